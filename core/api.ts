@@ -14,6 +14,8 @@ import { matchApi } from './match/api.ts'
 import { mediaApi } from './media/api.ts'
 import { messagesApi } from './messages/api.ts'
 import { movingApi } from './moving/api.ts'
+import { networkApi } from './network/api.ts'
+import { introductions } from './network/invitation.ts'
 import type { NetworkView } from './network/views.ts'
 import type { KithNode } from './node.ts'
 import { noticesApi } from './notices/api.ts'
@@ -66,10 +68,7 @@ export const nodeApi = {
   'network.connect': route({ peer: z.string() }, (node: KithNode, i): Promise<void> => node.connect(i.peer)),
   /** What is wrong with the connection, if anything, and what to do about it. */
   'network.examine': route({}, (node: KithNode): NetworkView => node.examine()),
-  /** How much disk goes to holding other people's records and caching their files. */
-  'network.setBudget': route({ bytes: z.int().min(2 ** 20) }, (node: KithNode, i): void => {
-    node.network.budget.bytes = i.bytes
-  }),
+  ...networkApi,
   'wall.inspect': route({ who }, (node: KithNode, i): Promise<InspectView> => node.inspect(i.who)),
 }
 
@@ -87,7 +86,7 @@ export const accountApi = onAccount({
   'identity.phrase': route({}, (account: Account): string => account.identity.phrase),
   /** A page of text to keep: the phrase, and peers to ask. `identity.restore` takes it as its phrase. */
   'identity.kit': route({}, ({ identity, network }: Account): string =>
-    writeKit(identity, network.joiner.remembered(50)),
+    writeKit(identity, introductions(network, 50)),
   ),
   /** Small texts that stay, encrypted, on this device: drafts and preferences. `null` removes one. */
   'local.get': route({ key: z.string() }, (account: Account, i): string | null =>

@@ -11,9 +11,12 @@ import type { InspectView } from './feed/views.ts'
 import { looksLikeInvite, readInvite } from './friends/invite.ts'
 import { HOSTED } from './hosting.ts'
 import { idOf, keyOf } from './identity/id.ts'
+import { peerOf } from './network/address.ts'
 import { examine } from './network/doctor.ts'
+import { wantsPublic } from './network/invitation.ts'
 import { Network } from './network/network.ts'
 import { parseAddress } from './network/peer.ts'
+import { deviceSecret } from './network/public/keys.ts'
 import { serve } from './network/server.ts'
 import type { NetworkView } from './network/views.ts'
 import type { NodeOptions } from './options.ts'
@@ -35,7 +38,6 @@ export class KithNode implements Kith {
   readonly tenant: Tenant
   /** Resolves once the node has joined the network, merged the vault and completed accepted invites. */
   readonly joined: Promise<void>
-  readonly #options: NodeOptions
   readonly #home: Home
   readonly #tasks: Tasks
   readonly #events = new Events()
@@ -44,7 +46,9 @@ export class KithNode implements Kith {
 
   /** Resolves before any request has been answered, so the stored feed can be shown at once. */
   static async start(options: NodeOptions): Promise<KithNode> {
-    for (const peer of options.peers ?? []) parseAddress(peer, { withPeer: true })
+    for (const peer of [...(options.peers ?? []), ...(options.bootstrap ?? [])])
+      parseAddress(peer, { withPeer: true })
+    for (const address of options.announce ?? []) parseAddress(address, { withPeer: false })
     const home = new Home(options.home)
     let store: Store | undefined
     try {
@@ -56,6 +60,7 @@ export class KithNode implements Kith {
         ...options,
         listens: options.mode !== 'command',
         prepare: (libp2p) => serve(libp2p, ROLE_PROTOCOL, host),
+        servesOthers: () => host.helps || home.protection === null,
         clock,
         log,
       })
@@ -80,7 +85,6 @@ export class KithNode implements Kith {
   ) {
     this.network = network
     this.roles = roles
-    this.#options = options
     this.#home = home
     this.#tasks = tasks
     if (options.mode !== 'command')
@@ -88,6 +92,13 @@ export class KithNode implements Kith {
     const predicate = options.predicate ?? (this.#pool = new PairingPool())
     const dialled = tasks.track(options.offline ? Promise.resolve() : network.join(options.peers ?? []))
     if (options.mode === 'serve') network.maintain()
+    for (const source of [
+      network.reach.changed,
+      network.meetings.changed,
+      network.access.switched,
+      network.connections.narrowed,
+    ])
+      source.on(() => this.#events.changed('status'))
     this.tenant = new Tenant(
       {
         foundation: { network, holders: network, roles, predicate, events: this.#events, tasks, clock },
@@ -138,7 +149,8 @@ export class KithNode implements Kith {
       name: account?.self.exists ? account.self.name : null,
       protection: this.#home.protection,
       peers: this.network.routing.connectedCount,
-      addresses: this.network.libp2p.getMultiaddrs().map(String),
+      textOnly: this.network.textOnlyPeers().length,
+      addresses: this.network.addresses().map(String),
       held: this.network.held.usage(),
       waiting: account?.publisher.waitingCount() ?? 0,
       syncing: account?.upkeep.syncing ?? false,
@@ -147,23 +159,23 @@ export class KithNode implements Kith {
   }
 
   examine(): NetworkView {
-    const { loopback = false } = this.#options
     return examine(this.network, {
-      loopback,
       waiting: this.status().waiting,
       freeDiskBytes: this.#home.freeBytes,
     })
   }
 
   async connect(peer: string): Promise<void> {
-    const addresses = looksLikeInvite(peer)
-      ? readInvite(peer).addresses
-      : [parseAddress(peer, { withPeer: true }).toString()]
-    if (await this.network.joiner.join(addresses)) return
-    throw new KithError(
-      'unreachable',
-      'No Kith node answered at that address. Check that it is running, and try again.',
-    )
+    const { network } = this
+    const invite = looksLikeInvite(peer) ? readInvite(peer) : undefined
+    const addresses = invite?.addresses ?? [parseAddress(peer, { withPeer: true }).toString()]
+    const secret = invite?.secret ?? deviceSecret(peerOf(addresses[0] ?? ''))
+    if (await network.meetings.joinOrSeek(addresses, [secret], invite ? [] : addresses))
+      return this.tenant.account?.whereabouts.tellNews()
+    const advice = wantsPublic(network, addresses)
+      ? 'It is reached through the public network, which is switched off here.'
+      : 'Check that it is running, and try again.'
+    throw new KithError('unreachable', `No Kith node answered at that address. ${advice}`)
   }
 
   async inspect(who: string): Promise<InspectView> {

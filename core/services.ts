@@ -4,6 +4,7 @@ import { Audiences } from './audience/audiences.ts'
 import { FriendToken } from './audience/friend-token.ts'
 import { KeyFiles } from './audience/key-files.ts'
 import { Keyring } from './audience/keyring.ts'
+import { RestorePoints } from './audience/restore-points.ts'
 import type { Clock } from './base/clock.ts'
 import type { Events } from './base/events.ts'
 import type { Tasks } from './base/tasks.ts'
@@ -47,6 +48,8 @@ import { Intersections } from './match/exchange/intersections.ts'
 import { Mailbox } from './match/exchange/mailbox.ts'
 import { Mutual } from './match/mutual/mutual.ts'
 import { Media } from './media/media.ts'
+import { Secrets } from './meeting/secrets.ts'
+import { Whereabouts } from './meeting/whereabouts.ts'
 import { Messages } from './messages/messages.ts'
 import { Importer } from './moving/importer.ts'
 import { Blobs } from './network/blobs.ts'
@@ -125,6 +128,7 @@ export function assemble(foundation: Foundation) {
     .add('friendships', (s) => new Friendships(s.identity, s.vault))
     .add('audiences', (s) => new Audiences(s))
     .add('friendToken', (s) => new FriendToken(s))
+    .add('restorePoints', (s) => new RestorePoints(s))
     .add('keyFiles', (s) => new KeyFiles(s))
     .add('keyring', (s) => new Keyring(s))
     .add('pages', (s) => new Pages(s.store, s.records))
@@ -158,6 +162,8 @@ export function assemble(foundation: Foundation) {
     .add('groupAdmin', (s) => new Admin(s))
     .add('groupJoining', (s) => new Joining(s))
     .add('groups', (s) => new Groups(s))
+    .add('meetingSecrets', (s) => new Secrets(s))
+    .add('whereabouts', (s) => new Whereabouts(s))
     .add('remarks', (s) => new Remarks(s))
     .add('groupPosts', (s) => new GroupPosts(s))
     .add('composer', (s) => new Composer(s))

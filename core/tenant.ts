@@ -6,6 +6,7 @@ import { checkName } from './base/text.ts'
 import { identityFrom, newPhrase } from './identity/identity.ts'
 import { readKit } from './identity/kit.ts'
 import { findVault } from './identity/vault-sync.ts'
+import { restoreSecrets } from './meeting/secrets.ts'
 import type { NodeOptions } from './options.ts'
 import type { Foundation } from './services.ts'
 import { noIdentity, type Home } from './store/home.ts'
@@ -84,7 +85,11 @@ export class Tenant {
     const kit = readKit(phrase)
     const identity = identityFrom(kit.phrase)
     this.#checkEmpty()
-    await Promise.all([dialled, network.meet(kit.peers), peer !== undefined && connect(peer)])
+    await Promise.all([
+      dialled,
+      network.meet(kit.peers, peer === undefined ? restoreSecrets(identity) : []),
+      peer !== undefined && connect(peer),
+    ])
     const vault = await findVault(network, identity)
     return this.#install(identity.phrase, protecting, ({ store, records }) => {
       store.setSetting('restored', String(clock.now()))

@@ -1,5 +1,5 @@
 import { iso } from './base/clock.ts'
-import { DAY, HOUR, MINUTE, SECOND } from './base/limits.ts'
+import { DAY, HOUR, LIMITS, MINUTE, SECOND } from './base/limits.ts'
 import { atMost, coalesced } from './base/tasks.ts'
 import type { PersonId } from './identity/id.ts'
 import type { Services } from './services.ts'
@@ -19,7 +19,6 @@ export class Upkeep {
 
   constructor(services: Services) {
     this.#s = services
-    services.keyring.introduced.on(({ addresses }) => services.network.joiner.remember(addresses, 'hearsay'))
   }
 
   get syncing(): boolean {
@@ -40,6 +39,7 @@ export class Upkeep {
     await this.#s.groups.sendHeld()
     await this.#s.groupCounts.attend()
     if (this.#s.audiences.roster.members('friends').length > 0) await this.#s.answers.pull()
+    await this.#s.whereabouts.tellNews()
     if (publisher.hasWork) await publisher.publish()
     if (answered) await this.#atMostEvery('republished', 7 * DAY, () => this.#keepAlive())
     return answered
@@ -49,6 +49,7 @@ export class Upkeep {
   watch(): void {
     const { network, watches, vaultSync, ownHead, friends, publisher, threads, events, tasks } = this.#s
     watches.enable()
+    this.#s.whereabouts.watch()
     network.changed.on(({ address, holder }) => watches.notify(address, holder))
     const followOtherDevice = async (): Promise<void> => {
       await publisher.pullOwn()
@@ -69,10 +70,15 @@ export class Upkeep {
     const { network, vault, records, author, publisher, events, tasks, clock } = this.#s
     const syncSoon = tasks.debounced('syncing', SECOND / 4, this.sync)
     const syncLater = tasks.debounced('syncing', MINUTE / 2, this.sync)
-    network.routing.arrived.on(() => {
-      if (network.routing.connectedCount === 1 || publisher.hasWork) syncSoon()
+    const onBetterCompany = (): void => {
+      records.forgetRefusals()
+      // Among a few nodes, a new one may well have something that none of the others has.
+      if (network.routing.connectedCount <= LIMITS.enoughPeers || publisher.hasWork) syncSoon()
       events.changed('status')
-    })
+    }
+    network.routing.arrived.on(onBetterCompany)
+    network.connections.improved.on(onBetterCompany)
+    network.connections.thinned.on(syncLater)
     network.routing.left.on(() => {
       syncLater()
       events.changed('status')
@@ -104,7 +110,7 @@ export class Upkeep {
     tasks.repeat(
       'telling friends our address',
       () => HOUR,
-      () => this.#readdress(),
+      () => this.#s.whereabouts.tellAddresses(),
     )
   }
 
@@ -149,16 +155,6 @@ export class Upkeep {
     const { friends, refresher, messages } = this.#s
     await Promise.all([friends.pullGreeting(person), refresher.pullWalls([person]), messages.pull(person)])
     await this.#s.answers.pull()
-  }
-
-  async #readdress(): Promise<void> {
-    const { store, network, publisher } = this.#s
-    const addresses = network.joiner.ownAddresses().join(' ')
-    if (addresses === store.setting('announced-addresses')) return
-    await this.#atMostEvery('readdressed', DAY, async () => {
-      await publisher.readdress()
-      store.setSetting('announced-addresses', addresses)
-    })
   }
 
   async #atMostEvery(setting: string, ms: number, work: () => Promise<void>): Promise<void> {

@@ -8,6 +8,8 @@ export interface StatusView {
   protection: Protection | null
   /** How many nodes that hold records are connected. */
   peers: number
+  /** How many of those are reached only through a relay that allows too little for photos and files. */
+  textOnly: number
   addresses: string[]
   held: { records: number; bytes: number }
   /** Records that no peer has stored yet. */

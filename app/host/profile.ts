@@ -8,6 +8,7 @@ import { LIMITS } from '../../core/base/limits.ts'
 import type { Log } from '../../core/base/tasks.ts'
 import type { KithNode } from '../../core/node.ts'
 import { attach } from './attach.ts'
+import { bootstrapAddresses } from './bootstrap.ts'
 import { findRunning, listenLocally } from './local-socket.ts'
 import type { Remote } from './remote.ts'
 
@@ -92,6 +93,7 @@ async function start(options: ProfileOptions, mode: 'serve' | 'command'): Promis
     ...options,
     mode,
     loopback: process.env.KITH_LOOPBACK === '1',
+    bootstrap: bootstrapAddresses(),
     passphrase: givenPassphrase(),
     keychain: systemKeychain,
   })

@@ -19,6 +19,7 @@ const EXTERNAL = [
   '@napi-rs/keyring',
   'better-sqlite3-multiple-ciphers',
   'mcl-wasm',
+  'node-datachannel',
   'piscina',
   'wasm-vips',
 ]

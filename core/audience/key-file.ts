@@ -30,7 +30,8 @@ const keys = z.object({ keys: z.array(key).max(LIMITS.keysPerAuthor), older: blo
 /**
  * `digest` lets the owner's other devices see that a file is already complete. `keep` finds and opens
  * the owner's list of records to keep alive, and names the device whose records to make room for.
- * `token` is the owner's secret for finding mutual friends.
+ * `token` is the owner's secret for finding mutual friends. `restore` is the reader's restore point, if they are one.
+ * `addresses` are the device's, and then those of the always-on nodes that it uses.
  */
 const keyFile = keys.extend({
   name: personName.optional(),
@@ -38,6 +39,7 @@ const keyFile = keys.extend({
   digest: bytes32,
   keep: z.object({ key: bytes32, secret: bytes32, peer: z.string().max(100) }).optional(),
   token: bytes32.optional(),
+  restore: bytes32.optional(),
 })
 export type KeyFile = z.infer<typeof keyFile>
 

@@ -10,6 +10,7 @@ import type { Identity } from '../identity/identity.ts'
 import type { Self } from '../identity/self.ts'
 import { PRIVATE_SLOT_BYTES } from '../identity/vault-sync.ts'
 import { blobRef, type Blobs } from '../network/blobs.ts'
+import { addressesForFriends } from '../network/invitation.ts'
 import type { Network } from '../network/network.ts'
 import type { Slot } from '../network/record.ts'
 import type { Records } from '../network/records.ts'
@@ -25,6 +26,7 @@ import {
   publicKeyFileSecret,
   type KeyFile,
 } from './key-file.ts'
+import type { RestorePoints } from './restore-points.ts'
 
 const OLDER = format('link to older keys', 1, blobRef)
 const DUE = { write: 1, announce: 2 } as const
@@ -38,6 +40,7 @@ interface Services {
   friendships: Friendships
   audiences: Audiences
   friendToken: FriendToken
+  restorePoints: RestorePoints
   predicate: Predicate
   network: Network
 }
@@ -80,9 +83,10 @@ export class KeyFiles {
     )
   }
 
-  /** Tells friends where this device can now be reached. */
-  announceAddresses(): void {
-    for (const person of this.#services.audiences.roster.members('friends')) this.#mark(person, 'write')
+  /** Tells friends where this device can now be reached. Unless it is `urgent`, they look when they next would. */
+  announceAddresses({ urgent }: { urgent: boolean }): void {
+    for (const person of this.#services.audiences.roster.members('friends'))
+      this.#mark(person, urgent ? 'announce' : 'write')
   }
 
   /** Resolves at a moment when `prepare` has every key that it needs. */
@@ -156,18 +160,19 @@ export class KeyFiles {
   }
 
   #write(person: PersonId): void {
-    const { identity, self, store, records, blobs, audiences, network } = this.#services
+    const { identity, self, store, records, blobs, audiences, restorePoints, network } = this.#services
     const [link] = store.column<Uint8Array | null>('SELECT older FROM key_files WHERE person = ?', person)
     // A former friend's file still changes, to carry a deletion. It no longer says where we are.
     const isFriend = audiences.roster.has('friends', person)
     const keeping = identity.keeping(audiences.roster.unfriendings)
     let file: KeyFile = {
       name: isFriend || person === EVERYONE ? self.name : undefined,
-      addresses: isFriend ? network.joiner.ownAddresses() : [],
+      addresses: isFriend ? addressesForFriends(network) : [],
       keep: isFriend
         ? { key: keeping.writer.publicKey, secret: keeping.secret, peer: network.self }
         : undefined,
       token: this.#token(person),
+      restore: isFriend ? restorePoints.secretFor(person) : undefined,
       digest: this.#digest(person),
       keys: this.#issuer.recent(person),
       older: link ? OLDER.decode(link) : undefined,

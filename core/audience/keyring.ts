@@ -33,7 +33,7 @@ export class Keyring {
   readonly gained = new Emitter<PersonId>()
   /** What a key file says of its owner. */
   readonly introduced = new Emitter<
-    { person: PersonId } & Pick<KeyFile, 'name' | 'addresses' | 'keep' | 'token'>
+    { person: PersonId } & Pick<KeyFile, 'name' | 'addresses' | 'keep' | 'token' | 'restore'>
   >()
   readonly #services: Services
 
@@ -61,13 +61,15 @@ export class Keyring {
     try {
       const secret =
         slot.label === PUBLIC_LABEL ? publicKeyFileSecret(author) : keyFileSecret(friendships, author, author)
-      const { name, addresses, keep, token, keys, older } = KEY_FILE.decode(unseal(secret, slot.value))
+      const { name, addresses, keep, token, restore, keys, older } = KEY_FILE.decode(
+        unseal(secret, slot.value),
+      )
       await batch.write(() => {
         this.#keep(author, keys)
         this.introduced.emit({
           person: author,
           name,
-          ...(slot.label === PUBLIC_LABEL ? { addresses: [] } : { addresses, keep, token }),
+          ...(slot.label === PUBLIC_LABEL ? { addresses: [] } : { addresses, keep, token, restore }),
         })
       })
       return await this.#follow(author, older)

@@ -1,4 +1,9 @@
-export function getOrCreate<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+interface Table<K, V> {
+  get: (key: K) => V | undefined
+  set: (key: K, value: NoInfer<V>) => unknown
+}
+
+export function getOrCreate<K, V>(map: Table<K, V>, key: K, create: () => NoInfer<V>): V {
   let value = map.get(key)
   if (value === undefined) map.set(key, (value = create()))
   return value

@@ -35,6 +35,13 @@ export type Label =
   | 'greeting-channel'
   | 'message-channel'
   | 'safety-number'
+  // Meeting through the public network
+  | 'meeting-key'
+  | 'meeting-midnight'
+  | 'meeting-device'
+  | 'meeting-friends'
+  | 'meeting-own-devices'
+  | 'meeting-restore'
   // Audiences and walls
   | 'key-file'
   | 'public-key-file'

@@ -169,9 +169,28 @@ export const LIMITS = {
   mediaHolders: 10,
   /** The disk budget, until its owner sets another. */
   budgetBytes: 2048 * MiB,
-  relay: { reservations: 256, bytes: 512 * MiB, durationMs: 6 * HOUR },
+  relay: { reservations: 256, circuits: 512, bytes: 512 * MiB, durationMs: 6 * HOUR },
   recordLifetimeMs: 365 * DAY,
+
+  // Reaching each other
   rememberedPeers: 200,
+  rememberedAddresses: 600,
+  addressesPerDial: 16,
+  /** With fewer connected, a person's posts may well be out of reach while they are away. */
+  enoughPeers: 3,
+  punchedLinks: 128,
+  /** A circuit that allows less than `belowBytes` carries only text, and only so many are opened to one peer. */
+  narrow: {
+    belowBytes: 8 * MiB,
+    batchBytes: 64 * KiB,
+    recordBytes: 100 * KiB,
+    circuitRate: { perSecond: 0.1, burst: 40 },
+  },
+  /** On the public network: the secrets that a device is announced under, and the answers taken for one key. */
+  announcedSecrets: 40,
+  devicesPerKey: 20,
+  /** So many friends announce themselves for a restore to find. */
+  restorePoints: 16,
 
   // Groups, as in sgx-helper/enclave/protocol.h
   groupMembers: 200_000,

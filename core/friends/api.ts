@@ -4,7 +4,15 @@ import type { Circles } from './circles.ts'
 import type { Friends } from './friends.ts'
 import type { Invites } from './invites.ts'
 import type { People } from './people.ts'
-import type { CircleView, ContactView, FriendView, InviteView, PersonView, RequestView } from './views.ts'
+import type {
+  CircleView,
+  ContactView,
+  FriendView,
+  InviterView,
+  InviteView,
+  PersonView,
+  RequestView,
+} from './views.ts'
 
 interface Services {
   people: People
@@ -16,14 +24,16 @@ interface Services {
 /** Left out, it means yes, except for someone who was removed before. */
 const history = z.boolean().optional()
 const circle = z.string()
-type Named = { id: string; name: string }
 
 export const friendsApi = {
   'invite.create': route({ history }, (s: Services, i): Promise<InviteView> => s.invites.create(i.history)),
   /** Checks an invite and says whose it is, without accepting it. */
-  'invite.preview': route({ invite: z.string() }, (s: Services, i): Named => s.invites.preview(i.invite)),
-  'invite.accept': route({ invite: z.string(), history }, (s: Services, i): Promise<Named & Published> =>
-    s.invites.accept(i.invite, i.history),
+  'invite.preview': route({ invite: z.string() }, (s: Services, i): InviterView =>
+    s.invites.preview(i.invite),
+  ),
+  'invite.accept': route(
+    { invite: z.string(), history },
+    (s: Services, i): Promise<InviterView & Published> => s.invites.accept(i.invite, i.history),
   ),
   'requests.list': route({ pull }, async (s: Services, i): Promise<RequestView[]> => {
     if (i.pull) await s.invites.pull()

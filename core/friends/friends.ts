@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Audiences } from '../audience/audiences.ts'
+import type { RestorePoints } from '../audience/restore-points.ts'
 import { bytes32, format } from '../base/codec.ts'
 import { KithError } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
@@ -25,6 +26,7 @@ interface Services {
   vault: Vault
   friendships: Friendships
   audiences: Audiences
+  restorePoints: RestorePoints
   channels: Channels
   publisher: Publisher
   people: People
@@ -62,11 +64,12 @@ export class Friends {
 
   /** Call it inside a transaction. */
   add(person: PersonId, { agreement, name, keyFile }: Friendship, history: boolean | undefined): void {
-    const { friendships, audiences } = this.#services
+    const { friendships, audiences, restorePoints } = this.#services
     // The first agreement key stays, because every secret of the pair comes from it.
     const known = friendships.table.get(person)
     if (!known?.keyFile)
       friendships.table.set(person, known ? { ...known, keyFile } : { agreement, name, keyFile })
+    restorePoints.assign(person)
     audiences.admit('friends', [person], history)
     this.gained.emit(person)
   }

@@ -62,6 +62,14 @@ export function writeInvite(
   return `kith://${kind.word}/${String(text.length).padStart(LENGTH_DIGITS, '0')}${text}`
 }
 
+/** The keys of those `invites` that are still good, the newest first. */
+export function unexpired(invites: ReadonlyMap<string, { expires: number }>, now: number): string[] {
+  return [...invites]
+    .filter(([, { expires }]) => expires > now)
+    .sort(([, a], [, b]) => b.expires - a.expires)
+    .map(([key]) => key)
+}
+
 export function looksLikeInvite(text: string): boolean {
   return candidates(text, FRIEND).length > 0
 }

@@ -3,39 +3,44 @@ import type { Audiences } from '../audience/audiences.ts'
 import { peerAddresses } from '../audience/key-file.ts'
 import { fromHex, toHex } from '../base/bytes.ts'
 import { iso, type Clock } from '../base/clock.ts'
-import { bytes32, format, instant } from '../base/codec.ts'
+import { bytes32, bytesOf, format, instant } from '../base/codec.ts'
 import { derive, randomBytes } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
-import type { Events } from '../base/events.ts'
+import { Emitter, type Events } from '../base/events.ts'
 import { sealTo, unsealAs } from '../base/keys.ts'
 import { LIMITS } from '../base/limits.ts'
 import type { Published } from '../base/route.ts'
 import { nameKey, quoted } from '../base/text.ts'
+import type { Friendships } from '../identity/friendships.ts'
 import { keyOf, type PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import { signNote, verifyNote } from '../identity/note.ts'
 import { personName, type Self } from '../identity/self.ts'
-import { either, type Vault, type VaultTable } from '../identity/vault.ts'
+import { either, latest, type Vault, type VaultTable } from '../identity/vault.ts'
 import type { Channels } from '../network/channels.ts'
+import { invitation, wantsPublic } from '../network/invitation.ts'
 import type { Network } from '../network/network.ts'
 import type { Notices } from '../notices/notices.ts'
 import type { Publisher } from '../wall/publisher.ts'
 import type { Friends } from './friends.ts'
-import { INVITE_SECRET_BYTES, readInvite, writeInvite, type Invite } from './invite.ts'
+import { INVITE_SECRET_BYTES, readInvite, unexpired, writeInvite, type Invite } from './invite.ts'
 import type { People } from './people.ts'
-import type { InviteView, RequestView } from './views.ts'
+import type { InviterView, InviteView, RequestView } from './views.ts'
 
 const introduction = z.object({ agreement: bytes32, name: personName, keyFile: bytes32 })
 const ACCEPTANCE = format('acceptance', 1, introduction.extend({ addresses: peerAddresses }))
 const issued = z.object({ expires: instant, history: z.boolean().optional() })
 /** An acceptance that has been seen. It stays, so that a replay cannot undo an unfriending. */
 const answer = introduction.extend({ at: instant, open: z.boolean() })
+/** An invite that we accepted. Its secret finds the inviter until they have answered. */
+const used = z.object({ secret: bytesOf(INVITE_SECRET_BYTES), at: instant })
 type Answer = z.infer<typeof answer>
 
 interface Services {
   identity: Identity
   self: Self
   vault: Vault
+  friendships: Friendships
   audiences: Audiences
   network: Network
   channels: Channels
@@ -52,11 +57,15 @@ const channelOf = (secret: Uint8Array, inviter: PersonId): Uint8Array =>
 
 /** Making, accepting and completing invites. The two people need never be online together. */
 export class Invites {
+  /** An invite has been made or used, here or on another device. */
+  readonly linksChanged = new Emitter<void>()
   readonly #services: Services
   /** By the invite's secret. */
   readonly #issued: VaultTable<z.infer<typeof issued>>
   /** By the invite's secret and the person. */
   readonly #answers: VaultTable<Answer>
+  /** By the inviter. */
+  readonly #used: VaultTable<z.infer<typeof used>>
 
   constructor(services: Services) {
     this.#services = services
@@ -64,6 +73,8 @@ export class Invites {
     this.#answers = services.vault.table('answer', answer, (a, b) =>
       a.open === b.open ? either(a, b) : a.open ? b : a,
     )
+    this.#used = services.vault.table('invite-used', used, latest)
+    for (const table of [this.#issued, this.#used]) table.changed.on(() => this.linksChanged.emit())
     this.#answers.changed.on(() => services.events.changed('people'))
   }
 
@@ -71,34 +82,48 @@ export class Invites {
     const { identity, self, network, publisher, clock } = this.#services
     const secret = randomBytes(INVITE_SECRET_BYTES)
     const expires = clock.now() + LIMITS.inviteLifetimeMs
-    const addresses = [...network.joiner.ownAddresses(), ...network.joiner.remembered(3)]
+    const { addresses, ...reach } = await invitation(network)
     await publisher.change(() => this.#issued.set(toHex(secret), { expires, history }))
     await this.#collect(toHex(secret))
     const invite = writeInvite(identity, { secret, expires, name: self.name, addresses })
-    return { invite, expires: iso(expires), reachable: addresses.length > 0 }
+    return { invite, expires: iso(expires), ...reach }
   }
 
-  preview(text: string): { id: string; name: string } {
-    const { id, name } = this.#read(text)
-    return { id, name }
+  preview(text: string): InviterView {
+    const { id, name, addresses } = this.#read(text)
+    return { id, name, wantsPublic: wantsPublic(this.#services.network, addresses) }
   }
 
-  async accept(
-    text: string,
-    history: boolean | undefined,
-  ): Promise<{ id: string; name: string } & Published> {
-    const { identity, network, channels, publisher, friends } = this.#services
+  async accept(text: string, history: boolean | undefined): Promise<InviterView & Published> {
+    const { identity, network, channels, publisher, friends, clock } = this.#services
     const { id, name, agreement, secret, addresses } = this.#read(text)
     const channel = channelOf(secret, id)
-    const own = { ...friends.introduction(id), addresses: network.joiner.ownAddresses() }
+    const own = { ...friends.introduction(id), addresses: network.reach.ownAddresses() }
     const acceptance = signNote(identity, channel, ACCEPTANCE, own)
     const sealed = sealTo(agreement, acceptance.bytes)
-    await network.meet(addresses)
+    await network.meet(addresses, [secret])
     const published = await publisher.change(() => {
       friends.add(id, { agreement, name }, history)
+      this.#used.set(id, { secret, at: clock.now() })
       channels.append(channel, acceptance.id, sealed)
     })
-    return { id, name, ...published }
+    return { id, name, wantsPublic: wantsPublic(network, addresses), ...published }
+  }
+
+  /** The secrets of our invites that are still good and that nobody has used, the newest first. */
+  openSecrets(): Uint8Array[] {
+    const answered = new Set([...this.#answers.all().keys()].map((key) => key.split('/')[0]))
+    return unexpired(this.#issued.all(), this.#services.clock.now())
+      .filter((secret) => !answered.has(secret))
+      .map(fromHex)
+  }
+
+  /** The secrets of invites that we accepted, and whose makers have not answered. */
+  awaitedSecrets(): Uint8Array[] {
+    const { friendships, people, clock } = this.#services
+    return [...this.#used.all()]
+      .filter(([person]) => people.isFriend(person) && !friendships.table.get(person)?.keyFile)
+      .flatMap(([, { secret, at }]) => (at + LIMITS.inviteLifetimeMs > clock.now() ? [secret] : []))
   }
 
   /** Completes invites that have been accepted, and collects the answers to those that we accepted. */
@@ -208,7 +233,7 @@ export class Invites {
     this.#answers.set(key, { ...introduced, at: clock.now(), open: !completes })
     if (completes) {
       friends.welcome(author, introduced, wasFriend ? undefined : invite.history)
-      network.joiner.remember(addresses, 'hearsay')
+      network.book.remember(addresses, 'hearsay')
     }
     if (!wasFriend)
       notices.add({ id, kind: completes ? 'friend' : 'request', person: author, name: body.name })

@@ -1,3 +1,5 @@
+import type { InviteReach } from '../network/views.ts'
+
 export interface PersonView {
   id: string
   /** The nickname given on this account, or else the name that the person chose. */
@@ -40,10 +42,16 @@ export interface CircleView {
   former: string[]
 }
 
-export interface InviteView {
+export interface InviteView extends InviteReach {
   /** One line of text, which is also a `kith://` link. */
   invite: string
   expires: string
-  /** False when the invite names no address, so that it works only for someone who already knows a peer. */
-  reachable: boolean
+}
+
+/** Whose an invite or a link is. */
+export interface InviterView {
+  id: string
+  name: string
+  /** It may lead nowhere unless this profile agrees to the public network. */
+  wantsPublic: boolean
 }

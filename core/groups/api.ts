@@ -9,7 +9,7 @@ import type { Admin } from './admin.ts'
 import type { GroupId } from './card.ts'
 import type { Groups } from './groups.ts'
 import type { Joining } from './joining.ts'
-import type { AskedView, GroupView } from './views.ts'
+import type { AskedView, LinkView, GroupView } from './views.ts'
 
 interface Services {
   groups: Groups
@@ -75,7 +75,11 @@ export const groupsApi = {
     s.groups.leave(await s.groups.find(i.group)),
   ),
   /** Asks the administrator who made the link. */
-  'groups.join': route({ link: z.string() }, (s: Services, i): Promise<{ name: string } & Published> =>
+  /** Checks a link and says which group it is to, without asking to join. */
+  'groups.previewLink': route({ link: z.string() }, (s: Services, i): LinkView =>
+    s.groupJoining.preview(i.link),
+  ),
+  'groups.join': route({ link: z.string() }, (s: Services, i): Promise<LinkView & Published> =>
     s.groupJoining.ask(i.link),
   ),
   'groups.asked': route({}, (s: Services): AskedView[] => s.groupJoining.asked()),

@@ -105,9 +105,7 @@ export class Headers {
     })
     if (problem) return false
     // The device with the sealed keys writes the headers, and a node that has never met another is the whole network.
-    return (
-      reading.answered || groupEnclave.has(group, this.get(group).header) || !network.joiner.remembered(1)[0]
-    )
+    return reading.answered || groupEnclave.has(group, this.get(group).header) || network.book.isEmpty
   }
 
   /** The administrator's next header. Call it inside a transaction. */

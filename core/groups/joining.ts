@@ -5,12 +5,12 @@ import { iso, type Clock } from '../base/clock.ts'
 import { bytes32, bytesUpTo, format, instant } from '../base/codec.ts'
 import { derive, randomBytes } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
-import type { Events } from '../base/events.ts'
+import { Emitter, type Events } from '../base/events.ts'
 import { sealTo, unsealAs } from '../base/keys.ts'
 import { LIMITS } from '../base/limits.ts'
 import type { Published } from '../base/route.ts'
 import { nameKey, quoted } from '../base/text.ts'
-import { GROUP_LINK, INVITE_SECRET_BYTES, readInvite, writeInvite } from '../friends/invite.ts'
+import { GROUP_LINK, INVITE_SECRET_BYTES, readInvite, unexpired, writeInvite } from '../friends/invite.ts'
 import type { People } from '../friends/people.ts'
 import type { InviteView, RequestView } from '../friends/views.ts'
 import { idOf, keyOf, looksLikeId, personId, type PersonId } from '../identity/id.ts'
@@ -19,6 +19,7 @@ import { signNote, verifyNote } from '../identity/note.ts'
 import { personName, type Self } from '../identity/self.ts'
 import { after, either, latest, type Vault, type VaultTable } from '../identity/vault.ts'
 import type { Channels } from '../network/channels.ts'
+import { invitation, wantsPublic } from '../network/invitation.ts'
 import type { Network } from '../network/network.ts'
 import type { Notices } from '../notices/notices.ts'
 import type { Publisher } from '../wall/publisher.ts'
@@ -27,7 +28,7 @@ import type { GroupId } from './card.ts'
 import type { Headers } from './headers.ts'
 import type { Memberships } from './memberships.ts'
 import type { Roll } from './roll.ts'
-import type { AskedView } from './views.ts'
+import type { AskedView, LinkView } from './views.ts'
 
 const applicant = z.object({ agreement: bytes32, name: personName, at: instant })
 /** `proof` shows that the agreement key is the applicant's own. Otherwise they could take someone else's place. */
@@ -67,6 +68,8 @@ function settle<T extends { at: number; open: boolean }>(a: T, b: T): T {
 }
 
 export class Joining {
+  /** A link has been made or used, here or on another device. */
+  readonly linksChanged = new Emitter<void>()
   readonly #services: Services
   /** Our links, and the links that we have used, each by its secret. */
   readonly #links: VaultTable<z.infer<typeof link>>
@@ -81,6 +84,7 @@ export class Joining {
     this.#requests = services.vault.table('group-request', request, settle)
     for (const table of [this.#asked, this.#requests])
       table.changed.on(() => services.events.changed('groups'))
+    for (const table of [this.#links, this.#asked]) table.changed.on(() => this.linksChanged.emit())
   }
 
   async link(group: GroupId): Promise<InviteView> {
@@ -88,15 +92,20 @@ export class Joining {
     groupAdmin.require(group)
     const secret = randomBytes(INVITE_SECRET_BYTES)
     const expires = clock.now() + LIMITS.inviteLifetimeMs
-    const addresses = [...network.joiner.ownAddresses().slice(0, 2), ...network.joiner.remembered(3)]
+    const { addresses, ...reach } = await invitation(network)
     const { name } = groupHeaders.get(group).header
     await publisher.change(() => this.#links.set(toHex(secret), { group, expires }))
     await this.#collect(toHex(secret), group)
     const invite = writeInvite(identity, { secret, expires, name, addresses }, GROUP_LINK)
-    return { invite, expires: iso(expires), reachable: addresses.length > 0 }
+    return { invite, expires: iso(expires), ...reach }
   }
 
-  async ask(text: string): Promise<{ name: string } & Published> {
+  preview(text: string): LinkView {
+    const { name, addresses } = readInvite(text, GROUP_LINK)
+    return { name, wantsPublic: wantsPublic(this.#services.network, addresses) }
+  }
+
+  async ask(text: string): Promise<LinkView & Published> {
     const { identity, self, network, channels, publisher, clock } = this.#services
     const { id: admin, name, agreement, addresses, expires, ...invite } = readInvite(text, GROUP_LINK)
     if (admin === identity.id)
@@ -115,13 +124,23 @@ export class Joining {
       proof: proofOf(identity.agreer.agree(agreement), channel, identity.id),
     })
     const sealed = sealTo(agreement, note.bytes)
-    await network.meet(addresses)
+    await network.meet(addresses, [invite.secret])
     const published = await publisher.change(() => {
       this.#asked.set(secret, { admin, agreement, name, at, open: true })
       channels.append(channel, note.id, sealed)
     })
     await this.#awaitAnswer(secret)
-    return { name, ...published }
+    return { name, wantsPublic: wantsPublic(network, addresses), ...published }
+  }
+
+  /** The secrets of our links that are still good, the newest first. */
+  openSecrets(): Uint8Array[] {
+    return unexpired(this.#links.all(), this.#services.clock.now()).map(fromHex)
+  }
+
+  /** The secrets of the links that we have used, with no answer yet. */
+  awaitedSecrets(): Uint8Array[] {
+    return this.#waiting().map(([secret]) => fromHex(secret))
   }
 
   /** Collects requests to our groups, and the answers to our own. */

@@ -25,3 +25,10 @@ export interface AskedView {
   name: string
   time: string
 }
+
+export interface LinkView {
+  /** The group's name. */
+  name: string
+  /** The link may lead nowhere unless this profile agrees to the public network. */
+  wantsPublic: boolean
+}

@@ -24,6 +24,8 @@ export interface Identity {
   vaultWriter: Signer
   /** For the list of records that friends keep alive. Each unfriending begins a new generation. */
   keeping(generation: number): { writer: Signer; secret: Uint8Array }
+  /** A secret that one friend is given, and by which a restore finds that friend. */
+  restorePoint(number: number): Uint8Array
   /** Signs the key file of one friend. Nobody else can link it to either of the two. */
   keyFileWriter(friend: PersonId): Signer
 }
@@ -76,6 +78,7 @@ export function identityFrom(phrase: string): Identity {
         writer: signerFrom(derive(entropy, 'keep-writer', uint32(generation))),
         secret: derive(entropy, 'keep-key', uint32(generation)),
       })),
+    restorePoint: (number) => derive(entropy, 'meeting-restore', uint32(number)),
     keyFileWriter: (friend) => signerFrom(derive(entropy, 'key-file-writer', keyOf(friend))),
   }
 }

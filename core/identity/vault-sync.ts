@@ -168,5 +168,8 @@ export async function findVault(holders: Holders, identity: Identity): Promise<D
         'bad-phrase',
         'No identity with that phrase is on this network. Check each word, or try another peer.',
       )
-    : new KithError('unreachable', "No peer could be reached. Give a node's address, or anyone's invite.")
+    : new KithError(
+        'unreachable',
+        "No peer could be reached. Ask a friend to open Kith and allow the public network, or give anyone's invite.",
+      )
 }

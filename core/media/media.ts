@@ -21,6 +21,11 @@ interface Services {
   blobs: Blobs
 }
 
+const ABSENT = 'No peer has that attachment just now. Try again later.'
+const TEXT_ONLY =
+  'That attachment has to wait: the routers allow no direct link, and the public relay carries only text. ' +
+  'It would help to forward a port at either end, or to connect to a Kith node that both can reach.'
+
 function checkSize({ name, data }: Pick<Upload, 'name' | 'data'>, most: number): void {
   if (data.length <= most) return
   const [has, limit] = [data.length, most].map((bytes) => `${Math.ceil(bytes / 2 ** 20)} MB`)
@@ -121,7 +126,11 @@ export class Media {
       )
     const attachment = ATTACHMENT.decode(bytes)
     const data = await this.#services.blobs.get(attachment.blob, LIMITS.fileBytes, { keep: 'copy' })
-    if (!data) throw new KithError('unreachable', 'No peer has that attachment just now. Try again later.')
+    if (!data)
+      throw new KithError(
+        'unreachable',
+        this.#services.network.textOnlyPeers().length > 0 ? TEXT_ONLY : ABSENT,
+      )
     this.#services.records.trim(this.#services.network.budget.cache)
     return { ...viewAttachment(attachment), data }
   }

@@ -1,8 +1,10 @@
-import { isRelayed, isRemote, ownSubnets } from './neighbourhood.ts'
+import { getNetConfig, isLoopback } from '@libp2p/utils'
+import { LIMITS } from '../base/limits.ts'
+import { has, isRelayed } from './address.ts'
+import { ownSubnets } from './neighbourhood.ts'
 import type { Network } from './network.ts'
-import type { Finding, FindingCode, NetworkView } from './views.ts'
+import type { Finding, FindingCode, NetworkView, NextStep } from './views.ts'
 
-const ENOUGH_PEERS = 3
 const LOW_DISK_BYTES = 200 * 2 ** 20
 
 const ADVICE: Record<FindingCode, Omit<Finding, 'code'>> = {
@@ -36,16 +38,53 @@ const ADVICE: Record<FindingCode, Omit<Finding, 'code'>> = {
     text: 'Enough nodes are connected to keep your posts while you are away.',
     advice: null,
   },
-  reachable: { level: 'good', text: 'Nodes outside your network can reach this one directly.', advice: null },
+  reachable: {
+    level: 'good',
+    text: 'Nodes outside your network have reached this one directly.',
+    advice: null,
+  },
+  'public-address': { level: 'good', text: 'This computer has a public address of its own.', advice: null },
+  ipv6: {
+    level: 'good',
+    text: 'This computer has an IPv6 address, which others can use if they have IPv6 and no firewall stops them.',
+    advice: null,
+  },
+  mapped: {
+    level: 'good',
+    text: "Your router passes Kith's port on, as Kith asked it to by UPnP.",
+    advice: null,
+  },
+  forwarded: { level: 'good', text: 'Kith tells others of a forwarded port.', advice: null },
   relayed: {
     level: 'good',
-    text: 'Others can reach this node through a relay, which cannot read what it passes on.',
-    advice: "For a direct link, turn on UPnP in your router or forward Kith's port.",
+    text: 'Others can reach this node through another Kith node, which cannot read what it passes on.',
+    advice: null,
+  },
+  'public-relay': {
+    level: 'good',
+    text: 'Others can reach this node through a relay of the public network, and then link directly if the routers allow.',
+    advice: null,
   },
   unconfirmed: {
     level: 'warning',
     text: 'No node outside your network has reached this one, and it has no relay.',
-    advice: "Connect to a node that has a public address, or forward Kith's port in your router.",
+    advice:
+      'The public network, a forwarded port, or any Kith node that has a public address would each mend that.',
+  },
+  findable: {
+    level: 'good',
+    text: 'Friends can look this node up on the public network, whatever its address is.',
+    advice: null,
+  },
+  'public-away': {
+    level: 'warning',
+    text: 'The public network is not answering, or none of its relays has room. Kith keeps trying.',
+    advice: null,
+  },
+  'text-only': {
+    level: 'warning',
+    text: 'Some nodes are reached only through a public relay, which carries text. Photos and files wait.',
+    advice: 'One open port at either end is enough, and so is a Kith node that both can reach.',
   },
   'not-running': {
     level: 'warning',
@@ -66,39 +105,88 @@ const ADVICE: Record<FindingCode, Omit<Finding, 'code'>> = {
 }
 
 interface Circumstances {
-  loopback: boolean
   /** Records of our own that no peer has yet. */
   waiting: number
   freeDiskBytes: number
 }
 
+/** How others can get to this node. */
+function reachCodes({ reach, meetings }: Network): (FindingCode | false)[] {
+  const ways = reach.ways()
+  const isOpen = ways.some((way) => reach.isUsable(way)) || reach.isConfirmed()
+  return [
+    reach.isConfirmed() && 'reachable',
+    !isOpen && 'unconfirmed',
+    ...new Set(ways.map(({ kind }) => kind !== 'local' && kind)),
+    meetings.state === 'findable' && 'findable',
+    meetings.state === 'failing' && 'public-away',
+  ]
+}
+
+function nextStep({ access }: Network, codes: FindingCode[]): NextStep | null {
+  const finds = (code: FindingCode): boolean => codes.includes(code)
+  if (finds('no-network') || finds('not-running')) return null
+  if (finds('text-only')) return 'forward'
+  if (access.available && !access.on && (finds('unconfirmed') || finds('peers-away'))) return 'public'
+  if (finds('unconfirmed') && finds('public-away')) return 'forward'
+  if (finds('no-peers-known')) return 'invite'
+  return finds('peers-away') ? 'connect' : null
+}
+
+function links(network: Network): NetworkView['links'] {
+  const { connections, access } = network
+  const textOnly = network.textOnlyPeers()
+  return connections.peers().flatMap((peer) => {
+    const [best] = connections.to(peer)
+    if (!best || access.isPublicNode(best)) return []
+    const kinds = {
+      local: 'local',
+      direct: 'direct',
+      punched: 'direct',
+      relayed: 'relayed',
+      narrow: 'relayed',
+    } as const
+    const kind = kinds[connections.kindOf(best)]
+    return { peer, address: String(best.remoteAddr), kind, textOnly: textOnly.includes(peer) }
+  })
+}
+
+function forwarding({ reach, loopback }: Network): NetworkView['forwarding'] {
+  if (loopback || reach.port === undefined) return null
+  const hosts = reach
+    .ways()
+    .filter(
+      ({ kind, address }) =>
+        kind === 'local' && has(address, 'ip4') && !isRelayed(address) && !isLoopback(address),
+    )
+    .map(({ address }) => getNetConfig(address).host)
+  // Docker and VPNs keep away from the range that home routers use.
+  const host = hosts.find((each) => each.startsWith('192.168.')) ?? hosts[0] ?? null
+  return { host, port: reach.port, publicIp: reach.outsideIp ?? null, announced: reach.forwarded }
+}
+
 /** What is wrong with this node's connection, and what to do about it. */
-export function examine(network: Network, { loopback, waiting, freeDiskBytes }: Circumstances): NetworkView {
-  const { libp2p, routing, joiner, relays, budget, held } = network
+export function examine(network: Network, { waiting, freeDiskBytes }: Circumstances): NetworkView {
+  const { loopback, routing, book, reach, budget, held } = network
   const [peers, used] = [routing.connectedCount, held.usage().bytes]
-  const listening = libp2p.getMultiaddrs().length > 0
-  const alone = joiner.remembered(1).length === 0 ? 'no-peers-known' : 'peers-away'
-  const reach = relays.dialledFromOutside
-    ? 'reachable'
-    : relays.addresses().length > 0
-      ? 'relayed'
-      : 'unconfirmed'
-  const codes: (FindingCode | false)[] = [
+  const listening = reach.port !== undefined
+  const alone = book.isEmpty ? 'no-peers-known' : 'peers-away'
+  const found: (FindingCode | false)[] = [
     loopback ? 'loopback-only' : ownSubnets().length === 0 && 'no-network',
-    peers === 0 ? alone : peers < ENOUGH_PEERS ? 'few-peers' : 'connected',
-    listening ? !loopback && reach : 'not-running',
+    peers === 0 ? alone : peers < LIMITS.enoughPeers ? 'few-peers' : 'connected',
+    ...(!listening ? ['not-running' as const] : loopback ? [] : reachCodes(network)),
+    network.textOnlyPeers().length > 0 && 'text-only',
     waiting > 0 && 'waiting',
     used > 0.95 * budget.held && 'budget-full',
     freeDiskBytes < LOW_DISK_BYTES && 'disk-low',
   ]
+  const codes = found.filter((code) => code !== false)
   return {
-    findings: codes.flatMap((code) => (code ? [{ code, ...ADVICE[code] }] : [])),
-    addresses: listening ? joiner.ownAddresses() : [],
-    links: libp2p.getConnections().map(({ remotePeer, remoteAddr }) => ({
-      peer: String(remotePeer),
-      address: String(remoteAddr),
-      kind: isRelayed(remoteAddr) ? 'relayed' : isRemote(remoteAddr) ? 'direct' : 'local',
-    })),
+    findings: codes.map((code) => ({ code, ...ADVICE[code] })),
+    next: nextStep(network, codes),
+    addresses: listening ? reach.ownAddresses() : [],
+    links: links(network),
+    forwarding: forwarding(network),
     budget: { bytes: budget.bytes, held: used },
   }
 }

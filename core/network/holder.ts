@@ -1,5 +1,6 @@
 import { getOrCreate } from '../base/collections.ts'
 import { unlessRefused } from '../base/errors.ts'
+import { Emitter } from '../base/events.ts'
 import { LIMITS } from '../base/limits.ts'
 import type { Held } from './held.ts'
 import { verifyRecord, type Address, type DhtRecord } from './record.ts'
@@ -10,6 +11,8 @@ export type Client = Caller<Reply>
 
 /** Answers the record protocol from what this node holds. */
 export class Holder {
+  /** Someone has given us a new version of a record. */
+  readonly received = new Emitter<{ address: Address; from: Client }>()
   readonly #held: Held
   readonly #isNear: (address: Address) => boolean
   readonly #watches = new Map<Client, Set<Address>>()
@@ -22,7 +25,7 @@ export class Holder {
 
   answer(request: Request, client: Client): Reply {
     const { id } = request
-    const room = { bytes: LIMITS.batchBytes }
+    const room = { bytes: Math.min(LIMITS.batchBytes, client.room?.() ?? Infinity) }
     if (request.verb === 'get') {
       return { verb: 'get', id, items: request.items.map((item) => this.#get(item, client, room)) }
     }
@@ -92,6 +95,7 @@ export class Holder {
   }
 
   #announce({ address }: DhtRecord, writer: Client): void {
+    this.received.emit({ address, from: writer })
     for (const [client, watched] of this.#watches) {
       if (client !== writer && watched.has(address)) client.tell({ verb: 'changed', address })
     }

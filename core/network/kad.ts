@@ -1,8 +1,12 @@
 /** Everything that we use of kad-dht beyond its public types. Its version is pinned, and kad.test.ts checks these. */
-import type { Libp2p, PeerId, PeerInfo, TypedEventTarget } from '@libp2p/interface'
+import type { Connection, Libp2p, PeerId, PeerInfo, Stream, TypedEventTarget } from '@libp2p/interface'
 import type { KadDHT } from '@libp2p/kad-dht'
+import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { LRUCache } from 'lru-cache'
 import { hash } from 'node:crypto'
+import { isPublic } from './address.ts'
+import type { Peer } from './holders.ts'
+import { DHT_PROTOCOL } from './wire.ts'
 
 export interface RoutingTable extends TypedEventTarget<{
   'peer:add': CustomEvent<PeerId>
@@ -13,12 +17,24 @@ export interface RoutingTable extends TypedEventTarget<{
   closestPeers(position: Uint8Array, options: { count: number }): PeerId[]
 }
 
+interface Handler {
+  handle(asker: PeerId, message: unknown): Promise<{ closer: { multiaddrs: Uint8Array[] }[] }>
+}
+
 interface Internals {
-  routingTable: RoutingTable & {
-    pingContact(contact: { peerId: PeerId }, options?: object): Promise<boolean>
+  routingTable: RoutingTable & { pingContact(contact: { peerId: PeerId }): Promise<boolean> }
+  routingTableRefresh: unknown
+  queryManager: { connectionManager: unknown }
+  network: { components: unknown; safeDispatchEvent(type: string, init: { detail: PeerInfo }): boolean }
+  rpc: {
+    handlers: { FIND_NODE: Handler } & Record<string, unknown>
+    onIncomingStream(stream: Stream, connection: Connection): Promise<void>
   }
-  network: { safeDispatchEvent(type: string, init: { detail: PeerInfo }): boolean }
-  rpc: { handlers: Record<string, unknown> }
+}
+
+interface Dialling {
+  canDial(address: Multiaddr): boolean
+  connect(peer: Peer): Promise<Connection>
 }
 
 export function routingTableOf(dht: KadDHT): RoutingTable {
@@ -32,20 +48,67 @@ export function refuseStorage(dht: KadDHT): void {
   delete handlers.ADD_PROVIDER
 }
 
+/** kad-dht's own dials give up on a peer behind a relay, and know nothing of what the person has agreed to. */
+export function dialThrough(dht: KadDHT, dialling: Dialling): void {
+  const { network, queryManager } = dht as unknown as Internals
+  const connectionManager = {
+    isDialable: (addresses: Multiaddr[]) => addresses.some((address) => dialling.canDial(address)),
+    async openStream(peer: PeerId, protocol: string, { signal }: { signal: AbortSignal }): Promise<Stream> {
+      const connection = await dialling.connect(peer.toString())
+      return connection.newStream(protocol, { signal, runOnLimitedConnection: true })
+    },
+  }
+  network.components = { connectionManager }
+  queryManager.connectionManager = connectionManager
+}
+
+/** Call it once the node has started, which is when kad-dht registers itself for direct connections only. */
+export function answerOverRelays(libp2p: Libp2p, dht: KadDHT): Promise<void> {
+  const { rpc } = dht as unknown as Internals
+  return libp2p.handle(DHT_PROTOCOL, rpc.onIncomingStream.bind(rpc), {
+    force: true,
+    runOnLimitedConnection: true,
+  })
+}
+
+/** Replaces the ping by which a peer earns and keeps its place in the table. */
+export function admitBy(dht: KadDHT, admits: (peer: Peer) => Promise<boolean>): void {
+  ;(dht as unknown as Internals).routingTable.pingContact = ({ peerId }) => admits(peerId.toString())
+}
+
+/** Private addresses go only to those for whom they can mean the same. */
+export function keepPrivateAddresses(dht: KadDHT, isNeighbour: (peer: Peer) => boolean): void {
+  const handler = (dht as unknown as Internals).rpc.handlers.FIND_NODE
+  const handle = handler.handle.bind(handler)
+  handler.handle = async (asker, message) => {
+    const reply = await handle(asker, message)
+    if (isNeighbour(asker.toString())) return reply
+    for (const peer of reply.closer)
+      peer.multiaddrs = peer.multiaddrs.filter((each) => isPublic(multiaddr(each)))
+    return { ...reply, closer: reply.closer.filter(({ multiaddrs }) => multiaddrs.length > 0) }
+  }
+}
+
+/** For a short visit to another DHT: it dials only those that a query asks, and never walks to fill its table. */
+export function makeVisitor(dht: KadDHT, named: (peer: PeerInfo) => void): void {
+  const internals = dht as unknown as Internals
+  internals.routingTableRefresh = undefined
+  internals.network.safeDispatchEvent = (type, { detail }) => {
+    if (type === 'peer') named(detail)
+    return true
+  }
+  admitBy(dht, () => Promise.resolve(true))
+}
+
 /**
- * kad-dht reads twenty peers from the peer store for each answer, writes back the twenty of each reply, and pings
- * each newcomer. For peers that are connected anyway, none of that tells it anything.
+ * kad-dht reads twenty peers from the peer store for each answer, and writes back the twenty of each reply. For
+ * peers that are connected anyway, none of that tells it anything.
  */
 export function spareRepeats(libp2p: Libp2p, dht: KadDHT): void {
-  const { routingTable, network } = dht as unknown as Internals
-  const isConnected = (peer: PeerId): boolean => libp2p.getConnections(peer).length > 0
-  const [ping, dispatch] = [
-    routingTable.pingContact.bind(routingTable),
-    network.safeDispatchEvent.bind(network),
-  ]
-  routingTable.pingContact = async (contact, options) => isConnected(contact.peerId) || ping(contact, options)
+  const { network } = dht as unknown as Internals
+  const dispatch = network.safeDispatchEvent.bind(network)
   network.safeDispatchEvent = (type, init) =>
-    (type === 'peer' && isConnected(init.detail.id)) || dispatch(type, init)
+    (type === 'peer' && libp2p.getConnections(init.detail.id).length > 0) || dispatch(type, init)
 
   const { peerStore } = libp2p
   const [read, known] = [peerStore.getInfo.bind(peerStore), new LRUCache<string, PeerInfo>({ max: 2000 })]

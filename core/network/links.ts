@@ -1,6 +1,4 @@
-import type { Libp2p, Stream } from '@libp2p/interface'
-import { peerIdFromString } from '@libp2p/peer-id'
-import { multiaddr } from '@multiformats/multiaddr'
+import type { Connection, Stream } from '@libp2p/interface'
 import { getOrCreate } from '../base/collections.ts'
 import { LIMITS } from '../base/limits.ts'
 import { abort, readFrames, writeFrame, type Protocol } from './frames.ts'
@@ -13,30 +11,36 @@ interface Link<Reply> {
   waiting: Map<number, PromiseWithResolvers<Reply>>
 }
 
-/** One kept stream to each peer, on which many requests are under way at once. A new stream costs five requests. */
+/** A connection to `target` that can still carry so many bytes. */
+export type Connect = (target: string, bytes: number) => Promise<Connection>
+
+/**
+ * One kept stream on each connection, on which many requests are under way at once. A new stream costs five requests.
+ */
 export class Links<Request extends { id: number }, Reply extends object> {
-  readonly #libp2p: Libp2p
+  readonly #connect: Connect
   readonly #protocol: Protocol<Request, Reply>
-  readonly #onUnasked: ((target: string, reply: Reply) => void) | undefined
-  readonly #links = new Map<string, Promise<Link<Reply>>>()
+  readonly #onUnasked: ((peer: string, reply: Reply) => void) | undefined
+  readonly #links = new WeakMap<Connection, Promise<Link<Reply>>>()
   readonly #silentSince = new Map<string, number>()
   #unanswered = 0
 
   constructor(
-    libp2p: Libp2p,
+    connect: Connect,
     protocol: Protocol<Request, Reply>,
-    onUnasked?: (target: string, reply: Reply) => void,
+    onUnasked?: (peer: string, reply: Reply) => void,
   ) {
-    this.#libp2p = libp2p
+    this.#connect = connect
     this.#protocol = protocol
     this.#onUnasked = onUnasked
   }
 
-  /** `target` is a peer id or a whole address. */
-  async send(target: string, request: Request): Promise<Reply> {
-    const { stream, waiting } = await getOrCreate(this.#links, target, () => this.#open(target))
-    const reply = Promise.withResolvers<Reply>()
+  /** `replyBytes` is how much room a relay must have left for the answer. */
+  async send(target: string, request: Request, replyBytes = 0): Promise<Reply> {
     const frame = this.#protocol.request.encode(request)
+    const connection = await this.#connect(target, frame.length + replyBytes)
+    const { stream, waiting } = await getOrCreate(this.#links, connection, () => this.#open(connection))
+    const reply = Promise.withResolvers<Reply>()
     writeFrame(stream, frame)
     this.#unanswered += frame.length
     if (!this.#silentSince.has(target)) this.#silentSince.set(target, performance.now())
@@ -60,34 +64,33 @@ export class Links<Request extends { id: number }, Reply extends object> {
     return performance.now() - (this.#silentSince.get(target) ?? Infinity)
   }
 
-  async #open(target: string): Promise<Link<Reply>> {
-    const dial = async (): Promise<Stream> => {
-      const options = { signal: AbortSignal.timeout(LIMITS.requestTimeoutMs), runOnLimitedConnection: true }
-      const peer = target.startsWith('/') ? multiaddr(target) : peerIdFromString(target)
-      return this.#libp2p.dialProtocol(peer, this.#protocol.name, options)
-    }
+  async #open(connection: Connection): Promise<Link<Reply>> {
     try {
-      const link: Link<Reply> = { stream: await dial(), waiting: new Map() }
-      void this.#listen(target, link)
+      const options = { signal: AbortSignal.timeout(LIMITS.requestTimeoutMs), runOnLimitedConnection: true }
+      const link: Link<Reply> = {
+        stream: await connection.newStream(this.#protocol.name, options),
+        waiting: new Map(),
+      }
+      void this.#listen(connection, link)
       return link
     } catch (error) {
-      this.#links.delete(target)
+      this.#links.delete(connection)
       throw error
     }
   }
 
-  async #listen(target: string, { stream, waiting }: Link<Reply>): Promise<void> {
+  async #listen(connection: Connection, { stream, waiting }: Link<Reply>): Promise<void> {
     let reason: unknown = new Error('the peer hung up')
     try {
       for await (const frame of readFrames(stream)) {
         const reply = this.#protocol.reply.decode(frame)
         if ('id' in reply) waiting.get(reply.id as number)?.resolve(reply)
-        else this.#onUnasked?.(target, reply)
+        else this.#onUnasked?.(connection.remotePeer.toString(), reply)
       }
     } catch (error) {
       reason = error
     }
-    this.#links.delete(target)
+    this.#links.delete(connection)
     abort(stream, reason)
     for (const reply of waiting.values()) reply.reject(reason)
   }

@@ -1,13 +1,19 @@
 /** The libp2p node, and the defaults that had to change for a network of home computers. */
 import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
-import { identify } from '@libp2p/identify'
-import type { Libp2p, PeerDiscovery } from '@libp2p/interface'
+import {
+  identify,
+  identifyPush,
+  type Identify,
+  type IdentifyComponents,
+  type IdentifyPush,
+} from '@libp2p/identify'
+import type { Libp2p, PeerDiscovery, Upgrader } from '@libp2p/interface'
 import type { TransportManager } from '@libp2p/interface-internal'
-import { kadDHT, passthroughMapper, type KadDHT } from '@libp2p/kad-dht'
+import { kadDHT, passthroughMapper, type KadDHT, type KadDHTComponents } from '@libp2p/kad-dht'
 import { noise } from '@libp2p/noise'
 import { ping } from '@libp2p/ping'
 import { tcp } from '@libp2p/tcp'
-import { isLoopback } from '@libp2p/utils'
+import { getNetConfig, isLoopback } from '@libp2p/utils'
 import { yamux } from '@libp2p/yamux'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { createLibp2p, type Libp2pOptions } from 'libp2p'
@@ -26,6 +32,8 @@ export interface PeerOptions {
   announce?: string[]
   /** Listen on and dial this machine only. */
   loopback?: boolean
+  /** The first nodes to ask of the public network, once the person has agreed to it. */
+  bootstrap?: string[]
   /** Replaces TCP. */
   transport?: NonNullable<Libp2pOptions['transports']>[number]
 }
@@ -33,9 +41,25 @@ export interface PeerOptions {
 /** Often enough to keep a home router's mapping. With hundreds of peers, pings are most of an idle node's work. */
 const PING_MS = 4 * MINUTE
 
-type Transports = Pick<TransportManager, 'listen' | 'getListeners'>
+/** Long enough for a relay far away and a busy machine. */
+export const IDENTIFY_MS = 20 * SECOND
 
-export type Libp2pNode = Libp2p<{ dht: KadDHT; transports: Transports; lan?: PeerDiscovery }>
+/** What libp2p hands to each of its modules. Kith starts some modules later than the rest, and needs it for those. */
+export type Components = IdentifyComponents &
+  KadDHTComponents & { transportManager: TransportManager; upgrader: Upgrader }
+
+type Internals = { internals: { components: Components } }
+export type Libp2pPeer = Libp2p<Internals>
+export type Libp2pNode = Libp2p<
+  Internals & { dht: KadDHT; identify: Identify; push?: IdentifyPush; lan?: PeerDiscovery }
+>
+
+const internals = (components: object): Internals['internals'] => ({ components: components as Components })
+
+/** `components`, with `parts` standing in for some of them. */
+export function withParts<T extends object>(components: T, parts: Partial<Record<keyof T, object>>): T {
+  return new Proxy(components, { get: (own, name) => parts[name as keyof T] ?? own[name as keyof T] })
+}
 
 export function parseAddress(text: string, { withPeer }: { withPeer: boolean }): Multiaddr {
   try {
@@ -51,8 +75,13 @@ export function parseAddress(text: string, { withPeer }: { withPeer: boolean }):
 
 type Traversal = typeof import('./traversal.ts') | undefined
 
-async function traversalFor({ loopback, transport }: PeerOptions): Promise<Traversal> {
-  return loopback || transport ? undefined : import('./traversal.ts')
+/** Whether there may be routers between this node and others. */
+export function crossesRouters({ loopback, transport }: PeerOptions): boolean {
+  return !loopback && !transport
+}
+
+async function traversalFor(options: PeerOptions): Promise<Traversal> {
+  return crossesRouters(options) ? import('./traversal.ts') : undefined
 }
 
 function connecting(
@@ -63,7 +92,7 @@ function connecting(
     transports: [
       options.transport ??
         tcp({ inboundSocketInactivityTimeout: 3 * PING_MS, outboundSocketInactivityTimeout: 3 * PING_MS }),
-      ...(traversal ? [traversal.relayTransport()] : []),
+      ...(traversal ? [traversal.relayTransport] : []),
     ],
     connectionEncrypters: [noise()],
     // Yamux has pings of its own, every 30 s by default. It needs them to size its windows.
@@ -73,48 +102,58 @@ function connecting(
 }
 
 /** A peer with a fresh key, which only dials out and tells nobody anything about itself. */
-export async function createDialler(options: PeerOptions): Promise<Libp2p> {
+export async function createAnonymousPeer(options: PeerOptions): Promise<Libp2pPeer> {
   const traversal = await traversalFor(options)
-  // The relay transport insists on this service, but nothing makes us run it.
-  const services = traversal && { identify: identify({ protocolPrefix: 'kith', runOnConnectionOpen: false }) }
-  return createLibp2p({ ...connecting(options, traversal), services, connectionMonitor: { enabled: false } })
+  return createLibp2p({
+    ...connecting(options, traversal),
+    connectionMonitor: { enabled: false },
+    services: {
+      internals,
+      // The relay transport insists on this service, but nothing makes us run it.
+      ...(traversal && { identify: identify({ protocolPrefix: 'kith', runOnConnectionOpen: false }) }),
+    },
+  })
 }
 
-async function create(store: Store, options: PeerOptions, listen: string[]): Promise<Libp2pNode> {
+async function create(
+  store: Store,
+  options: PeerOptions,
+  listen: string[],
+  addresses: () => Multiaddr[],
+): Promise<Libp2pNode> {
   // The peer key belongs to the device. It is random, so it says nothing of who uses it.
   const seed = store.setting('peer-key') ?? toHex(randomBytes(32))
   store.setSetting('peer-key', seed)
   const traversal = await traversalFor(options)
-  const announced = (options.announce ?? []).map((address) =>
-    String(parseAddress(address, { withPeer: false })),
-  )
+  const identifying = { protocolPrefix: 'kith', timeout: IDENTIFY_MS }
   return createLibp2p({
     start: false,
     privateKey: await generateKeyPairFromSeed('Ed25519', fromHex(seed)),
     nodeInfo: { name: 'kith', version: '1', userAgent: 'kith' },
-    addresses: { listen, appendAnnounce: announced },
+    // libp2p hides a public address until AutoNAT confirms it, which takes more peers than a family has.
+    addresses: { listen, announceFilter: addresses },
+    // By default an address is forgotten after an hour, even that of a peer who is connected.
+    peerStore: { maxAddressAge: Infinity, maxPeerAge: Infinity },
     ...connecting(options, traversal),
     connectionManager: {
       maxConnections: LIMITS.connections,
       // A household or an office shares one address, and the default allows it five connections a second.
       inboundConnectionThreshold: 200,
       maxIncomingPendingConnections: 200,
+      inboundUpgradeTimeout: 20 * SECOND,
       // We redial from our own list of peers, and only when we need them.
       reconnectRetries: 0,
-      // A peer's addresses are tried in turn, and most of them may be stale. A simulated peer has one, and
-      // shares its thread with all the others, so a slow handshake there says nothing of the address.
-      addressDialTimeout: (options.transport ? 20 : 3) * SECOND,
-      dialTimeout: 20 * SECOND,
     },
     connectionMonitor: { pingInterval: PING_MS, pingTimeout: { minTimeout: 30 * SECOND } },
     services: {
-      ...(listen.length > 0 && (await traversal?.listenerServices())),
-      ...(traversal && { lan: traversal.lanDiscovery }),
-      transports: ({ transportManager }: { transportManager: TransportManager }) => ({
-        listen: transportManager.listen.bind(transportManager),
-        getListeners: () => transportManager.getListeners(),
+      internals,
+      ...(traversal && listen.length > 0 && { relay: traversal.relayServer }),
+      ...(traversal && {
+        lan: traversal.lanDiscovery,
+        push: identifyPush({ ...identifying, runOnSelfUpdate: false }),
       }),
-      identify: identify({ protocolPrefix: 'kith' }),
+      // Nodes of the public network are not asked, so it cannot run on every connection by itself.
+      identify: identify({ ...identifying, runOnConnectionOpen: false }),
       ping: ping({ protocolPrefix: 'kith' }),
       dht: kadDHT({
         protocol: DHT_PROTOCOL,
@@ -124,6 +163,7 @@ async function create(store: Store, options: PeerOptions, listen: string[]): Pro
         kBucketSize: LIMITS.holders,
         alpha: 6,
         disjointPaths: 2,
+        networkDialTimeout: { minTimeout: 10 * SECOND },
         // Joining makes the first query for ourselves, at the moment when there is someone to ask.
         initialQuerySelfInterval: 15 * MINUTE,
         querySelfInterval: 30 * MINUTE,
@@ -132,8 +172,8 @@ async function create(store: Store, options: PeerOptions, listen: string[]): Pro
   })
 }
 
-/** `prepare` registers protocols before the first connection can arrive. */
-export async function startPeer<T>(
+/** `prepare` registers protocols before the first connection can arrive, and says which addresses to tell others. */
+export async function startPeer<T extends { addresses(): Multiaddr[] }>(
   store: Store,
   options: PeerOptions & { listens: boolean },
   prepare: (libp2p: Libp2pNode) => Promise<T>,
@@ -157,19 +197,22 @@ export async function startPeer<T>(
   const attempts = !options.listens ? [[]] : chosen.length > 0 ? [chosen] : automatic
   let cause: unknown
   for (const listen of attempts) {
-    const libp2p = await create(store, options, listen)
-    const prepared = await prepare(libp2p)
+    const libp2p = await create(store, options, listen, () => prepared.addresses())
+    const prepared: T = await prepare(libp2p)
     try {
       await libp2p.start()
     } catch (error) {
       cause = error
       continue
     }
-    const port = libp2p
-      .getMultiaddrs()[0]
-      ?.getComponents()
-      .find(({ name }) => name === 'tcp')?.value
-    if (port) store.setSetting('port', port)
+    const { transportManager } = libp2p.services.internals.components
+    const [first] = transportManager.getAddrs()
+    const port = first && getNetConfig(first).port
+    if (port) store.setSetting('port', String(port))
+    if (port && chosen.length === 0 && crossesRouters(options)) {
+      // Many computers have IPv6 switched off.
+      await transportManager.listen([multiaddr(`/ip6/::/tcp/${port}`)]).catch(() => undefined)
+    }
     return prepared
   }
   const where = attempts.flat().join(', ')

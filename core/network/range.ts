@@ -1,5 +1,6 @@
 import type { Connection } from '@libp2p/interface'
 import { getNetConfig, isLoopback, isNetworkAddress, isPrivate } from '@libp2p/utils'
+import { has } from './address.ts'
 
 function ipv6Prefix(host: string): string {
   const [left = '', right = ''] = host.split('::')
@@ -11,8 +12,10 @@ function ipv6Prefix(host: string): string {
 /**
  * Whom a quota is charged to. Peer keys are free, so it is the address range: a /24 or a /48. On our own network
  * each machine counts alone, and on our own machine each peer. What comes through a relay is charged to the relay.
+ * libp2p does not say where a punched link leads, so those all share one range.
  */
 export function rangeOf({ remoteAddr, remotePeer }: Pick<Connection, 'remoteAddr' | 'remotePeer'>): string {
+  if (has(remoteAddr, 'webrtc')) return 'punched'
   if (!isNetworkAddress(remoteAddr) || isLoopback(remoteAddr)) return remotePeer.toString()
   const { type, host } = getNetConfig(remoteAddr)
   if (isPrivate(remoteAddr)) return host

@@ -28,6 +28,8 @@ export interface Flushed {
   replicas: number
   /** Another device had written one of our slots. Its version is now our copy, and ours must be made again. */
   superseded: boolean
+  /** Something that later records may point at has not left. A file that was turned away does not count. */
+  alone: boolean
 }
 
 /** Whether to keep a copy of a block, and with `own` to keep it alive too. */
@@ -167,6 +169,11 @@ export class Records {
     return this.#store.number('SELECT count(*) FROM copies WHERE stage IS NOT NULL')
   }
 
+  /** There is a new holder, or a better link to one, so files that were turned away get another try. */
+  forgetRefusals(): void {
+    this.#turnedAway.clear()
+  }
+
   /** Sends what is waiting. Nothing may be put into a slot while this runs. */
   async flush(): Promise<Flushed> {
     const sql =
@@ -174,11 +181,10 @@ export class Records {
     const waiting = this.#store
       .all<{ address: Address; stage: number; size: number }>(sql)
       .filter(({ address }) => !this.#turnedAway.has(address))
-    const flushed = { replicas: Infinity, superseded: false }
-    let alone = false
+    const flushed = { replicas: Infinity, superseded: false, alone: false }
     for (const stage of Map.groupBy(waiting, (row) => row.stage).values()) {
       // With nobody else to store them, a holder still serves its own records to whoever calls.
-      const include = alone ? (peer: Peer) => peer === this.#holders.self : undefined
+      const include = flushed.alone ? (peer: Peer) => peer === this.#holders.self : undefined
       for (const run of batches(stage, Infinity, 8 * LIMITS.batchBytes, ({ size }) => size)) {
         const records = run.flatMap(({ address }) => (this.isWaiting(address) && this.get(address)) || [])
         if (records.length < run.length && (run[0]?.stage ?? 0) > STAGES.blocks) flushed.superseded = true
@@ -191,7 +197,7 @@ export class Records {
             // A file that nobody has room for must not hold up everything after it.
             if (replicas === 0 && noRoom && run[0]?.stage === STAGES.media)
               this.#turnedAway.set(record.address, true)
-            else alone ||= replicas === 0
+            else flushed.alone ||= replicas === 0
             if (replicas === 0) continue
             this.#store.run(
               'UPDATE copies SET stage = NULL WHERE address = ? AND tag = ?',

@@ -1,10 +1,22 @@
-import type { Connection, Listener } from '@libp2p/interface'
-import { multiaddr } from '@multiformats/multiaddr'
-import { isRelayed, isRemote } from './neighbourhood.ts'
+import type { Connection, PeerId } from '@libp2p/interface'
+import type { Multiaddr } from '@multiformats/multiaddr'
+import { LRUCache } from 'lru-cache'
+import { MINUTE } from '../base/limits.ts'
+import { isPublic, throughRelay, withPeer } from './address.ts'
+import type { Connections } from './connections.ts'
 import type { Libp2pNode } from './peer.ts'
 
-const RELAYS = 2
-const HOP_PROTOCOL = '/libp2p/circuit/relay/0.2.0/hop'
+export const HOP_PROTOCOL = '/libp2p/circuit/relay/0.2.0/hop'
+const KITH_RELAYS = 2
+const ASK_AGAIN_MS = 2 * MINUTE
+
+type Owner = 'kith' | 'public'
+
+/** The relay transport's own list, which renews each place and drops those that fail. Its version is pinned. */
+interface Reservations {
+  addRelay(relay: PeerId, type: 'configured'): Promise<unknown>
+  hasReservation(relay: PeerId): boolean
+}
 
 /**
  * Keeps a node that nobody can dial reachable through nodes that it dialled itself. libp2p's own search for
@@ -12,72 +24,71 @@ const HOP_PROTOCOL = '/libp2p/circuit/relay/0.2.0/hop'
  */
 export class Relays {
   readonly #libp2p: Libp2pNode
-  /** By the relay's address. A listener is used again, because closing one cancels every reservation. */
-  readonly #listeners = new Map<string, Listener>()
-  readonly #reserved = new Set<Connection>()
-  readonly #tried = new WeakSet<Connection>()
-  #dialledFromOutside = false
+  readonly #connections: Connections
+  readonly #reserved = new Map<Connection, Owner>()
+  /** Links to Kith nodes that offer to relay. */
+  readonly #offers = new Set<Connection>()
+  readonly #asked = new LRUCache<string, true>({ max: 1000, ttl: ASK_AGAIN_MS })
 
-  constructor(libp2p: Libp2pNode) {
+  constructor(libp2p: Libp2pNode, connections: Connections) {
     this.#libp2p = libp2p
-    libp2p.addEventListener('connection:open', ({ detail }) => {
-      this.#dialledFromOutside ||= detail.direction === 'inbound' && isRemote(detail.remoteAddr)
-    })
-  }
-
-  /** Whether a node from beyond the local network has reached this one directly. */
-  get dialledFromOutside(): boolean {
-    return this.#dialledFromOutside
+    this.#connections = connections
+    libp2p.addEventListener('connection:close', ({ detail }) => this.#offers.delete(detail))
   }
 
   /** Built on the address that we dialled, which works even when the relay does not know its own. */
-  addresses(): string[] {
-    return this.#live().map(
-      ({ remoteAddr }) => `${String(remoteAddr)}/p2p-circuit/p2p/${String(this.#libp2p.peerId)}`,
+  addresses(): Multiaddr[] {
+    return this.#live().map(([{ remoteAddr, remotePeer }, owner]) =>
+      throughRelay(withPeer(remoteAddr, String(remotePeer)), String(this.#libp2p.peerId), owner),
     )
   }
 
-  /** After a change of network, what we knew of being reachable no longer holds. */
-  reset(): void {
-    this.#dialledFromOutside = false
+  of(owner: Owner): Connection[] {
+    return this.#live().flatMap(([connection, each]) => (each === owner ? [connection] : []))
   }
 
+  offered(connection: Connection): void {
+    const isOpenPort =
+      connection.direction === 'outbound' && this.#connections.kindOf(connection) === 'direct'
+    if (isOpenPort && connection.status === 'open') this.#offers.add(connection)
+  }
+
+  /** Takes places with Kith nodes until it has enough. Those on a VPN are of no use to others, and count apart. */
   async reserve(): Promise<void> {
-    for (const connection of this.#libp2p.getConnections()) {
-      if (this.#dialledFromOutside || this.#live().length >= RELAYS) return
-      const { direction, remoteAddr, remotePeer } = connection
-      if (
-        direction !== 'outbound' ||
-        isRelayed(remoteAddr) ||
-        !isRemote(remoteAddr) ||
-        this.#tried.has(connection)
+    for (const connection of this.#offers) {
+      const alike = this.of('kith').filter(
+        ({ remoteAddr }) => isPublic(remoteAddr) || !isPublic(connection.remoteAddr),
       )
-        continue
-      const peer = await this.#libp2p.peerStore.get(remotePeer).catch(() => undefined)
-      if (!peer?.protocols.includes(HOP_PROTOCOL)) continue
-      this.#tried.add(connection)
-      // A relay that is full refuses, and the next one is asked.
-      await this.#listenThrough(String(remoteAddr)).then(
-        () => this.#reserved.add(connection),
-        () => undefined,
-      )
+      const isNew = !this.#reservations().hasReservation(connection.remotePeer)
+      if (alike.length >= KITH_RELAYS || !isNew || this.#asked.has(connection.id)) continue
+      this.#asked.set(connection.id, true)
+      await this.reserveOn(connection, 'kith')
     }
   }
 
-  async #listenThrough(relay: string): Promise<void> {
-    const address = multiaddr(`${relay}/p2p-circuit`)
-    const known = this.#listeners.get(relay)
-    if (known) return known.listen(address)
-    const { transports } = this.#libp2p.services
-    const before = new Set(transports.getListeners())
-    await transports.listen([address])
-    const added = transports.getListeners().find((listener) => !before.has(listener))
-    if (added) this.#listeners.set(relay, added)
+  /** Resolves to false if the relay refuses, as one that is full does. */
+  async reserveOn(connection: Connection, owner: Owner): Promise<boolean> {
+    try {
+      await this.#reservations().addRelay(connection.remotePeer, 'configured')
+    } catch {
+      return false
+    }
+    this.#reserved.set(connection, owner)
+    return true
   }
 
-  #live(): Connection[] {
-    for (const connection of this.#reserved)
-      if (connection.status !== 'open') this.#reserved.delete(connection)
+  #live(): [Connection, Owner][] {
+    for (const connection of this.#reserved.keys()) {
+      const isLive =
+        connection.status === 'open' && this.#reservations().hasReservation(connection.remotePeer)
+      if (!isLive) this.#reserved.delete(connection)
+    }
     return [...this.#reserved]
+  }
+
+  #reservations(): Reservations {
+    const transports = this.#libp2p.services.internals.components.transportManager.getTransports()
+    const relaying = transports.find((transport) => 'reservationStore' in transport)
+    return (relaying as unknown as { reservationStore: Reservations }).reservationStore
   }
 }

@@ -1,5 +1,6 @@
 import type { PeerId } from '@libp2p/interface'
 import { peerIdFromString } from '@libp2p/peer-id'
+import type { Multiaddr } from '@multiformats/multiaddr'
 import pLimit from 'p-limit'
 import { fromHex } from '../base/bytes.ts'
 import type { Clock } from '../base/clock.ts'
@@ -128,6 +129,26 @@ export class Routing {
     })
   }
 
+  /** Asks the network where one peer is. */
+  async find(peer: Peer, found: (addresses: Multiaddr[]) => void): Promise<void> {
+    if (this.#inTable.size === 0) return
+    try {
+      const options = { signal: this.#lookUpSignal(), useCache: false }
+      for await (const event of this.#libp2p.services.dht.findPeer(peerIdFromString(peer), options))
+        if (event.name === 'FINAL_PEER') found(event.peer.multiaddrs)
+    } catch {
+      // Nobody knows it.
+    }
+  }
+
+  /** libp2p is told to forget no address by itself, as it would also forget those of peers that are connected. */
+  async forgetStrangers(): Promise<void> {
+    for (const { id } of await this.#libp2p.peerStore.all()) {
+      if (!this.#positions.has(id.toString()) && this.#libp2p.getConnections(id).length === 0)
+        await this.#libp2p.peerStore.delete(id)
+    }
+  }
+
   stop(): void {
     this.#stopping.abort()
   }
@@ -146,7 +167,7 @@ export class Routing {
    * look-up that was cut short shows nothing.
    */
   async #query(key: Uint8Array): Promise<number[] | undefined> {
-    const signal = AbortSignal.any([this.#stopping.signal, AbortSignal.timeout(LOOKUP_TIMEOUT_MS)])
+    const signal = this.#lookUpSignal()
     const named = new Map<Peer, PeerId>()
     try {
       for await (const event of this.#libp2p.services.dht.getClosestPeers(key, { signal })) {
@@ -160,6 +181,10 @@ export class Routing {
     return signal.aborted || named.size === 0
       ? undefined
       : Array.from(named.values(), (id) => positionOf(id.toMultihash().bytes))
+  }
+
+  #lookUpSignal(): AbortSignal {
+    return AbortSignal.any([this.#stopping.signal, AbortSignal.timeout(LOOKUP_TIMEOUT_MS)])
   }
 
   #know(id: PeerId): Peer {

@@ -1,5 +1,6 @@
 import type { Libp2p, Stream } from '@libp2p/interface'
 import { LIMITS } from '../base/limits.ts'
+import { roomOn } from './connections.ts'
 import { abort, readFrames, writeFrame, type Protocol } from './frames.ts'
 import type { Peer } from './holders.ts'
 import { rangeOf } from './range.ts'
@@ -11,6 +12,8 @@ export interface Caller<Reply> {
   range: string
   /** Sends something unasked. It is dropped if the caller is not keeping up. */
   tell(reply: Reply): void
+  /** How many more bytes a relay will pass on to the caller. */
+  room?(): number
 }
 
 export interface Responder<Request, Reply> {
@@ -58,7 +61,8 @@ export async function serve<Request extends { id: number }, Reply extends object
         if (stream.writeStatus === 'writable' && !stream.writableNeedsDrain)
           writeFrame(stream, protocol.reply.encode(reply))
       }
-      const caller = { peer: connection.remotePeer.toString(), range: rangeOf(connection), tell }
+      const room = (): number => roomOn(connection)
+      const caller = { peer: connection.remotePeer.toString(), range: rangeOf(connection), tell, room }
       await converse(stream, caller, protocol, responder).catch((error: unknown) => abort(stream, error))
       responder.forget?.(caller)
     },

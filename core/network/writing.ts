@@ -1,3 +1,4 @@
+import pLimit from 'p-limit'
 import { batches, getOrCreate } from '../base/collections.ts'
 import { unlessRefused } from '../base/errors.ts'
 import { LIMITS, SECOND } from '../base/limits.ts'
@@ -9,6 +10,8 @@ import type { Answer } from './wire.ts'
 const GRACE_MS = SECOND
 /** The first round uses the routing table. The others replace holders that failed or were not near. */
 const ROUNDS = 3
+/** A link that falls silent while each batch is confirmed never gets up to speed, least of all a punched one. */
+const BATCHES_IN_FLIGHT = 4
 
 export interface Written {
   record: DhtRecord
@@ -61,22 +64,23 @@ async function round(holders: Holders, writes: Write[], include: (peer: Peer) =>
   }
   const send = async (peer: Peer, mine: Write[]): Promise<void> => {
     let reachable = true
-    for (const run of batches(
+    const runs = batches(
       mine,
       LIMITS.batchRecords,
       LIMITS.batchBytes / 2,
       ({ record }) => record.bytes.length,
-    )) {
+    )
+    await pLimit(BATCHES_IN_FLIGHT).map(runs, async (run) => {
       const items = run.map(({ record }) => ({ record: record.bytes, life: LIMITS.recordLifetimeMs }))
       const answers: Answer<'put'>[] = reachable ? await holders.ask(peer, 'put', items).catch(() => []) : []
-      reachable = answers.length > 0
+      reachable &&= answers.length > 0
       run.forEach((write, index) => {
         const answer = answers[index]
         if (answer) tally(write, answer, peer !== holders.self)
         else write.missed++
       })
       heard()
-    }
+    })
     pending.delete(peer)
     heard()
   }

@@ -11,7 +11,7 @@ import type { Identity } from '../identity/identity.ts'
 import { signNote, verifyNote } from '../identity/note.ts'
 import type { Network } from '../network/network.ts'
 import { parseAddress } from '../network/peer.ts'
-import { peerOf } from './line.ts'
+import { peerOf } from '../network/address.ts'
 import { OFFER, ROLES, type Role } from './procedure.ts'
 import type { Roles } from './roles.ts'
 import type { HelperView } from './views.ts'
@@ -55,12 +55,14 @@ export class Helpers {
 
   /** The known peers that offer to help just now. */
   async survey(): Promise<Offer[]> {
-    const addresses = this.#services.network.joiner.remembered(LIMITS.rememberedPeers)
-    const byPeer = [...Map.groupBy(addresses, peerOf).values()].slice(0, CANDIDATES)
+    const { book, dialer } = this.#services.network
     const offers: Offer[] = []
-    const ask = async (ways: string[]): Promise<number> =>
-      offers.push(await Promise.any(ways.map((way) => this.#offer(way))))
-    await atMost(SURVEY_MS, Promise.allSettled(byPeer.map(ask)))
+    // The address is stored for others, so it is the most widely usable one, whichever way we get there ourselves.
+    const ask = async ([peer, [address = '']]: [string, string[]]): Promise<void> => {
+      await dialer.connect(peer)
+      offers.push(await this.#offer(address))
+    }
+    await atMost(SURVEY_MS, Promise.allSettled([...book.all()].slice(0, CANDIDATES).map(ask)))
     return offers.filter(({ roles }) => roles.length > 0)
   }
 

@@ -1,7 +1,8 @@
-import type { Libp2p } from '@libp2p/interface'
 import { KithError, type ErrorCode } from '../base/errors.ts'
 import { LIMITS } from '../base/limits.ts'
-import { Links } from '../network/links.ts'
+import { peerOf } from '../network/address.ts'
+import type { Peer } from '../network/holders.ts'
+import { Links, type Connect } from '../network/links.ts'
 import type { RoleHost } from './host.ts'
 import { ROLE_PROTOCOL, ROLES, type Procedure, type Reply, type Request } from './procedure.ts'
 
@@ -9,21 +10,18 @@ import { ROLE_PROTOCOL, ROLES, type Procedure, type Reply, type Request } from '
 const OWN_CODES =
   /^(usage|internal|stopped|file|disk-full|locked|keychain|no-identity|wrong-passphrase|profile-.*)$/
 
-export function peerOf(address: string): string {
-  return address.slice(address.lastIndexOf('/') + 1)
-}
+/** What a relay must have left for an answer. A longer one needs a direct link or a Kith relay. */
+const REPLY_BYTES = 32 * 1024
 
 /** Calls to roles, all made under one peer key. */
 export class Line {
   readonly #links: Links<Request, Reply>
-  readonly #self: string
-  readonly #own: RoleHost | undefined
+  readonly #own: { peer: Peer; host: RoleHost } | undefined
   #nextId = 0
 
   /** `own` answers what is addressed to this very node, which libp2p will not dial. */
-  constructor(libp2p: Libp2p, own?: RoleHost) {
-    this.#links = new Links(libp2p, ROLE_PROTOCOL)
-    this.#self = libp2p.peerId.toString()
+  constructor(connect: Connect, own?: { peer: Peer; host: RoleHost }) {
+    this.#links = new Links(connect, ROLE_PROTOCOL)
     this.#own = own
   }
 
@@ -48,7 +46,8 @@ export class Line {
   }
 
   #send(address: string, request: Request): Promise<Reply> {
-    if (!this.#own || peerOf(address) !== this.#self) return this.#links.send(address, request)
-    return this.#own.answer(request, { peer: this.#self, range: this.#self })
+    const own = this.#own
+    if (peerOf(address) !== own?.peer) return this.#links.send(address, request, REPLY_BYTES)
+    return own.host.answer(request, { peer: own.peer, range: own.peer })
   }
 }

@@ -1,5 +1,10 @@
-import { createDialler, type PeerOptions } from '../network/peer.ts'
+import { Connections } from '../network/connections.ts'
+import { Dialer } from '../network/dialer.ts'
+import { findAndConnect, type Search } from '../network/finder.ts'
+import type { Connect } from '../network/links.ts'
 import type { Network } from '../network/network.ts'
+import { createAnonymousPeer, type PeerOptions } from '../network/peer.ts'
+import { Puncher } from '../network/punching.ts'
 import type { RoleHost } from './host.ts'
 import { Line } from './line.ts'
 
@@ -10,22 +15,55 @@ export class Roles {
   readonly self: string
   /** Under this device's own peer key. */
   readonly line: Line
+  readonly #network: Network
   readonly #options: PeerOptions
 
   constructor(network: Network, host: RoleHost, options: PeerOptions) {
     this.host = host
     this.self = network.self
-    this.line = new Line(network.libp2p, host)
+    this.#network = network
     this.#options = options
+    this.line = new Line(this.#connectBy(network.dialer), { peer: network.self, host })
   }
 
   /** Runs `work` under a throwaway peer key. The helper still sees the IP address. */
   async anonymously<T>(work: (line: Line) => Promise<T>): Promise<T> {
-    const dialler = await createDialler(this.#options)
+    const network = this.#network
+    const libp2p = await createAnonymousPeer(this.#options)
+    const connections = new Connections(libp2p)
+    const dialer = new Dialer({
+      libp2p,
+      connections,
+      options: this.#options,
+      // The helper may be this very node.
+      known: (peer) => (peer === network.self ? Promise.resolve(network.addresses()) : network.whereIs(peer)),
+      allowsPublic: () => network.access.on,
+    })
+    // A punch is worth its time only where the relay allows too little for a helper's answer.
+    const puncher = new Puncher(
+      libp2p.services.internals.components,
+      connections,
+      () => network.reach.publicIp,
+    )
+    libp2p.addEventListener('peer:connect', ({ detail }) => {
+      if (connections.kindTo(String(detail)) === 'narrow')
+        puncher.punch(String(detail)).catch(() => undefined)
+    })
     try {
-      return await work(new Line(dialler))
+      return await work(new Line(this.#connectBy(dialer)))
     } finally {
-      await dialler.stop()
+      dialer.stop()
+      await Promise.all([puncher.stop(), libp2p.stop()])
     }
+  }
+
+  /** A helper is known by its peer key. The address that was stored with it is only the first thing to try. */
+  #connectBy(dialer: Dialer): Connect {
+    const { routing, meetings } = this.#network
+    const searches: Search[] = [
+      (peer, found) => routing.find(peer, found),
+      (peer, found) => meetings.findDevice(peer, found),
+    ]
+    return (target, bytes) => findAndConnect(dialer, searches, target, bytes)
   }
 }

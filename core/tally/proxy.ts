@@ -8,7 +8,7 @@ import { atMost, coalesced } from '../base/tasks.ts'
 import { spread } from '../base/workers.ts'
 import type { Hosting } from '../hosting.ts'
 import type { Asker } from '../roles/host.ts'
-import { peerOf } from '../roles/line.ts'
+import { peerOf } from '../network/address.ts'
 import { OFFER } from '../roles/procedure.ts'
 import {
   closedTally,

@@ -1,7 +1,7 @@
 /** Consistent hashing: which of a stage's nodes looks after a key. Adding a node moves only the keys that it takes. */
 import { uint32, utf8 } from '../base/bytes.ts'
 import { hash } from '../base/crypto.ts'
-import { peerOf } from '../roles/line.ts'
+import { peerOf } from '../network/address.ts'
 
 const MARKS_PER_NODE = 64
 

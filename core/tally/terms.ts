@@ -4,7 +4,7 @@ import { toHex } from '../base/bytes.ts'
 import { bytes32, count, format, instant } from '../base/codec.ts'
 import { hash } from '../base/crypto.ts'
 import { LIMITS } from '../base/limits.ts'
-import { peerOf } from '../roles/line.ts'
+import { peerOf } from '../network/address.ts'
 
 export const threshold = z.int().min(1).max(LIMITS.tallyRoll)
 

@@ -73,9 +73,9 @@ export class Publisher {
   }
 
   /** Rewrites friends' key files, which carry our addresses. */
-  readdress(): Promise<Published> {
+  readdress({ urgent = false } = {}): Promise<Published> {
     this.#readdress = true
-    return this.change(() => this.#services.keyFiles.announceAddresses())
+    return this.change(() => this.#services.keyFiles.announceAddresses({ urgent }))
   }
 
   /** Takes in what our other devices have published. Resolves to whether any peer answered. */
@@ -98,23 +98,25 @@ export class Publisher {
     const { records, channels, vaultSync, ownHead, events } = this.#services
     // With nothing to send and nothing sent yet, writing the vault is how we learn a true count.
     const idle = this.#replicas === undefined && !this.#slotsAreDue() && this.waitingCount() === 0
-    let replicas = Infinity
+    let [replicas, alone] = [Infinity, false]
     for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
       const writesSlots = idle || attempt > 1 || this.#slotsAreDue()
       if (writesSlots || records.isWaiting(vaultSync.address) || records.isWaiting(ownHead.address))
         await this.pullOwn()
       if ((writesSlots || this.#slotsAreDue()) && !(await this.#prepare(idle))) {
-        replicas = 0
+        ;[replicas, alone] = [0, true]
         break
       }
       const flushed = await records.flush()
       replicas = flushed.superseded ? 0 : flushed.replicas
+      alone = flushed.superseded || flushed.alone
       if (!flushed.superseded) break
     }
     if (ownHead.noteFlushed()) events.changed('feed')
     if (channels.waitingCount() > 0) {
-      replicas = Math.min(replicas, await channels.flush({ selfOnly: replicas === 0 }))
-      if (replicas > 0) events.changed('threads', 'messages')
+      const ofEntries = await channels.flush({ selfOnly: alone })
+      replicas = Math.min(replicas, ofEntries)
+      if (ofEntries > 0) events.changed('threads', 'messages')
     }
     events.changed('status')
     if (replicas !== Infinity) this.#replicas = replicas

@@ -14,6 +14,8 @@ export function environment(extra: Env = {}): Env {
   return {
     ...process.env,
     KITH_LOOPBACK: '1',
+    // No test may reach the built-in addresses of the public network.
+    KITH_BOOTSTRAP: '',
     KITH_NO_BUILD: '1',
     KITH_HOME: undefined,
     KITH_PASSPHRASE: undefined,

@@ -27,6 +27,10 @@ const TOOLS = {
   keyring: { find: () => onPath('gnome-keyring-daemon'), get: 'sudo apt-get install gnome-keyring' },
   ip: { find: () => onPath('ip'), get: 'sudo apt-get install iproute2' },
   nft: { find: () => onPath('nft'), get: 'sudo apt-get install nftables' },
+  miniupnpd: { find: () => onPath('miniupnpd'), get: 'sudo apt-get install miniupnpd-nftables' },
+  wirefilter: { find: () => onPath('wirefilter'), get: 'sudo apt-get install vde-switch vde-wirefilter' },
+  faketime: { find: () => onPath('faketime'), get: 'sudo apt-get install faketime' },
+  kubo: { find: () => process.env.KITH_TEST_KUBO, get: 'export KITH_TEST_KUBO=$(bash .ci/kubo)' },
   root: { find: () => process.getuid?.() === 0 && 'root', get: 'sudo npm test' },
   script: {
     find: () => process.platform === 'linux' && onPath('script'),

@@ -2,8 +2,9 @@ import type { FriendView, RequestView } from '../../../core/friends/views.ts'
 import type { Commands } from '../cli.ts'
 import { withHistory, type HistoryFlags } from '../flags.ts'
 import { textOrInput } from '../input.ts'
+import { explainReach, explainWait } from '../invites.ts'
 import { joined, table, when } from '../render.ts'
-import { log, warn } from '../terminal.ts'
+import { log } from '../terminal.ts'
 
 function friendRow({ id, name, circles, pending, muted }: FriendView): string[] {
   return [name, id, joined(circles.join(', '), pending && 'has not answered yet', muted && 'muted')]
@@ -20,11 +21,7 @@ export const friendCommands: Commands = (program, cli) => {
       const made = await cli.call('invite.create', { history })
       cli.print(made, [made.invite])
       if (!cli.json) log(`Send this line to one friend, privately. It works until ${when(made.expires)}.`)
-      if (made.reachable) return
-      warn(
-        'This invite names no address, so it works only for someone who already knows a peer. ' +
-          'Open the app or run "kith serve", then make another.',
-      )
+      explainReach(made, cli.json)
     })
 
   withHistory(program.command('accept'))
@@ -39,6 +36,7 @@ export const friendCommands: Commands = (program, cli) => {
       }
       const friend = await cli.call('invite.accept', { invite, history })
       cli.published(friend, `Accepted the invite from ${friend.name}.`)
+      explainWait(friend)
     })
 
   program

@@ -3,6 +3,7 @@ import type { GroupView } from '../../../core/groups/views.ts'
 import type { Commands } from '../cli.ts'
 import { withAttachments, withPages, type PageFlags } from '../flags.ts'
 import { readAttachments, textOrInput, wholeNumber, type AttachFlags } from '../input.ts'
+import { explainReach, explainWait } from '../invites.ts'
 import { count, feedLines, joined, nameOf, peopleLines, shortId, table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
 
@@ -79,6 +80,7 @@ export const groupCommands: Commands = (program, cli) => {
         asked,
         `Asked to join ${asked.name}. It shows in "kith group list" once you are approved.`,
       )
+      explainWait(asked)
     })
 
   withAttachments(command('post', 'write a post to a group'))
@@ -131,6 +133,7 @@ export const groupCommands: Commands = (program, cli) => {
   command('invite', 'make a link with which anyone can ask to join').action(async (group: string) => {
     const link = await cli.call('groups.link', { group })
     cli.print(link, [link.invite])
+    explainReach(link, cli.json)
   })
 
   command('requests', 'list who has asked to join').action(async (group: string) => {

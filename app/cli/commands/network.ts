@@ -1,12 +1,30 @@
-import type { Finding, NetworkView } from '../../../core/network/views.ts'
+import { Argument } from 'commander'
+import type { Kith } from '../../../core/api.ts'
+import type { Finding, NetworkView, NextStep } from '../../../core/network/views.ts'
+import { openProfile } from '../../host/profile.ts'
 import type { Commands } from '../cli.ts'
 import { wholeNumber } from '../input.ts'
 import { indented, nameOf, size, table } from '../render.ts'
+import { warn } from '../terminal.ts'
 
 const MARKS: Record<Finding['level'], string> = { good: 'ok', warning: 'note', problem: 'PROBLEM' }
 const MEGABYTE = 2 ** 20
 
-function doctorLines({ findings, addresses, links, budget }: NetworkView): string[] {
+const STEPS: Record<NextStep, (view: NetworkView) => string> = {
+  public: () => 'Let Kith find friends through the public network: kith network public on',
+  forward: ({ forwarding: to }) =>
+    `In your router, forward TCP port ${to?.port} to ${to?.host ?? 'this computer'}, then run: ` +
+    `kith network forward ${to?.publicIp ? '' : 'PUBLIC-IP:'}${to?.port}`,
+  invite: () => 'Invite a friend: kith invite',
+  connect: () => 'Ask a friend who is online for a fresh invite, then run: kith connect INVITE',
+}
+
+const PUBLIC_ON =
+  'Kith may use the public network to find friends. Its nodes see IP addresses, and nothing that you write.'
+
+function doctorLines(view: NetworkView): string[] {
+  const { findings, next, addresses, links, budget } = view
+  const linkRows = links.map(({ kind, textOnly, address }) => [textOnly ? 'text only' : kind, address])
   return [
     ...table(
       findings.flatMap(({ level, text, advice }) => [
@@ -14,12 +32,11 @@ function doctorLines({ findings, addresses, links, budget }: NetworkView): strin
         ...(advice ? [['', advice]] : []),
       ]),
     ),
+    ...(next ? ['', `Next: ${STEPS[next](view)}`] : []),
     '',
     `Holding ${size(budget.held)} for others, within a disk budget of ${size(budget.bytes)}.`,
     ...(addresses.length > 0 ? ['', 'Addresses:', ...indented(addresses.join('\n'))] : []),
-    ...(links.length > 0
-      ? ['', 'Links:', ...indented(table(links.map(({ kind, address }) => [kind, address])).join('\n'))]
-      : []),
+    ...(links.length > 0 ? ['', 'Links:', ...indented(table(linkRows).join('\n'))] : []),
   ]
 }
 
@@ -30,6 +47,35 @@ export const networkCommands: Commands = (program, cli) => {
     .action(async () => {
       const view = await cli.call('network.examine', {})
       cli.print(view, doctorLines(view))
+    })
+
+  const network = program.command('network').description('choose how others reach this computer')
+  // These only change a setting, so a node that is started for them dials nobody first, and needs no passphrase.
+  const withNode = async <T>(work: (kith: Kith) => Promise<T>): Promise<T> => {
+    const profile = await openProfile({ ...cli.options, peers: [], offline: true }, 'command')
+    return work(profile.kith).finally(() => profile.close())
+  }
+  network
+    .command('public')
+    .description('allow or forbid the public libp2p network, through which two homes find each other')
+    .addArgument(new Argument('[STATE]', 'leave it out to see the present one').choices(['on', 'off']))
+    .action(async (state?: 'on' | 'off') => {
+      const view = await withNode((kith) => kith.call('network.public', { on: state && state === 'on' }))
+      cli.print({ public: view.public }, [view.public ? PUBLIC_ON : 'Kith does not use the public network.'])
+      if (state === 'on' && !view.available) warn('It stays off for as long as KITH_LOOPBACK is set.')
+    })
+  network
+    .command('forward')
+    .description('tell others of a port that you have forwarded in your router')
+    .argument('<ADDRESS>', 'PORT, HOST:PORT, or "off"')
+    .action(async (given: string) => {
+      const address = given.toLowerCase() === 'off' ? null : given
+      await withNode((kith) => kith.call('network.forward', { address }))
+      cli.print({ forwarded: address }, [
+        address === null
+          ? 'Kith no longer tells others of a forwarded port.'
+          : 'Kith tells others of that port. "kith doctor" says when someone has come through it.',
+      ])
     })
 
   program

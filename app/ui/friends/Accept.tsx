@@ -8,6 +8,7 @@ import { tell } from '../kit/toasts.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
+import { NeedsPublic } from '../network/public.tsx'
 import { HistoryTick } from './HistoryTick.tsx'
 
 export default function Accept({ initial }: { initial: string }): ReactNode {
@@ -19,8 +20,14 @@ export default function Accept({ initial }: { initial: string }): ReactNode {
     { enabled: invite.trim() !== '', fresh: true },
   )
   const accept = async (): Promise<void> => {
-    const { name } = await call('invite.accept', { invite, history })
-    tell(t('You accepted the invite from {name}.', { name: isolate(name) }))
+    const { name, replicas } = await call('invite.accept', { invite, history })
+    tell(
+      replicas > 0
+        ? t('You accepted the invite from {name}.', { name: isolate(name) })
+        : t('{name} is out of reach for now. Kith sends your answer as soon as it can.', {
+            name: isolate(name),
+          }),
+    )
   }
   return (
     <DialogForm action={t('Become friends')} submit={accept} ready={from !== undefined}>
@@ -48,6 +55,7 @@ export default function Accept({ initial }: { initial: string }): ReactNode {
             </div>
           </div>
           <HistoryTick value={history} onChange={setHistory} />
+          {from.wantsPublic && <NeedsPublic />}
         </>
       )}
     </DialogForm>

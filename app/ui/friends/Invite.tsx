@@ -3,10 +3,11 @@ import { Copy } from 'lucide-react'
 import encodeQR from 'qr'
 import { useMemo, useState, type ReactNode } from 'react'
 import { Button } from '../kit/Button.tsx'
-import { Await, Note } from '../kit/states.tsx'
+import { Await } from '../kit/states.tsx'
 import { copy } from '../kit/toasts.tsx'
 import { intl, t } from '../lib/i18n.ts'
-import { useKith, useShellState } from '../lib/queries.ts'
+import { useKith } from '../lib/queries.ts'
+import { LinkReach } from '../network/LinkReach.tsx'
 import { HistoryTick } from './HistoryTick.tsx'
 
 function QrCode({ text }: { text: string }): ReactNode {
@@ -26,16 +27,13 @@ function QrCode({ text }: { text: string }): ReactNode {
 
 export default function Invite(): ReactNode {
   const [history, setHistory] = useState<boolean>()
-  const demo = useShellState().data?.demo
   const invite = useKith('invite.create', { history }, { fresh: true, steady: true })
   return (
     <Await query={invite}>
-      {({ invite: link, expires, reachable }) => (
+      {({ invite: link, expires, ...reach }) => (
         <>
           <p className="muted">
-            {t(
-              'Send this link to one person, in any way you trust, or let them scan it. You need not be online when they use it.',
-            )}
+            {t('Send this link to one person, in any way you trust, or let them scan it.')}
           </p>
           <QrCode text={link} />
           <div className="invite-line">
@@ -44,29 +42,15 @@ export default function Invite(): ReactNode {
               readOnly
               dir="ltr"
               aria-label={t('Invite link')}
-              value={invite.isPlaceholderData ? '' : link}
+              value={invite.isFetching ? '' : link}
               onFocus={({ target }) => target.select()}
             />
-            <Button
-              kind="primary"
-              icon={Copy}
-              isDisabled={invite.isPlaceholderData}
-              onPress={() => copy(link)}
-            >
+            <Button kind="primary" icon={Copy} isDisabled={invite.isFetching} onPress={() => copy(link)}>
               {t('Copy')}
             </Button>
           </div>
           <HistoryTick value={history} onChange={setHistory} />
-          {demo && (
-            <Note caution>{t('This invite is to the demo town, which real people cannot reach.')}</Note>
-          )}
-          {!reachable && !demo && (
-            <Note caution>
-              {t(
-                'This device has no address that others can reach, so the invite works only for someone who already uses Kith.',
-              )}
-            </Note>
-          )}
+          <LinkReach link={reach} renew={invite.refetch} />
           <p className="hint">
             {t(
               'It works until {date}. The first person to use it becomes your friend; anyone after them has to ask.',

@@ -11,11 +11,13 @@ import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { GroupView } from '../lib/types.ts'
+import { LinkReach } from '../network/LinkReach.tsx'
 
 function Link({ group }: { group: string }): ReactNode {
+  const link = useKith('groups.link', { group }, { fresh: true })
   return (
-    <Await query={useKith('groups.link', { group }, { fresh: true })}>
-      {({ invite, expires }) => (
+    <Await query={link}>
+      {({ invite, expires, ...reach }) => (
         <>
           <Field
             label={t('Group link')}
@@ -25,6 +27,7 @@ function Link({ group }: { group: string }): ReactNode {
             value={invite}
             isReadOnly
           />
+          <LinkReach link={reach} renew={link.refetch} />
           <div className="form-actions">
             <Button kind="primary" icon={Copy} onPress={() => copy(invite)}>
               {t('Copy')}

@@ -1,10 +1,12 @@
 import { useState, type ReactNode } from 'react'
-import { ask, DialogForm, showDialog } from '../kit/dialogs.tsx'
+import { DialogForm, showDialog } from '../kit/dialogs.tsx'
 import { Field, Tick } from '../kit/fields.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { tell } from '../kit/toasts.tsx'
 import { call } from '../lib/node.ts'
+import { useKith } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
+import { NeedsPublic } from '../network/public.tsx'
 
 function Create(): ReactNode {
   const [name, setName] = useState('')
@@ -37,15 +39,37 @@ export function showCreate(): void {
   showDialog(t('New group'), <Create />)
 }
 
+function Join({ initial }: { initial: string }): ReactNode {
+  const [link, setLink] = useState(initial)
+  const { data: preview } = useKith(
+    'groups.previewLink',
+    { link },
+    { enabled: link.trim() !== '', fresh: true },
+  )
+  const join = async (): Promise<void> => {
+    const { name, replicas } = await call('groups.join', { link })
+    tell(
+      replicas > 0
+        ? t('You have asked to join {name}.', { name: isolate(name) })
+        : t('{name} is out of reach for now. Kith sends your request as soon as it can.', {
+            name: isolate(name),
+          }),
+    )
+  }
+  return (
+    <DialogForm action={t('Ask to join')} submit={join}>
+      <Field
+        label={t('Paste the link')}
+        hint={t('The administrator sees your name and id. If they approve, so does everyone in the group.')}
+        value={link}
+        onChange={setLink}
+        autoFocus
+      />
+      {preview?.wantsPublic && <NeedsPublic />}
+    </DialogForm>
+  )
+}
+
 export function showJoin(initial = ''): void {
-  ask(t('Join with a link'), {
-    label: t('Paste the link'),
-    hint: t('The administrator sees your name and id. If they approve, so does everyone in the group.'),
-    action: t('Ask to join'),
-    initial,
-    async submit(link) {
-      const { name } = await call('groups.join', { link })
-      tell(t('You have asked to join {name}.', { name: isolate(name) }))
-    },
-  })
+  showDialog(t('Join with a link'), <Join initial={initial} />)
 }

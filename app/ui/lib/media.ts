@@ -1,7 +1,7 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
 import { call, withShell } from './node.ts'
 import { queries } from './queries.ts'
-import type { AttachmentView } from './types.ts'
+import type { AttachmentView, StatusView } from './types.ts'
 
 export const PHOTO_TYPES = ['image/jpeg', 'image/png', 'image/webp', 'image/gif']
 
@@ -13,6 +13,20 @@ queries.getQueryCache().subscribe(({ type, query }) => {
   const [method] = query.queryKey as unknown[]
   const url: unknown = query.state.data
   if (type === 'removed' && method === 'media.read' && typeof url === 'string') URL.revokeObjectURL(url)
+})
+
+let goodPeers = 0
+// A photo that was out of reach is fetched again whenever there is one more device that could send it.
+queries.getQueryCache().subscribe(({ type, query }) => {
+  if (type !== 'updated' || (query.queryKey as unknown[])[0] !== 'status' || !query.state.data) return
+  const { peers, textOnly } = query.state.data as StatusView
+  const gained = peers - textOnly > goodPeers
+  goodPeers = peers - textOnly
+  if (gained)
+    void queries.refetchQueries({
+      queryKey: ['media.read'],
+      predicate: ({ state }) => state.status === 'error',
+    })
 })
 
 export function usePhotoUrl(id: string | null): UseQueryResult<string> {

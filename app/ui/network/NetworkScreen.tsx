@@ -1,6 +1,7 @@
 import { CircleCheck } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { NetworkView } from '../../../core/network/views.ts'
+import { Button } from '../kit/Button.tsx'
 import { Copyable } from '../kit/Copyable.tsx'
 import { Field, Form, Segments, Tick } from '../kit/fields.tsx'
 import { Page, Section } from '../kit/Page.tsx'
@@ -10,13 +11,16 @@ import { formatBytes, intl, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { refresh, useKith } from '../lib/queries.ts'
 import { FINDINGS } from './findings.ts'
+import { showForward } from './Forward.tsx'
+import { NextStep } from './NextStep.tsx'
+import { PublicTick } from './public.tsx'
 
 const GIGABYTE = 2 ** 30
 const BUDGETS = [0.5, 2, 10, 50].map((gigabytes) => gigabytes * GIGABYTE)
 
-function Health({ view: { findings, links } }: { view: NetworkView }): ReactNode {
-  const count = (kind: string): number =>
-    new Set(links.filter((link) => link.kind === kind).map(({ peer }) => peer)).size
+function Health({ view }: { view: NetworkView }): ReactNode {
+  const { findings, links } = view
+  const count = (kind: string): number => links.filter((link) => link.kind === kind).length
   const lead = t(
     'Devices in reach: {local} nearby, {direct} directly over the internet, {relayed} through another.',
     {
@@ -32,6 +36,21 @@ function Health({ view: { findings, links } }: { view: NetworkView }): ReactNode
           {FINDINGS[code]}
         </Note>
       ))}
+      <NextStep view={view} />
+    </Section>
+  )
+}
+
+function Reaching({ forwarding }: Pick<NetworkView, 'forwarding'>): ReactNode {
+  if (!forwarding) return null
+  return (
+    <Section title={t('Friends in other homes')}>
+      <PublicTick />
+      <div className="row">
+        <Button onPress={() => showForward(forwarding)}>
+          {forwarding.announced === null ? t('Set up a forwarded port') : t('Change the forwarded port')}
+        </Button>
+      </div>
     </Section>
   )
 }
@@ -107,6 +126,7 @@ export default function NetworkScreen(): ReactNode {
         {(view) => (
           <>
             <Health view={view} />
+            <Reaching forwarding={view.forwarding} />
             <Connect addresses={view.addresses} />
             <Giving budget={view.budget} />
           </>

@@ -15,10 +15,22 @@ export const FINDINGS: Record<FindingCode, string> = {
     'Few devices are connected, so your posts can be read only while one of them, or yours, is on. Leaving Kith running somewhere helps everyone.',
   ),
   connected: t('Enough devices are connected to keep your posts while you are away.'),
-  reachable: t('Friends anywhere can reach this device directly.'),
-  relayed: t('Friends reach this device through another one, which cannot read what it passes on.'),
-  unconfirmed: t(
-    'Nobody outside your own network has reached this device. Connect to a device with a public address, or turn on UPnP in your router.',
+  reachable: t('Devices outside your own network have reached this one directly.'),
+  'public-address': t('This device has a public address of its own.'),
+  ipv6: t(
+    'This device has an IPv6 address. Friends can use it if they have one too and your router lets them in.',
+  ),
+  mapped: t('Your router lets friends in, as Kith asked it to (UPnP).'),
+  forwarded: t('Kith tells friends of a forwarded port.'),
+  relayed: t('Friends can reach this device through another one, which cannot read what it passes on.'),
+  'public-relay': t(
+    'Friends can reach this device through the public network, and then directly if the routers allow.',
+  ),
+  unconfirmed: t('As far as Kith can tell, nobody outside your own network can reach this device.'),
+  findable: t('Friends can find this device even when its address has changed.'),
+  'public-away': t('The public network is not answering. Kith keeps trying.'),
+  'text-only': t(
+    'Some devices are reached only through the public network, which carries text but no photos or files. Those wait until one of you forwards a port, or connects to a device that both can reach.',
   ),
   'not-running': t('Kith is not listening, so nobody can reach this device.'),
   waiting: t('Some of your changes are only on this device so far. They go out by themselves.'),

@@ -7,16 +7,21 @@ import { showDialog } from '../kit/dialogs.tsx'
 import { act, complain } from '../kit/toasts.tsx'
 import { formatBytes, t } from '../lib/i18n.ts'
 import { isPhoto, saveAttachment, usePhotoUrl } from '../lib/media.ts'
+import { useKith } from '../lib/queries.ts'
 import type { AttachmentView } from '../lib/types.ts'
 
 function Photo({ photo }: { photo: AttachmentView }): ReactNode {
   const { data, isError } = usePhotoUrl(photo.id)
+  const isTextOnly = Boolean(useKith('status', {}, { enabled: isError }).data?.textOnly)
+  const absent = isTextOnly
+    ? t('This photo waits for a better connection. The Network page says what helps.')
+    : t('This photo is out of reach for now.')
   const alt = photo.alt || t('A photo with no description')
   if (data) return <img src={data} alt={alt} decoding="async" />
   return (
     <span className="photo-missing hint">
       {isError && <ImageOff />}
-      {isError ? t('This photo is out of reach for now.') : <span className="unseen">{alt}</span>}
+      {isError ? absent : <span className="unseen">{alt}</span>}
     </span>
   )
 }

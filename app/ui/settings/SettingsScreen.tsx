@@ -15,6 +15,7 @@ import { href } from '../lib/router.ts'
 import { useStore } from '../lib/store.ts'
 import { applyTheme, theme, type Theme } from '../lib/theme.ts'
 import type { StatusView } from '../lib/types.ts'
+import { PublicTick } from '../network/public.tsx'
 import { showShortcuts } from '../shell/shortcuts.tsx'
 import { Phrase } from '../welcome/Phrase.tsx'
 import { ChangePassphrase } from './ChangePassphrase.tsx'
@@ -68,6 +69,7 @@ async function saveKit(): Promise<void> {
 
 export default function SettingsScreen(): ReactNode {
   const demo = useShellState().data?.demo
+  const hasChoice = useKith('network.public', {}).data?.available
   const visit = useMutation({ mutationFn: () => switchDemo(true), onError: complain })
   return (
     <Page title={t('Settings')}>
@@ -75,6 +77,11 @@ export default function SettingsScreen(): ReactNode {
         <Segments label={t('Theme')} options={THEMES} value={useStore(theme)} onChange={applyTheme} />
       </Section>
       <Await query={useKith('status', {})}>{(status) => <Identity status={status} />}</Await>
+      {hasChoice && (
+        <Section title={t('Friends in other homes')}>
+          <PublicTick />
+        </Section>
+      )}
       <Section title={t('Your posts')}>
         <p>
           <a href={href('moving')}>{t('Import from another network, or export everything')}</a>

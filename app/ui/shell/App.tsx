@@ -11,6 +11,7 @@ import { Frame } from './Frame.tsx'
 const Welcome = lazy(() => import('../welcome/Welcome.tsx'))
 const Unlock = lazy(() => import('../welcome/Unlock.tsx'))
 const KeepPhrase = lazy(() => import('../welcome/KeepPhrase.tsx'))
+const AskPublic = lazy(() => import('../welcome/AskPublic.tsx'))
 
 const frame = <Frame />
 
@@ -20,14 +21,16 @@ function Gate(): ReactNode {
   const status = useKith('status', {})
   const state = status.data?.state
   const owed = useKith('local.get', { key: PHRASE_OWED }, { enabled: state === 'open' })
+  const choice = useKith('network.public', {})
   const isRestoring = useStore(restoring)
 
-  const failed = [shell, status, owed].find((query) => query.isLoadingError)
+  const failed = [shell, status, owed, choice].find((query) => query.isLoadingError)
   if (failed) return <Problem error={failed.error} retry={() => location.reload()} />
   if (state === 'empty' || isRestoring) return <Welcome />
   if (state === 'locked') return <Unlock />
-  if (!shell.data || owed.isPending) return <Loading label={t('Opening Kith…')} />
-  return owed.data === null ? frame : <KeepPhrase />
+  if (!shell.data || owed.isPending || choice.isPending) return <Loading label={t('Opening Kith…')} />
+  if (owed.data !== null) return <KeepPhrase />
+  return choice.data?.undecided ? <AskPublic /> : frame
 }
 
 export function App(): ReactNode {

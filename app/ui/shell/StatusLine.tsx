@@ -16,16 +16,18 @@ export function StatusLine(): ReactNode {
   const { data: status, isError } = useKith('status', {})
   if (!status) return null
   const alone = status.peers === 0
+  const isTextOnly = !alone && status.textOnly === status.peers
   let headline = t('Up to date')
   if (isError) headline = t('Kith has stopped')
   else if (alone) headline = t('Nobody in reach')
+  else if (isTextOnly) headline = t('Text only')
   else if (status.syncing) headline = t('Looking for news…')
   else if (status.waiting > 0) headline = t('Sending…')
   else if (status.lastSync === null) headline = t('Connected')
 
   return (
     <section
-      className={alone || isError ? 'status alone' : 'status'}
+      className={alone || isTextOnly || isError ? 'status alone' : 'status'}
       aria-label={t('Connection')}
       data-syncing={status.syncing || undefined}
     >
@@ -35,6 +37,12 @@ export function StatusLine(): ReactNode {
         <span className="status-detail">
           {status.lastSync !== null && <Synced time={status.lastSync} />}{' '}
           {isError && t('Close it and open it again.')}
+          {isTextOnly && !isError && (
+            <>
+              {t('Photos and files wait for a better connection.')}{' '}
+              <a href={href('network')}>{t('What helps')}</a>
+            </>
+          )}
           {alone && !isError && (
             <>
               {t('What you write waits here and goes out by itself.')}{' '}

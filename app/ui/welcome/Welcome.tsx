@@ -6,6 +6,7 @@ import { complain } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
 import { call, switchDemo } from '../lib/node.ts'
 import { refresh } from '../lib/queries.ts'
+import { PublicTick } from '../network/public.tsx'
 import { PHRASE_OWED, restoring } from './progress.ts'
 import { useProtection } from './protection.tsx'
 import { Stage } from './Stage.tsx'
@@ -78,9 +79,10 @@ function Restore({ onBack }: { onBack: () => void }): ReactNode {
           onChange={setPhrase}
           autoFocus
         />
+        <PublicTick />
         <Field
           label={t('An invite or an address')}
-          hint={t('Any friend’s invite will do. Kith uses it only to find the network.')}
+          hint={t('Needed only if Kith finds nobody by itself. Any friend’s invite will do.')}
           spellCheck="false"
           value={peer}
           onChange={setPeer}

@@ -10,6 +10,7 @@ import type { Refresher } from '../../feed/refresher.ts'
 import type { People } from '../../friends/people.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Identity } from '../../identity/identity.ts'
+import { peerOf } from '../../network/address.ts'
 import type { Roles } from '../../roles/roles.ts'
 import type { Store } from '../../store/store.ts'
 import type { Answers } from './answers.ts'
@@ -140,8 +141,8 @@ export class Asks {
     const { identity, roles, people, refresher, mailbox } = this.#services
     // Their key file says where they listen.
     if (mailbox.addresses(to.id).length === 0 && people.isFriend(to.id)) await refresher.pullWalls([to.id])
-    // Their addresses usually lead to one device, which should hear the request once.
-    for (const address of mailbox.addresses(to.id)) {
+    // Each device should hear the request once, and any of its addresses finds it.
+    for (const [address = ''] of Map.groupBy(mailbox.addresses(to.id), peerOf).values()) {
       try {
         const { from, letter } = openLetter(identity, await roles.line.call(address, DELIVER, sealed))
         if (from.id !== to.id || !mailbox.isGenuine(from) || letter.id !== id || letter.kind) continue

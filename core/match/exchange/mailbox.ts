@@ -13,6 +13,7 @@ import type { People } from '../../friends/people.ts'
 import type { Friendships } from '../../identity/friendships.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Identity } from '../../identity/identity.ts'
+import { peerOf } from '../../network/address.ts'
 import type { Blobs } from '../../network/blobs.ts'
 import type { Channels } from '../../network/channels.ts'
 import type { Network } from '../../network/network.ts'
@@ -46,7 +47,13 @@ export class Mailbox {
 
   constructor(services: Services) {
     this.#services = services
-    services.keyring.introduced.on(({ person, addresses }) => this.noteAddresses(person, addresses))
+    services.keyring.introduced.on(({ person, addresses, keep }) =>
+      // The others are those of always-on nodes, which are not the person's own device.
+      this.noteAddresses(
+        person,
+        addresses.filter((address) => peerOf(address) === keep?.peer),
+      ),
+    )
   }
 
   /** A friend, or someone who has asked to be one. */
@@ -79,7 +86,7 @@ export class Mailbox {
 
   seal(to: Party, draft: Draft): Uint8Array {
     const { identity, network, people, clock } = this.#services
-    const addresses = people.isFriend(to.id) ? network.joiner.ownAddresses() : []
+    const addresses = people.isFriend(to.id) ? network.reach.ownAddresses() : []
     return sealLetter(identity, to, { ...draft, at: clock.now(), addresses })
   }
 

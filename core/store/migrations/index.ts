@@ -15,6 +15,7 @@ import profile008 from './profile-008-archives.ts'
 import profile009 from './profile-009-tallies.ts'
 import profile010 from './profile-010-matching.ts'
 import profile011 from './profile-011-comparing.ts'
+import profile012 from './profile-012-restore-points.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005]
 export const PROFILE_MIGRATIONS = [
@@ -29,4 +30,5 @@ export const PROFILE_MIGRATIONS = [
   profile009,
   profile010,
   profile011,
+  profile012,
 ]

@@ -1,0 +1,153 @@
+import type { Connection } from '@libp2p/interface'
+import { isLoopback } from '@libp2p/utils'
+import type { Multiaddr } from '@multiformats/multiaddr'
+import { systemClock } from '../base/clock.ts'
+import { LIMITS, SECOND } from '../base/limits.ts'
+import { atMost } from '../base/tasks.ts'
+import {
+  distinct,
+  has,
+  isRelayed,
+  nearestFirst,
+  peerOf,
+  relayOf,
+  throughRelay,
+  usesPublicRelay,
+  withPeer,
+} from './address.ts'
+import { Allowances } from './allowances.ts'
+import type { Connections } from './connections.ts'
+import type { Holders, Peer } from './holders.ts'
+import type { Libp2pPeer, PeerOptions } from './peer.ts'
+
+/** How long an address has to itself, before the next is tried beside it. */
+const HEAD_START_MS = SECOND / 4
+/** A router drops what it does not expect in silence, so this is how long a dead address takes. */
+const SOCKET_MS = 4 * SECOND
+/** A relayed dial takes about eight round trips, and the machine at either end may be busy. */
+const HANDSHAKE_MS = 20 * SECOND
+
+interface Parts {
+  libp2p: Libp2pPeer
+  connections: Connections
+  options: Pick<PeerOptions, 'loopback' | 'transport'>
+  /** Where a peer was last said to be. */
+  known: (peer: Peer) => Promise<Multiaddr[]>
+  allowsPublic: () => boolean
+  /** Connects to a relay of the public network, for a node that keeps track of those. */
+  connectPublicRelay?: (relay: Multiaddr) => Promise<Connection>
+}
+
+/**
+ * Connects to a peer by the best of its addresses that works. libp2p's own dialler tries them strictly in turn, so
+ * each dead one costs a time-out, and it opens a new circuit for every stream to a peer behind a relay.
+ */
+export class Dialer {
+  readonly connections: Connections
+  readonly #parts: Parts
+  readonly #self: Holders['self']
+  readonly #attempts = new Map<string, { connection: Promise<Connection>; cancel: AbortController }>()
+  readonly #circuits = new Allowances(LIMITS.narrow.circuitRate, systemClock)
+  #stopped = false
+
+  constructor(parts: Parts) {
+    this.connections = parts.connections
+    this.#parts = parts
+    this.#self = parts.libp2p.peerId.toString()
+  }
+
+  canDial(address: Multiaddr): boolean {
+    const { libp2p, options, allowsPublic } = this.#parts
+    if (options.loopback && (!isLoopback(address) || isRelayed(address))) return false
+    if (!isRelayed(address)) {
+      const { transportManager } = libp2p.services.internals.components
+      return has(address, 'dnsaddr') || transportManager.dialTransportForMultiaddr(address) !== undefined
+    }
+    const relay = relayOf(address)
+    if (!has(relay, 'p2p') || isRelayed(relay) || peerOf(String(relay)) === this.#self) return false
+    return (!usesPublicRelay(address) || allowsPublic()) && this.canDial(relay)
+  }
+
+  /** A connection with room for `bytes`: one that is open, or else a new one to `hints` or where the peer was. */
+  async connect(peer: Peer, bytes = 0, hints: Multiaddr[] = []): Promise<Connection> {
+    const { connections, known } = this.#parts
+    if (!connections.best(peer, bytes)) await this.dial(peer, [...hints, ...(await known(peer))], bytes)
+    await connections.settled(peer)
+    const connection = connections.best(peer, bytes)
+    if (!connection) throw new Error('no link to the peer has room for that')
+    return connection
+  }
+
+  /** Dials these addresses and no others, even if there is a connection already. */
+  async dial(peer: Peer, addresses: Multiaddr[], bytes = 0): Promise<Connection> {
+    const { connections } = this.#parts
+    const before = connections.best(peer, bytes)
+    const usable = addresses
+      .map((address) => withPeer(address, peer))
+      .filter((address) => peerOf(String(address)) === peer && this.canDial(address))
+    const attempts: Promise<Connection>[] = []
+    for (const address of nearestFirst(distinct(usable).slice(0, LIMITS.addressesPerDial))) {
+      const attempt = this.#attempt(peer, address)
+      attempts.push(attempt)
+      await atMost(HEAD_START_MS, Promise.allSettled([Promise.race([attempt, Promise.any(attempts)])]))
+      const connection = connections.best(peer, bytes)
+      if (connection && connection !== before) return connection
+    }
+    // The peer may have dialled us meanwhile.
+    return Promise.any(attempts).catch((error: Error) => {
+      const connection = connections.best(peer, bytes)
+      if (!connection || connection === before) throw error
+      return connection
+    })
+  }
+
+  stop(): void {
+    this.#stopped = true
+    for (const { cancel } of this.#attempts.values()) cancel.abort()
+  }
+
+  #attempt(peer: Peer, address: Multiaddr): Promise<Connection> {
+    const key = String(address)
+    const running = this.#attempts.get(key)
+    if (running) return running.connection
+    const cancel = new AbortController()
+    const connection = this.#open(peer, address, cancel).finally(() => this.#attempts.delete(key))
+    this.#attempts.set(key, { connection, cancel })
+    return connection
+  }
+
+  async #open(peer: Peer, address: Multiaddr, cancel: AbortController): Promise<Connection> {
+    const { libp2p, options } = this.#parts
+    if (this.#stopped) throw new Error('the node is stopping')
+    const target = isRelayed(address) ? await this.#circuit(peer, address) : address
+    const { signal } = cancel
+    const giveUp = (ms: number): NodeJS.Timeout => setTimeout(() => cancel.abort(), ms)
+    const handshake = giveUp(HANDSHAKE_MS)
+    const isSocket = !isRelayed(address) && !options.transport && !has(address, 'dnsaddr')
+    const socket = isSocket ? giveUp(SOCKET_MS) : undefined
+    const onProgress = ({ type }: { type: string }): void =>
+      void (type.startsWith('upgrader:') && clearTimeout(socket))
+    try {
+      // Only libp2p's own dialler follows such a name to the addresses behind it.
+      if (has(target, 'dnsaddr') && !isRelayed(target)) return await libp2p.dial(target, { signal })
+      const { transportManager } = libp2p.services.internals.components
+      return await transportManager.dial(target, { signal, onProgress })
+    } finally {
+      clearTimeout(handshake)
+      clearTimeout(socket)
+    }
+  }
+
+  /** Makes sure of the link to the relay, and gives the address of the circuit over it. */
+  async #circuit(peer: Peer, address: Multiaddr): Promise<Multiaddr> {
+    const { connections, connectPublicRelay } = this.#parts
+    const relay = relayOf(address)
+    const relayPeer = peerOf(String(relay))
+    const isPublic = usesPublicRelay(address)
+    if (isPublic && connectPublicRelay) await connectPublicRelay(relay)
+    else if (!['local', 'direct'].includes(connections.kindTo(relayPeer) ?? ''))
+      await this.dial(relayPeer, [relay])
+    if (isPublic && !this.#circuits.spend(peer, 1)) throw new Error('the public relay has been asked enough')
+    return throughRelay(relay, peer, 'kith')
+  }
+}

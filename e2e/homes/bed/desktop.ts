@@ -1,0 +1,49 @@
+import { chromium } from '@playwright/test'
+import { once } from 'node:events'
+import { createServer, type AddressInfo } from 'node:net'
+import type { TestContext } from 'vitest'
+import { ROOT } from '../../../app/launcher/setup.js'
+import { atEnd, eventually } from '../../support/processes.ts'
+import { needs } from '../../support/tools.ts'
+import { display } from '../../support/windows.ts'
+import { Screen } from '../../window/screen.ts'
+import type { Host } from './host.ts'
+
+const DEBUGGING_PORT = 9222
+const PIPE = `process.stdin.pipe(net.connect(${DEBUGGING_PORT}, '127.0.0.1')).pipe(process.stdout)`
+
+/** Electron's debugging port is inside the namespace, so each connection goes through a process in there. */
+async function tunnelTo({ space }: Host) {
+  const server = createServer((socket) => {
+    const { stdin, stdout } = space.start(process.execPath, ['-e', PIPE]).child
+    stdout.setEncoding('latin1').on('data', (text) => socket.write(text, 'latin1'))
+    socket.on('error', () => undefined).pipe(stdin)
+  })
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening')
+  return (server.address() as AddressInfo).port
+}
+
+/** The real app, on a computer of the test bed. */
+export async function openApp(context: TestContext, host: Host) {
+  const args = [
+    ROOT,
+    '--no-demo',
+    '--disable-gpu',
+    '--no-sandbox',
+    `--remote-debugging-port=${DEBUGGING_PORT}`,
+  ]
+  const app = host.space.start(needs(context, 'electron'), args, host.environment(await display(context)))
+  await eventually(() => app.stderr.includes('DevTools listening'), 'Electron')
+  const browser = await chromium.connectOverCDP(`http://127.0.0.1:${await tunnelTo(host)}`)
+  atEnd(() => browser.close())
+  const page = await eventually(
+    () =>
+      browser
+        .contexts()[0]
+        .pages()
+        .find((each) => each.url().startsWith('kith-app:')),
+    'the window',
+  )
+  page.setDefaultTimeout(90_000)
+  return new Screen(page, host.name)
+}

@@ -1,0 +1,39 @@
+/** kubo, the program that most of the public libp2p network runs, with all that it would dial switched off. */
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { scratch } from '../../support/processes.ts'
+import type { Site } from './internet.ts'
+
+export async function startKubo(program: string, { space, ip }: Site, others: { address: string }[]) {
+  const folder = scratch()
+  const env = { PATH: process.env.PATH, HOME: folder, IPFS_PATH: folder, IPFS_TELEMETRY: 'off' }
+  await space.start(program, ['init', '--empty-repo', '--profile=autoconf-off'], env).ended
+  const config = JSON.parse(readFileSync(join(folder, 'config'), 'utf8'))
+  Object.assign(config, {
+    Addresses: { Swarm: [`/ip4/${ip}/tcp/4001`], API: '/ip4/127.0.0.1/tcp/5001', Gateway: [] },
+    Bootstrap: others.map(({ address }) => address),
+    AutoConf: { Enabled: false },
+    AutoTLS: { Enabled: false },
+    HTTPRetrieval: { Enabled: false },
+    DNS: { Resolvers: {} },
+    Discovery: { MDNS: { Enabled: false } },
+    Routing: { Type: 'dhtserver', DelegatedRouters: [] },
+    Ipns: { DelegatedPublishers: [] },
+    Swarm: { DisableNatPortMap: true },
+    // Alone, it cannot find out that it is reachable, and would not relay.
+    Internal: { Libp2pForceReachability: 'public' },
+  })
+  writeFileSync(join(folder, 'config'), JSON.stringify(config))
+  const daemon = space.start(program, ['daemon'], env)
+  await daemon.output(/Daemon is ready/)
+  return {
+    ip,
+    address: `/ip4/${ip}/tcp/4001/p2p/${config.Identity.PeerID}`,
+    stop: () => daemon.stop('SIGKILL'),
+    /** All that has passed its cable, in both directions. */
+    bytes() {
+      const { rx, tx } = JSON.parse(space.run('ip -j -s link show wan'))[0].stats64
+      return rx.bytes + tx.bytes
+    },
+  }
+}
