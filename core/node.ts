@@ -56,11 +56,11 @@ export class KithNode implements Kith {
       const { clock = systemClock, log = () => undefined } = options
       const tasks = new Tasks(clock, log)
       const host = new RoleHost({ store: home.network, tasks, clock, log, helps: options.helps ?? true })
-      const network = await Network.start(home.network, {
+      const network: Network = await Network.start(home.network, {
         ...options,
         listens: options.mode !== 'command',
         prepare: (libp2p) => serve(libp2p, ROLE_PROTOCOL, host),
-        servesOthers: () => host.helps || home.protection === null,
+        servesOthers: () => host.helps || (home.protection === null && network.held.usage().records > 0),
         clock,
         log,
       })

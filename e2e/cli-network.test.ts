@@ -103,3 +103,16 @@ test('a post made with no peer in reach waits on disk, and goes out by itself', 
   expect(await bo.feed('--offline')).toEqual([])
   expect(await bo.feed()).toEqual(['Written on a train'])
 })
+
+test('the public network is off until someone says so, needs no identity, and stays off on loopback', async () => {
+  const home = new Home()
+  expect(await home.json('network', 'public')).toEqual({ public: false })
+  const { stdout, stderr } = await home.run(['network', 'public', 'on', '--json'])
+  expect([JSON.parse(stdout), stderr]).toEqual([{ public: false }, expect.stringContaining('KITH_LOOPBACK')])
+  expect((await home.run(['network', 'public', 'maybe'])).status).toBe(2)
+  const wrong = await home.run(['status'], { env: { KITH_BOOTSTRAP: 'example.org' } })
+  expect([wrong.status, wrong.stderr]).toEqual([
+    1,
+    expect.stringContaining('"example.org" is not an address'),
+  ])
+})

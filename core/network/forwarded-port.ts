@@ -1,5 +1,5 @@
 /** A port that someone has forwarded in their router by hand, as they would type it. */
-import { getNetConfig } from '@libp2p/utils'
+import { getNetConfig, isNetworkAddress } from '@libp2p/utils'
 import type { Multiaddr } from '@multiformats/multiaddr'
 import { isIPv4, isIPv6 } from 'node:net'
 import { KithError, unlessRefused } from '../base/errors.ts'
@@ -30,7 +30,13 @@ export function forwardedAddress(text: string, publicIp: string | undefined): Mu
   const written = port === undefined ? tidy : `/${kind}/${host}/tcp/${Number(port)}`
   const address = unlessRefused(() => parseAddress(written, { withPeer: false }))
   const [, transport, ...rest] = address?.getComponents() ?? []
-  if (!address || transport?.name !== 'tcp' || rest.length > 0 || !getNetConfig(address).port)
+  if (
+    !address ||
+    transport?.name !== 'tcp' ||
+    rest.length > 0 ||
+    !isNetworkAddress(address) ||
+    !getNetConfig(address).port
+  )
     return unreadable()
   if (isPublic(address)) return address
   return refuse(

@@ -45,6 +45,8 @@ export class Puncher {
   #load(): Promise<{ transport: Transport; stun: Socket }> {
     this.#stopping.signal.throwIfAborted()
     return (this.#loaded ??= import('@libp2p/webrtc').then(async ({ webRTC }) => {
+      // SCTP waits only 200 ms for an acknowledgement. Over a long distance, one that was held back looks like a loss.
+      ;(await import('node-datachannel')).setSctpSettings({ delayedSackTime: 1 })
       const stun = await serveStun(this.#publicIp)
       // Without a list of its own, the transport asks Google and three others.
       const rtcConfiguration = { iceServers: [{ urls: `stun:127.0.0.1:${stun.address().port}` }] }

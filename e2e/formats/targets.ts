@@ -18,6 +18,7 @@ const { clausesOf: directoryClauses } = await import('../../core/match/directory
 const { prepareTable } = await import('../../core/match/directory/prepare.ts')
 const { previewFile } = await import('../../core/match/preview.ts')
 const { plainFileName } = await import('../../core/media/attachment.ts')
+const { forwardedAddress } = await import('../../core/network/forwarded-port.ts')
 const { parseAddress } = await import('../../core/network/peer.ts')
 
 const identity = identityFrom(SIGNED.phrase)
@@ -76,5 +77,6 @@ export const TARGETS = {
   id: text(identity.id, keyOf),
   kit: text(writeKit(identity, [address]), (each) => identityFrom(readKit(each).phrase)),
   'file name': text('../notes\u202e.txt', plainFileName),
+  'forwarded port': text('home.example.org:4001', (each) => forwardedAddress(each, '11.0.0.1')),
   address: text(address, (each) => parseAddress(each, { withPeer: true })),
 }

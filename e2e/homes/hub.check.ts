@@ -38,7 +38,6 @@ test('a server with no flag gives 20 homes many replicas, and they do without it
   await ada.links(bo, 'direct')
   await hub.close()
   await ada.talksWith(bo, 'with no hub')
-  await closeAll(...homes)
 })
 
 test('behind a router that cannot be punched, everything goes through a Kith node, however far', async (context) => {
@@ -61,7 +60,6 @@ test('behind a router that cannot be punched, everything goes through a Kith nod
   await ada.finds('unconfirmed')
   expect((await ada.json('doctor')).addresses.join()).not.toContain('p2p-circuit')
   expect(await ada.json('invite')).toMatchObject({ reachable: false, reach: 'nearby' })
-  await closeAll(ada, bo)
 })
 
 test('neighbours need nothing, and a friend learns of the always-on node that the other has joined', async (context) => {
@@ -102,7 +100,6 @@ test('neighbours need nothing, and a friend learns of the always-on node that th
   await ada.close()
   await bo.open()
   await bo.hears(ada, 'Left with the hub')
-  await closeAll(bo, hub)
 })
 
 test('after 25 hours on their own clocks, a newcomer finds as many nodes as at the start', async (context) => {
@@ -134,7 +131,6 @@ test('after 25 hours on their own clocks, a newcomer finds as many nodes as at t
   }
   for (const home of nodes.slice(1)) await home.finds('relayed')
   expect(await found()).toBe(4)
-  await closeAll(hub, ...nodes)
 })
 
 test('a released node and a new one befriend, post and message both ways', async (context) => {
@@ -166,5 +162,4 @@ test('a released node and a new one befriend, post and message both ways', async
   ada.router.welcome(bo)
   await ada.links(bo, 'local')
   await ada.talksWith(bo, 'next door')
-  await closeAll(ada, bo)
 })

@@ -1,7 +1,6 @@
 /** Homes that can be dialled, with no third node. */
 import { expect, test } from 'vitest'
 import { Internet } from './bed/internet.ts'
-import { closeAll } from './bed/people.ts'
 
 const WAYS = ['public-address', 'ipv6', 'mapped', 'forwarded', 'relayed', 'public-relay']
 const waysOf = async (host) => (await host.codes()).filter((code) => WAYS.includes(code))
@@ -29,7 +28,6 @@ test('a router with UPnP lets a friend in, also after the provider has changed i
   await ada.invites(cy)
   await ada.talksWith(cy, 'again')
   expect(await ada.codes()).toEqual(expect.arrayContaining(['mapped', 'reachable']))
-  await closeAll(ada, cy)
 })
 
 test('two homes that share only IPv6 link directly, and a closed router is not called reachable', async (context) => {
@@ -45,7 +43,6 @@ test('two homes that share only IPv6 link directly, and a closed router is not c
   expect(await ada.codes()).toContain('reachable')
   expect(await bo.codes()).not.toContain('reachable')
   expect(await ada.json('invite')).toMatchObject({ reachable: true })
-  await closeAll(ada, bo)
 })
 
 test('a forwarded port is announced from a running node, and again after a restart', async (context) => {
@@ -66,7 +63,6 @@ test('a forwarded port is announced from a running node, and again after a resta
 
   await ada.json('network', 'forward', 'off')
   expect(await waysOf(ada)).toEqual([])
-  await closeAll(ada, bo)
 })
 
 test('a peer on a VPN does not make a node reachable', async (context) => {
@@ -87,5 +83,4 @@ test('a peer on a VPN does not make a node reachable', async (context) => {
     expect(await host.codes()).not.toContain('reachable')
     expect(await host.json('invite')).toMatchObject({ reachable: false })
   }
-  await closeAll(ada, bo)
 })

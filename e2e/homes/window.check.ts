@@ -86,7 +86,6 @@ test('two people in two homes do it all from the window', async (context) => {
   await expect(ada.main.getByLabel('Use the public network to find friends')).toBeChecked()
   await look(ada, 'settings')
   expect([...ada.faults, ...bo.faults]).toEqual([])
-  await Promise.all([ada, bo].map(({ page }) => page.close()))
 })
 
 test('the window says why a photo waits, and shows it once a port has been forwarded from there', async (context) => {

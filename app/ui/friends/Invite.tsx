@@ -35,6 +35,7 @@ export default function Invite(): ReactNode {
           <p className="muted">
             {t('Send this link to one person, in any way you trust, or let them scan it.')}
           </p>
+          <LinkReach link={reach} renew={invite.refetch} />
           <QrCode text={link} />
           <div className="invite-line">
             <input
@@ -50,7 +51,6 @@ export default function Invite(): ReactNode {
             </Button>
           </div>
           <HistoryTick value={history} onChange={setHistory} />
-          <LinkReach link={reach} renew={invite.refetch} />
           <p className="hint">
             {t(
               'It works until {date}. The first person to use it becomes your friend; anyone after them has to ask.',

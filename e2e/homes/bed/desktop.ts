@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createServer, type AddressInfo } from 'node:net'
 import type { TestContext } from 'vitest'
 import { ROOT } from '../../../app/launcher/setup.js'
-import { atEnd, eventually } from '../../support/processes.ts'
+import { eventually } from '../../support/processes.ts'
 import { needs } from '../../support/tools.ts'
 import { display } from '../../support/windows.ts'
 import { Screen } from '../../window/screen.ts'
@@ -35,7 +35,6 @@ export async function openApp(context: TestContext, host: Host) {
   const app = host.space.start(needs(context, 'electron'), args, host.environment(await display(context)))
   await eventually(() => app.stderr.includes('DevTools listening'), 'Electron')
   const browser = await chromium.connectOverCDP(`http://127.0.0.1:${await tunnelTo(host)}`)
-  atEnd(() => browser.close())
   const page = await eventually(
     () =>
       browser

@@ -2,9 +2,16 @@
 import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { afterEach } from 'vitest'
 import { atEnd, eventually, Process, scratch, type Env } from '../../support/processes.ts'
 
 let serial = 0
+const running: Process[] = []
+
+// One test's nodes would take the cores from the next. The last to start goes first, so cables outlast their users.
+afterEach(async () => {
+  for (const each of running.splice(0).reverse()) await each.stop()
+})
 
 export class Namespace {
   readonly name: string
@@ -31,7 +38,9 @@ export class Namespace {
   }
 
   start(program: string, args: string[], env: Env = process.env) {
-    return new Process('ip', ['netns', 'exec', this.name, program, ...args], env)
+    const started = new Process('ip', ['netns', 'exec', this.name, program, ...args], env)
+    running.push(started)
+    return started
   }
 
   ip(...commands: string[]) {
