@@ -90,7 +90,11 @@ export class Tenant {
       network.meet(kit.peers, peer === undefined ? restoreSecrets(identity) : []),
       peer !== undefined && connect(peer),
     ])
-    const vault = await findVault(network, identity)
+    const vault = await findVault(network, identity).catch(async (error: unknown) => {
+      // The first device to answer need not be one that has our records.
+      if (!(await network.meetings.seekAll(restoreSecrets(identity)))) throw error
+      return findVault(network, identity)
+    })
     return this.#install(identity.phrase, protecting, ({ store, records }) => {
       store.setSetting('restored', String(clock.now()))
       records.adopt(vault)

@@ -22,6 +22,8 @@ export interface ProfileOptions {
   announce?: string[]
   /** Play helper roles for others, unless the profile says otherwise. */
   helps?: boolean
+  /** Tell peers that this node is meant to stay on. */
+  alwaysOn?: boolean
   /** A node that we start dials nobody. */
   offline?: boolean
   log: Log

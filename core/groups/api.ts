@@ -74,11 +74,11 @@ export const groupsApi = {
   'groups.leave': route({ group }, async (s: Services, i): Promise<Published> =>
     s.groups.leave(await s.groups.find(i.group)),
   ),
-  /** Asks the administrator who made the link. */
   /** Checks a link and says which group it is to, without asking to join. */
   'groups.previewLink': route({ link: z.string() }, (s: Services, i): LinkView =>
     s.groupJoining.preview(i.link),
   ),
+  /** Asks the administrator who made the link. */
   'groups.join': route({ link: z.string() }, (s: Services, i): Promise<LinkView & Published> =>
     s.groupJoining.ask(i.link),
   ),

@@ -1,4 +1,4 @@
-import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
+import type { Multiaddr } from '@multiformats/multiaddr'
 import type { Clock } from '../base/clock.ts'
 import { unlessRefused } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
@@ -36,7 +36,9 @@ export class AddressBook {
   /** Each peer's addresses, the most useful first. Peers that were seen most recently come first. */
   all(): Map<Peer, string[]> {
     const addresses = this.#store.column<string>('SELECT address FROM peers ORDER BY seen DESC')
-    return new Map([...Map.groupBy(addresses, peerOf)].slice(0, LIMITS.rememberedPeers))
+    return new Map(
+      [...Map.groupBy(this.usable(addresses).map(String), peerOf)].slice(0, LIMITS.rememberedPeers),
+    )
   }
 
   get isEmpty(): boolean {
@@ -45,7 +47,7 @@ export class AddressBook {
 
   of(peer: Peer): Multiaddr[] {
     const sql = 'SELECT address FROM peers WHERE address GLOB ? ORDER BY seen DESC'
-    return this.#store.column<string>(sql, `*/${peer}`).map((address) => multiaddr(address))
+    return this.usable(this.#store.column<string>(sql, `*/${peer}`))
   }
 
   /**

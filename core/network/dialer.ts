@@ -2,6 +2,7 @@ import type { Connection } from '@libp2p/interface'
 import { isLoopback } from '@libp2p/utils'
 import type { Multiaddr } from '@multiformats/multiaddr'
 import { systemClock } from '../base/clock.ts'
+import { getOrCreate } from '../base/collections.ts'
 import { LIMITS, SECOND } from '../base/limits.ts'
 import { atMost } from '../base/tasks.ts'
 import {
@@ -16,8 +17,8 @@ import {
   withPeer,
 } from './address.ts'
 import { Allowances } from './allowances.ts'
-import type { Connections } from './connections.ts'
-import type { Holders, Peer } from './holders.ts'
+import { isOverRelay, type Connections } from './connections.ts'
+import type { Peer } from './holders.ts'
 import type { Libp2pPeer, PeerOptions } from './peer.ts'
 
 /** How long an address has to itself, before the next is tried beside it. */
@@ -26,6 +27,13 @@ const HEAD_START_MS = SECOND / 4
 const SOCKET_MS = 4 * SECOND
 /** A relayed dial takes about eight round trips, and the machine at either end may be busy. */
 const HANDSHAKE_MS = 20 * SECOND
+
+const CANCELLED = new Error('the dial is no longer wanted')
+
+interface Attempt {
+  connection: Promise<Connection>
+  cancel: AbortController
+}
 
 interface Parts {
   libp2p: Libp2pPeer
@@ -45,8 +53,8 @@ interface Parts {
 export class Dialer {
   readonly connections: Connections
   readonly #parts: Parts
-  readonly #self: Holders['self']
-  readonly #attempts = new Map<string, { connection: Promise<Connection>; cancel: AbortController }>()
+  readonly #self: Peer
+  readonly #attempts = new Map<string, Attempt>()
   readonly #circuits = new Allowances(LIMITS.narrow.circuitRate, systemClock)
   #stopped = false
 
@@ -82,23 +90,33 @@ export class Dialer {
   async dial(peer: Peer, addresses: Multiaddr[], bytes = 0): Promise<Connection> {
     const { connections } = this.#parts
     const before = connections.best(peer, bytes)
+    // The peer may also have dialled us meanwhile.
+    const fresh = (): Connection | undefined => {
+      const connection = connections.best(peer, bytes)
+      return connection === before ? undefined : connection
+    }
     const usable = addresses
       .map((address) => withPeer(address, peer))
       .filter((address) => peerOf(String(address)) === peer && this.canDial(address))
-    const attempts: Promise<Connection>[] = []
+    const attempts: Attempt[] = []
+    const any = (): Promise<Connection> => Promise.any(attempts.map(({ connection }) => connection))
     for (const address of nearestFirst(distinct(usable).slice(0, LIMITS.addressesPerDial))) {
+      if (fresh() || attempts.some(({ cancel }) => cancel.signal.reason === CANCELLED)) break
       const attempt = this.#attempt(peer, address)
       attempts.push(attempt)
-      await atMost(HEAD_START_MS, Promise.allSettled([Promise.race([attempt, Promise.any(attempts)])]))
-      const connection = connections.best(peer, bytes)
-      if (connection && connection !== before) return connection
+      await atMost(HEAD_START_MS, Promise.allSettled([Promise.race([attempt.connection, any()])]))
     }
-    // The peer may have dialled us meanwhile.
-    return Promise.any(attempts).catch((error: Error) => {
-      const connection = connections.best(peer, bytes)
-      if (!connection || connection === before) throw error
-      return connection
-    })
+    const [outcome] = fresh() ? [] : await Promise.allSettled([any()])
+    const connection = fresh()
+    if (!connection) throw new Error('no address led to the peer', { cause: outcome })
+    // A relayed link may yet be bettered by one of the others.
+    if (!isOverRelay(connections.kindOf(connection))) this.cancel(peer)
+    return connection
+  }
+
+  /** Gives up every dial to `peer` that is under way. */
+  cancel(peer: Peer): void {
+    for (const [address, { cancel }] of this.#attempts) if (peerOf(address) === peer) cancel.abort(CANCELLED)
   }
 
   stop(): void {
@@ -106,14 +124,14 @@ export class Dialer {
     for (const { cancel } of this.#attempts.values()) cancel.abort()
   }
 
-  #attempt(peer: Peer, address: Multiaddr): Promise<Connection> {
-    const key = String(address)
-    const running = this.#attempts.get(key)
-    if (running) return running.connection
-    const cancel = new AbortController()
-    const connection = this.#open(peer, address, cancel).finally(() => this.#attempts.delete(key))
-    this.#attempts.set(key, { connection, cancel })
-    return connection
+  #attempt(peer: Peer, address: Multiaddr): Attempt {
+    return getOrCreate(this.#attempts, String(address), () => {
+      const cancel = new AbortController()
+      const connection = this.#open(peer, address, cancel).finally(() =>
+        this.#attempts.delete(String(address)),
+      )
+      return { connection, cancel }
+    })
   }
 
   async #open(peer: Peer, address: Multiaddr, cancel: AbortController): Promise<Connection> {
@@ -121,6 +139,7 @@ export class Dialer {
     if (this.#stopped) throw new Error('the node is stopping')
     const target = isRelayed(address) ? await this.#circuit(peer, address) : address
     const { signal } = cancel
+    signal.throwIfAborted()
     const giveUp = (ms: number): NodeJS.Timeout => setTimeout(() => cancel.abort(), ms)
     const handshake = giveUp(HANDSHAKE_MS)
     const isSocket = !isRelayed(address) && !options.transport && !has(address, 'dnsaddr')

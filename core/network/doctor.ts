@@ -134,11 +134,11 @@ function nextStep({ access }: Network, codes: FindingCode[]): NextStep | null {
 }
 
 function links(network: Network): NetworkView['links'] {
-  const { connections, access } = network
+  const { connections, routing } = network
   const textOnly = network.textOnlyPeers()
   return connections.peers().flatMap((peer) => {
     const [best] = connections.to(peer)
-    if (!best || access.isPublicNode(best)) return []
+    if (!best || !routing.isConnected(peer)) return []
     const kinds = {
       local: 'local',
       direct: 'direct',

@@ -92,3 +92,12 @@ test('friends are given restore points of their own, and a former friend loses t
     .toHaveLength(1)
   expect(shared(await secrets(cy, 'absent'), announced)).toEqual([])
 })
+
+test('an address that names no real peer key neither empties the address book nor spoils invites', async () => {
+  for (let count = 0; count < 10; count++) await world.holder({ onDisk: false })
+  const ada = await world.person('Ada', { length: 2, peers: world.members.map(addressOf) })
+  const { book } = ada.node.network
+  book.remember(['/ip4/11.0.0.1/tcp/1/p2p/*', '/ip4/11.0.0.1/tcp/1/p2p/oops'], 'hearsay')
+  expect(book.all().size).toBe(10)
+  expect(await ada.call('invite.create', {})).toMatchObject({ reachable: true })
+})

@@ -14,7 +14,7 @@ export function greetPeers(network: Network, tasks: Tasks): void {
   libp2p.addEventListener('connection:open', ({ detail: connection }) => {
     if (access.isPublicNode(connection)) return
     libp2p.services.identify.identify(connection).catch((error: Error) => {
-      // This is how a punch that failed shows itself. A peer under a throwaway key also never answers, on purpose.
+      // This is how a punch that failed shows itself.
       if (!connections.to(String(connection.remotePeer)).includes(connection)) connection.abort(error)
     })
   })
@@ -41,7 +41,7 @@ export function greetPeers(network: Network, tasks: Tasks): void {
 
   libp2p.services.lan?.addEventListener('peer', ({ detail: { id, multiaddrs } }) => {
     const peer = String(id)
-    if (peer === network.self || connections.kindTo(peer) === 'local') return
+    if (peer === network.self || connections.kindTo(peer) === 'local' || admission.isNeighbour(peer)) return
     const addresses = multiaddrs.filter((address) => !isRelayed(address)).slice(0, LIMITS.addresses)
     tasks.run('greeting a neighbour', async () => {
       // It may be connected already, by way of the internet.

@@ -11,6 +11,7 @@ import type { Libp2p, PeerDiscovery, Upgrader } from '@libp2p/interface'
 import type { TransportManager } from '@libp2p/interface-internal'
 import { kadDHT, passthroughMapper, type KadDHT, type KadDHTComponents } from '@libp2p/kad-dht'
 import { noise } from '@libp2p/noise'
+import { peerIdFromString } from '@libp2p/peer-id'
 import { ping } from '@libp2p/ping'
 import { tcp } from '@libp2p/tcp'
 import { getNetConfig, isLoopback } from '@libp2p/utils'
@@ -32,6 +33,8 @@ export interface PeerOptions {
   announce?: string[]
   /** Listen on and dial this machine only. */
   loopback?: boolean
+  /** Tell peers that this node is meant to stay on, so that they recommend it to their friends. */
+  alwaysOn?: boolean
   /** The first nodes to ask of the public network, once the person has agreed to it. */
   bootstrap?: string[]
   /** Replaces TCP. */
@@ -40,6 +43,8 @@ export interface PeerOptions {
 
 /** Often enough to keep a home router's mapping. With hundreds of peers, pings are most of an idle node's work. */
 const PING_MS = 4 * MINUTE
+
+export const ALWAYS_ON_AGENT = 'kith always-on'
 
 /** Long enough for a relay far away and a busy machine. */
 export const IDENTIFY_MS = 20 * SECOND
@@ -63,8 +68,10 @@ export function withParts<T extends object>(components: T, parts: Partial<Record
 
 export function parseAddress(text: string, { withPeer }: { withPeer: boolean }): Multiaddr {
   try {
-    const address = multiaddr(text.trim())
+    // Only turning an address into bytes checks its values, and it also gives each peer key one spelling.
+    const address = multiaddr(multiaddr(text.trim()).bytes)
     const last = address.getComponents().at(-1)
+    if (last?.name === 'p2p') peerIdFromString(last.value ?? '')
     if (last && (!withPeer || last.name === 'p2p')) return address
   } catch {
     // Reported below, with an example.
@@ -129,7 +136,7 @@ async function create(
   return createLibp2p({
     start: false,
     privateKey: await generateKeyPairFromSeed('Ed25519', fromHex(seed)),
-    nodeInfo: { name: 'kith', version: '1', userAgent: 'kith' },
+    nodeInfo: { name: 'kith', version: '1', userAgent: options.alwaysOn ? ALWAYS_ON_AGENT : 'kith' },
     // libp2p hides a public address until AutoNAT confirms it, which takes more peers than a family has.
     addresses: { listen, announceFilter: addresses },
     // By default an address is forgotten after an hour, even that of a peer who is connected.

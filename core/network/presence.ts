@@ -20,7 +20,7 @@ export function stayPresent(network: Network, tasks: Tasks, clock: Clock): void 
   const checkAll = (): unknown => Promise.all(libp2p.getConnections().map((each) => connections.check(each)))
   const startAfresh = (): void => {
     misses = 0
-    reach.mapping?.reset()
+    reach.reset()
     directLinks?.forget()
     meetings.hurry()
   }
@@ -28,6 +28,7 @@ export function stayPresent(network: Network, tasks: Tasks, clock: Clock): void 
     if (routing.connectedCount > 0) return
     // Either the last peer has gone, or our router has a new address and every other connection is dead too.
     tasks.run('checking connections', checkAll)
+    reach.doubt()
     meetings.hurry('absent')
   })
 
@@ -36,7 +37,6 @@ export function stayPresent(network: Network, tasks: Tasks, clock: Clock): void 
     subnets = subnetsNow()
     if (now - lastTick > SLEPT_MS) {
       for (const connection of libp2p.getConnections()) connection.abort(new Error('the machine slept'))
-      reach.reset()
       startAfresh()
     } else if (subnets.join() !== before.join()) {
       tasks.run('checking connections', checkAll)

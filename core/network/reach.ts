@@ -87,16 +87,20 @@ export class Reach {
   }
 
   observe({ connection, observedAddr }: IdentifyResult): void {
-    if (this.#parts.connections.kindOf(connection) !== 'direct') return
-    const isTcp = observedAddr?.getComponents()[1]?.name === 'tcp' && isNetworkAddress(observedAddr)
-    const seen = isTcp ? multiaddr(observedAddr.getComponents().slice(0, 2)) : undefined
+    // A peer that only tells of its own new addresses says nothing of ours.
+    if (!observedAddr || this.#parts.connections.kindOf(connection) !== 'direct') return
+    const isTcp = observedAddr.getComponents()[1]?.name === 'tcp' && isNetworkAddress(observedAddr)
+    const seen =
+      isTcp && has(observedAddr, 'ip4') ? multiaddr(observedAddr.getComponents().slice(0, 2)) : undefined
+    const family = familyOf(connection.remoteAddr)
     if (connection.direction === 'outbound') {
-      if (seen && has(seen, 'ip4')) this.#seenAs.set(connection, getNetConfig(seen).host)
-    } else if (isPublic(connection.remoteAddr)) {
+      if (seen) this.#seenAs.set(connection, getNetConfig(seen).host)
+      this.#noteOutsideIp()
+    } else if (isPublic(connection.remoteAddr) && !this.isConfirmed(family)) {
       // Someone on a VPN is beyond our own network too, but shows nothing about the internet.
-      const family = familyOf(connection.remoteAddr)
-      const dialled = seen && isPublic(seen) && has(seen, family) ? seen : undefined
-      this.#called.set(family, { at: this.#fingerprint(family), dialled })
+      const { host, port } = seen && isPublic(seen) ? getNetConfig(seen) : {}
+      const isLikely = port === this.port && (this.outsideIp ?? host) === host
+      this.#called.set(family, { at: this.#fingerprint(family), dialled: isLikely ? seen : undefined })
     }
     this.review()
   }
@@ -157,10 +161,24 @@ export class Reach {
     if (now !== before) this.changed.emit()
   }
 
-  /** After a sleep, the same addresses may belong to another network. */
+  /** After a sleep or a move, the same addresses may belong to another network. */
   reset(): void {
     this.#called.clear()
     this.mapping?.reset()
+  }
+
+  /** With every peer gone, the provider may have changed an address that we have no way of watching. */
+  doubt(): void {
+    if (!this.#directWays().some(({ kind }) => kind === 'public-address' || kind === 'mapped'))
+      this.#called.delete('ip4')
+  }
+
+  /** It is kept for a forwarded port, because once all friends dial in, nobody tells us of it. */
+  #noteOutsideIp(): void {
+    const [ip, before] = [this.outsideIp, this.#parts.store.setting('outside-ip')]
+    if (!ip || ip === before) return
+    if (before) this.#called.delete('ip4')
+    this.#parts.store.setSetting('outside-ip', ip)
   }
 
   #listening(): Multiaddr[] {
@@ -172,7 +190,9 @@ export class Reach {
     const listening = this.#listening()
     if (listening.length === 0) return []
     const { forwarded } = this
-    const byHand = forwarded && unlessRefused(() => forwardedAddress(forwarded, this.outsideIp))
+    const byHand =
+      forwarded &&
+      unlessRefused(() => forwardedAddress(forwarded, this.#parts.store.setting('outside-ip') ?? undefined))
     const mapped = this.mapping?.address
     const way = (kind: WayKind, address: Multiaddr): Way => ({
       kind: isPublic(address) ? kind : 'local',

@@ -84,3 +84,20 @@ test('a peer on a VPN does not make a node reachable', async (context) => {
     expect(await host.json('invite')).toMatchObject({ reachable: false })
   }
 })
+
+test('a server whose provider translates addresses learns its own from a caller, and forgets it elsewhere', async (context) => {
+  const internet = new Internet(context)
+  const [hub, ada] = [await internet.home('Hub'), await internet.home('Ada')]
+  await Promise.all([hub.serve('--listen', '/ip4/0.0.0.0/tcp/4001'), ada.open()])
+  hub.router.forward(4001, hub, 4001)
+  const address = `/ip4/${hub.router.ip}/tcp/4001/p2p/${hub.peer}`
+  await ada.json('connect', address)
+  // Ada tells the hub of her new address on its relay, which must not disturb what the hub has learned.
+  await ada.finds('relayed')
+  await new Promise((resolve) => setTimeout(resolve, 3000))
+  expect((await hub.json('doctor')).addresses[0]).toBe(address)
+
+  ;(await internet.router()).welcome(hub)
+  await hub.finds('unconfirmed')
+  expect((await hub.json('doctor')).addresses).not.toContain(address)
+})

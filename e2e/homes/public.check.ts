@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
 import { findHelper } from '../../core/groups/helper/build.ts'
+import { serveScreens } from '../support/windows.ts'
 import { Internet } from './bed/internet.ts'
 import { closeAll, expectFile, openInPublic, randomFile } from './bed/people.ts'
 
@@ -173,7 +174,7 @@ test('where no link can be punched, text arrives, the app says why files wait, a
 test('a profile that has not said yes, or has said no since, sends nothing to the public network', async (context) => {
   const internet = new Internet(context)
   await internet.publicNetwork()
-  const [ada, bo] = [await internet.home('Ada'), await internet.home('Bo')]
+  const [ada, bo] = [await internet.home('Ada'), await internet.home('Bo', { delayMs: 50 })]
   await openInPublic(ada)
   const { invite } = await ada.json('invite')
 
@@ -221,4 +222,20 @@ test('a profile that has not said yes, or has said no since, sends nothing to th
   const afterwards = sent()
   await useKith()
   expect(sent()).toBe(afterwards)
+})
+
+test('a locked profile is not called findable, and is announced as soon as it is unlocked', async (context) => {
+  const internet = new Internet(context)
+  await internet.publicNetwork()
+  const ada = await internet.home('Ada')
+  await ada.json('network', 'public', 'on')
+  await ada.run(['init', '--name', 'Ada'], { env: { KITH_PASSPHRASE: 'sesame' } })
+  const { server } = await serveScreens(ada, ['app', '--no-demo'])
+  await ada.finds('public-relay')
+  expect(await ada.call('status')).toMatchObject({ state: 'locked' })
+  await sleep(1000)
+  expect(await ada.codes()).not.toContain('findable')
+  await ada.call('identity.unlock', { passphrase: 'sesame' })
+  await ada.finds('findable')
+  await server.stop()
 })

@@ -35,7 +35,7 @@ export const nodeCommands: Commands = (program, cli) => {
     .action(
       async ({ listen, announce, roles }: { listen?: string[]; announce?: string[]; roles: boolean }) => {
         const { kith } = await cli.profile((options) =>
-          serveProfile({ ...options, listen, announce, helps: roles }),
+          serveProfile({ ...options, listen, announce, helps: roles, alwaysOn: roles }),
         )
         const { id, name, addresses } = await cli.call('status', {})
         const stopped = stopRequested()

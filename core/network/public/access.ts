@@ -1,11 +1,10 @@
 import { identify } from '@libp2p/identify'
 import type { Connection } from '@libp2p/interface'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
-import { getOrCreate } from '../../base/collections.ts'
 import { Emitter } from '../../base/events.ts'
 import { SECOND } from '../../base/limits.ts'
 import type { Store } from '../../store/store.ts'
-import { peerOf } from '../address.ts'
+import { has, peerOf } from '../address.ts'
 import type { Dialer } from '../dialer.ts'
 import type { Peer } from '../holders.ts'
 import { IDENTIFY_MS, type Libp2pNode } from '../peer.ts'
@@ -14,6 +13,7 @@ import { HOP_PROTOCOL, type Relays } from '../relays.ts'
 
 /** A connection this young may be about to carry its first stream. */
 const YOUNG_MS = 10 * SECOND
+const STOP_PROTOCOL = '/libp2p/circuit/relay/0.2.0/stop'
 
 interface Parts {
   libp2p: Libp2pNode
@@ -30,18 +30,29 @@ export class PublicAccess {
   readonly switched = new Emitter<void>()
   readonly available: boolean
   readonly #parts: Parts
-  readonly #dialling = new Set<Peer>()
-  /** For each connection that has been asked, whether its node relays. */
+  /** The public nodes that are being dialled, and by how many callers. */
+  readonly #dialling = new Map<Peer, number>()
+  /** `relays` is the node's answer, once it has been asked whether it does. */
   readonly #nodes = new Map<Connection, { opened: number; relays?: Promise<boolean> }>()
 
   constructor(parts: Parts) {
-    this.available = parts.available
-    this.#parts = parts
-    parts.libp2p.addEventListener('connection:open', ({ detail }) => {
+    const { libp2p, available } = (this.#parts = parts)
+    this.available = available
+    libp2p.addEventListener('connection:open', ({ detail }) => {
       const isOurs = detail.direction === 'outbound' && this.#dialling.has(String(detail.remotePeer))
       if (isOurs) this.#nodes.set(detail, { opened: performance.now() })
     })
-    parts.libp2p.addEventListener('connection:close', ({ detail }) => this.#nodes.delete(detail))
+    libp2p.addEventListener('connection:close', ({ detail }) => this.#nodes.delete(detail))
+    // A public node may pass us a circuit, and ask us nothing.
+    libp2p.services.internals.components.registrar.use((stream, connection, next) => {
+      if (
+        stream.direction === 'inbound' &&
+        this.isPublicNode(connection) &&
+        stream.protocol !== STOP_PROTOCOL
+      )
+        throw new Error('that protocol is for Kith nodes')
+      return next(stream, connection)
+    })
   }
 
   /** `null` until the person has been asked. */
@@ -57,6 +68,7 @@ export class PublicAccess {
   async choose(on: boolean): Promise<void> {
     this.#parts.store.durably(() => this.#parts.store.setSetting('public', String(on)))
     this.switched.emit()
+    if (!on) for (const peer of this.#dialling.keys()) this.#parts.dialer.cancel(peer)
     if (!on) await Promise.all([...this.#nodes.keys()].map((connection) => this.#hangUp(connection)))
     this.#parts.reach.review()
   }
@@ -72,17 +84,20 @@ export class PublicAccess {
 
   async connect(peer: Peer, addresses: Multiaddr[]): Promise<Connection> {
     const { dialer } = this.#parts
-    const refuseIfOff = (): void => {
-      if (!this.on) throw new Error('the public network is switched off')
-    }
-    refuseIfOff()
-    const open = dialer.connections.best(peer)
+    const dial = (some: Multiaddr[]): Promise<Connection> =>
+      this.on ? dialer.dial(peer, some) : Promise.reject(new Error('the public network is switched off'))
+    const open = this.on && dialer.connections.best(peer)
     if (open) return open
-    this.#dialling.add(peer)
-    const connection = await dialer.dial(peer, addresses).finally(() => this.#dialling.delete(peer))
-    if (!this.on) await this.#hangUp(connection)
-    refuseIfOff()
-    return connection
+    const count = (change: number): void => {
+      const callers = (this.#dialling.get(peer) ?? 0) + change
+      if (callers > 0) this.#dialling.set(peer, callers)
+      else this.#dialling.delete(peer)
+    }
+    count(1)
+    // Everyone can reach a relay's IPv4 address, and a punch needs to know our own.
+    return dial(addresses.filter((address) => has(address, 'ip4')))
+      .catch(() => dial(addresses.filter((address) => !has(address, 'ip4'))))
+      .finally(() => count(-1))
   }
 
   /** Connects to someone's relay. A punch will need our public address, which the relay is asked meanwhile. */
@@ -100,11 +115,10 @@ export class PublicAccess {
   }
 
   async reserveOn(connection: Connection): Promise<boolean> {
-    const { libp2p, relays, reach, store } = this.#parts
+    const { relays, reach, store } = this.#parts
     if (!(await this.#relays(connection)) || !this.on || !(await relays.reserveOn(connection, 'public')))
       return false
-    // libp2p redials a relay that it has on file, whatever the person has chosen since.
-    await libp2p.peerStore.delete(connection.remotePeer)
+    await this.#unfile(connection)
     store.setSetting('public-relay', String(connection.remoteAddr))
     reach.review()
     return true
@@ -131,12 +145,17 @@ export class PublicAccess {
       reach.observe(result)
       return result.protocols.includes(HOP_PROTOCOL)
     }
-    const node = getOrCreate(this.#nodes, connection, () => ({ opened: performance.now() }))
-    return (node.relays ??= ask().catch(() => false))
+    const node = this.#nodes.get(connection)
+    return node ? (node.relays ??= ask().catch(() => false)) : Promise.resolve(false)
+  }
+
+  /** libp2p redials a relay whose address it has on file, whatever the person has chosen since. */
+  async #unfile({ remotePeer }: Connection): Promise<void> {
+    await this.#parts.libp2p.peerStore.patch(remotePeer, { multiaddrs: [], tags: {} })
   }
 
   async #hangUp(connection: Connection): Promise<void> {
-    await this.#parts.libp2p.peerStore.delete(connection.remotePeer)
+    await this.#unfile(connection)
     await connection.close().catch((error: Error) => connection.abort(error))
   }
 }

@@ -8,7 +8,7 @@ import { create as createDigest } from 'multiformats/hashes/digest'
 import { sha256 } from 'multiformats/hashes/sha2'
 import { randomBytes } from '../../base/crypto.ts'
 import { DAY, LIMITS, SECOND } from '../../base/limits.ts'
-import { isPublic, isRelayed, peerOf } from '../address.ts'
+import { has, isPublic, isRelayed, peerOf } from '../address.ts'
 import type { Peer } from '../holders.ts'
 import { dialThrough, makeVisitor, routingTableOf } from '../kad.ts'
 import { withParts, type Libp2pNode } from '../peer.ts'
@@ -60,8 +60,9 @@ export class Directory {
         },
       }),
     )
-    // A stranger must not be able to send us to an address on our own network.
-    const canDial = (address: Multiaddr): boolean => isPublic(address) && !isRelayed(address)
+    // A stranger must not be able to send us to our own network, by an address or by a name.
+    const canDial = (address: Multiaddr): boolean =>
+      (has(address, 'ip4') || has(address, 'ip6')) && isPublic(address) && !isRelayed(address)
     dialThrough(dht, { canDial, connect: (peer) => access.connect(peer, known.get(peer) ?? []) })
     makeVisitor(dht, ({ id, multiaddrs }) => {
       if (!known.has(String(id))) known.set(String(id), multiaddrs.filter(canDial))

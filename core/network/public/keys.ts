@@ -1,4 +1,4 @@
-/** The keys under which devices announce themselves. Without the secret, those of two days cannot be linked. */
+/** The keys under which devices announce themselves. Without the secret, one day's key does not give the next. */
 import { uint32, utf8 } from '../../base/bytes.ts'
 import { derive } from '../../base/crypto.ts'
 import { DAY, HOUR } from '../../base/limits.ts'

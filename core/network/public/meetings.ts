@@ -23,6 +23,8 @@ import { deviceSecret, keyAt, keysAround } from './keys.ts'
 
 const QUERIES_AT_ONCE = 4
 const RELAYS_ASKED = 12
+/** The nodes that took an announcement come and go, and may keep its addresses for less time than its key lasts. */
+const ANNOUNCEMENT_MS = 12 * HOUR
 /** How long the addresses that we have get, before anyone is looked up. */
 const HEAD_START_MS = 3 * SECOND
 /** How many absent friends one search looks for. With company, they can be found among Kith's own nodes. */
@@ -59,15 +61,15 @@ interface Parts {
 export class Meetings {
   /** `state` has changed. */
   readonly changed = new Emitter<void>()
-  secrets: MeetingSecrets | undefined
   /** Takes a place on a relay and announces us, if either is due. */
   readonly announce = coalesced(() => this.#announce())
   readonly #parts: Parts
   readonly #queries = pLimit(QUERIES_AT_ONCE)
   readonly #tries: Record<'announce' | 'awaited' | 'absent', Backoff>
   readonly #deviceTries = new LRUCache<Peer, Backoff>({ max: LIMITS.connections })
-  /** Each key that we are announced under, and the addresses that we gave. */
-  #announced = new Map<string, string>()
+  /** Each key that we are announced under, the addresses that we gave, and when. */
+  #announced = new Map<string, { addresses: string; at: number }>()
+  #secrets: MeetingSecrets | undefined
   #state: 'starting' | 'findable' | 'failing' = 'starting'
   #reserving: Promise<unknown> = Promise.resolve()
   #visit: { directory: Promise<Directory>; users: number } | undefined
@@ -90,6 +92,17 @@ export class Meetings {
 
   get state(): 'off' | 'starting' | 'findable' | 'failing' {
     return this.#parts.access.on ? this.#state : 'off'
+  }
+
+  get secrets(): MeetingSecrets | undefined {
+    return this.#secrets
+  }
+
+  /** An account has been made, restored or unlocked. */
+  set secrets(secrets: MeetingSecrets) {
+    this.#secrets = secrets
+    this.secretsChanged()
+    this.hurry('absent')
   }
 
   get isVisiting(): boolean {
@@ -133,6 +146,13 @@ export class Meetings {
     return (await Promise.race([joining, seeking])) || (await joining) || seeking
   }
 
+  /** Joins every device under these secrets, and not only the first to answer. Resolves to whether any did. */
+  async seekAll(secrets: Uint8Array[]): Promise<boolean> {
+    let met = false
+    await this.#joinFound(secrets, () => (met = true))
+    return met
+  }
+
   /** Our secrets are not what they were. */
   secretsChanged(): void {
     this.hurry('announce', 'awaited')
@@ -174,17 +194,20 @@ export class Meetings {
   }
 
   /** Joins the devices that are announced under these secrets. Resolves to true as soon as one has answered. */
-  async #seek(secrets: Uint8Array[]): Promise<boolean> {
-    const met = Promise.withResolvers<boolean>()
-    const joins: Promise<void>[] = []
+  #seek(secrets: Uint8Array[]): Promise<boolean> {
+    const { promise, resolve, reject } = Promise.withResolvers<boolean>()
+    this.#joinFound(secrets, () => resolve(true)).then(() => resolve(false), reject)
+    return promise
+  }
+
+  async #joinFound(secrets: Uint8Array[], onAnswer: () => void): Promise<void> {
+    const joins: Promise<unknown>[] = []
     const join = (peer: Peer, addresses: Multiaddr[]): void => {
       const texts = addresses.map((address) => String(withPeer(address, peer)))
-      joins.push(this.#parts.joiner.join(texts).then((answered) => void (answered && met.resolve(true))))
+      joins.push(this.#parts.joiner.join(texts).then((answered) => answered && onAnswer()))
     }
-    Promise.all(secrets.map((secret) => this.#find(secret, join)))
-      .then(() => Promise.all(joins))
-      .then(() => met.resolve(false), met.reject)
-    return met.promise
+    await Promise.all(secrets.map((secret) => this.#find(secret, join)))
+    await Promise.all(joins)
   }
 
   async #find(secret: Uint8Array, found: (peer: Peer, addresses: Multiaddr[]) => void): Promise<void> {
@@ -214,10 +237,14 @@ export class Meetings {
     const keys = new Map(
       secrets.flatMap((each) => keysAround(each, clock.now())).map((key) => [toHex(key), key]),
     )
-    this.#announced = new Map([...this.#announced].filter(([name]) => keys.has(name)))
+    this.#announced = new Map(
+      [...this.#announced].filter(
+        ([name, { at }]) => keys.has(name) && Math.abs(clock.now() - at) < ANNOUNCEMENT_MS,
+      ),
+    )
     const missing = (): [string, Uint8Array][] => {
       const addresses = this.#addresses().join()
-      return [...keys].filter(([name]) => this.#announced.get(name) !== addresses)
+      return [...keys].filter(([name]) => this.#announced.get(name)?.addresses !== addresses)
     }
     const isDone = (): boolean =>
       (relays.of('public').length > 0 || reach.isConfirmed('ip4')) && missing().length === 0
@@ -228,12 +255,13 @@ export class Meetings {
       if (addresses && missing().length > 0) {
         await this.#inDirectory((directory) =>
           this.#queries.map(missing(), async ([name, key]) => {
-            if (await directory.announce(key)) this.#announced.set(name, addresses)
+            if (await directory.announce(key)) this.#announced.set(name, { addresses, at: clock.now() })
           }),
         )
       }
     }
-    this.#setState(isDone() ? 'findable' : 'failing')
+    // A locked profile has nothing to be found under.
+    this.#setState(!isDone() ? 'failing' : keys.size > 0 ? 'findable' : 'starting')
   }
 
   /** Strangers are told of no Kith relay, which is someone else's address. */

@@ -73,7 +73,7 @@ export class Internet {
       const site = await this.#connect(new Namespace('kubo'), {})
       nodes.push(await startKubo(program, site, nodes))
     }
-    this.bootstrap = nodes[0].address
+    this.bootstrap = nodes[0].addresses.join()
     return nodes
   }
 

@@ -4,14 +4,16 @@ import { join } from 'node:path'
 import { scratch } from '../../support/processes.ts'
 import type { Site } from './internet.ts'
 
-export async function startKubo(program: string, { space, ip }: Site, others: { address: string }[]) {
+export async function startKubo(program: string, { space, ip }: Site, others: { addresses: string[] }[]) {
   const folder = scratch()
+  // Real ones have several addresses, and a node that dials them all must be left with one connection.
+  const listening = [4001, 4002].map((port) => `/ip4/${ip}/tcp/${port}`)
   const env = { PATH: process.env.PATH, HOME: folder, IPFS_PATH: folder, IPFS_TELEMETRY: 'off' }
   await space.start(program, ['init', '--empty-repo', '--profile=autoconf-off'], env).ended
   const config = JSON.parse(readFileSync(join(folder, 'config'), 'utf8'))
   Object.assign(config, {
-    Addresses: { Swarm: [`/ip4/${ip}/tcp/4001`], API: '/ip4/127.0.0.1/tcp/5001', Gateway: [] },
-    Bootstrap: others.map(({ address }) => address),
+    Addresses: { Swarm: listening, API: '/ip4/127.0.0.1/tcp/5001', Gateway: [] },
+    Bootstrap: others.flatMap(({ addresses }) => addresses),
     AutoConf: { Enabled: false },
     AutoTLS: { Enabled: false },
     HTTPRetrieval: { Enabled: false },
@@ -28,7 +30,7 @@ export async function startKubo(program: string, { space, ip }: Site, others: { 
   await daemon.output(/Daemon is ready/)
   return {
     ip,
-    address: `/ip4/${ip}/tcp/4001/p2p/${config.Identity.PeerID}`,
+    addresses: listening.map((address) => `${address}/p2p/${config.Identity.PeerID}`),
     stop: () => daemon.stop('SIGKILL'),
     /** All that has passed its cable, in both directions. */
     bytes() {
