@@ -40,7 +40,7 @@ export class Joiner {
 
   /** Dials `addresses` and then finds our neighbours. Resolves to whether any of them answered. */
   async join(addresses: string[], { chosen = [], sparing = false }: Options = {}): Promise<boolean> {
-    const { libp2p, routing, book } = this.#parts
+    const { routing, book } = this.#parts
     const before = routing.connectedCount
     const usable = book.usable(addresses).filter((address) => !(sparing && usesPublicRelay(address)))
     const dials = [...Map.groupBy(usable, (address) => peerOf(String(address)))].map(async ([peer, ways]) => {
@@ -56,8 +56,14 @@ export class Joiner {
     await atMost(GRACE_MS, Promise.allSettled(dials))
     // With many peers already, one more says little about who our neighbours are.
     if (before === 0 || (before < 2 * LIMITS.holders && routing.connectedCount > before))
-      await atMost(NEIGHBOURS_MS, routing.lookUp(libp2p.peerId.toMultihash().bytes, 'afresh'))
+      await atMost(NEIGHBOURS_MS, this.lookAround())
     return true
+  }
+
+  /** Asks who our neighbours are, and connects to them. */
+  lookAround(): Promise<void> {
+    const { libp2p, routing } = this.#parts
+    return routing.lookUp(libp2p.peerId.toMultihash().bytes, 'afresh')
   }
 
   /** Tries the most recent peers and the always-on ones first, and the others only when none of those answers. */

@@ -157,7 +157,7 @@ async function create(
       ...(traversal && listen.length > 0 && { relay: traversal.relayServer }),
       ...(traversal && {
         lan: traversal.lanDiscovery,
-        push: identifyPush({ ...identifying, runOnSelfUpdate: false }),
+        push: identifyPush({ ...identifying, runOnSelfUpdate: false, debounce: SECOND / 10 }),
       }),
       // Nodes of the public network are not asked, so it cannot run on every connection by itself.
       identify: identify({ ...identifying, runOnConnectionOpen: false }),

@@ -65,6 +65,8 @@ export function stayPresent(network: Network, tasks: Tasks, clock: Clock): void 
 function stayReachable(network: Network, tasks: Tasks): void {
   const { connections, dialer, routing, reach, access, meetings, directLinks } = network
   const holders = (): string[] => connections.peers().filter((peer) => routing.isConnected(peer))
+  // Two who start together each look around before the other can be dialled. The later of them now sees the earlier.
+  reach.changed.on(tasks.debounced('looking around', TICK_MS, () => network.joiner.lookAround()))
   const chores: Record<string, () => unknown> = {
     'mapping a port': () => reach.mapping?.attend().then(() => reach.review()),
     'finding a relay': () => network.findRelays(),

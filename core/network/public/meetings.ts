@@ -70,6 +70,7 @@ export class Meetings {
   /** Each key that we are announced under, the addresses that we gave, and when. */
   #announced = new Map<string, { addresses: string; at: number }>()
   #secrets: MeetingSecrets | undefined
+  #lastAddresses = ''
   #state: 'starting' | 'findable' | 'failing' = 'starting'
   #reserving: Promise<unknown> = Promise.resolve()
   #visit: { directory: Promise<Directory>; users: number } | undefined
@@ -258,6 +259,9 @@ export class Meetings {
             if (await directory.announce(key)) this.#announced.set(name, { addresses, at: clock.now() })
           }),
         )
+        // Two who start together each search before the other is announced. The later of them now finds the earlier.
+        if (addresses !== this.#lastAddresses) this.hurry('awaited', 'absent')
+        this.#lastAddresses = addresses
       }
     }
     // A locked profile has nothing to be found under.
