@@ -3,7 +3,7 @@ import { route } from '../base/route.ts'
 import type { Network } from './network.ts'
 import type { PublicView } from './views.ts'
 
-interface Services {
+export interface Services {
   network: Network
 }
 

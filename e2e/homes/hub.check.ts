@@ -138,7 +138,7 @@ test('a released node and a new one befriend, post and message both ways', async
   const hub = await internet.server('Hub')
   const { address } = await hub.serve()
   const [ada, bo, cy] = [await internet.home('Ada'), await internet.home('Bo'), await internet.home('Cy')]
-  bo.launcher = cy.launcher = released('0.1.0')
+  bo.command = cy.command = released('0.1.0')
   await ada.open('--peer', address)
   await ada.finds('relayed')
   await bo.open()
@@ -153,7 +153,7 @@ test('a released node and a new one befriend, post and message both ways', async
 
   // The same with a released node in the middle, and on one network with none.
   await closeAll(hub, cy)
-  const oldHub = Object.assign(await internet.server('OldHub'), { launcher: bo.launcher })
+  const oldHub = Object.assign(await internet.server('OldHub'), { command: bo.command })
   await oldHub.serve('--listen', '/ip4/0.0.0.0/tcp/4001')
   for (const home of [ada, bo]) await home.json('connect', `/ip4/${oldHub.ip}/tcp/4001/p2p/${oldHub.peer}`)
   await ada.finds('relayed')

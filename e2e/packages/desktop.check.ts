@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
 import { ROOT } from '../../app/launcher/setup.js'
 import manifest from '../../package.json' with { type: 'json' }
+import { Internet } from '../homes/bed/internet.ts'
 import { befriend } from '../support/kith.ts'
 import { eventually, Process, scratch, type Env } from '../support/processes.ts'
 import { display } from '../support/windows.ts'
@@ -48,6 +49,17 @@ test('with no display, it makes an identity, posts, reads a friend and runs a gr
   await ada.json('group', 'post', group.id, 'Thursday at eight')
   expect(await ben.json('group', 'feed', group.id)).toMatchObject([{ text: 'Thursday at eight' }])
   expect(await serving.stop()).toMatchObject({ status: 0 })
+})
+
+test('it carries the native code that punches through two routers', async (context) => {
+  const internet = new Internet(context)
+  const { address } = await (await internet.server('Hub')).serve()
+  const [one, other] = [await internet.home('One'), await internet.home('Other')]
+  for (const home of [one, other]) {
+    home.command = [join(folder, 'kith')]
+    await home.serve('--peer', address)
+  }
+  expect(await one.links(other, 'direct')).toMatchObject({ address: expect.stringMatching(/^\/webrtc/) })
 })
 
 test('the demo town prints its feed', async () => {

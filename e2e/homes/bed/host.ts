@@ -6,7 +6,8 @@ import { Namespace } from './namespaces.ts'
 /** A computer with one profile, whose commands run with no KITH_LOOPBACK. */
 export class Host extends Home {
   readonly space: Namespace
-  launcher = LAUNCHER
+  /** What `kith` is on this computer. */
+  command = [process.execPath, LAUNCHER]
   /** Its IPv4 address, on whatever network it is plugged into. */
   ip = ''
   peer = ''
@@ -26,7 +27,8 @@ export class Host extends Home {
   }
 
   override start(args: string[], env: Env = {}) {
-    return this.space.start(process.execPath, [this.launcher, ...args], this.environment(env))
+    const [program, ...first] = this.command
+    return this.space.start(program, [...first, ...args], this.environment(env))
   }
 
   /** Makes an identity under the host's name. */

@@ -4,9 +4,9 @@ import { existsSync, mkdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { CACHE, ROOT } from '../../../app/launcher/setup.js'
 
-export const RELEASES = { '0.1.0': '79c61a9' }
+const RELEASES = { '0.1.0': '79c61a9' }
 
-/** The path of that version's `kith` command. */
+/** That version's `kith` command. */
 export function released(version: keyof typeof RELEASES) {
   const folder = join(CACHE, `release-${version}`)
   if (!existsSync(join(folder, 'dist/.built'))) {
@@ -16,5 +16,5 @@ export function released(version: keyof typeof RELEASES) {
     const env = { ...process.env, KITH_NO_BUILD: undefined }
     execFileSync(process.execPath, ['app/launcher/kith.js', '--version'], { cwd: folder, env, stdio: 'pipe' })
   }
-  return join(folder, 'app/launcher/kith.js')
+  return [process.execPath, join(folder, 'app/launcher/kith.js')]
 }
