@@ -87,6 +87,16 @@ export class Cli {
       warn('No peer has this yet. It is saved here, and goes out by itself when Kith next reaches one.')
     }
   }
+
+  /** As `published`, for something with attachments, which may be all that has not left. */
+  async publishedWithFiles(result: Published, done: string, files: unknown[]): Promise<void> {
+    const isHeldUp = result.replicas === 0 && files.length > 0 && (await this.call('status', {})).textOnly > 0
+    if (!isHeldUp) return this.published(result, done)
+    this.print(result, [done])
+    warn(
+      'Files wait here for a better link, as the public relay carries only text. "kith doctor" says what helps.',
+    )
+  }
 }
 
 async function introduce(kith: Kith, peers: string[]): Promise<void> {

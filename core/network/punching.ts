@@ -8,6 +8,7 @@ import { withParts, type Components } from './peer.ts'
 import { serveStun } from './stun.ts'
 
 const PUNCH_MS = 20 * SECOND
+const H_TCP = 2
 
 /** Makes a WebRTC link through two routers, arranged over the relayed link that the two already have. */
 export class Puncher {
@@ -46,7 +47,11 @@ export class Puncher {
     this.#stopping.signal.throwIfAborted()
     return (this.#loaded ??= import('@libp2p/webrtc').then(async ({ webRTC }) => {
       // SCTP waits only 200 ms for an acknowledgement. Over a long distance, one that was held back looks like a loss.
-      ;(await import('node-datachannel')).setSctpSettings({ delayedSackTime: 1 })
+      // The default congestion control then takes half a minute to regain its speed, and H-TCP a few seconds.
+      ;(await import('node-datachannel')).setSctpSettings({
+        delayedSackTime: 1,
+        congestionControlModule: H_TCP,
+      })
       const stun = await serveStun(this.#publicIp)
       // Without a list of its own, the transport asks Google and three others.
       const rtcConfiguration = { iceServers: [{ urls: `stun:127.0.0.1:${stun.address().port}` }] }

@@ -17,7 +17,7 @@ async function moveEverything(internet: Internet, kubos, homes) {
 test('two homes swap one invite, share a large file directly, and find each other after moving', async (context) => {
   const internet = new Internet(context)
   const kubos = await internet.publicNetwork(3)
-  const [ada, bo] = [await internet.home('Ada', { delayMs: 50 }), await internet.home('Bo', { delayMs: 50 })]
+  const [ada, bo] = [await internet.home('Ada', { delayMs: 25 }), await internet.home('Bo', { delayMs: 25 })]
   await openInPublic(ada, bo)
   const file = randomFile(5_000_000)
   const { invite, reachable, reach } = await ada.json('invite')
@@ -130,7 +130,7 @@ test('a poll goes on after its voters and its helpers have all moved', async (co
 
 test('where no link can be punched, text arrives, the app says why files wait, and a Kith relay brings them', async (context) => {
   const internet = new Internet(context)
-  const [kubo] = await internet.publicNetwork()
+  await internet.publicNetwork()
   const [ada, bo] = [await internet.home('Ada', { nat: 'random' }), await internet.home('Bo')]
   await openInPublic(ada, bo)
   await ada.invites(bo)
@@ -138,7 +138,7 @@ test('where no link can be punched, text arrives, the app says why files wait, a
   expect(await ada.linkTo(bo)).toMatchObject({ kind: 'relayed', textOnly: true })
 
   const file = randomFile(2_000_000)
-  await ada.json('post', '--attach', file, 'With a file')
+  expect((await ada.run(['post', '--attach', file, 'With a file'])).stderr).toContain('Files wait')
   await ada.json('message', 'Bo', 'Also with a file', '--attach', file)
   await bo.hears(ada, 'Also with a file')
   const [{ id }] = (await bo.shows('With a file')).attachments
@@ -155,12 +155,10 @@ test('where no link can be punched, text arrives, the app says why files wait, a
     await ada.call('posts.create', { text: long(word) })
     await bo.shows(long(word))
   }
-  const before = kubo.bytes()
   for (let seconds = 0; seconds < 130; seconds++) {
     expect((await bo.call('status')).peers).toBe(1)
     await sleep(1000)
   }
-  await context.annotate(`Idle for 130 s on the public relay: ${kubo.bytes() - before} bytes`)
   await ada.talksWith(bo, 'later')
 
   const hub = await internet.server('Hub')

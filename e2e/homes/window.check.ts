@@ -25,7 +25,7 @@ async function begin(screen: Screen, answer: string) {
 test('two people in two homes do it all from the window', async (context) => {
   const internet = new Internet(context)
   await internet.publicNetwork()
-  const homes = [await internet.home('Ada', { delayMs: 50 }), await internet.home('Bo', { delayMs: 50 })]
+  const homes = [await internet.home('Ada', { delayMs: 25 }), await internet.home('Bo', { delayMs: 25 })]
   const [ada, bo] = [await openApp(context, homes[0]), await openApp(context, homes[1])]
   await button(bo.page, 'I have a recovery phrase').click()
   await expect(bo.page.getByLabel('Use the public network to find friends')).not.toBeChecked()

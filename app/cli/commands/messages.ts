@@ -27,7 +27,8 @@ export const messageCommands: Commands = (program, cli) => {
     .argument('<TEXT>', '- reads standard input')
     .action(async (who: string, given: string, flags: AttachFlags) => {
       const [text, attachments] = [await textOrInput(given), await readAttachments(flags)]
-      cli.published(await cli.call('messages.send', { who, text, attachments }), `Sent to ${who}.`)
+      const sent = await cli.call('messages.send', { who, text, attachments })
+      await cli.publishedWithFiles(sent, `Sent to ${who}.`, attachments)
     })
 
   program

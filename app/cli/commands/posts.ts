@@ -24,7 +24,7 @@ export const postCommands: Commands = (program, cli) => {
       const [text, attachments] = [await textOrInput(given), await readAttachments(flags)]
       const post = await cli.call('posts.create', { text, to, warning, attachments })
       const readers = post.readers === null ? '' : ` (${count(post.readers, 'reader')})`
-      cli.published(post, `Posted ${shortId(post.id)} to ${to}${readers}.`)
+      await cli.publishedWithFiles(post, `Posted ${shortId(post.id)} to ${to}${readers}.`, attachments)
       if (post.readers === 0)
         warn('That audience holds nobody yet. The post is kept, and only you can read it now.')
     })

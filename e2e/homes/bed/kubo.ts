@@ -29,13 +29,7 @@ export async function startKubo(program: string, { space, ip }: Site, others: { 
   const daemon = space.start(program, ['daemon'], env)
   await daemon.output(/Daemon is ready/)
   return {
-    ip,
     addresses: listening.map((address) => `${address}/p2p/${config.Identity.PeerID}`),
     stop: () => daemon.stop('SIGKILL'),
-    /** All that has passed its cable, in both directions. */
-    bytes() {
-      const { rx, tx } = JSON.parse(space.run('ip -j -s link show wan'))[0].stats64
-      return rx.bytes + tx.bytes
-    },
   }
 }
