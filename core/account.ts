@@ -16,10 +16,15 @@ export function openAccount(foundation: Omit<Foundation, 'identity'>): Account {
 }
 
 /** Writes what a new identity starts with. Call it inside a transaction. */
-export function foundAccount({ store, self, audiences, clock }: Account, name: string, suite: Suite): void {
+export function foundAccount(
+  { store, self, audiences, readMarks, clock }: Account,
+  name: string,
+  suite: Suite,
+): void {
   self.set(name, suite, clock.now())
   // Everything is about to be published for the first time.
   store.setSetting('republished', String(clock.now()))
+  readMarks.begin(0)
   audiences.provide(['public', 'friends'])
 }
 

@@ -9,7 +9,9 @@ import { feedApi } from './feed/api.ts'
 import type { InspectView } from './feed/views.ts'
 import { friendsApi } from './friends/api.ts'
 import { groupsApi } from './groups/api.ts'
-import { writeKit } from './identity/kit.ts'
+import { MOST_PEERS, writeKit } from './identity/kit.ts'
+import { describeStorage } from './keeping/storage.ts'
+import type { StorageView } from './keeping/views.ts'
 import { matchApi } from './match/api.ts'
 import { mediaApi } from './media/api.ts'
 import { messagesApi } from './messages/api.ts'
@@ -25,7 +27,7 @@ import { rolesApi } from './roles/api.ts'
 import { searchApi } from './search/api.ts'
 import { tallyApi } from './tally/api.ts'
 import { threadsApi } from './threads/api.ts'
-import type { IdentityView, StatusView } from './views.ts'
+import type { IdentityView, RestoredView, StatusView } from './views.ts'
 
 type Result<R> = R extends Route<never, z.ZodType, infer O> ? O : never
 
@@ -51,10 +53,10 @@ export const nodeApi = {
     (node: KithNode, i): Promise<IdentityView> =>
       node.tenant.create(i.name, { scheme: i.scheme, length: i.length }, i, i.local),
   ),
-  /** `peer` is a node's address, or anyone's invite. */
+  /** `peer` is a node's address, or anyone's invite. A profile that is here and cannot be opened is set aside. */
   'identity.restore': route(
     { phrase: z.string(), peer: z.string().optional(), ...protection },
-    (node: KithNode, i): Promise<Omit<IdentityView, 'phrase'>> => node.tenant.restore(i.phrase, i.peer, i),
+    (node: KithNode, i): Promise<RestoredView> => node.tenant.restore(i.phrase, i.peer, i),
   ),
   'identity.unlock': route({ passphrase: z.string().optional() }, (node: KithNode, i): Promise<void> =>
     node.tenant.unlock(i.passphrase),
@@ -68,6 +70,10 @@ export const nodeApi = {
   'network.connect': route({ peer: z.string() }, (node: KithNode, i): Promise<void> => node.connect(i.peer)),
   /** What is wrong with the connection, if anything, and what to do about it. */
   'network.examine': route({}, (node: KithNode): NetworkView => node.examine()),
+  /** What is only on this device, and what takes room on it. */
+  'storage.get': route({}, (node: KithNode): StorageView =>
+    describeStorage(node.network, node.tenant.account),
+  ),
   ...networkApi,
   'wall.inspect': route({ who }, (node: KithNode, i): Promise<InspectView> => node.inspect(i.who)),
 }
@@ -86,15 +92,17 @@ export const accountApi = onAccount({
   'identity.phrase': route({}, (account: Account): string => account.identity.phrase),
   /** A page of text to keep: the phrase, and peers to ask. `identity.restore` takes it as its phrase. */
   'identity.kit': route({}, ({ identity, network }: Account): string =>
-    writeKit(identity, introductions(network, 50)),
+    writeKit(identity, introductions(network, MOST_PEERS)),
   ),
+  /** How many peers a kit would name now. With none, a restore needs an invite or an address as well. */
+  'identity.kitPeers': route({}, ({ network }: Account): number => introductions(network, MOST_PEERS).length),
   /** Small texts that stay, encrypted, on this device: drafts and preferences. `null` removes one. */
-  'local.get': route({ key: z.string() }, (account: Account, i): string | null =>
-    account.store.setting(`app/${i.key}`),
+  'local.get': route({ key: z.string() }, (account: Account, i): Promise<string | null> =>
+    account.drafts.get(i.key),
   ),
   'local.set': route(
     { key: z.string().max(200), value: z.string().max(1_000_000).nullable() },
-    (account: Account, i): void => account.store.setSetting(`app/${i.key}`, i.value),
+    (account: Account, i): void => account.drafts.set(i.key, i.value),
   ),
   ...friendsApi,
   ...feedApi,

@@ -2,6 +2,7 @@
 import type { Clock } from './base/clock.ts'
 import type { Tasks } from './base/tasks.ts'
 import { hostDirectories } from './match/directory/box.ts'
+import type { Timekeeper } from './network/timekeeper.ts'
 import type { Roles } from './roles/roles.ts'
 import { hostArchives } from './search/gate.ts'
 import type { Store } from './store/store.ts'
@@ -13,6 +14,8 @@ export interface Hosting {
   store: Store
   tasks: Tasks
   clock: Clock
+  /** What a role keeps ages by its steady time, which a wrong clock cannot hurry. */
+  time: Pick<Timekeeper, 'steady'>
 }
 
 /** Each registers its procedures with `roles.host`. */

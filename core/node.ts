@@ -25,7 +25,6 @@ import { ROLE_PROTOCOL } from './roles/procedure.ts'
 import { Roles } from './roles/roles.ts'
 import type { Foundation } from './services.ts'
 import { Home } from './store/home.ts'
-import type { Unlocker } from './store/profile-key.ts'
 import type { Store } from './store/store.ts'
 import { Tenant } from './tenant.ts'
 import type { StatusView } from './views.ts'
@@ -49,7 +48,7 @@ export class KithNode implements Kith {
     for (const peer of [...(options.peers ?? []), ...(options.bootstrap ?? [])])
       parseAddress(peer, { withPeer: true })
     for (const address of options.announce ?? []) parseAddress(address, { withPeer: false })
-    const home = new Home(options.home)
+    const home = new Home(options.home, options)
     let store: Store | undefined
     try {
       store = await openIfPossible(home, options)
@@ -60,6 +59,7 @@ export class KithNode implements Kith {
         ...options,
         listens: options.mode !== 'command',
         prepare: (libp2p) => serve(libp2p, ROLE_PROTOCOL, host),
+        freeDisk: () => home.freeBytes,
         servesOthers: () => host.helps || (home.protection === null && network.held.usage().records > 0),
         clock,
         log,
@@ -88,7 +88,7 @@ export class KithNode implements Kith {
     this.#home = home
     this.#tasks = tasks
     if (options.mode !== 'command')
-      for (const play of HOSTED) play({ roles, store: home.network, tasks, clock })
+      for (const play of HOSTED) play({ roles, store: home.network, tasks, clock, time: network.time })
     const predicate = options.predicate ?? (this.#pool = new PairingPool())
     const dialled = tasks.track(options.offline ? Promise.resolve() : network.join(options.peers ?? []))
     if (options.mode === 'serve') network.maintain()
@@ -97,11 +97,21 @@ export class KithNode implements Kith {
       network.meetings.changed,
       network.access.switched,
       network.connections.narrowed,
+      network.time.changed,
+      network.budget.changed,
     ])
       source.on(() => this.#events.changed('status'))
     this.tenant = new Tenant(
       {
-        foundation: { network, holders: network, roles, predicate, events: this.#events, tasks, clock },
+        foundation: {
+          network,
+          holders: network,
+          roles,
+          predicate,
+          events: this.#events,
+          tasks,
+          clock: { ...clock, now: () => network.time.now() },
+        },
         home,
         options,
         dialled,
@@ -110,6 +120,7 @@ export class KithNode implements Kith {
       },
       store,
     )
+    network.holder.isLocked = () => home.protection !== null && !this.tenant.account
     this.joined = dialled.then(() => this.tenant.caughtUp).then(() => undefined)
     this.joined.catch(() => undefined)
   }
@@ -155,14 +166,14 @@ export class KithNode implements Kith {
       waiting: account?.publisher.waitingCount() ?? 0,
       syncing: account?.upkeep.syncing ?? false,
       lastSync: account?.upkeep.lastSync ?? null,
+      needsNewer: account?.parked.count ?? 0,
+      clockErrorMs: this.network.time.errorMs,
+      outOfRoom: (account?.ledger.unstored().refused ?? 0) > 0,
     }
   }
 
   examine(): NetworkView {
-    return examine(this.network, {
-      waiting: this.status().waiting,
-      freeDiskBytes: this.#home.freeBytes,
-    })
+    return examine(this.network, { ...this.status(), wasRebuilt: this.#home.network.wasRebuilt })
   }
 
   async connect(peer: string): Promise<void> {
@@ -198,16 +209,20 @@ export class KithNode implements Kith {
     await Promise.all([this.network.stop(), this.#pool?.close()])
     await finished
     this.tenant.account?.store.close()
+    this.network.time.save()
     this.#home.network.close()
   }
 }
 
-/** A profile that cannot be unlocked yet is no reason for the node not to start. */
-async function openIfPossible(home: Home, unlocker: Unlocker): Promise<Store | undefined> {
+/** A profile that cannot be opened yet is no reason for the node not to start. */
+async function openIfPossible(home: Home, options: NodeOptions): Promise<Store | undefined> {
   try {
-    return await home.open(unlocker)
+    const store = await home.open(options)
+    if (!options.restoring || store.isSound()) return store
+    store.close()
+    return undefined
   } catch (error) {
-    const waits = ['no-identity', 'locked', 'wrong-passphrase', 'keychain']
+    const waits = ['no-identity', 'locked', 'wrong-passphrase', 'keychain', 'profile-damaged']
     if (error instanceof KithError && waits.includes(error.code)) return undefined
     throw error
   }

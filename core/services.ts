@@ -55,10 +55,13 @@ import { Importer } from './moving/importer.ts'
 import { Blobs } from './network/blobs.ts'
 import { Channels } from './network/channels.ts'
 import type { Holders } from './network/holders.ts'
+import { Ledger } from './network/ledger.ts'
 import type { Network } from './network/network.ts'
 import { Records } from './network/records.ts'
+import { Releases } from './network/releases.ts'
 import { Watches } from './network/watches.ts'
 import { Notices } from './notices/notices.ts'
+import { ReadMarks } from './notices/read-marks.ts'
 import { Profiles } from './profiles/profiles.ts'
 import { Helpers } from './roles/helpers.ts'
 import type { Roles } from './roles/roles.ts'
@@ -71,6 +74,8 @@ import { Keeper as ArchiveKeeper } from './search/keeper.ts'
 import { DocumentKeys } from './search/keys.ts'
 import { OwnArchives } from './search/record.ts'
 import { Searcher } from './search/searcher.ts'
+import { Drafts } from './store/drafts.ts'
+import { Parked } from './store/parked.ts'
 import type { Store } from './store/store.ts'
 import { GroupCounts } from './tally/group-counts.ts'
 import { Outbox } from './tally/outbox.ts'
@@ -118,8 +123,12 @@ class Assembly<Parts extends object> {
 export function assemble(foundation: Foundation) {
   return new Assembly(foundation)
     .add('batch', (s) => new Batch(s.store))
-    .add('records', (s) => new Records(s.store, s.holders))
-    .add('blobs', (s) => new Blobs(s.records))
+    .add('drafts', (s) => new Drafts(s.store))
+    .add('parked', (s) => new Parked(s.store, s.events))
+    .add('ledger', (s) => new Ledger(s.store, s.holders, s.network.time))
+    .add('records', (s) => new Records(s.store, s.holders, s.ledger))
+    .add('blobs', (s) => new Blobs(s.records, s.identity.vaultKey))
+    .add('releases', (s) => new Releases(s))
     .add('watches', (s) => new Watches(s.records, s.tasks))
     .add('channels', (s) => new Channels(s))
     .add('vault', (s) => new Vault(s.store))
@@ -141,6 +150,7 @@ export function assemble(foundation: Foundation) {
     .add('people', (s) => new People(s))
     .add('helpers', (s) => new Helpers(s))
     .add('circles', (s) => new Circles(s))
+    .add('readMarks', (s) => new ReadMarks(s))
     .add('notices', (s) => new Notices(s))
     .add('friends', (s) => new Friends(s))
     .add('invites', (s) => new Invites(s))

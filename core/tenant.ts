@@ -1,7 +1,7 @@
 import pLimit from 'p-limit'
 import type { Suite } from '../wasm/predicate.ts'
 import { foundAccount, openAccount, type Account } from './account.ts'
-import { KithError } from './base/errors.ts'
+import { KithError, toKithError } from './base/errors.ts'
 import { checkName } from './base/text.ts'
 import { identityFrom, newPhrase } from './identity/identity.ts'
 import { readKit } from './identity/kit.ts'
@@ -11,7 +11,7 @@ import type { NodeOptions } from './options.ts'
 import type { Foundation } from './services.ts'
 import { noIdentity, type Home } from './store/home.ts'
 import type { Store } from './store/store.ts'
-import type { IdentityView } from './views.ts'
+import type { IdentityView, RestoredView } from './views.ts'
 
 interface Protecting {
   passphrase?: string | undefined
@@ -68,34 +68,31 @@ export class Tenant {
   ): Promise<IdentityView> {
     const tidy = checkName(name, 'Your name')
     const phrase = newPhrase()
-    const view = await this.#install(phrase, protecting, (account) => {
+    const view = await this.#install(phrase, protecting, { replacing: false }, (account) => {
       foundAccount(account, tidy, suite)
-      for (const [key, value] of Object.entries(local)) account.store.setSetting(`app/${key}`, value)
+      for (const [key, value] of Object.entries(local)) account.drafts.set(key, value)
     })
     return { ...view, phrase }
   }
 
-  async restore(
-    phrase: string,
-    peer: string | undefined,
-    protecting: Protecting,
-  ): Promise<Omit<IdentityView, 'phrase'>> {
+  async restore(phrase: string, peer: string | undefined, protecting: Protecting): Promise<RestoredView> {
     const { foundation, dialled, connect } = this.#parts
     const { network, clock } = foundation
     const kit = readKit(phrase)
     const identity = identityFrom(kit.phrase)
-    this.#checkEmpty()
+    this.#checkFree({ replacing: true })
+    let peerFailure: unknown
     await Promise.all([
       dialled,
       network.meet(kit.peers, peer === undefined ? restoreSecrets(identity) : []),
-      peer !== undefined && connect(peer),
+      peer !== undefined && connect(peer).catch((error: unknown) => (peerFailure = error)),
     ])
     const vault = await findVault(network, identity).catch(async (error: unknown) => {
       // The first device to answer need not be one that has our records.
-      if (!(await network.meetings.seekAll(restoreSecrets(identity)))) throw error
-      return findVault(network, identity)
+      if (await network.meetings.seekAll(restoreSecrets(identity))) return findVault(network, identity)
+      throw peerFailure === undefined ? error : toKithError(peerFailure)
     })
-    return this.#install(identity.phrase, protecting, ({ store, records }) => {
+    return this.#install(identity.phrase, protecting, { replacing: true }, ({ store, records }) => {
       store.setSetting('restored', String(clock.now()))
       records.adopt(vault)
     })
@@ -115,8 +112,9 @@ export class Tenant {
     this.#parts.foundation.events.changed('status')
   }
 
-  #checkEmpty(): void {
-    if (this.#parts.home.protection === null) return
+  /** With `replacing`, a profile that has not been opened is no obstacle. */
+  #checkFree({ replacing }: { replacing: boolean }): void {
+    if (replacing ? !this.#account : this.#parts.home.protection === null) return
     throw new KithError(
       'identity-exists',
       'This profile already has an identity. Choose another home for a new one.',
@@ -126,21 +124,30 @@ export class Tenant {
   async #install(
     phrase: string,
     { passphrase, keychain }: Protecting,
+    { replacing }: { replacing: boolean },
     fill: (account: Account) => void,
-  ): Promise<Omit<IdentityView, 'phrase'>> {
+  ): Promise<RestoredView> {
     const { home, options } = this.#parts
-    await this.#oneAtATime(async () => {
-      this.#checkEmpty()
+    const setAside = await this.#oneAtATime(async () => {
+      this.#checkFree({ replacing })
       let account: Account | undefined
-      await home.create({ passphrase, keychain: keychain ? options.keychain : undefined }, (store) => {
-        store.setSetting('phrase', phrase)
-        fill((account = this.#assemble(store)))
-      })
+      const folder = await home.replace(() =>
+        home.create({ passphrase, keychain: keychain ? options.keychain : undefined }, (store) => {
+          store.setSetting('phrase', phrase)
+          fill((account = this.#assemble(store)))
+        }),
+      )
       this.#run(account as Account)
+      return folder
     })
     await this.#caughtUp
     const { identity, self } = this.require()
-    return { id: identity.id, name: self.name, protection: home.protection ?? 'none' }
+    return {
+      id: identity.id,
+      name: self.name,
+      protection: home.protection ?? 'none',
+      ...(setAside && { setAside }),
+    }
   }
 
   #assemble(store: Store): Account {
@@ -157,7 +164,12 @@ export class Tenant {
     if (serving) account.upkeep.watch()
     // The threads start while we dial, and not when the first post is already waiting.
     if (serving && account.people.followed().length > 0) tasks.run('starting threads', startThreads)
-    this.#caughtUp = tasks.track(dialled.then(() => account.upkeep.catchUp()))
+    this.#caughtUp = tasks.track(dialled.then(() => account.upkeep.catchUp()).catch(unlessDiskFull))
     if (serving) tasks.run('starting', () => dialled.then(() => account.upkeep.start()))
   }
+}
+
+/** What is already here can be read on a full disk, and deleting some of it may be the cure. */
+function unlessDiskFull(error: unknown): void {
+  if (toKithError(error).code !== 'disk-full') throw error
 }

@@ -2,6 +2,7 @@ import { iso } from './base/clock.ts'
 import { DAY, HOUR, LIMITS, MINUTE, SECOND } from './base/limits.ts'
 import { atMost, coalesced } from './base/tasks.ts'
 import type { PersonId } from './identity/id.ts'
+import { redate } from './keeping/redate.ts'
 import type { Services } from './services.ts'
 
 /** Watches bring news at once. A refresh finds what they missed, and sets them again. */
@@ -31,18 +32,25 @@ export class Upkeep {
 
   /** What comes before any command: our other devices' changes, accepted invites, and whatever is waiting. */
   async catchUp(): Promise<boolean> {
-    const { publisher, invites, self } = this.#s
+    const { publisher, invites, self, media, readMarks, whereabouts } = this.#s
+    await whereabouts.recallPeers()
     const answered = await publisher.pullOwn()
     if (!self.exists) return answered
+    redate(this.#s)
+    media.dropUnattached()
+    if (answered) readMarks.begin()
     await this.#s.profiles.retractHidden()
     await invites.pull()
     await this.#s.groups.sendHeld()
     await this.#s.groupCounts.attend()
     if (this.#s.audiences.roster.members('friends').length > 0) await this.#s.answers.pull()
-    await this.#s.whereabouts.tellNews()
+    await whereabouts.tellNews()
     if (publisher.hasWork) await publisher.publish()
-    if (answered) await this.#atMostEvery('republished', 7 * DAY, () => this.#keepAlive())
-    return answered
+    if (!answered) return false
+    whereabouts.notePeers()
+    await this.#s.releases.tell()
+    await this.#atMostEvery('republished', 7 * DAY, () => this.#keepAlive())
+    return true
   }
 
   /** Call before the first pull, so that it already sets watches. */
@@ -70,8 +78,12 @@ export class Upkeep {
     const { network, vault, records, author, publisher, events, tasks, clock } = this.#s
     const syncSoon = tasks.debounced('syncing', SECOND / 4, this.sync)
     const syncLater = tasks.debounced('syncing', MINUTE / 2, this.sync)
+    const auditSoon = tasks.debounced('checking what is stored', 5 * SECOND, async () => {
+      await this.#s.releases.tell()
+      await this.#s.ledger.audit()
+    })
     const onBetterCompany = (): void => {
-      records.forgetRefusals()
+      auditSoon()
       // Among a few nodes, a new one may well have something that none of the others has.
       if (network.routing.connectedCount <= LIMITS.enoughPeers || publisher.hasWork) syncSoon()
       events.changed('status')
@@ -138,10 +150,15 @@ export class Upkeep {
       events.changed('status')
     }
     await threads.pullActive({ onlyNew: true })
+    if (this.#s.network.routing.connectedCount === 0) return
+    await this.#s.media.adoptOwn()
+    await this.#s.ledger.audit()
   }
 
   /** Gives our records, and our friends', another lifetime. */
   async #keepAlive(): Promise<void> {
+    await this.#s.messages.pullFormer()
+    await this.#s.media.adoptOwn()
     await this.#s.records.republish({ friends: true })
     await this.#exchangeLists()
   }

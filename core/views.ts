@@ -17,6 +17,12 @@ export interface StatusView {
   syncing: boolean
   /** When a peer last answered a whole refresh. */
   lastSync: string | null
+  /** How many things have arrived that only a newer Kith can show. They are kept for it. */
+  needsNewer: number
+  /** How far ahead this computer's clock seems to be, or with a minus sign behind. 0 unless it is in doubt. */
+  clockErrorMs: number
+  /** Nodes that answer have turned something of ours away for lack of room. */
+  outOfRoom: boolean
 }
 
 export interface IdentityView {
@@ -24,4 +30,9 @@ export interface IdentityView {
   name: string
   phrase: string
   protection: Protection
+}
+
+export interface RestoredView extends Omit<IdentityView, 'phrase'> {
+  /** The folder that now has the locked or damaged profile that was here. It can be opened as a home. */
+  setAside?: string
 }

@@ -21,6 +21,7 @@ interface Flags {
 export class Cli {
   readonly #program: Command
   #profile: Profile | undefined
+  #isRestoring = false
   /** Builds the screens if they are out of date. Only commands that show them wait for that. */
   readonly prepareUi: () => Promise<void>
 
@@ -52,12 +53,19 @@ export class Cli {
     const { options } = this
     const addresses = options.peers.filter((peer) => peer.startsWith('/'))
     const profile = (this.#profile = await open({ ...options, peers: addresses }))
-    await unlock(profile.kith)
+    if (!this.#isRestoring) await unlock(profile.kith)
     // A node that was already running has seen no --peer, and none starts from an invite.
     const unseen = options.peers.filter((peer) => profile.gone !== undefined || !addresses.includes(peer))
-    await introduce(profile.kith, unseen)
+    await introduce(profile.kith, unseen, this.#isRestoring)
     if (this.pull) await profile.joined()
+    await warnOfTrouble(profile.kith)
     return profile
+  }
+
+  /** The node of this home as it is: a profile that is locked or damaged stays unopened. */
+  profileToRestore(): Promise<Profile> {
+    this.#isRestoring = true
+    return this.profile((options) => this.#openForCommand({ ...options, restoring: true }))
   }
 
   readonly #openForCommand = (options: ProfileOptions): Promise<Profile> =>
@@ -90,20 +98,34 @@ export class Cli {
 
   /** As `published`, for something with attachments, which may be all that has not left. */
   async publishedWithFiles(result: Published, done: string, files: unknown[]): Promise<void> {
-    const isHeldUp = result.replicas === 0 && files.length > 0 && (await this.call('status', {})).textOnly > 0
-    if (!isHeldUp) return this.published(result, done)
+    if (result.replicas > 0 || files.length === 0) return this.published(result, done)
+    const { textOnly, outOfRoom } = await this.call('status', {})
+    if (textOnly === 0 && !outOfRoom) return this.published(result, done)
     this.print(result, [done])
     warn(
-      'Files wait here for a better link, as the public relay carries only text. "kith doctor" says what helps.',
+      textOnly > 0
+        ? 'Files wait here for a better link, as the public relay carries only text. "kith doctor" says what helps.'
+        : 'No peer has room for all of the files, so they are only here until one has. See "kith storage".',
     )
   }
 }
 
-async function introduce(kith: Kith, peers: string[]): Promise<void> {
+async function warnOfTrouble(kith: Kith): Promise<void> {
+  // A node that is still running an earlier version says neither.
+  const { clockErrorMs, needsNewer } = await kith.call('status', {})
+  if (clockErrorMs)
+    warn(
+      `This computer's clock seems to be ${clockErrorMs > 0 ? 'ahead' : 'behind'}. Check its date and time.`,
+    )
+  if (needsNewer) warn(`A newer Kith is needed to show ${count(needsNewer, 'thing')} that you were sent.`)
+}
+
+/** A restore may well do without the peers, so `isOptional` lets any failure pass. */
+async function introduce(kith: Kith, peers: string[], isOptional: boolean): Promise<void> {
   for (const peer of peers) {
     await kith.call('network.connect', { peer }).catch((error: unknown) => {
-      if (!hasCode(error, 'unreachable')) throw error
-      warn(error.message)
+      if (!isOptional && !hasCode(error, 'unreachable')) throw error
+      warn((error as Error).message)
     })
   }
 }

@@ -21,6 +21,7 @@ import { peopleCommands } from './commands/people.ts'
 import { postCommands } from './commands/posts.ts'
 import { profileCommands } from './commands/profile.ts'
 import { simCommands } from './commands/sim.ts'
+import { storageCommands } from './commands/storage.ts'
 import { tallyCommands } from './commands/tallies.ts'
 import { threadCommands } from './commands/threads.ts'
 import { usageError } from './errors.ts'
@@ -30,7 +31,7 @@ import { flush, log, printJson } from './terminal.ts'
 /** In the order of --help. */
 const GROUPS: Record<string, Commands[]> = {
   'The app:': [appCommands],
-  'Identity and node:': [identityCommands, nodeCommands, networkCommands, movingCommands],
+  'Identity and node:': [identityCommands, nodeCommands, networkCommands, storageCommands, movingCommands],
   'Friends and circles:': [friendCommands, peopleCommands, circleCommands, profileCommands],
   'Posts:': [postCommands, feedCommands, threadCommands],
   'Groups:': [groupCommands],

@@ -38,7 +38,7 @@ export async function unlock(kith: Kith): Promise<void> {
     } catch (error) {
       const wrong = hasCode(error, 'wrong-passphrase')
       if (given || !hasTerminal() || asked === TRIES || !(wrong || hasCode(error, 'locked'))) throw error
-      if (wrong) log('That passphrase is wrong.')
+      if (wrong) log('That passphrase is wrong. If you have forgotten it, run: kith restore')
     }
     passphrase = (await askSecret('Passphrase: ')) || undefined
   }
@@ -55,8 +55,8 @@ export async function chooseProtection(
 ): Promise<{ passphrase?: string; keychain?: boolean }> {
   if (keychain) return { keychain }
   const given = givenPassphrase()
-  // A profile that has an identity is about to refuse another, so nobody is asked anything.
-  if (given || !hasTerminal() || (await kith.call('status', {})).state !== 'empty')
+  // A profile that is open is about to refuse another, so nobody is asked anything.
+  if (given || !hasTerminal() || (await kith.call('status', {})).state === 'open')
     return { passphrase: given }
   if (keychain !== false && (await kith.call('keychain.available', {}))) return { keychain: true }
   return {

@@ -1,6 +1,7 @@
 /** How posts, comments and messages read in a terminal. */
 import type { PostView, ReactionView } from '../../core/feed/views.ts'
 import type { PersonView } from '../../core/friends/views.ts'
+import type { Waiting } from '../../core/keeping/views.ts'
 import type { AttachmentView } from '../../core/media/views.ts'
 import type { MessageView } from '../../core/messages/views.ts'
 import type { CommentView } from '../../core/threads/views.ts'
@@ -9,6 +10,12 @@ import { visible, type Line } from './terminal.ts'
 const INDENT = '  '
 /** Commands take any start of a post's id that matches only one. */
 const SHORT_ID = 8
+
+const WAITING: Record<Waiting, string> = {
+  unsent: 'waiting for a peer',
+  files: 'its files are only on this device',
+  elsewhere: 'its files may be only on your other device',
+}
 
 export function shortId(id: string): string {
   return id.slice(0, SHORT_ID)
@@ -21,6 +28,7 @@ export function count(n: number, one: string, many = `${one}s`): string {
 
 export function size(bytes: number): string {
   if (bytes < 1024) return count(bytes, 'byte')
+  if (bytes >= 2 ** 30) return `${(bytes / 2 ** 30).toFixed(1)} GiB`
   return bytes < 2 ** 20 ? `${(bytes / 1024).toFixed(1)} KiB` : `${(bytes / 2 ** 20).toFixed(1)} MiB`
 }
 
@@ -70,7 +78,7 @@ export function postLines(post: PostView): Line[] {
     shortId(post.id),
     post.group ? `in ${post.group.name}` : own ? `to ${own.audience}` : post.public && 'public',
     post.edited && 'edited',
-    own?.state === 'waiting' && 'waiting for a peer',
+    own?.waiting && WAITING[own.waiting],
   )
   return [
     { title: nameOf(post.author), details },

@@ -105,7 +105,7 @@ export class Audiences {
   }
 
   opens({ attributes, envelope }: Version, person: PersonId): boolean {
-    return [...attributes, envelope].some((id) => this.attributes.holders(id).has(person))
+    return [...attributes, envelope].some((id) => this.attributes.holds(person, id))
   }
 
   /** Whether `person`, or with `null` a stranger, can read some version. */

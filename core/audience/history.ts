@@ -14,6 +14,9 @@ interface Batch {
   envelopes: { envelope: string; subject: string }[]
 }
 
+/** Fewer envelopes than this are given one by one, which 0.1.0 on another device of ours understands too. */
+const WORTH_A_BUNDLE = 8
+
 interface Sent {
   batches: Batch[]
   /** For each attribute, what has been sent under it. */
@@ -70,7 +73,7 @@ export function grantHistory(
   })
 
   for (const person of people) {
-    const holds = (id: string): boolean => attributes.holders(id).has(person)
+    const holds = (id: string): boolean => attributes.holds(person, id)
     const mayRead = (batch: Batch): boolean => roster.inherits(batch.rule, person, batch)
     // An attribute opens everything ever sent under it, so it is granted only if all of that may be shown.
     // That includes what another device has sent and this one has yet to hear of, hence the history.
@@ -83,11 +86,19 @@ export function grantHistory(
         continue
       attributes.grant(id, person, { since: usage.has(id) ? now : 0 })
     }
-    for (const batch of batches) {
-      if (batch.attributes.some(holds) || !mayRead(batch)) continue
-      for (const { envelope, subject } of batch.envelopes) {
-        if (!holds(envelope)) attributes.grant(envelope, person, { since: now, subject })
-      }
+    const owed = batches.filter((batch) => !batch.attributes.some(holds) && mayRead(batch))
+    // Those who share one circle need not share another, so a bundle keeps to one rule.
+    for (const ofRule of Map.groupBy(owed, ({ rule }) => rule).values()) {
+      const missing = ofRule.flatMap(({ envelopes }) => envelopes).filter(({ envelope }) => !holds(envelope))
+      if (missing.length >= WORTH_A_BUNDLE)
+        attributes.bundles.give(
+          person,
+          missing.map(({ envelope }) => envelope),
+          now,
+        )
+      else
+        for (const { envelope, subject } of missing)
+          attributes.grant(envelope, person, { since: now, subject })
     }
   }
 }

@@ -1,19 +1,27 @@
 import type { Predicate } from '../../wasm/predicate.ts'
+import { utf8, toHex } from '../base/bytes.ts'
+import { hash } from '../base/crypto.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Self } from '../identity/self.ts'
+import type { BlobRef, Blobs } from '../network/blobs.ts'
 import type { Store } from '../store/store.ts'
 import type { Grant } from './attributes.ts'
 import type { Audiences } from './audiences.ts'
-import { KEY, type Key } from './key-file.ts'
+import type { Bundle } from './bundles.ts'
+import { KEY, OLDER, OLDER_KEYS, type Key } from './key-file.ts'
 
 /** Stands for a person in the key file that anyone can read. */
 export const EVERYONE = 'public'
+
+/** Holders see who fetches a blob that several people share, so one is used only where it saves much. */
+const WORTH_SHARING = 256
 
 interface Services {
   identity: Identity
   self: Self
   store: Store
+  blobs: Blobs
   audiences: Audiences
   predicate: Predicate
 }
@@ -27,34 +35,34 @@ export class Issuer {
   }
 
   /** The public key is in every friend's file too, which saves them a look-up. */
-  owed(person: PersonId): Map<string, Grant> {
+  #owed(person: PersonId): Map<string, Grant> {
     const { audiences } = this.#services
     return new Map([[audiences.publicAttribute, { since: 0 }], ...audiences.attributes.heldBy(person)])
   }
 
-  missing(person: PersonId): [string, Grant][] {
-    const issued = new Set(
-      this.#services.store.column<string>('SELECT id FROM issued_keys WHERE person = ?', person),
-    )
-    return [...this.owed(person)].filter(([id]) => !issued.has(id))
+  /** The id of every key that `person` is owed, whether singly or in a bundle. */
+  owedIds(person: PersonId): Set<string> {
+    const bundled = this.#services.audiences.attributes.bundles
+      .heldBy(person)
+      .flatMap(({ envelopes }) => envelopes)
+    return new Set([...this.#owed(person).keys(), ...bundled])
+  }
+
+  isReady(person: PersonId): boolean {
+    const { grants, bundles } = this.#missing(person)
+    return grants.length + bundles.length === 0
   }
 
   async issue(people: PersonId[]): Promise<void> {
     const { store } = this.#services
     const issueTo = async (person: PersonId): Promise<void> => {
-      const keys = await Promise.all(this.missing(person).map(([id, grant]) => this.#make(id, grant)))
+      const keys = await Promise.all(this.#missing(person).grants.map(([id, grant]) => this.#make(id, grant)))
       store.transaction(() => {
-        for (const key of keys) {
-          store.run(
-            'INSERT OR IGNORE INTO issued_keys (person, id, item) VALUES (?, ?, ?)',
-            person,
-            key.id,
-            KEY.encode(key),
-          )
-        }
+        this.#save(person, keys)
+        this.#issueBundles(person, this.#missing(person).bundles)
       })
     }
-    if (this.missing(EVERYONE).length > 0) await issueTo(EVERYONE)
+    if (!this.isReady(EVERYONE)) await issueTo(EVERYONE)
     await Promise.all(people.map(issueTo))
   }
 
@@ -68,6 +76,50 @@ export class Issuer {
     // The block has the key now, so only the fact that it was issued is kept.
     const sql = "UPDATE issued_keys SET spilled = 1, item = iif(person = ?, item, x'') WHERE person = ?"
     this.#services.store.run(sql, EVERYONE, person)
+  }
+
+  #missing(person: PersonId): { grants: [string, Grant][]; bundles: Bundle[] } {
+    const { store, audiences } = this.#services
+    const issued = new Set(store.column<string>('SELECT id FROM issued_keys WHERE person = ?', person))
+    return {
+      grants: [...this.#owed(person)].filter(([id]) => !issued.has(id)),
+      bundles: audiences.attributes.bundles.heldBy(person).filter(({ id }) => !issued.has(id)),
+    }
+  }
+
+  #save(person: PersonId, keys: Key[]): void {
+    const sql = 'INSERT OR IGNORE INTO issued_keys (person, id, item) VALUES (?, ?, ?)'
+    for (const key of keys) this.#services.store.run(sql, person, key.id, KEY.encode(key))
+  }
+
+  /** A key file leads to one row of older keys. Someone who has none yet can be pointed at a row that others share. */
+  #issueBundles(person: PersonId, bundles: Bundle[]): void {
+    if (bundles.length === 0) return
+    const { store, blobs, audiences } = this.#services
+    let secrets: Map<string, Uint8Array> | undefined
+    const keysOf = ({ envelopes, since }: Bundle): Key[] => {
+      secrets ??= new Map(
+        audiences.subjects
+          .all()
+          .values()
+          .flatMap(({ versions }) => versions.map(({ envelope, key }) => [envelope, key] as const)),
+      )
+      return envelopes.map((id) => ({ kind: 'envelope', id, since, key: secrets?.get(id) as Uint8Array }))
+    }
+    const hasOlder = store.number('SELECT older NOT NULL FROM key_files WHERE person = ?', person) === 1
+    const shared = hasOlder ? [] : bundles.filter(({ envelopes }) => envelopes.length >= WORTH_SHARING)
+    let older: BlobRef | undefined
+    for (const bundle of shared) {
+      const name = toHex(hash('key-file-digest', utf8(bundle.id), older?.root ?? new Uint8Array()))
+      const [saved] = store.column<Uint8Array>('SELECT ref FROM shared_key_blobs WHERE name = ?', name)
+      older = saved ? OLDER.decode(saved) : blobs.put(OLDER_KEYS.encode({ keys: keysOf(bundle), older }))
+      store.run('INSERT OR IGNORE INTO shared_key_blobs VALUES (?, ?)', name, OLDER.encode(older))
+    }
+    if (older) store.run('UPDATE key_files SET older = ? WHERE person = ?', OLDER.encode(older), person)
+    for (const bundle of bundles) {
+      if (!shared.includes(bundle)) this.#save(person, keysOf(bundle))
+      store.run("INSERT INTO issued_keys VALUES (?, ?, 1, x'')", person, bundle.id)
+    }
   }
 
   async #make(id: string, { since, subject }: Grant): Promise<Key> {

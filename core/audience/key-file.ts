@@ -45,6 +45,7 @@ export type KeyFile = z.infer<typeof keyFile>
 
 export const KEY = format('key', 1, key)
 export const OLDER_KEYS = format('block of keys', 1, keys)
+export const OLDER = format('link to older keys', 1, blobRef)
 export const KEY_FILE = format('key file', 1, keyFile)
 
 export const PUBLIC_LABEL = 'public'

@@ -1,6 +1,5 @@
 import type { Predicate } from '../../wasm/predicate.ts'
 import { equal, utf8 } from '../base/bytes.ts'
-import { format } from '../base/codec.ts'
 import { hash, seal, SEAL_OVERHEAD, shuffled, unseal } from '../base/crypto.ts'
 import { unlessRefused } from '../base/errors.ts'
 import type { Signer } from '../base/keys.ts'
@@ -9,7 +8,7 @@ import type { PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Self } from '../identity/self.ts'
 import { PRIVATE_SLOT_BYTES } from '../identity/vault-sync.ts'
-import { blobRef, type Blobs } from '../network/blobs.ts'
+import type { Blobs } from '../network/blobs.ts'
 import { addressesForFriends } from '../network/invitation.ts'
 import type { Network } from '../network/network.ts'
 import type { Slot } from '../network/record.ts'
@@ -21,6 +20,7 @@ import { EVERYONE, Issuer } from './issuer.ts'
 import {
   KEY_FILE,
   keyFileSecret,
+  OLDER,
   OLDER_KEYS,
   PUBLIC_LABEL,
   publicKeyFileSecret,
@@ -28,7 +28,6 @@ import {
 } from './key-file.ts'
 import type { RestorePoints } from './restore-points.ts'
 
-const OLDER = format('link to older keys', 1, blobRef)
 const DUE = { write: 1, announce: 2 } as const
 
 interface Services {
@@ -95,7 +94,7 @@ export class KeyFiles {
   }
 
   isReady(): boolean {
-    return this.due().every((person) => this.#issuer.missing(person).length === 0)
+    return this.due().every((person) => this.#issuer.isReady(person))
   }
 
   /** Writes the files that changed, shuffled among unchanged ones up to a power of two. */
@@ -107,9 +106,7 @@ export class KeyFiles {
     const written = padding > 0 ? store.column<string>('SELECT person FROM key_files WHERE tag NOT NULL') : []
     const others = written.filter(
       (person) =>
-        !changed.has(person) &&
-        audiences.roster.has('friends', person) &&
-        this.#issuer.missing(person).length === 0,
+        !changed.has(person) && audiences.roster.has('friends', person) && this.#issuer.isReady(person),
     )
     for (const person of shuffled([...changed, ...shuffled(others).slice(0, padding)])) this.#write(person)
   }
@@ -132,7 +129,7 @@ export class KeyFiles {
   }
 
   #digest(person: PersonId): Uint8Array {
-    const ids = [...this.#issuer.owed(person).keys()].sort()
+    const ids = [...this.#issuer.owedIds(person)].sort()
     const token = this.#token(person)
     return hash(
       'key-file-digest',

@@ -1,6 +1,6 @@
 import { toHex } from '../base/bytes.ts'
 import { unseal } from '../base/crypto.ts'
-import { KithError } from '../base/errors.ts'
+import { KithError, unlessRefused } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
 import { LIMITS } from '../base/limits.ts'
 import type { Friendships } from '../identity/friendships.ts'
@@ -13,6 +13,7 @@ import {
   KEY,
   KEY_FILE,
   keyFileSecret,
+  OLDER,
   OLDER_KEYS,
   PUBLIC_LABEL,
   publicKeyFileSecret,
@@ -79,34 +80,56 @@ export class Keyring {
     }
   }
 
+  /** Each blob that is still to be read is noted, so a walk that is cut short goes on where it stopped. */
   async #follow(author: PersonId, newest: BlobRef | undefined): Promise<boolean> {
     const { store, blobs } = this.#services
-    const walked: string[] = []
-    let budget: number = LIMITS.keyBytesPerPull
-    for (let ref = newest; ref;) {
-      const root = toHex(ref.root)
-      if (store.number('SELECT 1 FROM received_key_blobs WHERE author = ? AND root = ?', author, root)) break
-      if (walked.length === LIMITS.keyBlobsPerPull) return true
-      const bytes = await blobs.get(ref, budget)
-      if (!bytes) return false
-      budget -= bytes.length
-      const { keys, older } = OLDER_KEYS.decode(bytes)
-      this.#keep(author, keys)
-      walked.push(root)
-      ref = older
+    const expect = (ref: BlobRef | undefined): void => {
+      const root = ref && toHex(ref.root)
+      if (
+        !root ||
+        store.number('SELECT 1 FROM received_key_blobs WHERE author = ? AND root = ?', author, root)
+      )
+        return
+      store.run('INSERT OR IGNORE INTO unread_key_blobs VALUES (?, ?, ?)', author, root, OLDER.encode(ref))
     }
-    // A block counts as read only once everything behind it is, or an interrupted walk would never resume.
-    store.transaction(() => {
-      for (const root of walked)
-        store.run('INSERT OR IGNORE INTO received_key_blobs VALUES (?, ?)', author, root)
-    })
-    return true
+    expect(newest)
+    const absent: string[] = []
+    const sql =
+      'SELECT ref FROM unread_key_blobs WHERE author = ? AND root NOT IN (SELECT value FROM json_each(?))'
+    let budget: number = LIMITS.keyBytesPerPull
+    for (let walked = 0; walked < LIMITS.keyBlobsPerPull; walked++) {
+      const [next] = store.column<Uint8Array>(`${sql} LIMIT 1`, author, JSON.stringify(absent))
+      if (!next) return absent.length === 0
+      const ref = OLDER.decode(next)
+      if (walked > 0 && ref.size > budget) break
+      budget -= ref.size
+      const bytes = await blobs.get(ref, LIMITS.keyBytesPerPull).catch((error: unknown) => {
+        if (error instanceof KithError) return new Uint8Array()
+        throw error
+      })
+      if (!bytes) absent.push(toHex(ref.root))
+      else {
+        const { keys = [], older } = unlessRefused(() => OLDER_KEYS.decode(bytes)) ?? {}
+        store.transaction(() => {
+          this.#keep(author, keys)
+          store.run('DELETE FROM unread_key_blobs WHERE author = ? AND root = ?', author, toHex(ref.root))
+          store.run('INSERT OR IGNORE INTO received_key_blobs VALUES (?, ?)', author, toHex(ref.root))
+          // Whoever has given all the keys that they may has nothing more to be fetched.
+          if (keys.length > 0 && this.#count(author) < LIMITS.keysPerAuthor) expect(older)
+        })
+      }
+    }
+    return false
+  }
+
+  #count(author: PersonId): number {
+    return this.#services.store.number('SELECT count(*) FROM received_keys WHERE author = ?', author)
   }
 
   #keep(author: PersonId, keys: Key[]): void {
     const { store } = this.#services
     store.transaction(() => {
-      const before = store.number('SELECT count(*) FROM received_keys WHERE author = ?', author)
+      const before = this.#count(author)
       let count = before
       for (const key of keys) {
         if (count >= LIMITS.keysPerAuthor) break

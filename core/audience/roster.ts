@@ -57,6 +57,10 @@ export class Roster {
     return [...this.#rows(circle).keys()].filter((person) => this.has(circle, person))
   }
 
+  get hasFriends(): boolean {
+    return this.#rows('friends').values().some(isMember)
+  }
+
   former(circle: Atom): PersonId[] {
     return [...this.#rows(circle).keys()].filter((person) => !this.has(circle, person))
   }

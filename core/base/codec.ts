@@ -2,7 +2,7 @@
 import * as cbor from 'cborg'
 import { channel } from 'node:diagnostics_channel'
 import { z } from 'zod'
-import { concat } from './bytes.ts'
+import { concat, toHex } from './bytes.ts'
 import { KithError } from './errors.ts'
 import { LIMITS } from './limits.ts'
 
@@ -39,10 +39,42 @@ const FORMATS = channel('kith:formats')
 export interface Format<T> {
   encode(value: T): Uint8Array
   decode(bytes: Uint8Array): T
+  /** Encodes a new version of `before`, with every field of that which this Kith does not know. */
+  revise(before: Uint8Array, value: T): Uint8Array
+}
+
+type Fields = Record<string, unknown>
+const isMap = (value: unknown): value is Fields =>
+  typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype
+
+const write = (value: unknown): Uint8Array => cbor.encode(value, { ignoreUndefinedProperties: true })
+
+/** Adds to `value` what `raw` has and `known`, which the schema made of it, lacks. */
+function withUnknown(value: unknown, raw: unknown, known: unknown): unknown {
+  if (Array.isArray(value) && Array.isArray(raw) && Array.isArray(known)) {
+    // Items may have moved, so an unchanged one is found by what is known of it.
+    const rawOf = new Map(known.map((item, index) => [toHex(write(item)), raw[index] as unknown]))
+    return value.map((item: unknown) => rawOf.get(toHex(write(item))) ?? item)
+  }
+  if (!isMap(value) || !isMap(raw) || !isMap(known)) return value
+  const unknown = Object.entries(raw).filter(([key]) => !Object.hasOwn(known, key))
+  const inner = Object.entries(value).map(([key, item]) => [key, withUnknown(item, raw[key], known[key])])
+  return Object.fromEntries([...inner, ...unknown])
+}
+
+/** Whether a union of `type`s failed only because it has no such type. */
+function isNewType(error: unknown, raw: unknown): boolean {
+  const [issue] = error instanceof z.ZodError ? error.issues : []
+  return (
+    issue?.code === 'invalid_union' &&
+    issue.path.join() === 'type' &&
+    isMap(raw) &&
+    typeof raw.type === 'string'
+  )
 }
 
 /**
- * `name` appears in errors. Fields that the schema does not know are dropped, so a format can gain some.
+ * `name` appears in errors. `decode` passes over fields that the schema does not know, so a format can gain some.
  * `lower` undoes whatever the schema converts on the way in.
  */
 export function format<T>(
@@ -52,19 +84,31 @@ export function format<T>(
   lower: (value: T) => unknown = (value) => value,
 ): Format<T> {
   const prefix = Uint8Array.of(version)
+  const read = (bytes: Uint8Array): { raw: unknown; value: T } => {
+    if (bytes.length > 0 && bytes[0] !== version) {
+      throw new KithError('unknown-version', `The ${name} has format ${bytes[0]}. Update Kith to read it.`)
+    }
+    let raw: unknown
+    try {
+      const data = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length).subarray(1)
+      raw = cbor.decode(data, { ...OPTIONS, tokenizer: new ShallowTokenizer(data, OPTIONS) })
+      return { raw, value: schema.parse(raw) }
+    } catch (cause) {
+      if (isNewType(cause, raw))
+        throw new KithError('unknown-version', `The ${name} is of a new type. Update Kith to read it.`, {
+          cause,
+        })
+      throw new KithError('malformed', `The ${name} is malformed.`, { cause })
+    }
+  }
   const made: Format<T> = {
-    encode: (value) => concat(prefix, cbor.encode(lower(value), { ignoreUndefinedProperties: true })),
-    decode(bytes) {
-      if (bytes.length > 0 && bytes[0] !== version) {
-        throw new KithError('unknown-version', `The ${name} has format ${bytes[0]}. Update Kith to read it.`)
-      }
-      try {
-        const data = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.length).subarray(1)
-        const tokenizer = new ShallowTokenizer(data, OPTIONS)
-        return schema.parse(cbor.decode(data, { ...OPTIONS, tokenizer }))
-      } catch (cause) {
-        throw new KithError('malformed', `The ${name} is malformed.`, { cause })
-      }
+    encode: (value) => concat(prefix, write(lower(value))),
+    decode: (bytes) => read(bytes).value,
+    revise(before, value) {
+      const { raw, value: old } = read(before)
+      const known = lower(old)
+      const hasUnknown = write(known).length + 1 !== before.length
+      return concat(prefix, write(hasUnknown ? withUnknown(lower(value), raw, known) : lower(value)))
     },
   }
   FORMATS.publish({ name, format: made })

@@ -7,7 +7,7 @@ import { KithError } from './errors.ts'
 import type { Label } from './labels.ts'
 
 export const KEY_BYTES = 32
-const NONCE_BYTES = 12
+export const NONCE_BYTES = 12
 const TAG_BYTES = 16
 const LENGTH_BYTES = 4
 /** What `seal` adds to its padded size. */
@@ -41,12 +41,19 @@ export function derive(secret: Uint8Array, label: Label, ...context: Uint8Array[
   return hkdf(sha256, secret, undefined, labelled(label, context), KEY_BYTES)
 }
 
-/** AES-256-GCM. The result is exactly `size` bytes, whatever the length of `plain`. */
-export function seal(key: Uint8Array, plain: Uint8Array, size = plain.length + SEAL_OVERHEAD): Uint8Array {
+/**
+ * AES-256-GCM. The result is exactly `size` bytes, whatever the length of `plain`. Give a `nonce` only with a key that
+ * seals nothing else.
+ */
+export function seal(
+  key: Uint8Array,
+  plain: Uint8Array,
+  size = plain.length + SEAL_OVERHEAD,
+  nonce = randomBytes(NONCE_BYTES),
+): Uint8Array {
   const padded = Buffer.alloc(size - NONCE_BYTES - TAG_BYTES)
   padded.writeUInt32BE(plain.length)
   padded.set(plain, LENGTH_BYTES)
-  const nonce = randomBytes(NONCE_BYTES)
   const cipher = native.createCipheriv('aes-256-gcm', key, nonce)
   return concat(nonce, cipher.update(padded), cipher.final(), cipher.getAuthTag())
 }

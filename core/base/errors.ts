@@ -96,7 +96,7 @@ export function unlessRefused<T>(check: () => T): T | undefined {
   try {
     return check()
   } catch (error) {
-    if (error instanceof KithError) return undefined
+    if (error instanceof KithError && error.code !== 'profile-damaged') return undefined
     throw error
   }
 }

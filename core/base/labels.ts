@@ -22,6 +22,8 @@ export type Label =
   | 'box-signature'
   | 'record-tag'
   | 'blob-chunk'
+  | 'release-token'
+  | 'release-lock'
   | 'channel-key'
   | 'channel-writer'
   | 'channel-id'

@@ -63,9 +63,11 @@ export const LIMITS = {
   pagesPerPull: 8192,
   pageBytesPerPull: 128 * MiB,
   keyBytesPerPull: 32 * MiB,
-  attributeKeysPerAuthor: 2000,
+  attributeKeysPerAuthor: 100_000,
   keyBlobsPerPull: 1024,
   keysPerAuthor: 100_000,
+  /** What only a newer Kith can read is kept for it, up to this much from one wall, channel or group. */
+  parkedBytes: 64 * MiB,
 
   // The record protocol
   frameBytes: 2 * MiB,
@@ -163,12 +165,21 @@ export const LIMITS = {
   tallyKeyPoints: 8,
   tallyPointBytes: 30,
   tallyHours: 24 * 90,
+  /** A submission that its proxy has not taken for this long is given up. */
+  tallyPatienceMs: 30 * DAY,
 
   // Holding
   holders: 20,
   mediaHolders: 10,
-  /** The disk budget, until its owner sets another. */
-  budgetBytes: 2048 * MiB,
+  /** How many holders promise to keep a block of a file: a third of those that are known, within these. */
+  mediaPromises: { least: 2, most: 5 },
+  /** Until its owner sets one, the disk budget is a tenth of the free disk, from `leastBudgetBytes` up to this. */
+  budgetBytes: 20_480 * MiB,
+  leastBudgetBytes: 256 * MiB,
+  /** A holder takes nothing that would leave less than this free on its disk. */
+  diskLeftBytes: { media: 256 * MiB, words: 16 * MiB },
+  /** How many released blocks a holder remembers, so that nobody hands them back. */
+  releasedBlocks: 1_000_000,
   relay: { reservations: 256, circuits: 512, bytes: 512 * MiB, durationMs: 6 * HOUR },
   recordLifetimeMs: 365 * DAY,
 

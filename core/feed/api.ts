@@ -1,13 +1,19 @@
 import { z } from 'zod'
 import { limit, pull, route, who, type Published } from '../base/route.ts'
 import { upload } from '../media/api.ts'
+import { draft, type Drafts } from '../store/drafts.ts'
+import type { Publisher } from '../wall/publisher.ts'
 import type { Composer } from './composer.ts'
 import type { Feed } from './feed.ts'
+import type { Posts } from './posts.ts'
 import type { Refresher } from './refresher.ts'
 import type { PostView, ReadersView } from './views.ts'
 
 interface Services {
+  publisher: Publisher
   feed: Feed
+  posts: Posts
+  drafts: Drafts
   composer: Composer
   refresher: Refresher
 }
@@ -36,9 +42,10 @@ export const feedApi = {
     s.feed.search(i.query, i),
   ),
   /** Marks these posts as seen, or all of them. */
-  'feed.markRead': route({ posts: z.array(post).optional() }, (s: Services, i): void =>
-    s.feed.markRead(i.posts),
-  ),
+  'feed.markRead': route({ posts: z.array(post).optional() }, (s: Services, i): Promise<void> => {
+    s.posts.markRead(i.posts)
+    return s.publisher.publishLazily()
+  }),
 
   'posts.get': route({ post }, (s: Services, i): PostView => s.feed.get(i.post)),
   'posts.readers': route({ post }, (s: Services, i): ReadersView => s.feed.readers(i.post)),
@@ -49,8 +56,10 @@ export const feedApi = {
       to: z.string().default('friends'),
       warning,
       attachments: z.array(upload).default([]),
+      draft,
     },
-    (s: Services, i): Promise<{ id: string; readers: number | null } & Published> => s.composer.post(i),
+    (s: Services, i): Promise<{ id: string; readers: number | null } & Published> =>
+      s.drafts.send(i.draft, () => s.composer.post(i)),
   ),
   'posts.edit': route(
     { post, text: z.string(), warning },

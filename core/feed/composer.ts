@@ -51,10 +51,16 @@ export class Composer {
     const { audiences, author, publisher, circles, media, clock } = this.#services
     const rule = circles.rule(draft.to)
     const words = this.#words(draft, draft.attachments.length > 0)
-    const attachments = await media.add(draft.attachments)
-    const id = await author.create(POST_KIND, rule, POST.encode({ ...words, attachments, time: clock.now() }))
-    const readers = isAtom(rule, 'me') || isAtom(rule, 'public') ? null : audiences.roster.select(rule).length
-    return { id, readers, ...(await publisher.publish()) }
+    return media.attach(draft.attachments, async (attachments) => {
+      const id = await author.create(
+        POST_KIND,
+        rule,
+        POST.encode({ ...words, attachments, time: clock.now() }),
+      )
+      const readers =
+        isAtom(rule, 'me') || isAtom(rule, 'public') ? null : audiences.roster.select(rule).length
+      return { id, readers, ...(await publisher.publish()) }
+    })
   }
 
   async postToGroup(
@@ -64,8 +70,9 @@ export class Composer {
     const { media, groupEntries, groupPosts, clock } = this.#services
     const words = this.#words(draft, draft.attachments.length > 0)
     groupEntries.requireMember(group)
-    const attachments = await media.add(draft.attachments)
-    return groupPosts.create(group, POST.encode({ ...words, attachments, time: clock.now() }))
+    return media.attach(draft.attachments, (attachments) =>
+      groupPosts.create(group, POST.encode({ ...words, attachments, time: clock.now() })),
+    )
   }
 
   /** The warning stays as it is unless one, or `null`, is given. */
@@ -77,7 +84,8 @@ export class Composer {
       { text, warning: warning === undefined ? before.warning : warning },
       before.attachments.length > 0,
     )
-    return this.#revise(row, POST.encode({ ...before, ...words }))
+    const { id, replicas } = await this.#revise(row, POST.revise(row.content, { ...before, ...words }))
+    return { id, replicas: Math.min(replicas, this.#services.media.replicas(before.attachments) ?? 0) }
   }
 
   async delete(post: string): Promise<{ id: string } & Published> {

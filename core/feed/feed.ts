@@ -2,14 +2,16 @@ import type { Audiences } from '../audience/audiences.ts'
 import type { Subject } from '../audience/subjects.ts'
 import { iso } from '../base/clock.ts'
 import { KithError } from '../base/errors.ts'
-import type { Events } from '../base/events.ts'
 import type { Circles } from '../friends/circles.ts'
 import type { People } from '../friends/people.ts'
 import type { Entries } from '../groups/entries.ts'
 import type { Headers } from '../groups/headers.ts'
 import type { Memberships } from '../groups/memberships.ts'
 import type { Identity } from '../identity/identity.ts'
+import type { Waiting } from '../keeping/views.ts'
 import { viewAttachment } from '../media/attachment.ts'
+import type { Media } from '../media/media.ts'
+import type { Ledger } from '../network/ledger.ts'
 import type { Store } from '../store/store.ts'
 import type { OwnHead } from '../wall/own-head.ts'
 import { POST } from './post.ts'
@@ -22,13 +24,14 @@ interface Services {
   store: Store
   audiences: Audiences
   ownHead: OwnHead
+  ledger: Ledger
+  media: Media
   people: People
   circles: Circles
   posts: Posts
   memberships: Memberships
   groupHeaders: Headers
   groupEntries: Entries
-  events: Events
   /** What a post's thread adds to its view. */
   activity: (post: PostRow) => Pick<PostView, 'comments' | 'reactions'>
 }
@@ -112,15 +115,13 @@ export class Feed {
     return this.#services.store.number(sql, ...this.#sources())
   }
 
-  markRead(posts: string[] | undefined): void {
-    const { store, events } = this.#services
-    const changed = posts
-      ? store.run(
-          'UPDATE posts SET unread = 0 WHERE unread AND id IN (SELECT value FROM json_each(?))',
-          JSON.stringify(posts),
-        )
-      : store.run('UPDATE posts SET unread = 0 WHERE unread')
-    if (changed > 0) events.changed('notices')
+  /** Why a post of ours does not count as stored, if it does not. */
+  waiting(row: PostRow): Waiting | null {
+    const { ownHead, ledger, groupEntries, media } = this.#services
+    const isUnsent = row.group_id
+      ? groupEntries.isWaiting(row.id)
+      : ownHead.isUnsent(row.envelope) || ledger.isWallLost
+    return isUnsent ? 'unsent' : media.waiting(POST.decode(row.content).attachments)
   }
 
   /** The values of `IN_FEED`. */
@@ -169,21 +170,25 @@ export class Feed {
   }
 
   #place(row: PostRow, id: string): Pick<PostView, 'group' | 'own'> {
-    const { identity, memberships, groupHeaders, groupEntries } = this.#services
+    const { identity, memberships, groupHeaders } = this.#services
     const { name = 'A group that you left', members = 0 } = groupHeaders.find(id)?.header ?? {}
-    const state = (): 'waiting' | 'stored' => (groupEntries.isWaiting(row.id) ? 'waiting' : 'stored')
     return {
       group: { id, name, administered: memberships.administers(id) },
-      own: row.author === identity.id ? { audience: name, readers: members, state: state() } : null,
+      own: row.author === identity.id ? { audience: name, readers: members, ...this.#state(row) } : null,
     }
   }
 
   #own(subject: Subject, row: PostRow): PostView['own'] {
-    const { audiences, circles, ownHead } = this.#services
+    const { audiences, circles } = this.#services
     return {
       audience: circles.describe(audiences.ruleOf(subject)),
       readers: audiences.readers(subject).size,
-      state: ownHead.isUnsent(row.envelope) ? 'waiting' : 'stored',
+      ...this.#state(row),
     }
+  }
+
+  #state(row: PostRow): { state: 'waiting' | 'stored'; waiting?: Waiting } {
+    const waiting = this.waiting(row)
+    return waiting ? { state: 'waiting', waiting } : { state: 'stored' }
   }
 }

@@ -1,12 +1,15 @@
 import { compareVersions } from '../audience/subjects.ts'
+import type { Clock } from '../base/clock.ts'
 import { KithError } from '../base/errors.ts'
 import { Emitter, type Events } from '../base/events.ts'
+import { DAY } from '../base/limits.ts'
 import type { Tasks } from '../base/tasks.ts'
 import { quoted } from '../base/text.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Media } from '../media/media.ts'
 import type { Notices } from '../notices/notices.ts'
+import type { ReadMarks } from '../notices/read-marks.ts'
 import type { Store } from '../store/store.ts'
 import type { Entry } from '../wall/body.ts'
 import type { Opener } from '../wall/opener.ts'
@@ -41,11 +44,15 @@ interface Services {
   opener: Opener
   media: Media
   notices: Notices
+  readMarks: ReadMarks
+  clock: Clock
   events: Events
   tasks: Tasks
 }
 
 const SHORTEST_ID = 4
+/** Names the posts that share a read mark: one author's, on their wall or in one group. */
+const SOURCE = "'posts/' || author || '/' || coalesce(group_id, '')"
 
 /** The posts on this device: the latest version of each that we could open. */
 export class Posts {
@@ -58,6 +65,32 @@ export class Posts {
     this.#services = services
     this.#scrub = services.tasks.debounced('erasing', 0, () => services.store.scrub())
     services.opener.on(POST_KIND, (entry) => this.receive(entry))
+    services.readMarks.moved.on(({ marked, mark }) => {
+      const sql = `UPDATE posts SET unread = 0 WHERE unread AND ${SOURCE} = ? AND time <= ?`
+      if (marked.startsWith('posts/') && services.store.run(sql, marked, mark) > 0)
+        services.events.changed('notices')
+    })
+  }
+
+  /** Marks these posts as seen, or all of them. Other devices learn of those that have no unread one before them. */
+  markRead(ids: string[] | undefined): void {
+    const { store, readMarks, events } = this.#services
+    store.transaction(() => {
+      const chosen = ids ? 'AND id IN (SELECT value FROM json_each(?))' : ''
+      const sql = `UPDATE posts SET unread = 0 WHERE unread ${chosen} RETURNING ${SOURCE}`
+      const sources = new Set(store.column<`posts/${string}`>(sql, ...(ids ? [JSON.stringify(ids)] : [])))
+      for (const source of sources) {
+        const theirs = `FROM posts WHERE author = ? AND content NOT NULL AND ${SOURCE} = ?`
+        const values = [source.split('/')[1] ?? '', source]
+        const firstUnread =
+          store.number(`SELECT min(time) ${theirs} AND unread`, ...values) || Number.MAX_SAFE_INTEGER
+        readMarks.move(
+          source,
+          store.number(`SELECT max(time) ${theirs} AND time < ?`, ...values, firstUnread),
+        )
+      }
+      if (sources.size > 0) events.changed('notices')
+    })
   }
 
   /** By its id, or a start of it that matches only one. */
@@ -123,12 +156,15 @@ export class Posts {
     post: Post | undefined,
     { group, name }: Place,
   ): number {
-    const { identity, store, notices, events } = this.#services
+    const { identity, store, notices, readMarks, events, clock } = this.#services
+    // A key that claims to have been granted in the future must not keep new posts out of the feed until then.
+    const granted = since > clock.now() + DAY ? 0 : since
     const history =
-      post !== undefined && (post.time < since || (post.imported === true && author !== identity.id))
+      post !== undefined && (post.time < granted || (post.imported === true && author !== identity.id))
     // A clock set ahead must not pin a post to the top of the feed.
     const time = Math.min(post?.time ?? 0, seen)
-    const unread = !history && author !== identity.id && notices.isNews(time)
+    const isSeen = readMarks.covers(`posts/${author}/${group ?? ''}`, time)
+    const unread = !history && author !== identity.id && readMarks.isNews(time) && !isSeen
     const values = [id, author, time, envelope, Number(entry.public), Number(history), Number(unread)]
     const serial = store.number(
       `INSERT INTO posts (id, author, time, envelope, public, history, unread, group_id, author_name, revision)

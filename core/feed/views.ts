@@ -1,4 +1,5 @@
 import type { PersonView } from '../friends/views.ts'
+import type { Waiting } from '../keeping/views.ts'
 import type { AttachmentView } from '../media/views.ts'
 
 export interface ReactionView {
@@ -26,8 +27,8 @@ export interface PostView {
   reactions: ReactionView[]
   /** Only on a post to a group. `administered` says that you may remove it. */
   group: { id: string; name: string; administered: boolean } | null
-  /** Only on your own posts. `readers` counts who can read it today. */
-  own: { audience: string; readers: number; state: 'waiting' | 'stored' } | null
+  /** Only on your own posts. `readers` counts who can read it today. `state` is that of its least stored part. */
+  own: { audience: string; readers: number; state: 'waiting' | 'stored'; waiting?: Waiting } | null
 }
 
 /** Who can open one of your posts today. */

@@ -41,6 +41,8 @@ type Change = Partial<
 export class Friends {
   /** There is something new to pull of this person. */
   readonly gained = new Emitter<PersonId>()
+  /** This device has ended a friendship. Emitted inside that transaction. */
+  readonly lost = new Emitter<PersonId>()
   readonly #services: Services
 
   constructor(services: Services) {
@@ -146,5 +148,6 @@ export class Friends {
   #remove(person: PersonId): void {
     const { audiences, circles } = this.#services
     audiences.expel('friends', [person], circles.idsWith(person))
+    this.lost.emit(person)
   }
 }

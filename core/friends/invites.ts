@@ -79,9 +79,9 @@ export class Invites {
   }
 
   async create(history: boolean | undefined): Promise<InviteView> {
-    const { identity, self, network, publisher, clock } = this.#services
+    const { identity, self, network, publisher } = this.#services
     const secret = randomBytes(INVITE_SECRET_BYTES)
-    const expires = clock.now() + LIMITS.inviteLifetimeMs
+    const expires = network.time.reading() + LIMITS.inviteLifetimeMs
     const { addresses, ...reach } = await invitation(network)
     await publisher.change(() => this.#issued.set(toHex(secret), { expires, history }))
     await this.#collect(toHex(secret))

@@ -5,6 +5,7 @@ import type { Feed } from '../feed/feed.ts'
 import type { PostView } from '../feed/views.ts'
 import type { InviteView, PersonView, RequestView } from '../friends/views.ts'
 import { upload } from '../media/api.ts'
+import { draft, type Drafts } from '../store/drafts.ts'
 import type { Admin } from './admin.ts'
 import type { GroupId } from './card.ts'
 import type { Groups } from './groups.ts'
@@ -16,6 +17,7 @@ interface Services {
   groupAdmin: Admin
   groupJoining: Joining
   composer: Composer
+  drafts: Drafts
   feed: Feed
 }
 
@@ -65,11 +67,12 @@ export const groupsApi = {
       text: z.string(),
       warning: z.string().nullable().optional(),
       attachments: z.array(upload).default([]),
+      draft,
     },
-    async (s: Services, i): Promise<{ id: string } & Published> => {
-      const id = await read(s, { group: i.group, pull: true })
-      return s.composer.postToGroup(id, i)
-    },
+    (s: Services, i): Promise<{ id: string } & Published> =>
+      s.drafts.send(i.draft, async () =>
+        s.composer.postToGroup(await read(s, { group: i.group, pull: true }), i),
+      ),
   ),
   'groups.leave': route({ group }, async (s: Services, i): Promise<Published> =>
     s.groups.leave(await s.groups.find(i.group)),

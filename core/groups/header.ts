@@ -59,8 +59,10 @@ export interface Signed {
   bytes: Uint8Array
 }
 
-export function signHeader(identity: Identity, card: Card, value: Header): Signed {
-  const { id, bytes } = signNote(identity, fromHex(groupId(card)), HEADER, value)
+export function signHeader(identity: Identity, card: Card, value: Header, last?: Signed): Signed {
+  const channel = fromHex(groupId(card))
+  const before = last && verifyNote(channel, HEADER, last.bytes).content
+  const { id, bytes } = signNote(identity, channel, HEADER, value, before)
   return { id, header: value, bytes }
 }
 

@@ -112,7 +112,7 @@ export class Headers {
   write(group: GroupId, header: Header): void {
     const { identity, records, memberships } = this.#services
     const card = memberships.card(group)
-    const signed = signHeader(identity, card, header)
+    const signed = signHeader(identity, card, header, this.find(group))
     const sequence = Math.max(header.sequence, (records.slot(headerAddress(card))?.sequence ?? 0) + 1)
     const writer = headerWriter(identity, card.secret)
     records.put(slotOf(writer, HEADER_LABEL, sequence, sealHeader(card, signed)), 'heads')

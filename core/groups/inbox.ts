@@ -5,10 +5,11 @@ import { bytesUpTo, count, format } from '../base/codec.ts'
 import { hash, unseal } from '../base/crypto.ts'
 import { KithError, unlessRefused } from '../base/errors.ts'
 import { LIMITS } from '../base/limits.ts'
-import type { PersonId } from '../identity/id.ts'
+import { personId, type PersonId } from '../identity/id.ts'
 import { verifyNote, type Note } from '../identity/note.ts'
 import { personName } from '../identity/self.ts'
 import type { Channels } from '../network/channels.ts'
+import { unknownKind, type Parked } from '../store/parked.ts'
 import type { Store } from '../store/store.ts'
 import { boxSecret, entryKey, type GroupId } from './card.ts'
 import type { Desk } from './desk.ts'
@@ -30,6 +31,12 @@ export const LATE = format(
 )
 export const LATE_KIND = 'late'
 
+const PARKED = format(
+  "group's parked entry",
+  1,
+  z.object({ author: personId, said: bytesUpTo(LIMITS.bodyBytes) }),
+)
+
 /** Something that a member signed. `name` is the one that they gave. */
 export interface GroupEntry extends Said {
   id: string
@@ -37,7 +44,7 @@ export interface GroupEntry extends Said {
   author: PersonId
 }
 
-/** Runs once for each entry, inside a transaction. Throwing a `KithError` drops the entry. */
+/** Runs once for each entry, inside a transaction. Throwing a `KithError` drops the entry, or with `unknown-version` parks it. */
 export type GroupReceiver = (entry: GroupEntry) => void
 
 /** Names an entry as it lies in its box, so that someone who cannot read it can list it. */
@@ -47,6 +54,7 @@ export const markOf = (sealed: Uint8Array): string =>
 interface Services {
   store: Store
   channels: Channels
+  parked: Parked
   groupTree: Tree
   groupRoll: Roll
   groupEpochs: Epochs
@@ -64,6 +72,7 @@ export class Inbox {
 
   on(kind: string, receiver: GroupReceiver): void {
     this.#receivers.set(kind, receiver)
+    this.#services.parked.learned()
   }
 
   /** Fetches what is new in every epoch that may have some. Resolves to whether any entry awaits a verdict. */
@@ -79,6 +88,7 @@ export class Inbox {
 
   /** Hands on each entry that a member wrote in time. An epoch whose records are missing holds up no other. */
   async judge(group: GroupId, newest: Header): Promise<void> {
+    this.#services.parked.replay(['group', group], (bytes, id) => this.#read(group, id, PARKED.decode(bytes)))
     for (const { epoch, key } of this.#unsettled(group))
       await this.#judge(group, newest, epoch, key).catch(unlessUnreachable)
   }
@@ -125,9 +135,18 @@ export class Inbox {
   }
 
   /** Call it inside a transaction. An entry that was sent again in a later epoch still counts once. */
-  deliver(group: GroupId, { id, author, body }: Note<Said>): void {
-    if (this.#services.store.run('INSERT OR IGNORE INTO group_notes VALUES (?, ?)', group, id) === 0) return
-    unlessRefused(() => this.#receivers.get(body.kind)?.({ ...body, id, group, author }))
+  deliver(group: GroupId, { id, author, content }: Note<Said>): void {
+    const { store, parked } = this.#services
+    if (store.run('INSERT OR IGNORE INTO group_notes VALUES (?, ?)', group, id) === 0) return
+    const entry = { author, said: content }
+    parked.attempt(['group', group], id, PARKED.encode(entry), () => this.#read(group, id, entry))
+  }
+
+  #read(group: GroupId, id: string, { author, said }: { author: PersonId; said: Uint8Array }): void {
+    const body = SAID.decode(said)
+    const receiver = this.#receivers.get(body.kind)
+    if (!receiver) throw unknownKind()
+    receiver({ ...body, id, group, author })
   }
 
   /** The marks that the administrator signed when `epoch` ended. */
@@ -180,7 +199,7 @@ export class Inbox {
         markOf(sealed),
         sealed,
       )
-    return channels.pull(secret, { receive, ...(onChange && { onChange }) })
+    return channels.pull(secret, { receive, lasting: true, ...(onChange && { onChange }) })
   }
 
   #marks(group: GroupId, epoch: number): string[] {

@@ -37,9 +37,7 @@ export class Memberships {
       left: Math.max(a.left, b.left),
     }))
     this.#table.changed.on(() => events.changed('groups', 'feed'))
-    messages.enclosed.on(
-      ({ author, kind, content }) => kind === WELCOME_KIND && this.welcome(author, content),
-    )
+    messages.onEnclosure(WELCOME_KIND, (author, content) => this.welcome(author, content))
   }
 
   ids(): GroupId[] {

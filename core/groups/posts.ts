@@ -5,14 +5,14 @@ import { fromHex, toHex } from '../base/bytes.ts'
 import type { Clock } from '../base/clock.ts'
 import { bytes32, bytesUpTo, count, format, shortId } from '../base/codec.ts'
 import { derive, hash, KEY_BYTES, randomBytes, seal, unseal } from '../base/crypto.ts'
-import { unlessRefused } from '../base/errors.ts'
 import { LIMITS } from '../base/limits.ts'
 import type { Published } from '../base/route.ts'
 import { POST_KIND } from '../feed/post.ts'
 import type { PostRow, Posts } from '../feed/posts.ts'
-import { keyOf, type PersonId } from '../identity/id.ts'
+import { keyOf, personId, type PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import { verifyNote } from '../identity/note.ts'
+import type { Parked } from '../store/parked.ts'
 import type { Store } from '../store/store.ts'
 import { REMARK, threadChannel } from '../threads/remark.ts'
 import type { Remarks } from '../threads/remarks.ts'
@@ -37,11 +37,14 @@ const sequel = z.discriminatedUnion('type', [
 ])
 const INNER = format('inside of a sequel', 1, sequel)
 const SEQUEL_KIND = 'sequel'
+const parkedSequel = z.object({ post: shortId, author: personId, sealed: content })
+const PARKED = format('parked sequel', 1, parkedSequel)
 
 interface Services {
   identity: Identity
   store: Store
   posts: Posts
+  parked: Parked
   remarks: Remarks
   groupTree: Tree
   groupEpochs: Epochs
@@ -74,7 +77,10 @@ export class GroupPosts {
       this.#follow(group, post)
     })
     services.posts.deleted.on(({ id }) => services.groupEntries.withdraw(id))
-    services.groupEntries.preparing.on(({ group, header, wait }) => wait(this.#strike(group, header)))
+    services.groupEntries.preparing.on(({ group, header, wait }) => {
+      services.parked.replay(['sequel', group], (bytes, id) => this.#apply(group, id, PARKED.decode(bytes)))
+      wait(this.#strike(group, header))
+    })
   }
 
   create(
@@ -118,24 +124,31 @@ export class GroupPosts {
   }
 
   /** Applies what has been said about a post, once the post itself is here. */
-  #follow(group: GroupId, id: string): void {
-    const { store, remarks } = this.#services
-    if (!this.#find(group, id)) return
+  #follow(group: GroupId, post: string): void {
+    const { store, parked } = this.#services
+    if (!this.#find(group, post)) return
     const sql = 'DELETE FROM group_sequels WHERE group_id = ? AND post = ? RETURNING id, author, sealed'
-    for (const row of store.all<{ id: string; author: PersonId; sealed: Uint8Array }>(sql, group, id)) {
-      const post = this.#find(group, id)
-      if (!post) return
-      unlessRefused(() => {
-        const inner = INNER.decode(unseal(derive(post.seed, 'group-sequel'), row.sealed))
-        if (inner.type === 'remark') {
-          const note = verifyNote(threadChannel(post), REMARK, inner.note)
-          // Otherwise a member could carry in the words of someone who has been removed.
-          if (note.author === row.author) remarks.apply(post, note)
-        } else if (row.author === post.author) {
-          const version = inner.type === 'edit' ? inner : { revision: DELETED }
-          this.#keep(group, { id, author: post.author, seed: post.seed, envelope: row.id, ...version })
-        }
-      })
+    for (const { id, ...row } of store.all<{ id: string; author: PersonId; sealed: Uint8Array }>(
+      sql,
+      group,
+      post,
+    )) {
+      const sequel = { ...row, post }
+      parked.attempt(['sequel', group], id, PARKED.encode(sequel), () => this.#apply(group, id, sequel))
+    }
+  }
+
+  #apply(group: GroupId, envelope: string, { post: id, author, sealed }: z.infer<typeof parkedSequel>): void {
+    const post = this.#find(group, id)
+    if (!post) return
+    const inner = INNER.decode(unseal(derive(post.seed, 'group-sequel'), sealed))
+    if (inner.type === 'remark') {
+      const note = verifyNote(threadChannel(post), REMARK, inner.note)
+      // Otherwise a member could carry in the words of someone who has been removed.
+      if (note.author === author) this.#services.remarks.apply(post, note)
+    } else if (author === post.author) {
+      const version = inner.type === 'edit' ? inner : { revision: DELETED }
+      this.#keep(group, { id, author, seed: post.seed, envelope, ...version })
     }
   }
 

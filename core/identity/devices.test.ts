@@ -136,7 +136,7 @@ test('a mistyped phrase is caught, even when its checksum passes, and opens noth
     [words.slice(1).join(' '), 'this has 11'],
     [words.with(4, 'kithh').join(' '), 'Word 5'],
     [Array(12).fill('abandon').join(' '), 'wrong or out of order'],
-    [newPhrase(), 'No identity with that phrase'],
+    [newPhrase(), 'an identity with that phrase'],
   ]) {
     const refusal = { code: 'bad-phrase', message: expect.stringContaining(problem) }
     await expect(fresh.call('identity.restore', { phrase })).rejects.toMatchObject(refusal)

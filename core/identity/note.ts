@@ -18,22 +18,30 @@ export interface Note<T> {
   id: string
   author: PersonId
   body: T
+  /** The body as it was signed, with any fields that this version does not know. */
+  content: Uint8Array
 }
 
 const noteId = (...parts: Uint8Array[]): string => toHex(hash('note-id', ...parts)).slice(0, 32)
 
+/** `before` is the content of a note that this one replaces. */
 export function signNote<T>(
   { id, signer }: Identity,
   channel: Uint8Array,
   bodyFormat: Format<T>,
   value: T,
+  before?: Uint8Array,
 ): Note<T> & { bytes: Uint8Array } {
-  const [author, body] = [signer.publicKey, bodyFormat.encode(value)]
+  const [author, body] = [
+    signer.publicKey,
+    before ? bodyFormat.revise(before, value) : bodyFormat.encode(value),
+  ]
   const signature = signer.sign('note-signature', channel, author, body)
   return {
     id: noteId(channel, author, body),
     author: id,
     body: value,
+    content: body,
     bytes: NOTE.encode({ author, body, signature }),
   }
 }
@@ -41,5 +49,10 @@ export function signNote<T>(
 export function verifyNote<T>(channel: Uint8Array, bodyFormat: Format<T>, bytes: Uint8Array): Note<T> {
   const { author, body, signature } = NOTE.decode(bytes)
   verify(author, signature, 'note-signature', channel, author, body)
-  return { id: noteId(channel, author, body), author: idOf(author), body: bodyFormat.decode(body) }
+  return {
+    id: noteId(channel, author, body),
+    author: idOf(author),
+    body: bodyFormat.decode(body),
+    content: body,
+  }
 }

@@ -1,10 +1,12 @@
 /**
  * Keeps the vault in the DHT: one slot of fixed size with the newest rows, and segments for the rest.
- * Segments join like the digits of a binary counter, so a change costs little however large the vault is.
+ * Small segments join like the digits of a binary counter, and larger ones only when there are too many, so a change
+ * costs little however large the vault is.
  */
 import { z } from 'zod'
 import { toHex } from '../base/bytes.ts'
 import { bytesUpTo, format } from '../base/codec.ts'
+import { batches } from '../base/collections.ts'
 import { seal, SEAL_OVERHEAD, unseal } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
 import { LIMITS } from '../base/limits.ts'
@@ -22,13 +24,21 @@ import type { Vault, VaultRow } from './vault.ts'
 export const PRIVATE_SLOT_BYTES = 4096
 
 const rows = z.array(z.object({ kind: z.string(), key: z.string(), value: bytesUpTo(LIMITS.blobBytes) }))
-const root = z.object({ rows, segments: z.array(blobRef).max(32) })
+/** 0.1.0 drops `keepsFields` with every other field that it does not know, and so gives itself away. */
+const root = z.object({ rows, segments: z.array(blobRef).max(32), keepsFields: z.boolean().optional() })
 type Root = z.infer<typeof root>
 const ROOT = format('vault', 1, root)
 const SEGMENT = format('vault segment', 1, rows)
 
 /** Marks the rows that the slot itself carries. */
 const INLINE = 'slot'
+const [, , FULL_SEGMENT_BYTES] = LIMITS.blockSizes.map((size) => size - SEAL_OVERHEAD) as [
+  number,
+  number,
+  number,
+]
+const MOST_SEGMENTS = 30
+const LARGEST_SEGMENT_BYTES = LIMITS.blobBytes / 2
 const nameOf = (segment: BlobRef): string => toHex(segment.root)
 
 function vaultAddress(identity: Identity): Address {
@@ -56,6 +66,13 @@ export class VaultSync {
   get merged(): boolean {
     const { store, records } = this.#services
     return (records.tag(this.address) ?? null) === store.setting('vault-merged')
+  }
+
+  /** How much its slot leads to. */
+  get bytes(): number {
+    const current = this.#services.records.slot(this.address)
+    const segments = current ? this.#open(current).segments : []
+    return segments.reduce((sum, { size }) => sum + size, PRIVATE_SLOT_BYTES)
   }
 
   get changed(): boolean {
@@ -90,29 +107,49 @@ export class VaultSync {
 
   /** Writes the slot, for the next flush. */
   prepare(): void {
-    const { identity, store, records, blobs } = this.#services
+    const { identity, store, records } = this.#services
     const current = records.slot(this.address)
-    const segments = current ? this.#open(current).segments : []
-    const inSegment = (name: string): VaultRow[] =>
-      store.all('SELECT kind, key, value FROM vault WHERE segment = ?', name)
-    store.run('UPDATE vault SET segment = ? WHERE segment IS NULL', INLINE)
-    let rows = inSegment(INLINE)
-    if (ROOT.encode({ rows, segments }).length + SEAL_OVERHEAD > PRIVATE_SLOT_BYTES) {
-      let size = SEGMENT.encode(rows).length
-      for (let last = segments.at(-1); last && last.size < 2 * size; last = segments.at(-1)) {
-        store.run('UPDATE vault SET segment = ? WHERE segment = ?', INLINE, nameOf(last))
-        blobs.forget(last, { own: true })
-        size += last.size
-        segments.pop()
-      }
-      const segment = blobs.put(SEGMENT.encode(inSegment(INLINE)))
-      store.run('UPDATE vault SET segment = ? WHERE segment = ?', nameOf(segment), INLINE)
-      store.run('INSERT OR IGNORE INTO vault_segments VALUES (?)', nameOf(segment))
-      segments.push(segment)
-      rows = []
+    const before = current && unseal(identity.vaultKey, current.value)
+    const encode = (parts: Root): Uint8Array => {
+      const next = { ...parts, keepsFields: true }
+      return before ? ROOT.revise(before, next) : ROOT.encode(next)
     }
-    const value = seal(identity.vaultKey, ROOT.encode({ rows, segments }), PRIVATE_SLOT_BYTES)
+    const segments = before ? ROOT.decode(before).segments : []
+    store.run('UPDATE vault SET segment = ? WHERE segment IS NULL', INLINE)
+    let root = encode({ rows: this.#inline(), segments })
+    if (root.length + SEAL_OVERHEAD > PRIVATE_SLOT_BYTES)
+      root = encode({ rows: [], segments: this.#spill(segments) })
+    const value = seal(identity.vaultKey, root, PRIVATE_SLOT_BYTES)
     store.setSetting('vault-merged', records.putSlot(identity.vaultWriter, '', value, 'vault').tag)
+  }
+
+  #inline(): VaultRow[] {
+    return this.#services.store.all('SELECT kind, key, value FROM vault WHERE segment = ?', INLINE)
+  }
+
+  /** Moves the slot's rows into segments, together with those of the smallest that there are. Returns the new list. */
+  #spill(segments: BlobRef[]): BlobRef[] {
+    const { store, blobs } = this.#services
+    const kept = new Set(segments)
+    let size = SEGMENT.encode(this.#inline()).length
+    const added = (): number => Math.ceil(size / LARGEST_SEGMENT_BYTES) + Number(size > LARGEST_SEGMENT_BYTES)
+    for (const segment of segments.toSorted((a, b) => a.size - b.size)) {
+      const isCheap = segment.size < 2 * size && size + segment.size <= FULL_SEGMENT_BYTES
+      if (!isCheap && kept.size + added() <= MOST_SEGMENTS) break
+      store.run('UPDATE vault SET segment = ? WHERE segment = ?', INLINE, nameOf(segment))
+      blobs.forget(segment, { own: true })
+      size += segment.size
+      kept.delete(segment)
+    }
+    const weigh = ({ kind, key, value }: VaultRow): number => 64 + kind.length + key.length + value.length
+    for (const rows of batches(this.#inline(), Infinity, LARGEST_SEGMENT_BYTES, weigh)) {
+      const segment = blobs.put(SEGMENT.encode(rows))
+      for (const { kind, key } of rows)
+        store.run('UPDATE vault SET segment = ? WHERE kind = ? AND key = ?', nameOf(segment), kind, key)
+      store.run('INSERT OR IGNORE INTO vault_segments VALUES (?)', nameOf(segment))
+      kept.add(segment)
+    }
+    return [...kept]
   }
 
   #open(record: DhtRecord): Root {
@@ -126,15 +163,16 @@ export class VaultSync {
    */
   async #fetch(version: DhtRecord): Promise<(() => boolean) | undefined> {
     const { store, vault, records, blobs } = this.#services
-    const { rows, segments } = this.#open(version)
+    const { rows, segments, keepsFields } = this.#open(version)
     const unread = segments.filter(
       (ref) => !store.number('SELECT 1 FROM vault_segments WHERE root = ?', nameOf(ref)),
     )
-    const fetched = await Promise.all(unread.map((ref) => blobs.get(ref, LIMITS.blobBytes, { keep: 'own' })))
+    const fetched = await Promise.all(unread.map((ref) => blobs.get(ref, LIMITS.blobBytes, { keep: 'wall' })))
     if (!fetched.every((bytes) => bytes !== undefined)) return undefined
     return () => {
       const isCurrent = records.tag(this.address) === version.tag
       if (isCurrent) {
+        if (!keepsFields && store.setting('vault-merged') !== null) vault.hasOldDevice = true
         // Whatever the new slot no longer leads to is ours to publish again.
         const live = JSON.stringify(segments.map(nameOf))
         store.run(
@@ -142,7 +180,7 @@ export class VaultSync {
           live,
         )
         store.setSetting('vault-merged', version.tag)
-        records.adopt(version, { own: true })
+        records.adopt(version, { own: 'wall' })
       }
       let changed = false
       const take = (incoming: VaultRow[], segment: string): void => {
@@ -166,7 +204,7 @@ export async function findVault(holders: Holders, identity: Identity): Promise<D
   throw reading.answered
     ? new KithError(
         'bad-phrase',
-        'No identity with that phrase is on this network. Check each word, or try another peer.',
+        'None of the nodes that answered has an identity with that phrase. Those that do may be asleep: ask a friend to open Kith, or give another peer. Check each word too.',
       )
     : new KithError(
         'unreachable',

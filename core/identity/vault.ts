@@ -52,8 +52,7 @@ export class VaultTable<T> {
 
   get(key: string): T | undefined {
     if (this.#complete || this.#rows.has(key)) return this.#rows.get(key)
-    const sql = 'SELECT value FROM vault WHERE kind = ? AND key = ?'
-    const [bytes] = this.#store.column<Uint8Array>(sql, this.#kind, key)
+    const bytes = this.#stored(key)
     if (bytes) this.#rows.set(key, this.#format.decode(bytes))
     return this.#rows.get(key)
   }
@@ -73,25 +72,38 @@ export class VaultTable<T> {
 
   /** Merges `value` into the row, as another device would. */
   set(key: string, value: T): void {
-    this.#absorb(key, value, null)
+    this.#absorb(key, value, undefined, null)
   }
 
   /** Takes in another device's row. Returns whether ours changed. */
   receive({ key, value }: VaultRow, segment: string | null): boolean {
-    return this.#absorb(key, this.#format.decode(value), segment)
+    return this.#absorb(key, this.#format.decode(value), value, segment)
   }
 
-  #absorb(key: string, incoming: T, segment: string | null): boolean {
-    const before = this.get(key)
+  #absorb(key: string, incoming: T, sent: Uint8Array | undefined, segment: string | null): boolean {
+    const [format, before, stored] = [this.#format, this.get(key), this.#stored(key)]
     const value = before === undefined ? incoming : this.#merge(before, incoming)
-    const bytes = this.#format.encode(value)
-    const changed = before === undefined || !equal(bytes, this.#format.encode(before))
-    const published = segment !== null && equal(bytes, this.#format.encode(incoming)) ? segment : null
-    if (!changed && published === null) return false
+    const known = format.encode(value)
+    const changed = before === undefined || !equal(known, format.encode(before))
+    // Fields that only a newer Kith knows cannot be merged here. The published row has the last word on them.
+    const isPublished = segment !== null && equal(known, format.encode(incoming))
+    const sources = isPublished ? [sent] : segment === null ? [stored, sent] : [sent, stored]
+    const revised = sources.flatMap((source) => (source ? format.revise(source, value) : []))
+    const bytes = revised.find((each) => each.length > known.length) ?? known
+    const published = isPublished ? segment : null
+    if (published === null && stored && equal(bytes, stored)) return false
     this.#store.run('REPLACE INTO vault VALUES (?, ?, ?, ?)', this.#kind, key, published, bytes)
     this.#rows.set(key, value)
     if (changed) this.changed.emit({ key, value })
     return changed
+  }
+
+  #stored(key: string): Uint8Array | undefined {
+    return this.#store.column<Uint8Array>(
+      'SELECT value FROM vault WHERE kind = ? AND key = ?',
+      this.#kind,
+      key,
+    )[0]
   }
 }
 
@@ -101,21 +113,31 @@ export class Vault {
   /** Another device's changes have been taken in. Emitted inside that transaction. */
   readonly merged = new Emitter<void>()
   readonly #store: Store
-  readonly #tables = new Map<string, Pick<VaultTable<unknown>, 'receive'>>()
+  readonly #tables = new Map<string, VaultTable<unknown>['receive']>()
 
   constructor(store: Store) {
     this.#store = store
   }
 
-  table<T>(kind: string, schema: z.ZodType<T>, merge: Merge<T>): VaultTable<T> {
+  /** A change to a `quiet` table has no bearing on anything else, and so does not count as a merge. */
+  table<T>(kind: string, schema: z.ZodType<T>, merge: Merge<T>, { quiet = false } = {}): VaultTable<T> {
     const table = new VaultTable(this.#store, kind, schema, merge)
-    this.#tables.set(kind, table)
+    this.#tables.set(kind, (row, segment) => table.receive(row, segment) && !quiet)
     return table
   }
 
+  /** Whether another device that writes this vault has been seen to run 0.1.0, which misreads the newer kinds of row. */
+  get hasOldDevice(): boolean {
+    return this.#store.setting('old-device') !== null
+  }
+
+  set hasOldDevice(has: boolean) {
+    this.#store.setSetting('old-device', has ? 'yes' : null)
+  }
+
   receive(row: VaultRow, segment: string | null): boolean {
-    const table = this.#tables.get(row.kind)
-    if (table) return table.receive(row, segment)
+    const receive = this.#tables.get(row.kind)
+    if (receive) return receive(row, segment)
     // A newer Kith wrote this. Keeping it means that our next write does not lose it.
     const verb = segment === null ? 'INSERT OR IGNORE' : 'REPLACE'
     this.#store.run(`${verb} INTO vault VALUES (?, ?, ?, ?)`, row.kind, row.key, segment, row.value)

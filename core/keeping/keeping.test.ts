@@ -1,4 +1,6 @@
-import { afterEach, beforeEach, expect, test } from 'vitest'
+import { generateKeyPair } from '@libp2p/crypto/keys'
+import { peerIdFromPrivateKey } from '@libp2p/peer-id'
+import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { systemClock } from '../base/clock.ts'
 import { randomBytes } from '../base/crypto.ts'
 import { DAY, LIMITS } from '../base/limits.ts'
@@ -32,9 +34,10 @@ test.each([
   await ada.call('sync', {})
   await ada.stop()
   await bo.call('feed.list', { pull: true })
-  for (; days < 800; days += 200) {
+  // A holder believes only small steps of its clock.
+  for (; days < 800; days += 2) {
     await holder.node.network.handover.repair()
-    if (friendStays) await bo.call('sync', {})
+    if (friendStays && days % 200 === 8) await bo.call('sync', {})
   }
 
   const returning = world.device(ada, { mode: 'command', clock })
@@ -63,10 +66,9 @@ test("a flood pushes nothing out, and a full node still takes its own records an
   const held = () => ada.node.network.held.list(0, '').map(({ address }) => address)
   const before = held()
 
-  // One sender gets half the room at most. It takes many to fill the rest.
-  expect((await flood(stranger, ada, 24)).filter((result) => result === 'stored').length).toBeLessThanOrEqual(
-    12,
-  )
+  // One sender leaves some room for the next, and all strangers together leave a quarter for friends.
+  expect(await flood(stranger, ada, 24)).toContain('no-room')
+  expect((await stranger.call('posts.create', { text: 'small' })).replicas).toBe(1)
   for (let count = 0; count < 7; count++)
     await flood(await world.holder({ mode: 'command', onDisk: false }), ada, 3)
   expect(await flood(await world.holder({ mode: 'command', onDisk: false }), ada, 1)).toEqual(['no-room'])
@@ -82,7 +84,8 @@ test("a flood pushes nothing out, and a full node still takes its own records an
 })
 
 test("other people's files are cached within the budget, and fetched again when needed", async () => {
-  const [ada, bo] = [await person('Ada', 'manual'), await person('Bo')]
+  const holder = await world.holder()
+  const [ada, bo] = [await person('Ada'), await person('Bo')]
   await world.befriend(ada, bo)
   await bo.call('network.setBudget', { bytes: 2.5 * MEGABYTE })
   await ada.call('posts.create', {
@@ -91,11 +94,25 @@ test("other people's files are cached within the budget, and fetched again when 
   })
   const [{ attachments }] = await bo.call('feed.list', { pull: true })
   for (const attachment of attachments) await bo.call('media.read', attachment)
-  world.partition([ada], [bo])
+  world.partition([holder], [bo])
   await bo.call('media.read', attachments[2])
   await expect(bo.call('media.read', attachments[0])).rejects.toMatchObject({ code: 'unreachable' })
   await world.heal()
   expect((await bo.call('media.read', attachments[0])).bytes).toBe(200_000)
+})
+
+test('a node with many closer holders around it turns a record away', async () => {
+  const holder = await world.holder({ onDisk: false })
+  const writer = await world.holder({ mode: 'command', onDisk: false })
+  const { routing, libp2p } = holder.node.network
+  const results = async () => new Set(await flood(writer, holder, 40))
+  expect(await results()).toEqual(new Set(['stored']))
+  // Real connections to so many would take a minute, and the rule looks only at who is connected.
+  const connections = vi.spyOn(libp2p, 'getConnections').mockReturnValue([{}])
+  for (let count = 0; count < 4 * LIMITS.holders; count++)
+    routing.connected(peerIdFromPrivateKey(await generateKeyPair('Ed25519')))
+  connections.mockRestore()
+  expect(await results()).toEqual(new Set(['stored', 'no-room']))
 })
 
 test('a peer who asks too fast is refused at once, and others are still served', async () => {

@@ -17,8 +17,7 @@ import type { People } from '../friends/people.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { VaultSync } from '../identity/vault-sync.ts'
-import type { Media } from '../media/media.ts'
-import type { Standing } from '../network/held.ts'
+import type { Loyalties } from '../network/held.ts'
 import type { Network } from '../network/network.ts'
 import { slotAddress, slotOf, type Address } from '../network/record.ts'
 import type { Records } from '../network/records.ts'
@@ -44,7 +43,6 @@ interface Services {
   vaultSync: VaultSync
   audiences: Audiences
   keyring: Keyring
-  media: Media
   people: People
   clock: Clock
 }
@@ -60,20 +58,31 @@ export class Keeping {
       standingOf: (address) => this.#standingOf(address),
       isFriend: (peer) =>
         services.store
-          .column<PersonId>('SELECT person FROM kept_lists WHERE peer = ?', peer)
+          .column<PersonId>('SELECT person FROM friend_devices WHERE peer = ?', peer)
           .some((person) => services.people.isFriend(person)),
+      hasFriends: () => services.audiences.roster.hasFriends,
+      isWaiting: (address) => services.records.isWaiting(address),
+      ownBlock(address) {
+        const block = services.records.ownFileBlock(address)
+        return block && { ...block, bytes: () => services.records.get(address)?.bytes }
+      },
     }
     services.keyring.introduced.on(({ person, keep }) => {
       const sql = `INSERT INTO kept_lists VALUES (?, ?, ?, ?, 0) ON CONFLICT DO UPDATE SET
         (key, secret, peer, refreshed) = (excluded.key, excluded.secret, excluded.peer, iif(key = excluded.key, refreshed, 0))`
-      if (keep) services.store.run(sql, person, keep.key, keep.secret, keep.peer)
+      if (!keep) return
+      services.store.run(sql, person, keep.key, keep.secret, keep.peer)
+      if (
+        services.store.number('SELECT count(*) FROM friend_devices WHERE person = ?', person) <
+        LIMITS.devicesPerKey
+      )
+        services.store.run('INSERT OR IGNORE INTO friend_devices VALUES (?, ?)', keep.peer, person)
     })
   }
 
   /** Brings our own list up to date. Key files and boxes are not in it: their readers have copies to republish. */
   async publishList(): Promise<void> {
-    const { identity, store, network, records, vaultSync, media } = this.#services
-    await media.adoptOwn()
+    const { identity, store, network, records, vaultSync } = this.#services
     const { writer, secret } = identity.keeping(this.#services.audiences.roster.unfriendings)
     const parts = batches([vaultSync.address, ...records.ownBlocks()], PART.most).slice(0, MOST_PARTS)
     const lists = parts.map((part, index) => {
@@ -100,8 +109,8 @@ export class Keeping {
       )
     })
     const written = await write(network, await Promise.all(slots))
-    if (written.some(({ replicas }) => replicas === 0)) return
-    for (const { record } of written) records.adopt(record, { own: true })
+    if (written.some(({ storedBy }) => storedBy.length === 0)) return
+    for (const { record } of written) records.adopt(record, { own: 'channel' })
     store.setSetting('kept-list', digest)
   }
 
@@ -120,12 +129,7 @@ export class Keeping {
       const addresses = await this.#readList(key, secret)
       if (!addresses) continue
       const offers = addresses.map((address) => ({ address, size: 0, life: LIMITS.recordLifetimeMs }))
-      await spread(
-        this.#services.network,
-        offers,
-        () => undefined,
-        () => true,
-      )
+      await spread(this.#services.network, offers, { load: () => undefined })
       store.transaction(() => {
         store.run('DELETE FROM kept WHERE person = ?', person)
         for (const address of addresses)
@@ -150,7 +154,7 @@ export class Keeping {
     return addresses
   }
 
-  #standingOf(address: Address): Standing {
+  #standingOf(address: Address): ReturnType<Loyalties['standingOf']> {
     const { store, records, people } = this.#services
     const own = records.isOwn(address)
     if (own !== undefined) return own ? 'own' : 'friend'

@@ -1,12 +1,16 @@
 import { lookup } from 'mrmime'
-import { toHex } from '../base/bytes.ts'
 import { KithError } from '../base/errors.ts'
 import { LIMITS } from '../base/limits.ts'
+import type { Published } from '../base/route.ts'
+import type { Tasks } from '../base/tasks.ts'
 import { checkLength, quoted } from '../base/text.ts'
 import type { Identity } from '../identity/identity.ts'
-import type { Blobs } from '../network/blobs.ts'
+import type { Waiting } from '../keeping/views.ts'
+import type { BlobRef, Blobs } from '../network/blobs.ts'
+import type { Ledger } from '../network/ledger.ts'
 import type { Network } from '../network/network.ts'
 import type { Records } from '../network/records.ts'
+import type { Releases } from '../network/releases.ts'
 import type { Store } from '../store/store.ts'
 import type { Upload } from './api.ts'
 import { ATTACHMENT, attachmentId, plainFileName, viewAttachment, type Attachment } from './attachment.ts'
@@ -18,8 +22,14 @@ interface Services {
   store: Store
   network: Network
   records: Records
+  ledger: Ledger
   blobs: Blobs
+  releases: Releases
+  tasks: Tasks
 }
+
+/** Owns an attachment from when it is saved until whatever it was meant for is. */
+const UNATTACHED = ''
 
 const ABSENT = 'No peer has that attachment just now. Try again later.'
 const TEXT_ONLY =
@@ -49,9 +59,47 @@ async function clean(upload: Upload, edge: number): Promise<Photo | undefined> {
 /** The only door through which files enter, and where they are read back. */
 export class Media {
   readonly #services: Services
+  /** The ids of the attachments whose post or message is still being made. */
+  readonly #attaching = new Set<string>()
 
   constructor(services: Services) {
-    this.#services = services
+    const { network, records, tasks } = (this.#services = services)
+    network.budget.changed.on(() =>
+      tasks.run('trimming the cache', () => records.trim(network.held.cacheRoom)),
+    )
+  }
+
+  /**
+   * Saves `uploads` for whatever `send` makes, and drops them again if that fails. The result counts the peers that
+   * have the least stored part of it.
+   */
+  async attach<T extends Published>(
+    uploads: Upload[],
+    send: (attachments: Attachment[]) => Promise<T>,
+    options: { avatar?: boolean } = {},
+  ): Promise<T> {
+    const attachments = await this.add(uploads, options)
+    try {
+      const sent = await send(attachments)
+      return { ...sent, replicas: Math.min(sent.replicas, this.replicas(attachments) ?? 0) }
+    } catch (error) {
+      for (const each of attachments) this.#attaching.delete(attachmentId(each))
+      this.#services.tasks.run('dropping unused files', () => this.dropUnattached())
+      throw error
+    }
+  }
+
+  /** The fewest peers that have any block of these files of ours. `undefined` when that is not known here. */
+  replicas(attachments: Attachment[]): number | undefined {
+    const { ledger, blobs } = this.#services
+    const blocks = attachments.map(({ blob }) => blobs.blocks(blob))
+    return blocks.every((each) => each !== undefined) ? ledger.replicas(blocks.flat()) : undefined
+  }
+
+  /** Why these files of ours do not count as stored, if they do not. */
+  waiting(attachments: Attachment[]): Waiting | null {
+    const replicas = attachments.length > 0 ? this.replicas(attachments) : Infinity
+    return replicas === undefined ? 'elsewhere' : replicas === 0 ? 'files' : null
   }
 
   /** Checks and cleans every upload before it saves any. */
@@ -76,42 +124,64 @@ export class Media {
       return { alt, ...(photo ?? { data: upload.data, name, type }) }
     }
     const prepared = await Promise.all(uploads.map(prepare))
-    return this.#services.store.transaction(() =>
-      prepared.map(({ data, ...rest }) => ({
+    return this.#services.store.transaction(() => {
+      const attachments = prepared.map(({ data, ...rest }) => ({
         ...rest,
         blob: this.#services.blobs.put(data, { media: true }),
-      })),
-    )
+      }))
+      this.register(UNATTACHED, attachments)
+      for (const each of attachments) this.#attaching.add(attachmentId(each))
+      return attachments
+    })
   }
 
   /** Makes attachments readable by id, for as long as `owner` (a post, a message or a field) exists. */
   register(owner: string, attachments: Attachment[]): void {
+    const { store } = this.#services
     for (const each of attachments) {
-      this.#services.store.run(
-        'INSERT OR IGNORE INTO attachments VALUES (?, ?, ?)',
-        attachmentId(each),
-        owner,
-        ATTACHMENT.encode(each),
-      )
+      const id = attachmentId(each)
+      store.run('DELETE FROM attachments WHERE id = ? AND owner = ?', id, UNATTACHED)
+      store.run('INSERT OR IGNORE INTO attachments VALUES (?, ?, ?)', id, owner, ATTACHMENT.encode(each))
     }
   }
 
+  /** Drops the files of something that has been deleted. With `own`, their holders are told to as well. */
   release(owner: string, options: { own: boolean }): void {
     const sql = 'DELETE FROM attachments WHERE owner = ? RETURNING attachment'
     for (const bytes of this.#services.store.column<Uint8Array>(sql, owner))
-      this.#services.blobs.forget(ATTACHMENT.decode(bytes).blob, options)
+      this.#drop(ATTACHMENT.decode(bytes).blob, options)
+  }
+
+  /** Drops the files whose post or message was never made, because that failed or Kith was cut off. */
+  dropUnattached(): void {
+    const { store } = this.#services
+    const sql = `DELETE FROM attachments WHERE owner = ? AND id NOT IN (SELECT value FROM json_each(?))
+                 RETURNING attachment`
+    store.transaction(() => {
+      for (const bytes of store.column<Uint8Array>(sql, UNATTACHED, JSON.stringify([...this.#attaching])))
+        this.#drop(ATTACHMENT.decode(bytes).blob, { own: true })
+    })
   }
 
   /** Fetches what our other devices attached, so that this one can keep it alive without them. */
   async adoptOwn(): Promise<void> {
-    const sql = `SELECT attachment FROM attachments WHERE owner IN (
+    const sql = `SELECT id, attachment FROM attachments WHERE owner IN (
       SELECT id FROM posts WHERE author = ? UNION SELECT id FROM fields WHERE author = ?
       UNION SELECT id FROM messages WHERE author = ?)`
     const { identity, store, records, blobs } = this.#services
-    for (const bytes of store.column<Uint8Array>(sql, identity.id, identity.id, identity.id)) {
-      const { blob } = ATTACHMENT.decode(bytes)
-      if (!records.isOwn(toHex(blob.root))) await blobs.get(blob, LIMITS.fileBytes, { keep: 'own' })
+    const rows = store.all<{ id: string; attachment: Uint8Array }>(sql, identity.id, identity.id, identity.id)
+    for (const { id, attachment } of rows) {
+      const { blob } = ATTACHMENT.decode(attachment)
+      if (blobs.blocks(blob)?.every((address) => records.ownFileBlock(address))) continue
+      await blobs.takeOver(blob, 'file')
+      // It may have been deleted while it was being fetched.
+      if (!store.number('SELECT 1 FROM attachments WHERE id = ?', id)) blobs.forget(blob, { own: true })
     }
+  }
+
+  #drop(blob: BlobRef, { own }: { own: boolean }): void {
+    if (own) this.#services.releases.add(blob)
+    this.#services.blobs.forget(blob, { own })
   }
 
   async read(id: string): Promise<AttachmentView & { data: Uint8Array }> {
@@ -131,7 +201,7 @@ export class Media {
         'unreachable',
         this.#services.network.textOnlyPeers().length > 0 ? TEXT_ONLY : ABSENT,
       )
-    this.#services.records.trim(this.#services.network.budget.cache)
+    await this.#services.records.trim(this.#services.network.held.cacheRoom)
     return { ...viewAttachment(attachment), data }
   }
 }

@@ -4,7 +4,9 @@ import type { RestorePoints } from '../audience/restore-points.ts'
 import type { Clock } from '../base/clock.ts'
 import { DAY } from '../base/limits.ts'
 import { coalesced, type Tasks } from '../base/tasks.ts'
+import { MOST_PEERS } from '../identity/kit.ts'
 import { peerOf } from '../network/address.ts'
+import { introductions } from '../network/invitation.ts'
 import type { Network } from '../network/network.ts'
 import type { Store } from '../store/store.ts'
 import type { Publisher } from '../wall/publisher.ts'
@@ -43,6 +45,20 @@ export class Whereabouts {
     const { network, tasks } = this.#services
     this.#staying = true
     network.book.adopted.on(() => tasks.run('telling friends of a node', this.tellNews))
+  }
+
+  /** Keeps with the account a few peers to ask, because the node's own database is only a cache. */
+  notePeers(): void {
+    const { store, network } = this.#services
+    const peers = introductions(network, MOST_PEERS).sort().join(' ')
+    if (peers && peers !== store.setting('peers')) store.setSetting('peers', peers)
+  }
+
+  /** Dials the peers that were noted, if the node has lost its address book. */
+  async recallPeers(): Promise<void> {
+    const { store, network } = this.#services
+    const peers = store.setting('peers')
+    if (peers && network.book.isEmpty) await network.meet(peers.split(' '))
   }
 
   /** Our own addresses change with every café, and rewriting all key files is costly. So it is once a day at most. */

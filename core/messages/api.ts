@@ -1,11 +1,15 @@
 import { z } from 'zod'
 import { pull, route, who, type Published } from '../base/route.ts'
 import { upload } from '../media/api.ts'
+import { draft, type Drafts } from '../store/drafts.ts'
+import type { Publisher } from '../wall/publisher.ts'
 import type { Messages } from './messages.ts'
 import type { ConversationView, MessageView } from './views.ts'
 
 interface Services {
+  publisher: Publisher
   messages: Messages
+  drafts: Drafts
 }
 
 export const messagesApi = {
@@ -24,8 +28,12 @@ export const messagesApi = {
     s.messages.search(i.query),
   ),
   'messages.send': route(
-    { who, text: z.string(), attachments: z.array(upload).default([]) },
-    (s: Services, i): Promise<{ id: string } & Published> => s.messages.send(i.who, i.text, i.attachments),
+    { who, text: z.string(), attachments: z.array(upload).default([]), draft },
+    (s: Services, i): Promise<{ id: string } & Published> =>
+      s.drafts.send(i.draft, () => s.messages.send(i.who, i.text, i.attachments)),
   ),
-  'messages.markRead': route({ who }, (s: Services, i): void => s.messages.markRead(i.who)),
+  'messages.markRead': route({ who }, (s: Services, i): Promise<void> => {
+    s.messages.markRead(i.who)
+    return s.publisher.publishLazily()
+  }),
 }

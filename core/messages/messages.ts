@@ -1,11 +1,12 @@
 import type { Audiences } from '../audience/audiences.ts'
 import { iso, nextTurn, type Clock } from '../base/clock.ts'
 import { batches } from '../base/collections.ts'
-import { Emitter, type Events } from '../base/events.ts'
+import type { Events } from '../base/events.ts'
 import { LIMITS } from '../base/limits.ts'
 import type { Published } from '../base/route.ts'
 import { checkText } from '../base/text.ts'
 import { toIndexed, toMatch } from '../feed/words.ts'
+import type { Friends } from '../friends/friends.ts'
 import type { People } from '../friends/people.ts'
 import type { Friendships } from '../identity/friendships.ts'
 import type { PersonId } from '../identity/id.ts'
@@ -16,6 +17,8 @@ import { viewAttachment } from '../media/attachment.ts'
 import type { Media } from '../media/media.ts'
 import type { Channels } from '../network/channels.ts'
 import type { Notices } from '../notices/notices.ts'
+import type { ReadMarks } from '../notices/read-marks.ts'
+import { unknownKind, type Parked } from '../store/parked.ts'
 import type { Store } from '../store/store.ts'
 import type { Publisher } from '../wall/publisher.ts'
 import { LETTER, MESSAGE, RECEIPTS_AT_ONCE, type Letter } from './letter.ts'
@@ -29,8 +32,11 @@ interface Services {
   audiences: Audiences
   publisher: Publisher
   people: People
+  friends: Friends
   media: Media
   notices: Notices
+  readMarks: ReadMarks
+  parked: Parked
   events: Events
   clock: Clock
 }
@@ -43,26 +49,41 @@ interface Row {
   content: Uint8Array
 }
 
+/** Runs inside the transaction that reads it. Throwing a `KithError` drops it, or with `unknown-version` parks it. */
+type Receiver = (author: PersonId, content: Uint8Array) => void
+
 /** Direct messages, left with holders so that two friends need never be online together. */
 export class Messages {
-  /** Emitted inside the transaction that reads it. Throwing a `KithError` drops it. */
-  readonly enclosed = new Emitter<{ author: PersonId; kind: string; content: Uint8Array }>()
   readonly #services: Services
+  readonly #receivers = new Map<string, Receiver>()
 
   constructor(services: Services) {
-    this.#services = services
+    const { store, friends, readMarks, events } = (this.#services = services)
+    friends.lost.on((person) => readMarks.move(`ended/${person}`, this.#lastTurnOf(person)))
+    readMarks.moved.on(({ marked, mark }) => {
+      const [kind, person = ''] = marked.split('/')
+      const sql = 'UPDATE messages SET unread = 0 WHERE person = ? AND unread AND turn <= ?'
+      if (kind === 'messages' && store.run(sql, person, mark) > 0) events.changed('messages')
+    })
   }
 
   async send(who: string, text: string, uploads: Upload[]): Promise<{ id: string } & Published> {
     const { store, publisher, people, media, clock } = this.#services
     const person = people.resolveFriend(who)
     checkText(text, LIMITS.messageText, 'The message', { mayBeEmpty: uploads.length > 0 })
-    const attachments = await media.add(uploads)
-    const turn = nextTurn(clock, store.number('SELECT max(turn) FROM messages WHERE person = ?', person))
-    const id = store.durably(() =>
-      this.#write(person, { type: 'message', turn, time: clock.now(), text, attachments }),
-    )
-    return { id, ...(await publisher.publish()) }
+    return media.attach(uploads, async (attachments) => {
+      const turn = nextTurn(clock, store.number('SELECT max(turn) FROM messages WHERE person = ?', person))
+      const id = store.durably(() =>
+        this.#write(person, { type: 'message', turn, time: clock.now(), text, attachments }),
+      )
+      return { id, ...(await publisher.publish()) }
+    })
+  }
+
+  /** `receiver` gets every enclosure of this kind, our own too. */
+  onEnclosure(kind: string, receiver: Receiver): void {
+    this.#receivers.set(kind, receiver)
+    this.#services.parked.learned()
   }
 
   /** Sends a friend something that is not a message. Call it inside a transaction. */
@@ -78,6 +99,39 @@ export class Messages {
       asked.filter((person) => people.isFriend(person)).map((person) => this.#pullOne(person)),
     )
     if (confirmed.includes(true)) await publisher.publish()
+  }
+
+  /** Brings back what former friends had said by the time that they ceased to be, where this device lacks it. */
+  async pullFormer(): Promise<void> {
+    const { identity, store, channels, friendships, audiences, readMarks } = this.#services
+    const pullOne = async (person: PersonId): Promise<void> => {
+      const [marked, unfriended] = [readMarks.get(`ended/${person}`), audiences.roster.unfriendedAt(person)]
+      const isEmpty = store.number('SELECT 1 FROM messages WHERE person = ? LIMIT 1', person) === 0
+      if (this.#lastTurnOf(person) >= marked && !(isEmpty && readMarks.isBeforeRestore(unfriended))) return
+      // 0.1.0 did not mark where a conversation ended.
+      const end = marked < 0 ? unfriended : Math.max(marked, readMarks.get(`messages/${person}`))
+      const channel = friendships.secret(person, 'message-channel')
+      await channels.pull(channel, {
+        only(bytes) {
+          const { author, body } = verifyNote(channel, LETTER, bytes)
+          return body.type === 'message'
+            ? author === identity.id || body.turn <= end
+            : body.type === 'receipt'
+        },
+        receive: (bytes) => this.#apply(person, verifyNote(channel, LETTER, bytes)),
+        lasting: true,
+      })
+    }
+    await Promise.all(audiences.roster.former('friends').map(pullOne))
+  }
+
+  /** Our messages that are not stored whole anywhere else. */
+  waiting(): Omit<ConversationView, 'unread'>[] {
+    const { identity, store } = this.#services
+    return store
+      .all<Row>('SELECT * FROM messages WHERE author = ?', identity.id)
+      .filter((row) => this.#state(row).state === 'waiting')
+      .map((row) => this.#hit(row))
   }
 
   list(who: string): MessageView[] {
@@ -111,9 +165,20 @@ export class Messages {
   }
 
   markRead(who: string): void {
-    const { store, people, events } = this.#services
-    if (store.run('UPDATE messages SET unread = 0 WHERE person = ? AND unread', people.resolve(who)) > 0)
+    const { store, people, readMarks, events } = this.#services
+    const person = people.resolve(who)
+    store.transaction(() => {
+      if (store.run('UPDATE messages SET unread = 0 WHERE person = ? AND unread', person) === 0) return
+      readMarks.move(`messages/${person}`, this.#lastTurnOf(person))
       events.changed('messages')
+    })
+  }
+
+  #lastTurnOf(person: PersonId): number {
+    return this.#services.store.number(
+      'SELECT max(turn) FROM messages WHERE person = ? AND author = person',
+      person,
+    )
   }
 
   #unblocked<T extends Pick<Row, 'person'>>(rows: T[]): T[] {
@@ -127,6 +192,7 @@ export class Messages {
     await channels.pull(channel, {
       receive: (bytes) => this.#apply(person, verifyNote(channel, LETTER, bytes)),
       onChange: () => this.pull(person),
+      lasting: true,
     })
     const sql = `SELECT id FROM messages WHERE person = ? AND author = person
                  AND NOT EXISTS (SELECT 1 FROM receipts WHERE receipts.person = ? AND message = id)`
@@ -145,10 +211,14 @@ export class Messages {
     return note.id
   }
 
-  #apply(person: PersonId, { id, author, body }: Note<Letter>): void {
-    const { identity, store, media, notices, events, clock } = this.#services
+  #apply(person: PersonId, { id, author, body, content }: Note<Letter>): void {
+    const { identity, store, people, media, notices, readMarks, events, clock } = this.#services
     if (author !== person && author !== identity.id) return
-    if (body.type === 'enclosure') return this.enclosed.emit({ ...body, author })
+    if (body.type === 'enclosure') {
+      const receiver = this.#receivers.get(body.kind)
+      if (!receiver) throw unknownKind()
+      return receiver(author, body.content)
+    }
     events.changed('messages')
     if (body.type === 'receipt') {
       for (const message of body.messages)
@@ -156,15 +226,13 @@ export class Messages {
       return
     }
     const time = Math.min(body.time, clock.now())
-    const values = [
-      id,
-      person,
-      author,
-      body.turn,
-      time,
-      Number(author === person && notices.isNews(time)),
-      MESSAGE.encode(body),
-    ]
+    // A former friend could date a new message back, so theirs never call for attention.
+    const unread =
+      author === person &&
+      people.isFriend(person) &&
+      readMarks.isNews(time) &&
+      !readMarks.covers(`messages/${person}`, body.turn)
+    const values = [id, person, author, body.turn, time, Number(unread), content]
     const serial = store.number(
       'INSERT OR IGNORE INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING serial',
       ...values,
@@ -172,26 +240,32 @@ export class Messages {
     if (!serial) return
     store.run('INSERT INTO message_words (rowid, words) VALUES (?, ?)', serial, toIndexed(body.text))
     media.register(id, body.attachments)
-    notices.add({ id, kind: 'message', person: author, time })
+    if (unread) notices.add({ id, kind: 'message', person: author, time })
   }
 
   #hit(row: Row): Omit<ConversationView, 'unread'> {
     return { person: this.#services.people.view(row.person), last: this.#view(row) }
   }
 
-  #view({ id, person, author, time, content }: Row): MessageView {
-    const { store, channels, people } = this.#services
-    const { text, attachments } = MESSAGE.decode(content)
-    const delivered =
-      store.number('SELECT 1 FROM receipts WHERE person = ? AND message = ?', person, id) === 1
+  #view(row: Row): MessageView {
+    const { text, attachments } = MESSAGE.decode(row.content)
     return {
-      id,
-      author: people.view(author),
-      time: iso(time),
+      id: row.id,
+      author: this.#services.people.view(row.author),
+      time: iso(row.time),
       text,
       attachments: attachments.map(viewAttachment),
-      state:
-        author === person ? null : delivered ? 'delivered' : channels.isWaiting(id) ? 'waiting' : 'stored',
+      ...this.#state(row),
     }
+  }
+
+  #state({ id, person, author, content }: Row): Pick<MessageView, 'state' | 'waiting'> {
+    const { store, channels, media } = this.#services
+    if (author === person) return { state: null }
+    const delivered =
+      store.number('SELECT 1 FROM receipts WHERE person = ? AND message = ?', person, id) === 1
+    const waiting =
+      !delivered && channels.isWaiting(id) ? 'unsent' : media.waiting(MESSAGE.decode(content).attachments)
+    return waiting ? { state: 'waiting', waiting } : { state: delivered ? 'delivered' : 'stored' }
   }
 }

@@ -1,4 +1,5 @@
 import type { PersonView } from '../friends/views.ts'
+import type { Waiting } from '../keeping/views.ts'
 import type { AttachmentView } from '../media/views.ts'
 
 export interface MessageView {
@@ -9,6 +10,7 @@ export interface MessageView {
   attachments: AttachmentView[]
   /** Only on your own: still on this device, stored with peers, or received by the friend's device. */
   state: 'waiting' | 'stored' | 'delivered' | null
+  waiting?: Waiting
 }
 
 export interface ConversationView {

@@ -81,6 +81,7 @@ export class Importer {
     const run = async ({ source, items, skipped }: Download, find: Find): Promise<ImportResult> => {
       const fresh = items.filter((item) => !this.#isHere(item))
       const result = { source, imported: 0, limited: 0, already: items.length - fresh.length, skipped }
+      const attached: Attachment[] = []
       let done = 0
       for (const batch of batches(fresh, POSTS_PER_PUBLICATION)) {
         if (done > 0 && network.routing.connectedCount > 0) await publisher.publish()
@@ -90,7 +91,7 @@ export class Importer {
             limit(async () => {
               if (tasks.stopped)
                 throw new KithError('stopped', 'Kith closed during the import. Run it again to go on.')
-              if (await this.#post(item, item.limited ? ONLY_ME : rule, find, skipped)) {
+              if (await this.#post(item, item.limited ? ONLY_ME : rule, find, skipped, attached)) {
                 result.imported++
                 result.limited += Number(item.limited)
               }
@@ -100,7 +101,8 @@ export class Importer {
         )
         for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason
       }
-      return { ...result, ...(await publisher.publish()) }
+      const { replicas } = await publisher.publish()
+      return { ...result, replicas: Math.min(replicas, this.#services.media.replicas(attached) ?? 0) }
     }
     return this.#oneAtATime(() => this.#reading(path, run))
   }
@@ -129,7 +131,13 @@ export class Importer {
     return [item.key, subjectId(identity.id, this.#seedOf(item))].some((id) => audiences.subjects.get(id))
   }
 
-  async #post(item: Item, rule: Rule, find: Find, skipped: Skipped[]): Promise<boolean> {
+  async #post(
+    item: Item,
+    rule: Rule,
+    find: Find,
+    skipped: Skipped[],
+    attached: Attachment[],
+  ): Promise<boolean> {
     const { author, clock } = this.#services
     const attachments = problemWith(item) ? [] : await this.#attach(item, find, skipped)
     const reason =
@@ -150,6 +158,7 @@ export class Importer {
       imported: true,
     })
     await author.create(POST_KIND, rule, content, { seed: this.#seedOf(item), inTurn: false })
+    attached.push(...attachments)
     return true
   }
 

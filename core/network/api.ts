@@ -21,8 +21,9 @@ export const networkApi = {
   'network.forward': route({ address: z.string().nullable() }, (s: Services, i): void =>
     s.network.reach.forward(i.address),
   ),
-  /** How much disk goes to holding other people's records and caching their files. */
-  'network.setBudget': route({ bytes: z.int().min(2 ** 20) }, (s: Services, i): void => {
+  /** How much disk goes to holding other people's records and caching their files. What no longer fits is passed on. */
+  'network.setBudget': route({ bytes: z.int().min(2 ** 20) }, async (s: Services, i): Promise<void> => {
     s.network.budget.bytes = i.bytes
+    await s.network.handover.shed()
   }),
 }

@@ -5,8 +5,10 @@ import { bytes32, bytesUpTo, count, format } from '../base/codec.ts'
 import { derive, KEY_BYTES, randomBytes, seal, SEAL_OVERHEAD, unseal } from '../base/crypto.ts'
 import { KithError, unlessRefused } from '../base/errors.ts'
 import { LIMITS } from '../base/limits.ts'
+import type { Part } from './ledger.ts'
 import { blockOf, blockSize, type Address } from './record.ts'
 import type { Keeping, Records } from './records.ts'
+import { isReleasedBy, nonceFor, releaseToken } from './release.ts'
 
 const ADDRESS_BYTES = 32
 const INDEX = 0xffffffff
@@ -36,10 +38,18 @@ function listed(ref: BlobRef, indexBlock: Uint8Array): Address[] {
   return toHex(list).match(/.{64}/g) ?? []
 }
 
+function blocksOf(ref: BlobRef, indexBlock: Uint8Array | undefined): Address[] | undefined {
+  const chunks = !ref.indexed ? [] : indexBlock && unlessRefused(() => listed(ref, indexBlock))
+  return chunks && [toHex(ref.root), ...chunks]
+}
+
 export class Blobs {
   readonly #records: Records
+  readonly #ownerSecret: Uint8Array
 
-  constructor(records: Records) {
+  /** `ownerSecret` is shared by the account's devices, and lets each of them release its files. */
+  constructor(records: Records, ownerSecret: Uint8Array) {
+    this.#ownerSecret = ownerSecret
     this.#records = records
   }
 
@@ -47,7 +57,9 @@ export class Blobs {
   put(data: Uint8Array, { media = false } = {}): BlobRef {
     const key = randomBytes(KEY_BYTES)
     const save = (index: number, plain: Uint8Array): Uint8Array => {
-      const block = blockOf(seal(chunkKey(key, index), plain, blockSize(plain.length + SEAL_OVERHEAD)))
+      const blockKey = chunkKey(key, index)
+      const nonce = media ? nonceFor(releaseToken(this.#ownerSecret, blockKey)) : undefined
+      const block = blockOf(seal(blockKey, plain, blockSize(plain.length + SEAL_OVERHEAD), nonce))
       this.#records.put(block, media ? 'media' : 'blocks')
       return fromHex(block.address)
     }
@@ -75,6 +87,37 @@ export class Blobs {
     return data
   }
 
+  /** The addresses of a blob's blocks, the root first. `undefined` when the list of them is not here. */
+  blocks(ref: BlobRef): Address[] | undefined {
+    const root = ref.indexed ? this.#records.get(toHex(ref.root)) : undefined
+    return blocksOf(ref, root?.kind === 'block' ? root.data : undefined)
+  }
+
+  /** As `blocks`, fetching the list if need be. */
+  async fetchBlocks(ref: BlobRef): Promise<Address[] | undefined> {
+    return blocksOf(ref, await this.#records.block(toHex(ref.root)))
+  }
+
+  /** Has this account keep a blob alive from now on. A block that cannot be had just now is left for another time. */
+  async takeOver(ref: BlobRef, part: Part): Promise<void> {
+    await this.#records.block(toHex(ref.root), { keep: part })
+    await Promise.all((this.blocks(ref) ?? []).map((address) => this.#records.block(address, { keep: part })))
+  }
+
+  /** The tokens that release a file's `blocks`. Holders accept them only if this account made the file. */
+  releasing(ref: BlobRef, blocks: Address[]): { address: Address; release: Uint8Array }[] {
+    return blocks.map((address, place) => {
+      const index = !ref.indexed ? 0 : place === 0 ? INDEX : place - 1
+      return { address, release: releaseToken(this.#ownerSecret, chunkKey(ref.key, index)) }
+    })
+  }
+
+  /** False for a file that was made before there were tokens. */
+  canRelease(ref: BlobRef): boolean {
+    const root = this.#records.get(toHex(ref.root))
+    return !root || this.releasing(ref, [root.address]).every(({ release }) => isReleasedBy(root, release))
+  }
+
   /** At most `room` bytes that stand for `payload`, however long it is. */
   pack(payload: Uint8Array, room: number): Uint8Array {
     if (payload.length > LIMITS.bodyBytes)
@@ -87,6 +130,12 @@ export class Blobs {
   async unpack(packed: Uint8Array, options: Keeping = {}): Promise<Uint8Array | undefined> {
     const parcel = PARCEL.decode(packed)
     return parcel instanceof Uint8Array ? parcel : this.get(parcel, LIMITS.bodyBytes, options)
+  }
+
+  /** Stops keeping the blocks that `packed` stands for, if it has any. */
+  forgetPacked(packed: Uint8Array): void {
+    const parcel = PARCEL.decode(packed)
+    if (!(parcel instanceof Uint8Array)) this.forget(parcel, { own: true })
   }
 
   /** Drops our copies of a blob's blocks. */

@@ -3,12 +3,14 @@ import { toHex, uint32 } from '../base/bytes.ts'
 import type { Clock } from '../base/clock.ts'
 import { getOrCreate } from '../base/collections.ts'
 import { derive, hash, seal, SEAL_OVERHEAD, unseal } from '../base/crypto.ts'
-import { KithError } from '../base/errors.ts'
+import { KithError, unlessRefused } from '../base/errors.ts'
 import { signerFrom, type Signer } from '../base/keys.ts'
 import { LIMITS } from '../base/limits.ts'
+import type { Parked } from '../store/parked.ts'
 import type { Store } from '../store/store.ts'
 import type { Blobs } from './blobs.ts'
 import type { Holders } from './holders.ts'
+import type { Ledger } from './ledger.ts'
 import { boxAddress, boxOf, type Address, type Box } from './record.ts'
 import type { Records } from './records.ts'
 import type { Watches } from './watches.ts'
@@ -18,8 +20,15 @@ const [SMALL_ENTRY, LARGE_ENTRY] = LIMITS.boxEntrySizes
 const RECHECKED = 3
 
 export interface Listener {
-  /** Runs in the transaction that marks the entry as read. Throwing a `KithError` drops the entry. */
+  /**
+   * Runs in the transaction that marks the entry as read. Throwing a `KithError` drops the entry, or with
+   * `unknown-version` parks it.
+   */
   receive: (payload: Uint8Array) => void
+  /** Entries that this says no to stay unread, for a later pull without it. */
+  only?: (payload: Uint8Array) => boolean
+  /** The channel is a lasting record, so this account keeps the blocks of its long entries alive. */
+  lasting?: boolean
   /** Called when a holder says that there is something new. */
   onChange?: () => unknown
 }
@@ -34,6 +43,8 @@ interface Services {
   store: Store
   holders: Holders
   records: Records
+  ledger: Ledger
+  parked: Parked
   blobs: Blobs
   watches: Watches
   clock: Clock
@@ -62,8 +73,12 @@ export class Channels {
     this.#services.store.run('INSERT OR IGNORE INTO channel_outbox VALUES (?, ?, ?)', id, secret, entry)
   }
 
+  /** Whether no other node has an entry of ours, yet or any more. */
   isWaiting(id: string): boolean {
-    return this.#services.store.number('SELECT 1 FROM channel_outbox WHERE id = ?', id) === 1
+    const { store, ledger } = this.#services
+    if (store.number('SELECT 1 FROM channel_outbox WHERE id = ?', id) === 1) return true
+    const boxes = store.column<Address>('SELECT address FROM sent_entries WHERE id = ?', id)
+    return ledger.replicas(boxes) === 0
   }
 
   waitingCount(): number {
@@ -71,8 +86,9 @@ export class Channels {
   }
 
   async pull(secret: Uint8Array, listener: Listener): Promise<void> {
-    const { store, records, watches, clock } = this.#services
+    const { store, records, watches, parked, clock } = this.#services
     const { onChange } = listener
+    if (!listener.only) parked.replay(['channel', idOf(secret)], listener.receive)
     const open = store.number('SELECT open FROM channels WHERE id = ?', idOf(secret))
     // A full box can still gain an entry: from a writer who had not seen it full, or from across a partition.
     // So each pull looks at the last few again, and at one other, which in time covers them all.
@@ -92,7 +108,7 @@ export class Channels {
         if (onChange) watches.add(address, onChange)
         if (!box) continue
         await this.#take(secret, index, box, listener)
-        if (box.entries.length < LIMITS.boxEntries) continue
+        if (box.entries.length < LIMITS.boxEntries || listener.only) continue
         const sql =
           'INSERT INTO channels VALUES (?, ?) ON CONFLICT DO UPDATE SET open = max(open, excluded.open)'
         store.run(sql, idOf(secret), index + 1)
@@ -103,7 +119,7 @@ export class Channels {
 
   /** Sends what is waiting. Resolves to the fewest other nodes that stored any one entry, or `Infinity`. */
   async flush({ selfOnly }: { selfOnly: boolean }): Promise<number> {
-    const { store, holders, records } = this.#services
+    const { store, holders, records, ledger } = this.#services
     const rows = store.all<Waiting>('SELECT id, secret, entry FROM channel_outbox ORDER BY rowid')
     const channels = [...Map.groupBy(rows, ({ secret }) => toHex(secret)).values()]
     const placed = (await Promise.all(channels.map((waiting) => this.#place(waiting)))).flat()
@@ -114,25 +130,40 @@ export class Channels {
       include,
     )
     store.transaction(() => {
-      results.forEach(({ record, replicas }, index) => {
-        if (replicas === 0) return
-        records.adopt(record, { own: true })
-        for (const id of placed[index]?.ids ?? []) store.run('DELETE FROM channel_outbox WHERE id = ?', id)
+      results.forEach(({ record, storedBy }, index) => {
+        if (storedBy.length === 0) return
+        records.adopt(record, { own: 'channel' })
+        ledger.confirm(record.address, storedBy)
+        for (const id of placed[index]?.ids ?? []) {
+          store.run('DELETE FROM channel_outbox WHERE id = ?', id)
+          store.run('REPLACE INTO sent_entries VALUES (?, ?)', id, record.address)
+        }
       })
     })
-    return results.reduce((fewest, { replicas }) => Math.min(fewest, replicas), Infinity)
+    const isAllPlaced = placed.reduce((sum, { ids }) => sum + ids.length, 0) === rows.length
+    return results.reduce(
+      (fewest, { storedBy }) => Math.min(fewest, storedBy.length),
+      isAllPlaced ? Infinity : 0,
+    )
   }
 
   /** Drops all that this device has of a channel. */
   forget(secret: Uint8Array): void {
-    const { store, records, watches } = this.#services
+    const { store, records, blobs, watches, parked } = this.#services
     const channel = idOf(secret)
     const last = store.number('SELECT max(box) FROM channel_entries WHERE channel = ?', channel) + 1
     const addresses = Array.from({ length: last + 1 }, (_, index) => this.#address(secret, index))
+    const key = derive(secret, 'channel-key')
+    for (const box of addresses.map((address) => records.get(address))) {
+      for (const { data } of box?.kind === 'box' ? box.entries : [])
+        unlessRefused(() => blobs.forgetPacked(unseal(key, data)))
+    }
     records.forget(addresses, { own: true })
+    parked.forget(['channel', channel])
     for (const address of addresses) watches.remove(address)
     store.run('DELETE FROM channel_entries WHERE channel = ?', channel)
     store.run('DELETE FROM channels WHERE id = ?', channel)
+    store.run('DELETE FROM channel_tips WHERE id = ?', channel)
     store.run('DELETE FROM channel_outbox WHERE secret = ?', secret)
   }
 
@@ -150,15 +181,25 @@ export class Channels {
       placed.push({ box, ids: rows.map(({ id }) => id) })
       for (const { entry } of rows) left.delete(toHex(entry))
     }
-    let next = this.#services.store.number('SELECT open FROM channels WHERE id = ?', idOf(secret))
-    for await (const { index, box } of this.#walk(secret, next, false)) {
+    const { store, records } = this.#services
+    const channel = idOf(secret)
+    const open = store.number('SELECT open FROM channels WHERE id = ?', channel)
+    const from = Math.max(open, store.number('SELECT box FROM channel_tips WHERE id = ?', channel))
+    let next: number | undefined
+    for await (const { index, address, box } of this.#walk(secret, from, false)) {
       const entries = box?.entries ?? []
       const already = entries.flatMap(({ data }) => left.get(toHex(data)) ?? [])
       const fresh = [...left.values()].filter((row) => !already.includes(row))
       take(index, [...already, ...fresh.slice(0, Math.max(0, LIMITS.boxEntries - entries.length))])
-      next = index + 1
+      if (entries.length < LIMITS.boxEntries) next = index + 1
+      else if (placed.length === 0) {
+        // Someone who only writes here would otherwise walk through the same flood at every flush.
+        store.run('REPLACE INTO channel_tips VALUES (?, ?)', channel, index + 1)
+        records.forget([address], { own: false })
+      }
     }
-    while (left.size > 0) take(next++, [...left.values()].slice(0, LIMITS.boxEntries))
+    // With no end in sight, the entries wait for the next flush to walk further.
+    while (next !== undefined && left.size > 0) take(next++, [...left.values()].slice(0, LIMITS.boxEntries))
     return placed
   }
 
@@ -176,28 +217,21 @@ export class Channels {
     }
   }
 
-  async #take(secret: Uint8Array, index: number, box: Box, { receive }: Listener): Promise<void> {
-    const { store } = this.#services
+  async #take(secret: Uint8Array, index: number, box: Box, listener: Listener): Promise<void> {
+    const { store, parked } = this.#services
     const channel = idOf(secret)
     const unread = this.#unread(channel, index, box)
     if (unread.length === 0) return
-    const payloads = await Promise.all(unread.map(({ data }) => this.#open(secret, data)))
+    const payloads = await Promise.all(unread.map(({ data }) => this.#open(secret, data, listener)))
     store.transaction(() => {
       unread.forEach((entry, place) => {
-        const [payload, row] = [payloads[place], [channel, index, mark(entry)]]
-        if (
-          payload === 'unavailable' ||
-          !store.run('INSERT OR IGNORE INTO channel_entries VALUES (?, ?, ?)', ...row)
-        )
-          return
-        try {
-          if (payload instanceof Uint8Array) receive(payload)
-        } catch (error) {
-          if (!(error instanceof KithError)) throw error
-          // A later version of Kith will be able to read it.
-          const sql = 'DELETE FROM channel_entries WHERE channel = ? AND box = ? AND mark = ?'
-          if (error.code === 'unknown-version') store.run(sql, ...row)
-        }
+        const [payload, id] = [payloads[place], mark(entry)]
+        if (payload === 'unavailable') return
+        const isReadable = payload instanceof Uint8Array
+        const isNew =
+          store.run('INSERT OR IGNORE INTO channel_entries VALUES (?, ?, ?)', channel, index, id) > 0
+        if (isNew && isReadable)
+          parked.attempt(['channel', channel], id, payload, () => listener.receive(payload))
       })
     })
   }
@@ -215,13 +249,20 @@ export class Channels {
     )
   }
 
-  async #open(secret: Uint8Array, entry: Uint8Array): Promise<Uint8Array | 'unavailable' | 'refused'> {
+  async #open(
+    secret: Uint8Array,
+    entry: Uint8Array,
+    { lasting, only }: Listener,
+  ): Promise<Uint8Array | 'unavailable' | 'refused'> {
     try {
-      return (
-        (await this.#services.blobs.unpack(unseal(derive(secret, 'channel-key'), entry))) ?? 'unavailable'
-      )
+      const [{ blobs }, packed] = [this.#services, unseal(derive(secret, 'channel-key'), entry)]
+      if (only) {
+        const payload = await blobs.unpack(packed)
+        if (!payload || !only(payload)) return 'unavailable'
+      }
+      return (await blobs.unpack(packed, { keep: lasting ? 'channel' : undefined })) ?? 'unavailable'
     } catch (error) {
-      if (!(error instanceof KithError)) throw error
+      if (!(error instanceof KithError) || error.code === 'profile-damaged') throw error
       return error.code === 'unknown-version' ? 'unavailable' : 'refused'
     }
   }

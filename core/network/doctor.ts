@@ -5,8 +5,6 @@ import { ownSubnets } from './neighbourhood.ts'
 import type { Network } from './network.ts'
 import type { Finding, FindingCode, NetworkView, NextStep } from './views.ts'
 
-const LOW_DISK_BYTES = 200 * 2 ** 20
-
 const ADVICE: Record<FindingCode, Omit<Finding, 'code'>> = {
   'loopback-only': {
     level: 'warning',
@@ -96,18 +94,45 @@ const ADVICE: Record<FindingCode, Omit<Finding, 'code'>> = {
     text: 'Some of your changes are only on this computer so far.',
     advice: 'They go out by themselves once a node with room is connected.',
   },
+  'no-room': {
+    level: 'problem',
+    text: 'The nodes that answer have no room for some of what you sent, so it is only on this computer.',
+    advice: 'Delete some large files, or ask a friend to give Kith more disk. It then goes out by itself.',
+  },
   'budget-full': {
     level: 'warning',
-    text: "The disk budget is used up, so this node refuses strangers' new records.",
+    text: "The disk budget is used up, so this node refuses other people's new photos and files.",
     advice: 'Raise the budget if you can spare the room.',
   },
+  'over-budget': {
+    level: 'warning',
+    text: 'This node holds more than its budget, because it promised to and no other node has taken that over yet.',
+    advice: 'The room is freed by itself once a node with space is connected.',
+  },
   'disk-low': { level: 'problem', text: 'The disk is almost full.', advice: 'Free some space.' },
+  clock: {
+    level: 'warning',
+    text: "This computer's clock seems wrong: it differs from other computers', or from what it said before.",
+    advice: "Check the date and time in the system's settings. If they are right, a friend's are not.",
+  },
+  rebuilt: {
+    level: 'warning',
+    text: 'network.db was damaged, and has been rebuilt from what could be read. Your account is unharmed.',
+    advice: 'If this happens again, check the disk.',
+  },
+  'needs-newer': {
+    level: 'warning',
+    text: 'Some things that you were sent need a newer Kith.',
+    advice: 'Update Kith. They are kept, and will then appear.',
+  },
 }
 
 interface Circumstances {
   /** Records of our own that no peer has yet. */
   waiting: number
-  freeDiskBytes: number
+  outOfRoom: boolean
+  needsNewer: number
+  wasRebuilt: boolean
 }
 
 /** How others can get to this node. */
@@ -166,10 +191,14 @@ function forwarding({ reach, loopback }: Network): NetworkView['forwarding'] {
 }
 
 /** What is wrong with this node's connection, and what to do about it. */
-export function examine(network: Network, { waiting, freeDiskBytes }: Circumstances): NetworkView {
+export function examine(
+  network: Network,
+  { waiting, outOfRoom, needsNewer, wasRebuilt }: Circumstances,
+): NetworkView {
   const { loopback, routing, book, reach, budget, held } = network
   const [peers, used] = [routing.connectedCount, held.usage().bytes]
   const listening = reach.port !== undefined
+  const isDiskLow = budget.freeDisk() < LIMITS.diskLeftBytes.media + Math.max(...LIMITS.blockSizes)
   const alone = book.isEmpty ? 'no-peers-known' : 'peers-away'
   const found: (FindingCode | false)[] = [
     loopback ? 'loopback-only' : ownSubnets().length === 0 && 'no-network',
@@ -177,8 +206,12 @@ export function examine(network: Network, { waiting, freeDiskBytes }: Circumstan
     ...(!listening ? ['not-running' as const] : loopback ? [] : reachCodes(network)),
     network.textOnlyPeers().length > 0 && 'text-only',
     waiting > 0 && 'waiting',
-    used > 0.95 * budget.held && 'budget-full',
-    freeDiskBytes < LOW_DISK_BYTES && 'disk-low',
+    outOfRoom && peers > 0 && 'no-room',
+    isDiskLow ? 'disk-low' : held.isFull({ media: true }) && 'budget-full',
+    held.excess > 0 && 'over-budget',
+    network.time.errorMs !== 0 && 'clock',
+    wasRebuilt && 'rebuilt',
+    needsNewer > 0 && 'needs-newer',
   ]
   const codes = found.filter((code) => code !== false)
   return {

@@ -1,9 +1,13 @@
+import { LRUCache } from 'lru-cache'
+import type { Clock } from '../base/clock.ts'
 import { getOrCreate } from '../base/collections.ts'
-import { unlessRefused } from '../base/errors.ts'
+import { toKithError, unlessRefused } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
-import { LIMITS } from '../base/limits.ts'
+import { LIMITS, MINUTE } from '../base/limits.ts'
 import type { Held } from './held.ts'
 import { verifyRecord, type Address, type DhtRecord } from './record.ts'
+import { STANDING } from './room.ts'
+import type { Routing } from './routing.ts'
 import type { Caller } from './server.ts'
 import type { Answer, Item, Reply, Request } from './wire.ts'
 
@@ -13,35 +17,45 @@ export type Client = Caller<Reply>
 export class Holder {
   /** Someone has given us a new version of a record. */
   readonly received = new Emitter<{ address: Address; from: Client }>()
+  /** A locked profile cannot say which records are its own. */
+  isLocked = (): boolean => false
   readonly #held: Held
-  readonly #isNear: (address: Address) => boolean
+  readonly #routing: Pick<Routing, 'isNear' | 'isFar'>
+  readonly #clock: Clock
   readonly #watches = new Map<Client, Set<Address>>()
+  /** The sizes of records that were turned away. 0.1.0 offers without one, and would send the same bytes for ever. */
+  readonly #refused = new LRUCache<Address, number>({ max: 50_000 })
   #watchCount = 0
 
-  constructor(held: Held, isNear: (address: Address) => boolean) {
+  constructor(held: Held, routing: Pick<Routing, 'isNear' | 'isFar'>, clock: Clock) {
     this.#held = held
-    this.#isNear = isNear
+    this.#routing = routing
+    this.#clock = clock
   }
 
   answer(request: Request, client: Client): Reply {
     const { id } = request
     const room = { bytes: Math.min(LIMITS.batchBytes, client.room?.() ?? Infinity) }
     if (request.verb === 'get') {
-      return { verb: 'get', id, items: request.items.map((item) => this.#get(item, client, room)) }
+      const full = !this.#held.hasRoom('', LIMITS.slotBytes, {}, client) || undefined
+      const items = request.items.map((item) => ({ ...this.#get(item, client, room), full }))
+      return { verb: 'get', id, items, minute: Math.max(0, Math.round(this.#clock.now() / MINUTE)) }
     }
+    const promising = client.peer !== '' && request.items.some(({ media, spare }) => !(media && spare))
     if (request.verb === 'offer') {
-      return {
-        verb: 'offer',
-        id,
-        items: this.#held.atomically(() => request.items.map((item) => this.#offer(item))),
-      }
+      const offer = (): Answer<'offer'>[] => request.items.map((item) => this.#offer(item, client))
+      return { verb: 'offer', id, items: this.#held.atomically(offer, { promising }) }
     }
     const changed: DhtRecord[] = []
-    const items = this.#held.atomically(() =>
-      request.items.map((item) => this.#put(item, client, changed, room)),
-    )
-    for (const record of changed) this.#announce(record, client)
-    return { verb: 'put', id, items }
+    try {
+      const put = (): Answer<'put'>[] => request.items.map((item) => this.#put(item, client, changed, room))
+      const items = this.#held.atomically(put, { promising })
+      for (const record of changed) this.#announce(record, client)
+      return { verb: 'put', id, items }
+    } catch (error) {
+      if (toKithError(error).code !== 'disk-full') throw error
+      return { verb: 'put', id, items: request.items.map(() => ({ near: true, result: 'no-room' })) }
+    }
   }
 
   forget(client: Client): void {
@@ -51,25 +65,25 @@ export class Holder {
 
   #get({ address, have, watch }: Item<'get'>, client: Client, room: { bytes: number }): Answer<'get'> {
     if (watch) this.#watch(client, address)
-    const near = this.#isNear(address)
-    const entry = this.#held.entry(address)
+    const near = this.#routing.isNear(address)
+    const held = this.#held.entry(address)
+    // Serving its own files from afar would tell anyone who asks whose they are.
+    const own = near && !held ? this.#held.loyalties?.ownBlock(address) : undefined
+    const entry = held ?? own
     if (!entry) return { near, found: 'missing' }
     if (entry.tag === have) return { near, found: 'same' }
     if (entry.size > room.bytes) return { near, found: 'later' }
     room.bytes -= entry.size
-    return { near, found: this.#held.bytes(address) ?? 'missing' }
+    return { near, found: (own ? own.bytes() : this.#held.bytes(address)) ?? 'missing' }
   }
 
-  #put(
-    { record: bytes, life }: Item<'put'>,
-    client: Client,
-    changed: DhtRecord[],
-    room: { bytes: number },
-  ): Answer<'put'> {
-    const record = unlessRefused(() => verifyRecord(bytes))
+  #put(item: Item<'put'>, client: Client, changed: DhtRecord[], room: { bytes: number }): Answer<'put'> {
+    const record = unlessRefused(() => verifyRecord(item.record))
     if (!record) return { near: false, result: 'invalid' }
-    const near = this.#isNear(record.address)
-    const outcome = this.#held.accept(record, life, client)
+    if (this.#isElsewhere(record.address, client)) return { near: false, result: 'no-room' }
+    const near = this.#routing.isNear(record.address)
+    const outcome = this.#held.accept(record, item, client)
+    if (outcome.result === 'no-room') this.#refused.set(record.address, record.bytes.length)
     if (outcome.result === 'stored' && outcome.changed) changed.push(outcome.changed)
     if (outcome.result !== 'superseded' || outcome.newer.length > room.bytes)
       return { near, result: outcome.result }
@@ -77,10 +91,35 @@ export class Holder {
     return { near, ...outcome }
   }
 
-  #offer({ address, tag, life }: Item<'offer'>): Answer<'offer'> {
-    const wanted = tag !== undefined && this.#held.entry(address)?.tag !== tag
-    if (!wanted) this.#held.refresh(address, life)
-    return { wanted }
+  #offer(item: Item<'offer'>, client: Client): Answer<'offer'> {
+    const [held, { address, tag, release }] = [this.#held, item]
+    if (release) held.release(address, release)
+    const isOwn = (): boolean =>
+      this.#routing.isNear(address) && held.loyalties?.ownBlock(address) !== undefined
+    // A holder that is leaving must not hand the only copy back to its owner.
+    if (item.leaving && (this.isLocked() || isOwn())) return { wanted: false, has: 'nothing' }
+    const entry = held.entry(address)
+    if (entry && (tag === undefined || tag === entry.tag)) {
+      // Whoever names no version is keeping a friend's record alive, and asks for no promise of their own.
+      const standing = held.renew(entry, { ...item, spare: item.spare ?? tag === undefined }, client)
+      if (standing === STANDING.spare) return { wanted: false, has: 'spare', full: item.spare === false }
+      return { wanted: false, has: held.excess > 0 ? 'leaving' : 'promised' }
+    }
+    const released = held.releaseOf(address)
+    const size = item.size ?? this.#refused.get(address) ?? 0
+    // A newer slot may lead to blocks that have no room here, so only its owner, who sends those first, may squeeze it in.
+    const growth = entry && item.spare ? LIMITS.slotBytes : size - (entry?.size ?? 0)
+    const has = entry ? 'other' : 'nothing'
+    if (tag === undefined || released || this.#isElsewhere(address, client))
+      return { wanted: false, has, released }
+    if (item.spare && isOwn()) return { wanted: false, has: 'spare' }
+    const full = growth > 0 && !held.hasRoom(address, growth, item, client)
+    return full ? { wanted: false, has, full } : { wanted: true, has }
+  }
+
+  /** Whether a record is new here and belongs with other holders. A friend may have no way to those. */
+  #isElsewhere(address: Address, { peer }: Client): boolean {
+    return this.#routing.isFar(address) && !this.#held.entry(address) && !this.#held.loyalties?.isFriend(peer)
   }
 
   #watch(client: Client, address: Address): void {

@@ -1,6 +1,11 @@
 import { afterEach, beforeEach, expect, test } from 'vitest'
+import { uint32 } from '../base/bytes.ts'
+import { derive, randomBytes } from '../base/crypto.ts'
+import { signerFrom } from '../base/keys.ts'
+import { LIMITS } from '../base/limits.ts'
 import { World } from '../sim/world.ts'
 import { headAddress } from '../wall/head.ts'
+import { boxOf } from './record.ts'
 
 let world, holders, ada, bo
 
@@ -77,4 +82,29 @@ test('a file that nobody has room for holds up nothing else', async () => {
   expect(await ada.call('posts.create', { text: 'small' })).toMatchObject({ replicas: 4 })
   expect(await texts()).toEqual(['small', 'big'])
   expect(ada.node.status().waiting).toBeGreaterThan(0)
+})
+
+test('a flooded channel delays a writer who never reads it, and then costs it nothing', async () => {
+  const secret = randomBytes(32)
+  const { channels, publisher } = ada.node.account
+  const boxes = Array.from({ length: LIMITS.boxesPerPull + 8 }, (_, index) =>
+    boxOf(
+      signerFrom(derive(secret, 'channel-writer', uint32(index))),
+      Array.from({ length: LIMITS.boxEntries }, () => randomBytes(LIMITS.boxEntrySizes[0])),
+    ),
+  )
+  for (const holder of holders.slice(1)) await holder.stop()
+  const { held } = holders[0].node.network
+  for (const box of boxes)
+    held.accept(box, { life: LIMITS.recordLifetimeMs }, { peer: 'flooder', range: 'far' })
+
+  expect(await publisher.change(() => channels.append(secret, 'first', Buffer.from('a')))).toEqual({
+    replicas: 0,
+  })
+  await publisher.publish()
+  expect(channels.isWaiting('first')).toBe(false)
+  const asked = ada.node.network.counts.get
+  await publisher.change(() => channels.append(secret, 'second', Buffer.from('b')))
+  expect(channels.isWaiting('second')).toBe(false)
+  expect(ada.node.network.counts.get - asked).toBeLessThan(5)
 })

@@ -9,6 +9,7 @@ type Send = <V extends Verb>(verb: V, items: Item<V>[], replyBytes: number) => P
 const { batchBytes, recordBytes } = LIMITS.narrow
 /** Enough for a full batch of answers that carry no record. */
 const SHORT_REPLY_BYTES = 8 * 1024
+const OFFER_REPLY_BYTES = 80
 
 const WAYS: { [V in Verb]: (items: Item<V>[], send: Send) => Promise<Answer<V>[]> } = {
   async get(items, send) {
@@ -26,8 +27,13 @@ const WAYS: { [V in Verb]: (items: Item<V>[], send: Send) => Promise<Answer<V>[]
     return items.map((item) => answers.get(item) ?? { near: true, result: 'no-room' })
   },
   // Spare copies are not worth a stranger's bandwidth. The offer still renews what the holder has.
-  offer: async (items, send) =>
-    (await send('offer', items, SHORT_REPLY_BYTES)).map(() => ({ wanted: false })),
+  async offer(items, send) {
+    const answers = await send('offer', items, OFFER_REPLY_BYTES * items.length)
+    return answers.map(({ wanted, has = wanted ? 'nothing' : 'promised', ...rest }, index) => {
+      const { spare, size = Infinity } = items[index] ?? {}
+      return { wanted: wanted && !spare && size <= recordBytes, has, ...rest }
+    })
+  },
 }
 
 export function askNarrowly<V extends Verb>(verb: V, items: Item<V>[], send: Send): Promise<Answer<V>[]> {

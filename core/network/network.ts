@@ -6,7 +6,7 @@ import { fromHex } from '../base/bytes.ts'
 import type { Clock } from '../base/clock.ts'
 import { getOrCreate } from '../base/collections.ts'
 import { Emitter } from '../base/events.ts'
-import { DAY, LIMITS, SECOND } from '../base/limits.ts'
+import { DAY, LIMITS, MINUTE, SECOND } from '../base/limits.ts'
 import { atMost, coalesced, Tasks, type Log } from '../base/tasks.ts'
 import type { Store } from '../store/store.ts'
 import { AddressBook } from './address-book.ts'
@@ -43,6 +43,7 @@ import type { Address } from './record.ts'
 import { Relays } from './relays.ts'
 import { Routing } from './routing.ts'
 import { serve } from './server.ts'
+import { Timekeeper } from './timekeeper.ts'
 import { RECORD_PROTOCOL, type Answer, type Item, type Reply, type Request, type Verb } from './wire.ts'
 
 export interface NetworkOptions extends PeerOptions {
@@ -52,6 +53,8 @@ export interface NetworkOptions extends PeerOptions {
   prepare: (libp2p: Libp2pNode) => Promise<void>
   /** Whether others depend on this node and know it only by its peer key, as they do a helper. */
   servesOthers: () => boolean
+  /** How many bytes are free on the disk that the node's database is on. */
+  freeDisk: () => number
   clock: Clock
   log: Log
 }
@@ -70,6 +73,7 @@ export class Network implements Holders {
   readonly self: Peer
   readonly loopback: boolean
   readonly libp2p: Libp2pNode
+  readonly time: Timekeeper
   readonly budget: Budget
   readonly held: Held
   readonly holder: Holder
@@ -176,9 +180,10 @@ export class Network implements Holders {
       ),
     )
 
-    this.budget = new Budget(store)
-    this.held = new Held(store, this.budget, clock)
-    this.holder = new Holder(this.held, (address) => routing.isNear(address))
+    this.time = new Timekeeper(store, clock)
+    this.budget = new Budget(store, options.freeDisk)
+    this.held = new Held(store, this.budget, this.time)
+    this.holder = new Holder(this.held, routing, clock)
     this.#links = new Links(
       (peer, bytes) => dialer.connect(peer, bytes),
       RECORD_PROTOCOL,
@@ -189,7 +194,7 @@ export class Network implements Holders {
       if (from !== this.#ownClient)
         queueMicrotask(() => this.#onUnasked(this.self, { verb: 'changed', address }))
     })
-    this.handover = new Handover(this, this.held, clock)
+    this.handover = new Handover(this, this.held, this.time)
     if (listens) this.#welcomeHolders()
   }
 
@@ -240,11 +245,16 @@ export class Network implements Holders {
   /** Keeps a long-running node in the network, and its records with the right holders. */
   maintain(): void {
     stayPresent(this, this.#tasks, this.#clock)
-    this.held.expire()
+    this.held.tidy()
     this.#tasks.repeat(
       'repairing',
       () => (DAY / 2) * (0.5 + this.#clock.chance()),
       () => this.handover.repair(),
+    )
+    this.#tasks.repeat(
+      'passing promises on',
+      () => 10 * MINUTE,
+      () => this.handover.shed(),
     )
   }
 
@@ -334,6 +344,8 @@ export class Network implements Holders {
     if (!('items' in reply) || reply.verb !== verb || reply.items.length !== items.length) {
       throw new Error('the holder is busy, or answered another question')
     }
+    if (reply.verb === 'get' && reply.minute !== undefined && peer !== this.self)
+      this.time.hear(peer, reply.minute * MINUTE)
     return reply.items as Answer<V>[]
   }
 

@@ -6,6 +6,8 @@ import type { Answer } from './wire.ts'
 
 /** How many holders must give the same answer before it is believed to be the newest. */
 const AGREEMENT = 5
+/** Among so few, the only one with the newest version may be the only one that was awake, so all are asked. */
+const FEW = 10
 /** With fewer answers than this from holders who are near, our routing table does not reach the address. */
 const ENOUGH_NEAR = 3
 /** Among this many of the closest, a holder who is already connected is preferred. */
@@ -26,7 +28,7 @@ export interface ReadingOptions {
   repair?: (record: DhtRecord, peers: Peer[]) => void
 }
 
-type State = 'waiting' | 'late' | 'overdue' | 'failed' | { tag: string | null; near: boolean }
+type State = 'waiting' | 'late' | 'overdue' | 'failed' | { tag: string | null; near: boolean; full?: boolean }
 
 /** One read of one address, from holders who may be slow, stale or lying. */
 export class Reading {
@@ -77,10 +79,12 @@ export class Reading {
   /** Goes on asking until several holders agree, and repairs those who did not. */
   async confirm(): Promise<DhtRecord | undefined> {
     const agrees = (tag: string | null): boolean => tag === (this.#best?.tag ?? null)
-    const best = await this.#until(
-      () => AGREEMENT - this.#answers().filter(([, { tag, near }]) => near && agrees(tag)).length,
-    )
-    const stale = this.#answers().filter(([, { tag, near }]) => near && !agrees(tag))
+    const known = this.#holders.closest(this.#address)
+    const everyone = known.length <= FEW ? known.filter((peer) => this.#holders.isConnected(peer)).length : 0
+    const agreeing = (): number =>
+      this.#answers().filter(([, { tag, near, full }]) => near && !full && agrees(tag)).length
+    const best = await this.#until(() => Math.max(AGREEMENT - agreeing(), everyone - this.#answers().length))
+    const stale = this.#answers().filter(([, { tag, near, full }]) => near && !full && !agrees(tag))
     if (best && stale.length > 0)
       this.#options.repair?.(
         best,
@@ -151,9 +155,9 @@ export class Reading {
     this.#asker.ask(peer, { item: { address: this.#address, have, watch }, report })
   }
 
-  #judge(peer: Peer, { near, found }: Answer<'get'>, have: string | undefined): State {
-    if (found === 'missing') return { tag: null, near }
-    if (found === 'same' && have) return { tag: have, near }
+  #judge(peer: Peer, { near, found, full }: Answer<'get'>, have: string | undefined): State {
+    if (found === 'missing') return { tag: null, near, full }
+    if (found === 'same' && have) return { tag: have, near, full }
     const record =
       typeof found === 'string' ? undefined : unlessRefused(() => verifyRecord(found, this.#address))
     if (!record) {
@@ -162,7 +166,7 @@ export class Reading {
     }
     this.#versions.set(record.tag, record)
     this.#best = merge(this.#best, record)
-    return { tag: record.tag, near }
+    return { tag: record.tag, near, full }
   }
 
   #answers(): [Peer, Exclude<State, string>][] {

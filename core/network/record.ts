@@ -139,7 +139,7 @@ const MEDIA_RECORD_BYTES = RECORD.encode({
   data: new Uint8Array(Math.max(...LIMITS.blockSizes)),
 }).length
 
-/** Only media fills the largest blocks, and twenty copies of it would choke a home connection. */
-export function holdersFor(size: number): number {
-  return size === MEDIA_RECORD_BYTES ? LIMITS.mediaHolders : LIMITS.holders
+/** Only media fills the largest blocks. A smaller block of a file is known as one only if its writer says so. */
+export function isMediaSize(size: number): boolean {
+  return size === MEDIA_RECORD_BYTES
 }

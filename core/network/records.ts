@@ -1,11 +1,11 @@
-import { LRUCache } from 'lru-cache'
 import { batches, getOrCreate } from '../base/collections.ts'
 import type { Signer } from '../base/keys.ts'
-import { LIMITS, MINUTE } from '../base/limits.ts'
+import { LIMITS } from '../base/limits.ts'
 import type { Batch } from '../store/batch.ts'
 import type { Store } from '../store/store.ts'
 import { Asker } from './asker.ts'
 import type { Holders, Peer } from './holders.ts'
+import type { Ledger, Part } from './ledger.ts'
 import { Reading } from './reading.ts'
 import {
   merge,
@@ -16,11 +16,11 @@ import {
   type DhtRecord,
   type Slot,
 } from './record.ts'
-import { spread, type Offered } from './spread.ts'
+import { promised, spread, type Offered } from './spread.ts'
 import { write } from './writing.ts'
 
 /** A stage leaves only when peers have every record of the stages before it, so nothing points at nothing. */
-export const STAGES = { media: 0, blocks: 1, vault: 2, keys: 3, heads: 4 } as const
+export const STAGES = { blocks: 1, vault: 2, keys: 3, heads: 4 } as const
 export type Stage = keyof typeof STAGES
 
 export interface Flushed {
@@ -28,13 +28,13 @@ export interface Flushed {
   replicas: number
   /** Another device had written one of our slots. Its version is now our copy, and ours must be made again. */
   superseded: boolean
-  /** Something that later records may point at has not left. A file that was turned away does not count. */
+  /** Something that later records may point at has not left. */
   alone: boolean
 }
 
-/** Whether to keep a copy of a block, and with `own` to keep it alive too. */
+/** Whether to keep a copy of a block, or to keep it alive too, as that part of what is ours. */
 export interface Keeping {
-  keep?: 'copy' | 'own' | undefined
+  keep?: 'copy' | Part | undefined
 }
 
 interface Row {
@@ -48,12 +48,13 @@ interface Row {
 export class Records {
   readonly #store: Store
   readonly #holders: Holders
+  readonly #ledger: Ledger
   readonly #asker: Asker
   readonly #repairs = new Map<Peer, DhtRecord[]>()
-  readonly #turnedAway = new LRUCache<Address, true>({ max: 10_000, ttl: 10 * MINUTE })
 
-  constructor(store: Store, holders: Holders) {
+  constructor(store: Store, holders: Holders, ledger: Ledger) {
     this.#store = store
+    this.#ledger = ledger
     this.#holders = holders
     this.#asker = new Asker(holders)
   }
@@ -96,19 +97,27 @@ export class Records {
     let record = this.get(address)
     const isNew = !record
     record ??= await new Reading(this.#holders, this.#asker, address, { block: true }).first()
-    if (record && keep && (isNew || keep === 'own')) this.adopt(record, { own: keep === 'own' })
+    if (record && keep && (isNew || keep !== 'copy'))
+      this.adopt(record, { own: keep === 'copy' ? undefined : keep })
     return record?.kind === 'block' ? record.data : undefined
   }
 
   /** Merges a verified record into our copy. With `own`, this account also keeps it alive from now on. */
-  adopt(record: DhtRecord, { holder, own = false }: { holder?: Peer | undefined; own?: boolean } = {}): void {
+  adopt(
+    record: DhtRecord,
+    { holder, own }: { holder?: Peer | undefined; own?: Part | undefined } = {},
+  ): void {
     const { address, tag, bytes } = merge(this.get(record.address), record)
-    this.#store.run(
-      `INSERT INTO copies VALUES (?, ?, ?, ?, NULL, ?, ?) ON CONFLICT DO UPDATE SET
-         stage = iif(tag = excluded.tag, stage, NULL), own = max(own, excluded.own),
-         holder = coalesce(excluded.holder, holder), tag = excluded.tag, bytes = excluded.bytes`,
-      ...[address, tag, Number(own), Number(record.kind === 'block'), holder ?? null, bytes],
-    )
+    this.#store.transaction(() => {
+      const [isOursAndOut] = this.#store.column<number>(
+        `INSERT INTO copies VALUES (?, ?, ?, ?, NULL, ?, ?) ON CONFLICT DO UPDATE SET
+           stage = iif(tag = excluded.tag, stage, NULL), own = max(own, excluded.own),
+           holder = coalesce(excluded.holder, holder), tag = excluded.tag, bytes = excluded.bytes
+         RETURNING own AND stage IS NULL`,
+        ...[address, tag, Number(own !== undefined), Number(record.kind === 'block'), holder ?? null, bytes],
+      )
+      if (isOursAndOut) this.#ledger.takeOver(address, own ?? 'wall', bytes.length)
+    })
   }
 
   /** The next read of `address` starts with `holder`. */
@@ -116,16 +125,13 @@ export class Records {
     this.#store.run('UPDATE copies SET holder = ? WHERE address = ?', holder, address)
   }
 
-  /** Saves a record of our own. It leaves with the next flush. */
-  put({ address, tag, kind, bytes }: DhtRecord, stage: Stage): void {
-    this.#store.run(
-      'REPLACE INTO copies VALUES (?, ?, 1, ?, ?, NULL, ?)',
-      address,
-      tag,
-      Number(kind === 'block'),
-      STAGES[stage],
-      bytes,
-    )
+  /** Saves a record of our own. It leaves with the next flush. Media has no stage, as it must hold up nothing. */
+  put({ address, tag, kind, bytes }: DhtRecord, stage: Stage | 'media'): void {
+    const values = [address, tag, Number(kind === 'block'), stage === 'media' ? null : STAGES[stage], bytes]
+    this.#store.transaction(() => {
+      this.#store.run('REPLACE INTO copies VALUES (?, ?, 1, ?, ?, NULL, ?)', ...values)
+      this.#ledger.begin(address, stage === 'media' ? 'file' : 'wall', bytes.length)
+    })
   }
 
   putSlot(writer: Signer, label: string, value: Uint8Array, stage: Stage): Slot {
@@ -141,14 +147,26 @@ export class Records {
     for (const address of addresses) this.#store.run(sql, address, Number(own))
   }
 
-  /** Drops the oldest copies of other people's blocks, until the rest fit in `bytes`. */
-  trim(bytes: number): void {
-    this.#store.run(
-      `DELETE FROM copies WHERE rowid IN (SELECT id FROM (
-         SELECT rowid AS id, sum(length(bytes)) OVER (ORDER BY rowid DESC) AS total FROM copies WHERE block AND NOT own
-       ) WHERE total > ?)`,
-      bytes,
-    )
+  /** What the copies of other people's blocks take. */
+  get cachedBytes(): number {
+    return this.#store.number('SELECT sum(length(bytes)) FROM copies WHERE block AND NOT own')
+  }
+
+  /** Drops the oldest copies of other people's blocks, until the rest fit in `bytes`. One that no holder has promised stays. */
+  async trim(bytes: number): Promise<void> {
+    let excess = this.cachedBytes - bytes
+    if (excess <= 0) return
+    const sql =
+      'SELECT address, tag, length(bytes) AS size, 0 AS life FROM copies WHERE block AND NOT own ORDER BY rowid'
+    for (let left = this.#store.all<Offered>(sql); excess > 0 && left.length > 0;) {
+      let wanted = excess
+      const asked = left.filter(({ size }) => (wanted -= size) + size > 0)
+      left = left.slice(asked.length)
+      const held = await promised(this.#holders, asked)
+      this.forget([...held], { own: false })
+      for (const { address, size } of asked) if (held.has(address)) excess -= size
+    }
+    this.#store.scrub()
   }
 
   /** `undefined` when we have no copy. */
@@ -165,22 +183,16 @@ export class Records {
     return this.#store.number('SELECT stage IS NOT NULL FROM copies WHERE address = ?', address) === 1
   }
 
+  /** How many of our records no other node has. */
   waitingCount(): number {
-    return this.#store.number('SELECT count(*) FROM copies WHERE stage IS NOT NULL')
+    return this.#ledger.unstored().records
   }
 
-  /** There is a new holder, or a better link to one, so files that were turned away get another try. */
-  forgetRefusals(): void {
-    this.#turnedAway.clear()
-  }
-
-  /** Sends what is waiting. Nothing may be put into a slot while this runs. */
+  /** Sends the words that are waiting. Nothing may be put into a slot while this runs. */
   async flush(): Promise<Flushed> {
     const sql =
       'SELECT address, stage, length(bytes) AS size FROM copies WHERE stage IS NOT NULL ORDER BY stage, rowid'
-    const waiting = this.#store
-      .all<{ address: Address; stage: number; size: number }>(sql)
-      .filter(({ address }) => !this.#turnedAway.has(address))
+    const waiting = this.#store.all<{ address: Address; stage: number; size: number }>(sql)
     const flushed = { replicas: Infinity, superseded: false, alone: false }
     for (const stage of Map.groupBy(waiting, (row) => row.stage).values()) {
       // With nobody else to store them, a holder still serves its own records to whoever calls.
@@ -190,20 +202,15 @@ export class Records {
         if (records.length < run.length && (run[0]?.stage ?? 0) > STAGES.blocks) flushed.superseded = true
         const results = await write(this.#holders, records, include)
         this.#store.transaction(() => {
-          for (const { record, replicas, newer, noRoom } of results) {
+          for (const { record, storedBy, newer, noRoom } of results) {
             if (newer) this.adopt(newer)
             flushed.superseded ||= newer !== undefined
-            flushed.replicas = Math.min(flushed.replicas, replicas)
-            // A file that nobody has room for must not hold up everything after it.
-            if (replicas === 0 && noRoom && run[0]?.stage === STAGES.media)
-              this.#turnedAway.set(record.address, true)
-            else flushed.alone ||= replicas === 0
-            if (replicas === 0) continue
-            this.#store.run(
-              'UPDATE copies SET stage = NULL WHERE address = ? AND tag = ?',
-              record.address,
-              record.tag,
-            )
+            flushed.replicas = Math.min(flushed.replicas, storedBy.length)
+            flushed.alone ||= storedBy.length === 0
+            if (this.tag(record.address) !== record.tag) continue
+            if (storedBy.length > 0 || noRoom) this.#ledger.confirm(record.address, storedBy)
+            if (storedBy.length > 0)
+              this.#store.run('UPDATE copies SET stage = NULL WHERE address = ?', record.address)
           }
         })
       }
@@ -214,17 +221,19 @@ export class Records {
 
   /** Gives our own records another lifetime, and with `friends` also the slots and boxes that we read. */
   async republish({ friends = false } = {}): Promise<void> {
-    const own = this.#store.all<Offered>(
-      'SELECT address, tag, length(bytes) AS size, ? AS life FROM copies WHERE (own OR (? AND NOT block)) AND stage IS NULL',
-      LIMITS.recordLifetimeMs,
-      Number(friends),
-    )
-    await spread(
-      this.#holders,
-      own,
-      (address) => this.#row(address)?.bytes,
-      () => true,
-    )
+    await this.#ledger.check()
+    await this.#ledger.audit()
+    if (!friends) return
+    const sql =
+      'SELECT address, tag, length(bytes) AS size, ? AS life FROM copies WHERE NOT own AND NOT block'
+    const read = this.#store.all<Offered>(sql, LIMITS.recordLifetimeMs)
+    await spread(this.#holders, read, { load: (address) => this.#row(address)?.bytes })
+  }
+
+  /** The size and tag of a block of one of our own files. */
+  ownFileBlock(address: Address): { tag: string; size: number } | undefined {
+    const sql = "SELECT tag, size FROM ledger JOIN copies USING (address) WHERE address = ? AND part = 'file'"
+    return this.#store.get(sql, address)
   }
 
   #row(address: Address): Row | undefined {

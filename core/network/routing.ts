@@ -104,6 +104,14 @@ export class Routing {
     return closer < LIMITS.holders && neighbours <= LIMITS.holders
   }
 
+  /** Whether so many closer holders are connected that this node is surely not needed for the address. */
+  isFar(address: Address): boolean {
+    const target = positionOf(fromHex(address))
+    const distance = (position = this.#position): number => (position ^ target) >>> 0
+    const closer = this.#connected.values().filter((peer) => distance(this.#positions.get(peer)) < distance())
+    return closer.toArray().length >= 2 * LIMITS.holders
+  }
+
   /** `key` is an address, or our own peer id. */
   lookUp(key: Uint8Array, afresh?: 'afresh'): Promise<void> {
     if (afresh) this.#regions = []

@@ -17,8 +17,13 @@ export type FindingCode =
   | 'text-only'
   | 'not-running'
   | 'waiting'
+  | 'no-room'
   | 'budget-full'
+  | 'over-budget'
   | 'disk-low'
+  | 'clock'
+  | 'rebuilt'
+  | 'needs-newer'
 
 export interface Finding {
   code: FindingCode

@@ -3,20 +3,20 @@ import { batches, getOrCreate } from '../base/collections.ts'
 import { unlessRefused } from '../base/errors.ts'
 import { LIMITS, SECOND } from '../base/limits.ts'
 import type { Holders, Peer } from './holders.ts'
-import { holdersFor, merge, verifyRecord, type DhtRecord } from './record.ts'
+import { merge, verifyRecord, type DhtRecord } from './record.ts'
 import type { Answer } from './wire.ts'
 
 /** Once every record is stored somewhere, how long a silence from the other holders is waited out. */
-const GRACE_MS = SECOND
+export const GRACE_MS = SECOND
 /** The first round uses the routing table. The others replace holders that failed or were not near. */
 const ROUNDS = 3
 /** A link that falls silent while each batch is confirmed never gets up to speed, least of all a punched one. */
-const BATCHES_IN_FLIGHT = 4
+export const BATCHES_IN_FLIGHT = 4
 
 export interface Written {
   record: DhtRecord
-  /** How many other nodes stored it. */
-  replicas: number
+  /** The other nodes that stored it. */
+  storedBy: Peer[]
   /** A verified later version of the slot, if a holder had one. */
   newer: DhtRecord | undefined
   /** Some other node said that it is full. */
@@ -29,9 +29,9 @@ interface Write extends Written {
   missed: number
 }
 
-function tally(write: Write, { near, result, newer }: Answer<'put'>, remote: boolean): void {
+function tally(write: Write, { near, result, newer }: Answer<'put'>, remote: Peer | undefined): void {
   if (!near) write.missed++
-  if (result === 'stored' && remote) write.replicas++
+  if (result === 'stored' && remote) write.storedBy.push(remote)
   if (result === 'no-room' && remote) write.noRoom = true
   const claimed = newer && unlessRefused(() => verifyRecord(newer, write.record.address))
   if (claimed && merge(write.record, claimed).tag !== write.record.tag)
@@ -42,9 +42,7 @@ async function round(holders: Holders, writes: Write[], include: (peer: Peer) =>
   const byPeer = new Map<Peer, Write[]>()
   for (const write of writes) {
     write.missed = 0
-    for (const peer of holders
-      .closest(write.record.address)
-      .slice(0, holdersFor(write.record.bytes.length))) {
+    for (const peer of holders.closest(write.record.address)) {
       if (write.tried.has(peer) || !include(peer)) continue
       write.tried.add(peer)
       getOrCreate(byPeer, peer, () => []).push(write)
@@ -56,7 +54,7 @@ async function round(holders: Holders, writes: Write[], include: (peer: Peer) =>
   const heard = (): void => {
     clearTimeout(silence)
     if (pending.size === 0) return enough.resolve()
-    if (writes.some(({ replicas }) => replicas === 0)) return
+    if (writes.some(({ storedBy }) => storedBy.length === 0)) return
     silence = setTimeout(
       enough.resolve,
       [...pending].every((peer) => holders.isStalled?.(peer)) ? 0 : GRACE_MS,
@@ -76,7 +74,7 @@ async function round(holders: Holders, writes: Write[], include: (peer: Peer) =>
       reachable &&= answers.length > 0
       run.forEach((write, index) => {
         const answer = answers[index]
-        if (answer) tally(write, answer, peer !== holders.self)
+        if (answer) tally(write, answer, peer === holders.self ? undefined : peer)
         else write.missed++
       })
       heard()
@@ -97,7 +95,7 @@ export async function write(
 ): Promise<Written[]> {
   const writes = records.map((record): Write => ({
     record,
-    replicas: 0,
+    storedBy: [],
     newer: undefined,
     noRoom: false,
     tried: new Set(),
@@ -109,7 +107,7 @@ export async function write(
     if (attempt === ROUNDS) break
     unfinished = unfinished.filter(({ missed, newer }) => missed > 0 && !newer)
     const far = unfinished.filter(
-      ({ missed, tried }) => tried.size >= LIMITS.mediaHolders && 4 * missed > tried.size,
+      ({ missed, tried }) => 2 * tried.size >= LIMITS.holders && 4 * missed > tried.size,
     )
     await Promise.all(far.map(({ record }) => holders.lookUp(record.address)))
   }

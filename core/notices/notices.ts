@@ -4,6 +4,7 @@ import type { People } from '../friends/people.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Store } from '../store/store.ts'
+import type { ReadMarks } from './read-marks.ts'
 import type { NoticeView } from './views.ts'
 
 const EXCERPT = 140
@@ -25,6 +26,7 @@ interface Services {
   identity: Identity
   store: Store
   people: People
+  readMarks: ReadMarks
   events: Events
   clock: Clock
 }
@@ -41,18 +43,21 @@ export class Notices {
   readonly #services: Services
 
   constructor(services: Services) {
-    this.#services = services
-  }
-
-  /** What happened before a restore has been seen on another device. */
-  isNews(time: number): boolean {
-    return time >= Number(this.#services.store.setting('restored'))
+    const { store, readMarks, events } = (this.#services = services)
+    readMarks.moved.on(({ marked, mark }) => {
+      if (marked !== 'notices') return
+      if (store.run('UPDATE notices SET unread = 0 WHERE unread AND time <= ?', mark) > 0)
+        events.changed('notices')
+    })
   }
 
   add({ id, kind, person, name, time, post, excerpt = '' }: Notice): void {
-    const { identity, store, people, events, clock } = this.#services
+    const { identity, store, people, readMarks, events, clock } = this.#services
     const { muted, blocked } = people.contact(person)
-    if (person === identity.id || muted || blocked || !this.isNews(time ?? Infinity)) return
+    const happened = time ?? Infinity
+    const isOld = readMarks.isBeforeRestore(happened)
+    if (person === identity.id || muted || blocked || !readMarks.isNews(happened)) return
+    const unread = kind === 'message' || !readMarks.covers('notices', happened)
     const shown = people.view(person, name).name
     if (kind !== 'message') {
       const values = [
@@ -60,15 +65,23 @@ export class Notices {
         kind,
         person,
         shown,
-        clock.now(),
+        isOld ? happened : clock.now(),
         post ?? null,
         excerpt.slice(0, EXCERPT).toWellFormed(),
       ]
-      if (store.run('INSERT OR IGNORE INTO notices VALUES (?, ?, ?, ?, ?, ?, ?, 1)', ...values) === 0) return
+      if (
+        store.run(
+          'INSERT OR IGNORE INTO notices VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+          ...values,
+          Number(unread),
+        ) === 0
+      )
+        return
       store.run('DELETE FROM notices WHERE rowid <= last_insert_rowid() - ?', KEPT)
       events.changed('notices')
     }
-    events.announce({ type: 'notice', id, kind, person, name: shown, post: post ?? null })
+    if (unread && !isOld)
+      events.announce({ type: 'notice', id, kind, person, name: shown, post: post ?? null })
   }
 
   list(limit: number): NoticeView[] {
@@ -89,8 +102,12 @@ export class Notices {
   }
 
   markRead(): void {
-    if (this.#services.store.run('UPDATE notices SET unread = 0 WHERE unread') > 0)
-      this.#services.events.changed('notices')
+    const { store, readMarks, events, clock } = this.#services
+    store.transaction(() => {
+      if (store.run('UPDATE notices SET unread = 0 WHERE unread') === 0) return
+      readMarks.move('notices', clock.now())
+      events.changed('notices')
+    })
   }
 
   forgetPost(post: string): void {

@@ -84,15 +84,18 @@ export class Profiles {
   async setField(label: string, value: string | null, to: string | undefined): Promise<Published> {
     const tidy = checkName(label, "A field's label")
     const text = value === null ? undefined : checkText(value, LIMITS.fieldText, 'The field')
-    return this.#replace(tidy, to, text === undefined ? undefined : () => Promise.resolve({ value: text }))
+    return this.#replace(tidy, to, text === undefined ? undefined : { value: text })
   }
 
-  setPicture(upload: Upload | null, to: string | undefined): Promise<Published> {
-    const prepare = async (photo: Upload): Promise<Pick<Field, 'value' | 'picture'>> => {
-      const [picture] = await this.#services.media.add([photo], { avatar: true })
-      return { value: '', picture }
-    }
-    return this.#replace(PICTURE, to, upload ? () => prepare(upload) : undefined)
+  async setPicture(upload: Upload | null, to: string | undefined): Promise<Published> {
+    if (!upload) return this.#replace(PICTURE, to, undefined)
+    return this.#services.media.attach(
+      [upload],
+      ([picture]) => this.#replace(PICTURE, to, { value: '', picture }),
+      {
+        avatar: true,
+      },
+    )
   }
 
   /** A second device, or a crash, can leave an older value that its owner no longer sees but others still do. */
@@ -105,16 +108,17 @@ export class Profiles {
   async #replace(
     label: string,
     to: string | undefined,
-    make: (() => Promise<Pick<Field, 'value' | 'picture'>>) | undefined,
+    field: Pick<Field, 'value' | 'picture'> | undefined,
   ): Promise<Published> {
     const { identity, author, publisher, circles, clock } = this.#services
     const old = this.#fields(identity.id).filter((each) => nameKey(each.label) === nameKey(label))
     const last = old.at(-1)
-    if (make) {
+    if (field) {
       // By way of its text, so that the audience is the one that the owner sees, even if a circle was made anew.
       const before = last && this.#ruleOf(last.id)
       const rule = circles.rule(to ?? (before ? circles.describe(before) : 'friends'))
-      const content = FIELD.encode({ ...(await make()), label, turn: nextTurn(clock, last?.turn ?? 0) })
+      const next = { ...field, label, turn: nextTurn(clock, last?.turn ?? 0) }
+      const content = last ? FIELD.revise(last.content, next) : FIELD.encode(next)
       await author.create(KIND, rule, content, { standing: true })
     } else if (!last && label !== PICTURE) {
       throw new KithError(
@@ -140,12 +144,12 @@ export class Profiles {
   }
 
   /** Oldest first. */
-  #fields(author: PersonId): (Field & { id: string })[] {
+  #fields(author: PersonId): (Field & { id: string; content: Uint8Array })[] {
     const sql =
       'SELECT id, content FROM fields WHERE author = ? AND content NOT NULL ORDER BY rowid DESC LIMIT ?'
     return this.#services.store
       .all<{ id: string; content: Uint8Array }>(sql, author, LIMITS.fields)
-      .map(({ id, content }) => ({ ...FIELD.decode(content), id }))
+      .map(({ id, content }) => ({ ...FIELD.decode(content), id, content }))
       .sort((a, b) => a.turn - b.turn || (a.id < b.id ? -1 : 1))
   }
 

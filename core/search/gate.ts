@@ -48,13 +48,13 @@ class Gate {
   }
 
   expire(): void {
-    const { store, clock } = this.#hosting
+    const { store, time } = this.#hosting
     const sql = 'SELECT id FROM search_gates WHERE touched < ?'
-    for (const id of store.column<string>(sql, clock.now() - LIMITS.recordLifetimeMs)) this.#close(id)
+    for (const id of store.column<string>(sql, time.steady() - LIMITS.recordLifetimeMs)) this.#close(id)
   }
 
   #admit({ secret, onward, grants }: Admission, range: string): null {
-    const { store, roles, clock } = this.#hosting
+    const { store, roles, time } = this.#hosting
     const id = handleOf(secret)
     parseAddress(onward.address, { withPeer: true })
     store.durably(() => {
@@ -69,7 +69,7 @@ class Gate {
         'REPLACE INTO search_gates VALUES (?, ?, ?, ?)',
         id,
         this.#role,
-        clock.now(),
+        time.steady(),
         ONWARD.encode(onward),
       )
       for (const each of grants)

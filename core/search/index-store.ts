@@ -128,9 +128,9 @@ export class IndexStore {
   }
 
   expire(): void {
-    const { store, clock } = this.#hosting
+    const { store, time } = this.#hosting
     const sql = 'SELECT id FROM search_indexes WHERE touched < ?'
-    for (const id of store.column<string>(sql, clock.now() - LIMITS.recordLifetimeMs)) this.drop(id)
+    for (const id of store.column<string>(sql, time.steady() - LIMITS.recordLifetimeMs)) this.drop(id)
   }
 
   /** How much a search would have to read from disk. */
@@ -165,8 +165,8 @@ export class IndexStore {
   }
 
   #save(id: string, state: Index): void {
-    const { store, clock } = this.#hosting
-    store.run('REPLACE INTO search_indexes VALUES (?, ?, ?)', id, clock.now(), INDEX.encode(state))
+    const { store, time } = this.#hosting
+    store.run('REPLACE INTO search_indexes VALUES (?, ?, ?)', id, time.steady(), INDEX.encode(state))
     this.#sizes.delete(id)
     this.#indexes.delete(id)
   }

@@ -29,7 +29,10 @@ export class Lodger implements Kith {
   constructor(store: Store, { host: { network, roles }, predicate, holders = network }: Lodging) {
     const [clock, events] = [systemClock, new Events()]
     const tasks = new Tasks(clock, () => undefined)
+    const { loyalties } = network.held
     this.account = openAccount({ store, network, holders, roles, predicate, events, tasks, clock })
+    // The host goes on holding as it would alone.
+    network.held.loyalties = loyalties
   }
 
   /** A new identity, in memory unless it is given an empty profile. */

@@ -1,17 +1,36 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, statfsSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statfsSync,
+  writeFileSync,
+} from 'node:fs'
+import { dirname, join } from 'node:path'
 import { z } from 'zod'
 import { toHex } from '../base/bytes.ts'
 import { KEY_BYTES, randomBytes } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
 import { NETWORK_MIGRATIONS, PROFILE_MIGRATIONS } from './migrations/index.ts'
 import { keepKey, keptKey, recoverKey, type Protection, type Unlocker } from './profile-key.ts'
+import type { Salvage } from './salvage.ts'
 import { damagedProfile, newerProfile, Store } from './store.ts'
 
 const MANIFEST = 'profile.json'
 const PROFILE = 'profile.db'
 const NETWORK = 'network.db'
 const VERSION = 1
+const salvage: Salvage = {
+  loose: ['settings', 'peers', 'held', 'held_terms', 'released', 'role_usage'],
+  after: `INSERT OR IGNORE INTO held_terms SELECT address, 1, size > 262144 FROM held;
+          DELETE FROM held_terms WHERE address NOT IN (SELECT address FROM held)`,
+}
 
 /** `schema` repeats the database's version, so that a newer profile is refused before anything is opened. */
 const versions = z.object({ version: z.int(), schema: z.int().default(0) })
@@ -25,15 +44,16 @@ export class Home {
   readonly #path: string | null
   #manifest: Manifest | undefined
 
-  constructor(path: string | null) {
+  /** While `restoring`, a manifest that cannot be read counts as none, and is set aside with the rest. */
+  constructor(path: string | null, { restoring = false } = {}) {
     this.#path = path
     try {
       if (path) mkdirSync(path, { recursive: true, mode: 0o700 })
     } catch (cause) {
       throw new KithError('file', `${path} cannot be made into a folder. Choose another home.`, { cause })
     }
-    this.#manifest = this.#readManifest()
-    this.network = new Store({ path: this.#file(NETWORK), migrations: NETWORK_MIGRATIONS })
+    this.#manifest = this.#readManifest(restoring)
+    this.network = new Store({ path: this.#file(NETWORK), migrations: NETWORK_MIGRATIONS, salvage })
   }
 
   /** `null` until the home has an identity. */
@@ -76,6 +96,29 @@ export class Home {
     }
   }
 
+  /**
+   * Moves a profile that cannot be opened into a folder that is a home of its own, and returns that folder. If `create`
+   * then fails, the profile is put back.
+   */
+  async replace(create: () => Promise<unknown>): Promise<string | undefined> {
+    const [path, manifest] = [this.#path, this.#manifest]
+    if (!path || !existsSync(join(path, MANIFEST))) return create().then(() => undefined)
+    const folder = mkdtempSync(join(path, 'set-aside-'))
+    moveProfile(path, folder)
+    this.#manifest = undefined
+    try {
+      await create()
+      return folder
+    } catch (error) {
+      // What has been begun of the new database must not be taken for the old one's log.
+      rmSync(join(path, `${PROFILE}-wal`), { force: true })
+      moveProfile(folder, path)
+      rmdirSync(folder)
+      this.#manifest = manifest
+      throw error
+    }
+  }
+
   /** The database keeps its key, so this is one atomic write however much the profile holds. */
   async setPassphrase(current: string | undefined, passphrase: string): Promise<void> {
     const kept = this.#manifest?.kept
@@ -93,7 +136,7 @@ export class Home {
     return this.#path && join(this.#path, name)
   }
 
-  #readManifest(): Manifest | undefined {
+  #readManifest(restoring: boolean): Manifest | undefined {
     const path = this.#file(MANIFEST)
     if (!path || !existsSync(path)) return undefined
     try {
@@ -103,7 +146,9 @@ export class Home {
       if (version > VERSION || schema > PROFILE_MIGRATIONS.length) throw newerProfile()
       return manifest.parse(json)
     } catch (error) {
-      throw error instanceof KithError ? error : damagedProfile(path, error)
+      if (error instanceof KithError) throw error
+      if (restoring) return undefined
+      throw damagedProfile(path, error)
     }
   }
 
@@ -113,8 +158,26 @@ export class Home {
     if (path) {
       writeFileSync(`${path}.new`, JSON.stringify(next, null, 2), { mode: 0o600, flush: true })
       renameSync(`${path}.new`, path)
+      syncFolder(dirname(path))
     }
     this.#manifest = next
+  }
+}
+
+function moveProfile(from: string, to: string): void {
+  for (const name of [`${PROFILE}-wal`, PROFILE, MANIFEST])
+    if (existsSync(join(from, name))) renameSync(join(from, name), join(to, name))
+  for (const folder of [to, from]) syncFolder(folder)
+}
+
+/** A rename survives a power cut only once its folder has been synced. Windows cannot open a folder for that. */
+function syncFolder(path: string): void {
+  if (process.platform === 'win32') return
+  const folder = openSync(path, 'r')
+  try {
+    fsyncSync(folder)
+  } finally {
+    closeSync(folder)
   }
 }
 

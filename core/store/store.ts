@@ -1,10 +1,14 @@
 import Database from 'better-sqlite3-multiple-ciphers'
+import { existsSync, renameSync, rmSync } from 'node:fs'
 import { toHex } from '../base/bytes.ts'
 import { getOrCreate } from '../base/collections.ts'
-import { KithError } from '../base/errors.ts'
+import { KithError, toKithError } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
+import { salvage, type Salvage } from './salvage.ts'
 
 const MAPPED_BYTES = 2 ** 30
+/** Rewriting a whole database is worth it once this share of it is unused. */
+const WASTE = 1 / 10
 
 type Value = string | number | Uint8Array | null
 
@@ -15,46 +19,43 @@ export interface StoreOptions {
   migrations: readonly string[]
   /** Encrypts and authenticates every page, the write-ahead log's too. */
   key?: Uint8Array
+  /** Set for a database whose contents can be fetched again. Damage then costs only what cannot be read. */
+  salvage?: Salvage
 }
 
 /** One SQLite database, locked against every other process for as long as it is open. */
 export class Store {
   /** Tells whoever mirrors rows in memory to read them again. */
   readonly rolledBack = new Emitter<void>()
-  readonly #db: Database.Database
+  /** Damage has been found and mended since it was opened. */
+  wasRebuilt = false
+  readonly #options: StoreOptions
   readonly #statements = new Map<string, Database.Statement>()
+  #db: Database.Database
+  #isDamaged = false
 
-  constructor({ path, migrations, key }: StoreOptions) {
-    this.#db = new Database(path ?? ':memory:', { timeout: 0 })
+  constructor(options: StoreOptions) {
+    this.#options = options
     try {
-      if (key && path) this.#db.pragma(`key = 'raw:${toHex(key)}'`)
-      this.#db.pragma('locking_mode = exclusive')
-      const version = this.#db.pragma('user_version', { simple: true }) as number
-      if (version > migrations.length) throw newerProfile()
-      this.#db.exec(`
-        PRAGMA journal_mode = wal; PRAGMA synchronous = normal;
-        PRAGMA secure_delete = on; PRAGMA temp_store = memory; PRAGMA cache_size = -8000;
-        BEGIN EXCLUSIVE; COMMIT`)
-      migrations.slice(version).forEach((script, index) => {
-        this.durably(() => this.#db.exec(`${script}; PRAGMA user_version = ${version + index + 1}`))
-      })
+      this.#db = connect(options)
     } catch (error) {
-      this.#db.close()
-      throw explain(error, path)
+      if (!options.salvage || !isDamage(error)) throw explain(error, options.path)
+      this.#db = rebuild(options)
+      this.wasRebuilt = true
     }
   }
 
   /** Returns how many rows changed. */
   run(sql: string, ...values: Value[]): number {
-    return this.#prepare(sql).run(...values).changes
+    return this.#use(sql, (statement) => statement.run(...values).changes)
   }
 
   get<Row>(sql: string, ...values: Value[]): Row | undefined {
-    return this.#prepare(sql).get(...values) as Row | undefined
+    return this.#use(sql, (statement) => statement.get(...values) as Row | undefined)
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.#prepare(sql).all(...values) as Row[]
+    return this.#use(sql, (statement) => statement.all(...values) as Row[])
   }
 
   /** The first column of every row. */
@@ -77,7 +78,9 @@ export class Store {
     } catch (error) {
       if (this.#db.inTransaction) this.run('ROLLBACK')
       this.rolledBack.emit()
-      throw error
+      if (!this.#isDamaged) throw error
+      this.#replace()
+      return this.transaction(work)
     }
   }
 
@@ -97,9 +100,29 @@ export class Store {
     this.#db.pragma(`mmap_size = ${MAPPED_BYTES}`)
   }
 
-  /** Empties the write-ahead log, where deleted rows would otherwise linger. */
+  /** Gives unused pages back to the disk, and empties the write-ahead log, where deleted rows would linger. */
   scrub(): void {
-    this.#db.pragma('wal_checkpoint(truncate)')
+    const pragma = (name: string): number => this.#db.pragma(name, { simple: true }) as number
+    try {
+      if (pragma('auto_vacuum')) this.#db.exec('PRAGMA incremental_vacuum')
+      // A database from 0.1.0 can shrink only after it has been rewritten once.
+      else if (pragma('freelist_count') > WASTE * pragma('page_count')) this.#db.exec('VACUUM')
+      this.#db.pragma('wal_checkpoint(truncate)')
+    } catch (error) {
+      // Shrinking takes some room itself. The unused pages still serve for what comes next.
+      if (isDamage(error) && this.#options.salvage) this.#replace()
+      else if (toKithError(error).code !== 'disk-full') throw explain(error, this.#options.path)
+    }
+  }
+
+  /** Reads every page, to see whether any is damaged. */
+  isSound(): boolean {
+    try {
+      return this.#db.pragma('quick_check(1)', { simple: true }) === 'ok'
+    } catch (error) {
+      if (isDamage(error)) return false
+      throw error
+    }
   }
 
   setting(name: string): string | null {
@@ -115,9 +138,61 @@ export class Store {
     this.#db.close()
   }
 
-  #prepare(sql: string): Database.Statement {
-    return getOrCreate(this.#statements, sql, () => this.#db.prepare(sql))
+  #use<T>(sql: string, work: (statement: Database.Statement) => T): T {
+    const attempt = (): T => work(getOrCreate(this.#statements, sql, () => this.#db.prepare(sql)))
+    if (this.#isDamaged && !this.#db.inTransaction) this.#replace()
+    try {
+      return attempt()
+    } catch (error) {
+      if (!this.#options.salvage || !isDamage(error)) throw explain(error, this.#options.path)
+      this.#isDamaged = true
+      if (this.#db.inTransaction) throw error
+      this.#replace()
+      return attempt()
+    }
   }
+
+  #replace(): void {
+    this.#db.close()
+    this.#statements.clear()
+    this.#db = rebuild(this.#options)
+    this.#isDamaged = false
+    this.wasRebuilt = true
+    this.rolledBack.emit()
+  }
+}
+
+function connect({ path, migrations, key }: StoreOptions): Database.Database {
+  const db = new Database(path ?? ':memory:', { timeout: 0 })
+  try {
+    if (key && path) db.pragma(`key = 'raw:${toHex(key)}'`)
+    db.pragma('locking_mode = exclusive')
+    const version = db.pragma('user_version', { simple: true }) as number
+    if (version > migrations.length) throw newerProfile()
+    // On macOS only fullfsync reaches the disk itself. SQLite does not encrypt its temporary files.
+    db.exec(`
+      PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal; PRAGMA synchronous = full; PRAGMA fullfsync = on;
+      PRAGMA secure_delete = on; PRAGMA temp_store = ${key ? 'memory' : 'file'}; PRAGMA cache_size = -8000;
+      BEGIN EXCLUSIVE; COMMIT`)
+    migrations.slice(version).forEach((script, index) => {
+      db.transaction(() => db.exec(`${script}; PRAGMA user_version = ${version + index + 1}`))()
+    })
+    db.pragma('synchronous = normal')
+    return db
+  } catch (error) {
+    db.close()
+    throw error
+  }
+}
+
+function rebuild(options: StoreOptions): Database.Database {
+  const [path, damaged] = [`${options.path}`, `${options.path}.damaged`]
+  const parts = ['-wal', '']
+  for (const part of parts) if (existsSync(path + part)) renameSync(path + part, damaged + part)
+  const db = connect(options)
+  if (options.salvage) salvage(damaged, db, options.salvage)
+  for (const part of [...parts, '-shm']) rmSync(damaged + part, { force: true })
+  return db
 }
 
 export function newerProfile(): KithError {
@@ -128,7 +203,7 @@ export function newerProfile(): KithError {
 }
 
 export function damagedProfile(path: string | null, cause: unknown): KithError {
-  const message = `${path} is damaged. Put back a copy of it, or restore from your phrase into a new folder.`
+  const message = `${path} is damaged. Put back a copy of it, or come back with your phrase: kith restore`
   return new KithError('profile-damaged', message, { cause })
 }
 
@@ -138,5 +213,9 @@ function explain(error: unknown, path: string | null): unknown {
     const message = 'Kith is already running on this profile. Use that one, stop it, or choose another home.'
     return new KithError('profile-in-use', message)
   }
-  return code === 'SQLITE_NOTADB' || code === 'SQLITE_CORRUPT' ? damagedProfile(path, error) : error
+  return isDamage(error) ? damagedProfile(path, error) : error
+}
+
+function isDamage(error: unknown): boolean {
+  return /^SQLITE_(NOTADB|CORRUPT)/.test(String((error as { code?: unknown }).code))
 }

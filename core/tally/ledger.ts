@@ -89,9 +89,9 @@ export class Ledger {
 
   /** Call it in the transaction that stores so many bytes. */
   charge({ id, range }: Pick<Served, 'id' | 'range'>, bytes: number): void {
-    const { store, roles, clock } = this.#hosting
+    const { store, roles, time } = this.#hosting
     roles.host.quota.charge(`tally/${id}`, range, bytes)
-    store.run('UPDATE tally_served SET touched = ? WHERE id = ?', clock.now(), id)
+    store.run('UPDATE tally_served SET touched = ? WHERE id = ?', time.steady(), id)
   }
 
   /** Without the seed, nothing that was overheard or kept of this tally can be opened later. */
@@ -116,7 +116,7 @@ export class Ledger {
   }
 
   async #open(side: Side, terms: Terms, later: Announcement[], range: string): Promise<Announcement[]> {
-    const { store, roles, clock } = this.#hosting
+    const { store, roles, time } = this.#hosting
     const id = idOfTally(terms)
     if (this.#find(id)) return this.get(id, side).announcements
     for (const address of terms.stages.flat()) parseAddress(address, { withPeer: true })
@@ -135,7 +135,7 @@ export class Ledger {
       const due = stage === 0 && leads ? (terms.ends ?? null) : null
       const sql =
         'INSERT OR IGNORE INTO tally_served (id, charter, seed, range, touched, due) VALUES (?, ?, ?, ?, ?, ?)'
-      if (store.run(sql, id, charter, seed, range, clock.now(), due))
+      if (store.run(sql, id, charter, seed, range, time.steady(), due))
         this.charge({ id, range }, CHARTER_BYTES)
     })
     return this.get(id, side).announcements
@@ -156,10 +156,10 @@ export class Ledger {
   }
 
   #expire(): void {
-    const { store, roles, clock } = this.#hosting
+    const { store, roles, time } = this.#hosting
     store.transaction(() => {
       const sql = 'DELETE FROM tally_served WHERE touched < ? RETURNING id'
-      for (const id of store.column<string>(sql, clock.now() - LIMITS.recordLifetimeMs)) {
+      for (const id of store.column<string>(sql, time.steady() - LIMITS.recordLifetimeMs)) {
         this.#clear(id, () => true)
         roles.host.quota.release(`tally/${id}`)
       }

@@ -1,12 +1,15 @@
-/** Our own submissions. Each is on disk before it is sent, and is sent again unchanged until the proxy has answered. */
+/** Our own submissions. Each is on disk before it is sent, and is sent again unchanged until the proxy has answered, or has been away for a month. */
 import pLimit from 'p-limit'
 import { z } from 'zod'
+import { Backoff } from '../base/backoff.ts'
+import type { Clock } from '../base/clock.ts'
 import { bytes32, format } from '../base/codec.ts'
-import { batches } from '../base/collections.ts'
+import { batches, getOrCreate } from '../base/collections.ts'
 import { KithError, type ErrorCode } from '../base/errors.ts'
 import type { Events } from '../base/events.ts'
-import { LIMITS } from '../base/limits.ts'
+import { HOUR, LIMITS, SECOND } from '../base/limits.ts'
 import type { Identity } from '../identity/identity.ts'
+import type { Network } from '../network/network.ts'
 import type { Line } from '../roles/line.ts'
 import type { Roles } from '../roles/roles.ts'
 import type { Store } from '../store/store.ts'
@@ -24,7 +27,7 @@ const SUBMISSION = format('submission', 1, submission)
 /** Asking again would change nothing. Anything else may pass. */
 const FINAL: ErrorCode[] = ['already-voted', 'not-eligible', 'tally-closed', 'not-found']
 
-/** `sent` is accepted in the background, and `told` once the person has heard so. */
+/** `sent` is accepted in the background, and `told` once the person has heard so. `unreachable` has been given up. */
 export type State = 'waiting' | 'sent' | 'told' | ErrorCode
 type Row = Observation & { state: State; errand: Uint8Array; submission: Uint8Array | null }
 
@@ -32,15 +35,20 @@ interface Services {
   identity: Identity
   store: Store
   roles: Roles
+  network: Network
   events: Events
+  clock: Clock
 }
 
 export class Outbox {
   readonly #services: Services
   readonly #inTurn = pLimit(1)
+  readonly #retries = new Map<string, Backoff>()
 
   constructor(services: Services) {
     this.#services = services
+    // The node that has come may be the proxy, or know the way to it.
+    services.network.routing.arrived.on(() => this.#retries.clear())
   }
 
   find(tally: string, key: Uint8Array): Pick<Row, 'value' | 'state'> | undefined {
@@ -51,14 +59,15 @@ export class Outbox {
     )
   }
 
-  /** A key is submitted once. Only someone who was not yet on the roll may try again. */
+  /** A key is submitted once. Only someone who was not yet on the roll, or never got through, may try again. */
   put(to: Errand, { key, value }: Observation): void {
-    const { store, events } = this.#services
+    const { store, network, events } = this.#services
     const tally = idOfTally(to.terms)
     const before = this.find(tally, key)
-    if (before && before.state !== 'not-eligible') return
-    const sql = "REPLACE INTO tally_outbox VALUES (?, ?, ?, 'waiting', ?, NULL)"
-    store.durably(() => store.run(sql, tally, key, value, ERRAND.encode(to)))
+    if (before && before.state !== 'not-eligible' && before.state !== 'unreachable') return
+    const sql = "REPLACE INTO tally_outbox VALUES (?, ?, ?, 'waiting', ?, NULL, ?)"
+    store.durably(() => store.run(sql, tally, key, value, ERRAND.encode(to), network.time.steady()))
+    this.#retries.delete(tally)
     events.changed('tallies')
   }
 
@@ -78,10 +87,20 @@ export class Outbox {
     return { held }
   }
 
-  /** What cannot be sent now waits for the next time. */
+  /** What cannot be sent now is tried ever more seldom. */
   async flush(): Promise<void> {
+    const { store, network, events, clock } = this.#services
+    const now = network.time.steady()
+    const isDue = (tally: string): boolean =>
+      getOrCreate(this.#retries, tally, () => new Backoff(clock, 10 * SECOND, HOUR)).take()
     const sql = "SELECT DISTINCT tally FROM tally_outbox WHERE state = 'waiting'"
-    await Promise.allSettled(this.#services.store.column<string>(sql).map((tally) => this.#send(tally)))
+    const due = store.column<string>(sql).filter(isDue)
+    await Promise.allSettled(due.map((tally) => this.#send(tally)))
+    if (due.length === 0) return
+    store.run("UPDATE tally_outbox SET since = ? WHERE state = 'waiting' AND since IS NULL", now)
+    const giveUp =
+      "UPDATE tally_outbox SET state = 'unreachable', submission = NULL WHERE state = 'waiting' AND since < ?"
+    if (store.run(giveUp, now - LIMITS.tallyPatienceMs) > 0) events.changed('tallies')
   }
 
   #send(tally: string): Promise<boolean> {

@@ -1,6 +1,6 @@
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
+import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest'
 import { systemClock } from '../base/clock.ts'
-import { HOUR } from '../base/limits.ts'
+import { DAY, HOUR } from '../base/limits.ts'
 import { POST, POST_KIND } from '../feed/post.ts'
 import { findHelper } from '../groups/helper/build.ts'
 import { keyOf } from '../identity/id.ts'
@@ -119,6 +119,30 @@ test('a vote waits while the proxy is away, and a poll closes on time with no re
   expect(await results(cy, poll)).toMatchObject({ closed: true, voters: 1, counts: null })
   world.log.length = 0
 }, 120_000)
+
+test('a vote for a proxy that stays away is tried ever more seldom, given up, and can then be cast again', async () => {
+  const { id: poll } = await ask({ to: '@Di' })
+  await di.call('feed.list', { pull: true })
+  await proxy.stop()
+  await fails(vote(di, poll, 'Pie'), 'pending')
+  const { roles, tallyOutbox } = di.node.account
+  const tries = vi.spyOn(roles, 'anonymously')
+  for (let minute = 0; minute < 60; minute++, ahead += HOUR / 60) await tallyOutbox.flush()
+  expect(tries.mock.calls.length).toBeLessThan(10)
+  tries.mockRestore()
+  for (let day = 0; day < 31; day++, ahead += DAY) await tallyOutbox.flush()
+  expect((await di.call('polls.get', { poll })).vote).toMatchObject({
+    waiting: false,
+    refusal: 'unreachable',
+  })
+  ahead -= 31 * DAY
+  await proxy.start()
+  await world.heal()
+  await di.stop()
+  await di.start()
+  expect((await vote(di, poll, 'Soup')).vote).toMatchObject({ option: 'Soup', refusal: null })
+  world.log.length = 0
+})
 
 test('a voter is told that the counter is away, also when their vote is sent again', async () => {
   const { id: poll } = await ask()

@@ -1,10 +1,12 @@
 import { z } from 'zod'
 import { pull, route, type Published } from '../base/route.ts'
+import { draft, type Drafts } from '../store/drafts.ts'
 import type { Threads } from './threads.ts'
 import type { ThreadView } from './views.ts'
 
 interface Services {
   threads: Threads
+  drafts: Drafts
 }
 
 const post = z.string()
@@ -16,8 +18,9 @@ export const threadsApi = {
     return s.threads.get(i.post)
   }),
   'threads.comment': route(
-    { post, text: z.string(), parent: comment.optional() },
-    (s: Services, i): Promise<{ id: string } & Published> => s.threads.comment(i.post, i.text, i.parent),
+    { post, text: z.string(), parent: comment.optional(), draft },
+    (s: Services, i): Promise<{ id: string } & Published> =>
+      s.drafts.send(i.draft, () => s.threads.comment(i.post, i.text, i.parent)),
   ),
   /** Each person has one reaction to a post or a comment. `null` takes it back. */
   'threads.react': route(

@@ -49,9 +49,10 @@ export class Remarks {
   }
 
   /** Gives the same result in whatever order notes arrive. */
-  apply(post: PostRow, { id, author, body }: Note<Remark>): void {
-    if (body.type === 'comment') this.#comment(post, { id, author, body })
-    else if (body.type === 'reaction') this.#react(post, { id, author, body })
+  apply(post: PostRow, note: Note<Remark>): void {
+    const { id, author, body } = note
+    if (body.type === 'comment') this.#comment(post, { ...note, body })
+    else if (body.type === 'reaction') this.#react(post, { ...note, body })
     else if (author === post.author) {
       this.#services.store.run(
         `INSERT INTO moderation VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
@@ -115,7 +116,7 @@ export class Remarks {
   #visible(post: PostRow): CommentRow[] {
     const { identity, store, people } = this.#services
     const rows = store.all<CommentRow>(
-      'SELECT * FROM comments WHERE post = ? ORDER BY turn, time, id',
+      'SELECT id, author, name, time, parent, text FROM comments WHERE post = ? ORDER BY turn, time, id',
       post.id,
     )
     if (rows.length === 0) return rows
@@ -150,12 +151,12 @@ export class Remarks {
     )
   }
 
-  #comment(post: PostRow, { id, author, body }: Note<Of<'comment'>>): void {
+  #comment(post: PostRow, { id, author, body, content }: Note<Of<'comment'>>): void {
     const { store, notices, clock } = this.#services
     const { name, turn, parent, text } = body
     const time = Math.min(body.time, clock.now())
     store.run(
-      'INSERT OR IGNORE INTO comments VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+      'INSERT OR IGNORE INTO comments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
       post.id,
       id,
       author,
@@ -164,6 +165,7 @@ export class Remarks {
       time,
       parent ?? null,
       text,
+      content,
     )
     const kind =
       parent && this.#isOurs(post, parent) ? 'reply' : this.#isOurs(post, undefined) ? 'comment' : undefined

@@ -190,6 +190,7 @@ export class Threads {
     await channels.pull(channel, {
       receive: (bytes) => posts.exists(post.id) && remarks.apply(post, verifyNote(channel, REMARK, bytes)),
       onChange: () => this.#pull(post),
+      lasting: true,
     })
     if (!posts.exists(post.id)) channels.forget(channel)
   }

@@ -38,5 +38,5 @@ export interface Entry extends Body {
   seen: number
 }
 
-/** Runs inside the transaction that marks the envelope as opened. Throwing a `KithError` drops the entry. */
+/** Runs inside the transaction that marks the envelope as opened. Throwing a `KithError` drops the entry, or with `unknown-version` parks it. */
 export type Receiver = (entry: Entry) => void

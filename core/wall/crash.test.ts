@@ -23,10 +23,8 @@ async function crashAfter(commits, operation) {
       throw new Error('the power is off')
     return run(sql, ...values)
   }
-  const finished = await operation().then(
-    () => true,
-    (error) => (expect(error.message).toContain('the power is off'), false),
-  )
+  await operation().catch((error) => expect(error.message).toContain('the power is off'))
+  const finished = commits >= 0
   await ada.stop()
   await ada.start()
   return finished

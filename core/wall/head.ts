@@ -23,8 +23,10 @@ export function headAddress(author: PersonId): Address {
   return slotAddress(keyOf(author), HEAD_LABEL)
 }
 
-export function encodePage({ envelopes, links }: Page): Uint8Array {
-  return PAGE.encode({ envelopes, links: links.map(fromHex) })
+/** `before` is the head that this one replaces. */
+export function encodePage({ envelopes, links }: Page, before?: Uint8Array): Uint8Array {
+  const page = { envelopes, links: links.map(fromHex) }
+  return before ? PAGE.revise(before, page) : PAGE.encode(page)
 }
 
 export function decodePage(bytes: Uint8Array): Page {

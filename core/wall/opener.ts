@@ -7,7 +7,7 @@ import type { Audiences } from '../audience/audiences.ts'
 import { fromHex } from '../base/bytes.ts'
 import type { Clock } from '../base/clock.ts'
 import { getOrCreate } from '../base/collections.ts'
-import { KithError, unlessRefused } from '../base/errors.ts'
+import { KithError } from '../base/errors.ts'
 import { LIMITS } from '../base/limits.ts'
 import { coalesced, type Tasks } from '../base/tasks.ts'
 import { keyOf, type PersonId } from '../identity/id.ts'
@@ -15,12 +15,16 @@ import type { Identity } from '../identity/identity.ts'
 import type { Vault } from '../identity/vault.ts'
 import type { Blobs } from '../network/blobs.ts'
 import type { Batch } from '../store/batch.ts'
+import { unknownKind, type Parked } from '../store/parked.ts'
 import type { Store } from '../store/store.ts'
 import { BODY, subjectId, type Body, type Entry, type Receiver } from './body.ts'
 import { envelopeId, envelopeKey, openEnvelope, verifyEnvelope, type Envelope } from './envelope.ts'
 
 const STATE = { untried: 0, closed: 1, done: 2 } as const
 const WINDOW = 8
+const NOTHING = new Uint8Array()
+/** Testing so many keys against a hint takes about as long as the event loop should wait. */
+const KEYS_AT_ONCE = 2000
 /** An honest hint that matches means that the key works. This bounds what a dishonest one can cost. */
 const PAIRINGS_PER_ENVELOPE = 2
 
@@ -28,6 +32,7 @@ interface Services {
   identity: Identity
   store: Store
   batch: Batch
+  parked: Parked
   vault: Vault
   blobs: Blobs
   keyring: Keyring
@@ -70,6 +75,7 @@ export class Opener {
 
   on(kind: string, receiver: Receiver): void {
     this.#receivers.set(kind, receiver)
+    this.#services.parked.learned()
   }
 
   /** Keeps envelopes, given oldest first, for `open`. Returns their ids. */
@@ -85,18 +91,26 @@ export class Opener {
 
   /** Hands a body to its feature, and lets go of the envelope. Call it inside a transaction. */
   deliver(body: Body | undefined, from: Omit<Entry, keyof Body | 'id'>): void {
-    const { store } = this.#services
+    const { store, parked } = this.#services
     const { author, envelope, seen } = from
+    if (body) {
+      const receive = (): void => {
+        const receiver = this.#receivers.get(body.kind)
+        if (!receiver) throw unknownKind()
+        receiver({ ...body, ...from, id: subjectId(author, body.seed) })
+      }
+      // The envelope itself stays where it is, so the note of it needs no bytes.
+      if (!parked.attempt(['wall', author], envelope, NOTHING, receive)) {
+        const sql = 'UPDATE envelopes SET state = ? WHERE author = ? AND id = ?'
+        return void store.run(sql, STATE.closed, author, envelope)
+      }
+      store.run(
+        'INSERT INTO walls (author, active) VALUES (?, ?) ON CONFLICT DO UPDATE SET active = excluded.active',
+        author,
+        seen,
+      )
+    }
     store.run('REPLACE INTO envelopes VALUES (?, ?, ?, ?, NULL)', author, envelope, STATE.done, seen)
-    if (!body) return
-    store.run(
-      'INSERT INTO walls (author, active) VALUES (?, ?) ON CONFLICT DO UPDATE SET active = excluded.active',
-      author,
-      seen,
-    )
-    unlessRefused(() =>
-      this.#receivers.get(body.kind)?.({ ...body, ...from, id: subjectId(author, body.seed) }),
-    )
   }
 
   /** Tries every envelope of `author` that has not been tried with the keys that we have now. */
@@ -105,7 +119,10 @@ export class Opener {
   }
 
   async #run(author: PersonId): Promise<void> {
-    const { store, batch, tasks } = this.#services
+    const { store, batch, parked, tasks } = this.#services
+    parked.replay(['wall', author], (_, id) => {
+      store.run('UPDATE envelopes SET state = 0 WHERE author = ? AND id = ? AND state < 2', author, id)
+    })
     const sql = `SELECT rowid AS serial, id, seen, bytes FROM envelopes INDEXED BY envelopes_unopened
                  WHERE author = ? AND state < 2 AND state = 0 AND rowid > ? ORDER BY rowid LIMIT 1`
     const arrivals = this.#keyArrivals.get(author)
@@ -147,25 +164,25 @@ export class Opener {
 
   /** Resolves to true when no key opens it. One whose text cannot be fetched stays untried, for the next pull. */
   async #try(author: PersonId, row: Row, keys: Keys): Promise<boolean> {
-    const { batch, blobs } = this.#services
+    const { batch, blobs, parked } = this.#services
     const from = { author, envelope: row.id, seen: row.seen, since: 0, public: false }
     try {
       const opened = await this.#unlock(verifyEnvelope(keyOf(author), row.bytes), keys)
       if (!opened) return true
       const bytes = await blobs.unpack(opened.packed, {
-        keep: author === this.#services.identity.id ? 'own' : undefined,
+        keep: author === this.#services.identity.id ? 'wall' : undefined,
       })
       if (!bytes) return false
       const body = BODY.decode(bytes)
-      // A later version of Kith may know this kind.
-      if (!this.#receivers.has(body.kind)) return true
       await batch.write(() =>
         this.deliver(body, { ...from, since: opened.since, public: opened.public ?? false }),
       )
     } catch (error) {
       if (!(error instanceof KithError)) throw error
-      if (error.code === 'unknown-version') return true
-      this.deliver(undefined, from)
+      if (error.code === 'profile-damaged') throw error
+      if (error.code !== 'unknown-version') this.deliver(undefined, from)
+      else parked.park(['wall', author], row.id, NOTHING)
+      return error.code === 'unknown-version'
     }
     return false
   }
@@ -179,7 +196,12 @@ export class Opener {
     if (direct) return { ...granted, packed: direct }
     if (keys.attributes.length === 0) return undefined
     const matches = hintMatcher(envelope.suite.length, envelope.nonce, envelope.hint)
-    for (const key of keys.attributes.filter(({ keyId }) => matches(keyId)).slice(0, PAIRINGS_PER_ENVELOPE)) {
+    const matching: Keys['attributes'] = []
+    for (let from = 0; from < keys.attributes.length; from += KEYS_AT_ONCE) {
+      if (from > 0) await setImmediate()
+      matching.push(...keys.attributes.slice(from, from + KEYS_AT_ONCE).filter(({ keyId }) => matches(keyId)))
+    }
+    for (const key of matching.slice(0, PAIRINGS_PER_ENVELOPE)) {
       const secret = await this.#services.predicate.decapsulate(
         envelope.suite,
         key.attribute,

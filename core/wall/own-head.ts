@@ -72,7 +72,7 @@ export class OwnHead {
     if (slot && slot.tag !== store.setting('head-checked')) {
       const deeper = pages.behind(identity.id, head.links)
       missing = missing.filter(({ id }) => !deeper.has(id))
-      records.adopt(slot, { own: true })
+      records.adopt(slot, { own: 'wall' })
     }
     if (missing.length > 0) {
       for (const { id, bytes } of missing) {
@@ -85,7 +85,7 @@ export class OwnHead {
       while (head.links.length > LINKS.most) {
         head.links.unshift(this.#spill({ envelopes: [], links: head.links.splice(0, LINKS.page) }))
       }
-      slot = records.putSlot(identity.signer, HEAD_LABEL, encodePage(head), 'heads')
+      slot = records.putSlot(identity.signer, HEAD_LABEL, encodePage(head, slot?.value), 'heads')
     }
     store.run('DELETE FROM head_entries')
     this.#require(head)

@@ -1,11 +1,14 @@
 import type { KeyFiles } from '../audience/key-files.ts'
+import { toKithError } from '../base/errors.ts'
 import type { Events } from '../base/events.ts'
 import type { Published } from '../base/route.ts'
-import { coalesced } from '../base/tasks.ts'
+import { coalesced, type Tasks } from '../base/tasks.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { VaultSync } from '../identity/vault-sync.ts'
 import type { Channels } from '../network/channels.ts'
+import type { Ledger } from '../network/ledger.ts'
 import type { Records } from '../network/records.ts'
+import type { Releases } from '../network/releases.ts'
 import type { Watches } from '../network/watches.ts'
 import type { Store } from '../store/store.ts'
 import type { Author } from './author.ts'
@@ -19,6 +22,8 @@ interface Services {
   identity: Identity
   store: Store
   records: Records
+  ledger: Ledger
+  releases: Releases
   channels: Channels
   watches: Watches
   vaultSync: VaultSync
@@ -27,6 +32,7 @@ interface Services {
   walls: Walls
   author: Author
   events: Events
+  tasks: Tasks
 }
 
 /** Work for helpers that must follow a change, such as revoking someone. `run` keeps its failures to itself. */
@@ -50,10 +56,16 @@ export class Publisher {
 
   constructor(services: Services) {
     this.#services = services
+    services.ledger.changed.on(() => services.events.changed('status', 'feed', 'threads', 'messages'))
   }
 
   get hasWork(): boolean {
-    return this.#slotsAreDue() || this.waitingCount() > 0 || this.errands.some((errand) => errand.isDue())
+    return (
+      this.#slotsAreDue() ||
+      this.waitingCount() > 0 ||
+      this.#services.releases.isDue ||
+      this.errands.some((errand) => errand.isDue())
+    )
   }
 
   waitingCount(): number {
@@ -66,10 +78,25 @@ export class Publisher {
     return this.publish()
   }
 
+  /**
+   * Counts the peers that stored the words. It never rejects: the change has been saved and will go out, so whoever
+   * was told that it had failed would make it twice.
+   */
   async publish(): Promise<Published> {
-    this.#services.events.changed('status')
-    const runErrands = (): Promise<unknown> => Promise.all(this.errands.map((errand) => errand.run()))
-    return { replicas: await this.#run().finally(runErrands) }
+    const { events, tasks } = this.#services
+    events.changed('status')
+    const failed = (error: unknown): number => {
+      if (!tasks.stopped) tasks.log(`publishing: ${toKithError(error).message}`)
+      return 0
+    }
+    const replicas = await this.#run().catch(failed)
+    await Promise.all(this.errands.map((errand) => errand.run().catch(failed)))
+    return { replicas }
+  }
+
+  /** For a change that nobody waits for. A node that stays sends it with whatever else comes up meanwhile. */
+  async publishLazily(): Promise<void> {
+    if (!this.#services.watches.enabled && this.#services.vaultSync.changed) await this.publish()
   }
 
   /** Rewrites friends' key files, which carry our addresses. */
@@ -95,7 +122,7 @@ export class Publisher {
   }
 
   async #publish(): Promise<number> {
-    const { records, channels, vaultSync, ownHead, events } = this.#services
+    const { records, ledger, releases, channels, vaultSync, ownHead, events } = this.#services
     // With nothing to send and nothing sent yet, writing the vault is how we learn a true count.
     const idle = this.#replicas === undefined && !this.#slotsAreDue() && this.waitingCount() === 0
     let [replicas, alone] = [Infinity, false]
@@ -103,6 +130,11 @@ export class Publisher {
       const writesSlots = idle || attempt > 1 || this.#slotsAreDue()
       if (writesSlots || records.isWaiting(vaultSync.address) || records.isWaiting(ownHead.address))
         await this.pullOwn()
+      if (attempt === 1) {
+        // Deleted files make the room that waiting ones need.
+        if (releases.isDue) await releases.tell()
+        await ledger.send()
+      }
       if ((writesSlots || this.#slotsAreDue()) && !(await this.#prepare(idle))) {
         ;[replicas, alone] = [0, true]
         break
@@ -119,6 +151,7 @@ export class Publisher {
       if (ofEntries > 0) events.changed('threads', 'messages')
     }
     events.changed('status')
+    await ledger.sendSpares()
     if (replicas !== Infinity) this.#replicas = replicas
     return this.#replicas ?? 0
   }

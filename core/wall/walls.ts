@@ -141,7 +141,7 @@ export class Walls {
     const whole = await pages.fetch(author, head.links, {
       take: ({ envelopes }) => opener.keep(author, envelopes),
       pause: () => opener.open(author),
-      keep: author === identity.id ? 'own' : undefined,
+      keep: author === identity.id ? 'wall' : undefined,
     })
     if (whole) await batch.write(() => this.#note(author, 'head', record.tag))
   }

@@ -37,6 +37,8 @@ export class Home {
   readonly path: string
   /** Added to every command's environment. */
   env: Env = {}
+  /** Another version's, to run that on this home. */
+  launcher = LAUNCHER
   id = ''
   name = ''
   phrase = ''
@@ -47,7 +49,7 @@ export class Home {
 
   start(args: string[], env: Env = {}) {
     const all = environment({ KITH_HOME: this.path, ...this.env, ...env })
-    return new Process(process.execPath, [LAUNCHER, ...args], all)
+    return new Process(process.execPath, [this.launcher, ...args], all)
   }
 
   async run(args: string[], { env, input }: RunOptions = {}) {

@@ -12,6 +12,7 @@ const BENCHMARKS = {
   'feed-dht': async () => (await import('../../../core/bench/feed-dht.ts')).benchFeedDht,
   'feed-scale': async () => (await import('../../../core/bench/feed-scale.ts')).benchFeedScale,
   survival: async () => (await import('../../../core/bench/survival.ts')).benchSurvival,
+  storage: async () => (await import('../../../core/bench/storage.ts')).benchStorage,
   idle: async () => (await import('../../../core/bench/idle.ts')).benchIdle,
   group: async () => (await import('../../../core/bench/group.ts')).benchGroup,
   search: async () => (await import('../../../core/bench/search.ts')).benchSearch,

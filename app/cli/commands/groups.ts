@@ -89,7 +89,7 @@ export const groupCommands: Commands = (program, cli) => {
     .action(async (group: string, given: string, flags: AttachFlags & { warning?: string }) => {
       const [text, attachments] = [await textOrInput(given), await readAttachments(flags)]
       const post = await cli.call('groups.post', { group, text, warning: flags.warning, attachments })
-      cli.published(post, `Posted ${shortId(post.id)} to ${group}.`)
+      await cli.publishedWithFiles(post, `Posted ${shortId(post.id)} to ${group}.`, attachments)
     })
 
   withPages(command('feed', "read a group's posts, newest first")).action(

@@ -64,8 +64,9 @@ export const identityCommands: Commands = (program, cli) => {
     .description('bring an identity back from its phrase or its recovery kit, given on standard input')
     .action(async (flags: ProtectionFlags) => {
       const phrase = hasTerminal() ? await askSecret('Recovery phrase: ') : await standardInput()
-      const protection = await chooseProtection((await cli.profile()).kith, flags)
-      const stopCounting = countPosts((await cli.profile()).kith)
+      const { kith } = await cli.profileToRestore()
+      const protection = await chooseProtection(kith, flags)
+      const stopCounting = countPosts(kith)
       const restored = await cli.call('identity.restore', {
         phrase,
         peer: cli.options.peers[0],
@@ -75,6 +76,7 @@ export const identityCommands: Commands = (program, cli) => {
       await cli.call('sync', {})
       stopCounting()
       cli.print(restored, [`Welcome back, ${restored.name}. Your id is ${restored.id}`])
+      if (restored.setAside) warn(`The profile that was here is kept in ${restored.setAside}`)
       warnIfUnprotected(restored)
     })
 
@@ -98,6 +100,10 @@ export const identityCommands: Commands = (program, cli) => {
     .action(async () => {
       const kit = await cli.call('identity.kit', {})
       cli.print({ kit }, kit.trimEnd().split('\n'))
+      if ((await cli.call('identity.kitPeers', {})) === 0)
+        warn(
+          'This kit names no peer, so a restore would need an invite as well. Print it again once you have a friend.',
+        )
     })
 
   program

@@ -3,12 +3,10 @@ import type { Kith } from '../../../core/api.ts'
 import type { Finding, NetworkView, NextStep } from '../../../core/network/views.ts'
 import { openProfile } from '../../host/profile.ts'
 import type { Commands } from '../cli.ts'
-import { wholeNumber } from '../input.ts'
 import { indented, nameOf, size, table } from '../render.ts'
 import { warn } from '../terminal.ts'
 
 const MARKS: Record<Finding['level'], string> = { good: 'ok', warning: 'note', problem: 'PROBLEM' }
-const MEGABYTE = 2 ** 20
 
 const STEPS: Record<NextStep, (view: NetworkView) => string> = {
   public: () => 'Let Kith find friends through the public network: kith network public on',
@@ -76,16 +74,6 @@ export const networkCommands: Commands = (program, cli) => {
           ? 'Kith no longer tells others of a forwarded port.'
           : 'Kith tells others of that port. "kith doctor" says when someone has come through it.',
       ])
-    })
-
-  program
-    .command('budget')
-    .description("set how much disk goes to other people's records and files")
-    .argument('<MEGABYTES>', 'such as 2048', wholeNumber(1, 2 ** 30))
-    .action(async (megabytes: number) => {
-      const bytes = megabytes * MEGABYTE
-      await cli.call('network.setBudget', { bytes })
-      cli.print({ bytes }, [`The disk budget is ${size(bytes)}.`])
     })
 
   program

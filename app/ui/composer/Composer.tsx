@@ -24,8 +24,13 @@ const AudiencePicker = lazy(async () => ({
   default: (await import('../audience/AudiencePicker.tsx')).AudiencePicker,
 }))
 
-async function publish({ text, to, warning, files }: Draft, group?: string): Promise<void> {
-  const post = { text, warning: warning?.trim() || null, attachments: await Promise.all(files.map(toUpload)) }
+async function publish({ text, to, warning, files }: Draft, draft: string, group?: string): Promise<void> {
+  const post = {
+    text,
+    draft,
+    warning: warning?.trim() || null,
+    attachments: await Promise.all(files.map(toUpload)),
+  }
   if (group) return void (await call('groups.post', { ...post, group }))
   const { readers } = await call('posts.create', { ...post, to })
   if (readers === 0) tell(t('Your post is kept, but nobody is in its audience yet.'))
@@ -77,7 +82,7 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
   const ready = !isBlank(draft) && draft.to !== ''
   const send = (): void => {
     if (!ready) return
-    store.send((sent) => publish(sent, group?.id))
+    store.send((sent, key) => publish(sent, key, group?.id))
     setPicking(false)
     input.current?.focus()
   }

@@ -60,11 +60,11 @@ export class DraftStore extends Store<Draft> {
   }
 
   /** Empties the draft at once, so that nobody waits for the network, and brings it back if sending fails. */
-  send(deliver: (draft: Draft) => Promise<unknown>): void {
+  send(deliver: (draft: Draft, key: string) => Promise<unknown>): void {
     const sent = this.get()
-    // The copy on disk stays until the work is done, in case Kith is closed first.
+    // The node is given the key, and removes the copy on disk once the work is done, even if this window has gone.
     this.set({ ...BLANK, to: sent.to })
-    deliver(sent).then(
+    deliver(sent, this.#key).then(
       () => {
         this.change({})
         for (const { preview } of sent.files) if (preview) URL.revokeObjectURL(preview)

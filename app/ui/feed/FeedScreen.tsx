@@ -10,6 +10,7 @@ import { act } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith, useShellState } from '../lib/queries.ts'
+import { Cautions } from '../shell/Cautions.tsx'
 import { PostList } from './PostList.tsx'
 import { HOME } from './usePosts.ts'
 
@@ -54,6 +55,7 @@ function MarkAllRead(): ReactNode {
 export default function FeedScreen(): ReactNode {
   return (
     <Page title={t('Home')} actions={<MarkAllRead />} aside={<CirclesAside />}>
+      <Cautions />
       <Boundary>
         <Composer />
       </Boundary>

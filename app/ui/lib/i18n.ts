@@ -30,7 +30,12 @@ export function isolate(text: string): string {
 }
 
 export function formatBytes(bytes: number): string {
-  const [value, unit] = bytes < 1e6 ? [bytes / 1e3, 'kilobyte'] : [bytes / 1e6, 'megabyte']
+  const [value, unit] =
+    bytes < 1e6
+      ? [bytes / 1e3, 'kilobyte']
+      : bytes < 1e9
+        ? [bytes / 1e6, 'megabyte']
+        : [bytes / 1e9, 'gigabyte']
   const rounded = bytes > 0 ? Math.max(value, 0.1) : 0
   return intl.formatNumber(rounded, { style: 'unit', unit, maximumFractionDigits: 1 })
 }

@@ -15,7 +15,7 @@ export const queries = new QueryClient({
 
 /** The methods, by the start of their names, whose answers a topic can change. */
 const AFFECTED: Record<Topic, RegExp> = {
-  status: /^(status|network)/,
+  status: /^(status|network|storage)/,
   // Names and faces are everywhere.
   people: /^(?!archives\.search|media|groups\.link|local|invite|identity|keychain|limits|shell)/,
   feed: /^(feed|groups\.feed|posts|profile|unread|wall)/,

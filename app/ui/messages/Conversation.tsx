@@ -20,7 +20,7 @@ const dayOf = (message?: MessageView): string | undefined =>
   message && intl.formatDate(message.time, { dateStyle: 'full' })
 
 function Message({
-  message: { author, text, attachments, time, state },
+  message: { author, text, attachments, time, state, waiting },
 }: {
   message: MessageView
 }): ReactNode {
@@ -31,7 +31,7 @@ function Message({
       <RichText text={text} />
       <div className="meta hint">
         <time dateTime={time}>{intl.formatTime(time)}</time>
-        {state && <Delivery state={state} />}
+        {state && <Delivery state={state} waiting={waiting} />}
       </div>
     </div>
   )
@@ -75,8 +75,8 @@ export function Conversation({ who }: { who: string }): ReactNode {
 
   const send = (): void => {
     if (isBlank(draft)) return
-    store.send(async ({ text, files }) =>
-      call('messages.send', { who, text, attachments: await Promise.all(files.map(toUpload)) }),
+    store.send(async ({ text, files }, draft) =>
+      call('messages.send', { who, text, draft, attachments: await Promise.all(files.map(toUpload)) }),
     )
     // The log is laid out from its end, so this is the newest message.
     log.current?.scrollTo({ top: 0 })

@@ -3,20 +3,18 @@ import { useState, type ReactNode } from 'react'
 import type { NetworkView } from '../../../core/network/views.ts'
 import { Button } from '../kit/Button.tsx'
 import { Copyable } from '../kit/Copyable.tsx'
-import { Field, Form, Segments, Tick } from '../kit/fields.tsx'
+import { Field, Form, Tick } from '../kit/fields.tsx'
 import { Page, Section } from '../kit/Page.tsx'
 import { Await, Note } from '../kit/states.tsx'
 import { act, tell } from '../kit/toasts.tsx'
-import { formatBytes, intl, t } from '../lib/i18n.ts'
+import { t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { refresh, useKith } from '../lib/queries.ts'
+import { href } from '../lib/router.ts'
 import { FINDINGS } from './findings.ts'
 import { showForward } from './Forward.tsx'
 import { NextStep } from './NextStep.tsx'
 import { PublicTick } from './public.tsx'
-
-const GIGABYTE = 2 ** 30
-const BUDGETS = [0.5, 2, 10, 50].map((gigabytes) => gigabytes * GIGABYTE)
 
 function Health({ view }: { view: NetworkView }): ReactNode {
   const { findings, links } = view
@@ -89,27 +87,13 @@ function Connect({ addresses }: { addresses: string[] }): ReactNode {
   )
 }
 
-function Giving({ budget }: Pick<NetworkView, 'budget'>): ReactNode {
+function Helping(): ReactNode {
   const helps = useKith('helpers.own', {}).data?.helps ?? false
-  const options = [...new Set([...BUDGETS, budget.bytes])]
-    .sort((a, b) => a - b)
-    .map((bytes) => ({
-      value: String(bytes),
-      label: intl.formatNumber(bytes / GIGABYTE, { style: 'unit', unit: 'gigabyte' }),
-    }))
-  const setBudget = (bytes: string): void =>
-    act(call('network.setBudget', { bytes: Number(bytes) }).then(() => refresh('network.examine')))
   return (
-    <Section
-      title={t('Room for others')}
-      lead={t(
-        'Kith has no server, so every device keeps a share. This one keeps {size} that it cannot read.',
-        {
-          size: formatBytes(budget.held),
-        },
-      )}
-    >
-      <Segments label={t('At most')} options={options} value={String(budget.bytes)} onChange={setBudget} />
+    <Section title={t('Helping others')}>
+      <p>
+        <a href={href('storage')}>{t('Choose how much room this device gives to others')}</a>
+      </p>
       <Tick
         label={t('Also help with other people’s private searches and polls')}
         isSelected={helps}
@@ -128,7 +112,7 @@ export default function NetworkScreen(): ReactNode {
             <Health view={view} />
             <Reaching forwarding={view.forwarding} />
             <Connect addresses={view.addresses} />
-            <Giving budget={view.budget} />
+            <Helping />
           </>
         )}
       </Await>

@@ -34,6 +34,19 @@ export const FINDINGS: Record<FindingCode, string> = {
   ),
   'not-running': t('Kith is not listening, so nobody can reach this device.'),
   waiting: t('Some of your changes are only on this device so far. They go out by themselves.'),
-  'budget-full': t('The room that you give to others is used up. Raise it below if you can spare more.'),
+  'no-room': t(
+    'The devices in reach have no room for some of what you sent. The Storage page says what helps.',
+  ),
+  'budget-full': t(
+    'The room that you give to others is used up. Raise it on the Storage page if you can spare more.',
+  ),
+  'over-budget': t('This device keeps more than the room that you give, until another has taken that over.'),
+  clock: t(
+    'This computer’s date or time seems wrong. Check them in its settings. If they are right, a friend’s are not.',
+  ),
+  rebuilt: t(
+    'Part of what this device keeps for others was damaged, and Kith has mended it. If that happens again, check the disk.',
+  ),
+  'needs-newer': t('Some things that you were sent need a newer Kith. They are kept until you update.'),
   'disk-low': t('The disk is almost full. Free some space.'),
 }

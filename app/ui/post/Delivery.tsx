@@ -1,12 +1,23 @@
 import { Check, CheckCheck, Clock } from 'lucide-react'
 import type { ReactNode } from 'react'
+import type { Waiting } from '../../../core/keeping/views.ts'
 import { t } from '../lib/i18n.ts'
 
 const STATES = {
-  waiting: {
+  unsent: {
     icon: Clock,
     label: t('Waiting'),
     detail: t('Only on this device so far. It goes out by itself.'),
+  },
+  files: {
+    icon: Clock,
+    label: t('Files waiting'),
+    detail: t('The text is out. Its files are only on this device until another has room for them.'),
+  },
+  elsewhere: {
+    icon: Clock,
+    label: t('Files waiting'),
+    detail: t('Its files came from another device of yours, and may still be only there.'),
   },
   stored: {
     icon: Check,
@@ -16,8 +27,13 @@ const STATES = {
   delivered: { icon: CheckCheck, label: t('Delivered'), detail: t('It has reached their device.') },
 }
 
-export function Delivery({ state }: { state: keyof typeof STATES }): ReactNode {
-  const { icon: Icon, label, detail } = STATES[state]
+interface Props {
+  state: 'waiting' | 'stored' | 'delivered'
+  waiting?: Waiting | undefined
+}
+
+export function Delivery({ state, waiting = 'unsent' }: Props): ReactNode {
+  const { icon: Icon, label, detail } = STATES[state === 'waiting' ? waiting : state]
   return (
     <span className={`delivery ${state}`} title={detail}>
       <Icon />

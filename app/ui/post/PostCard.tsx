@@ -113,7 +113,7 @@ export const PostCard = memo(function PostCard({ post, look }: Props): ReactNode
           <div className="meta hint">
             <Time time={post.time} />
             {post.edited && <span>{t('Edited')}</span>}
-            {post.own && look !== 'preview' && <Delivery state={post.own.state} />}
+            {post.own && look !== 'preview' && <Delivery {...post.own} />}
           </div>
         </div>
         {look !== 'preview' && <PostMenu post={post} />}

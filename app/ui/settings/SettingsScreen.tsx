@@ -9,7 +9,7 @@ import { Page, Section } from '../kit/Page.tsx'
 import { Await, Note } from '../kit/states.tsx'
 import { act, complain } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
-import { call, switchDemo, withShell } from '../lib/node.ts'
+import { switchDemo } from '../lib/node.ts'
 import { useKith, useShellState } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
 import { useStore } from '../lib/store.ts'
@@ -20,6 +20,7 @@ import { showShortcuts } from '../shell/shortcuts.tsx'
 import { Phrase } from '../welcome/Phrase.tsx'
 import { ChangePassphrase } from './ChangePassphrase.tsx'
 import { setShortcuts, shortcutsOn } from './preferences.ts'
+import { saveKit } from './save-kit.ts'
 
 const THEMES: { value: Theme; label: string; icon: ReactNode }[] = [
   { value: 'system', label: t('Automatic'), icon: <Monitor /> },
@@ -28,6 +29,7 @@ const THEMES: { value: Theme; label: string; icon: ReactNode }[] = [
 ]
 
 function Identity({ status: { id, protection } }: { status: StatusView }): ReactNode {
+  const isDemo = useShellState().data?.demo === true
   const hasOne = protection === 'passphrase'
   const locking = hasOne ? t('Change passphrase') : t('Set a passphrase')
   return (
@@ -49,7 +51,7 @@ function Identity({ status: { id, protection } }: { status: StatusView }): React
         <Button icon={KeyRound} onPress={() => showDialog(t('Your recovery phrase'), <Phrase />)}>
           {t('Show my recovery phrase')}
         </Button>
-        <Button icon={Download} onPress={() => act(saveKit())}>
+        <Button icon={Download} onPress={() => act(saveKit(isDemo))}>
           {t('Save a recovery kit')}
         </Button>
         {protection !== 'keychain' && (
@@ -60,11 +62,6 @@ function Identity({ status: { id, protection } }: { status: StatusView }): React
       </div>
     </Section>
   )
-}
-
-async function saveKit(): Promise<void> {
-  const kit = new TextEncoder().encode(await call('identity.kit', {}))
-  await withShell((shell) => shell.saveFile('kith-recovery-kit.txt', kit))
 }
 
 export default function SettingsScreen(): ReactNode {

@@ -22,12 +22,12 @@ function Gate(): ReactNode {
   const state = status.data?.state
   const owed = useKith('local.get', { key: PHRASE_OWED }, { enabled: state === 'open' })
   const choice = useKith('network.public', {})
-  const isRestoring = useStore(restoring)
+  const shown = useStore(restoring) ?? state
 
   const failed = [shell, status, owed, choice].find((query) => query.isLoadingError)
   if (failed) return <Problem error={failed.error} retry={() => location.reload()} />
-  if (state === 'empty' || isRestoring) return <Welcome />
-  if (state === 'locked') return <Unlock />
+  if (shown === 'empty') return <Welcome />
+  if (shown === 'locked') return <Unlock />
   if (!shell.data || owed.isPending || choice.isPending) return <Loading label={t('Opening Kith…')} />
   if (owed.data !== null) return <KeepPhrase />
   return choice.data?.undecided ? <AskPublic /> : frame

@@ -17,17 +17,19 @@ export function StatusLine(): ReactNode {
   if (!status) return null
   const alone = status.peers === 0
   const isTextOnly = !alone && status.textOnly === status.peers
+  const isOutOfRoom = !alone && !isTextOnly && status.outOfRoom
   let headline = t('Up to date')
   if (isError) headline = t('Kith has stopped')
   else if (alone) headline = t('Nobody in reach')
   else if (isTextOnly) headline = t('Text only')
+  else if (isOutOfRoom) headline = t('Out of room')
   else if (status.syncing) headline = t('Looking for news…')
   else if (status.waiting > 0) headline = t('Sending…')
   else if (status.lastSync === null) headline = t('Connected')
 
   return (
     <section
-      className={alone || isTextOnly || isError ? 'status alone' : 'status'}
+      className={alone || isTextOnly || isOutOfRoom || isError ? 'status alone' : 'status'}
       aria-label={t('Connection')}
       data-syncing={status.syncing || undefined}
     >
@@ -41,6 +43,12 @@ export function StatusLine(): ReactNode {
             <>
               {t('Photos and files wait for a better connection.')}{' '}
               <a href={href('network')}>{t('What helps')}</a>
+            </>
+          )}
+          {isOutOfRoom && !isError && (
+            <>
+              {t('Some of what you sent is only on this device.')}{' '}
+              <a href={href('storage')}>{t('What helps')}</a>
             </>
           )}
           {alone && !isError && (

@@ -2,6 +2,7 @@ import {
   Bell,
   Blend,
   BookUser,
+  HardDrive,
   House,
   Library,
   MessageCircle,
@@ -90,6 +91,11 @@ export const SCREENS: Screen[] = [
     path: 'network',
     view: lazy(() => import('../network/NetworkScreen.tsx')),
     link: { label: t('Network'), icon: Radio, key: 'w' },
+  },
+  {
+    path: 'storage',
+    view: lazy(() => import('../storage/StorageScreen.tsx')),
+    link: { label: t('Storage'), icon: HardDrive, key: 'o' },
   },
   {
     path: 'settings',

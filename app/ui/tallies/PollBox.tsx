@@ -60,6 +60,8 @@ function Results({ poll: { options, counts, voters, threshold, mean } }: { poll:
 function standingOf({ vote }: PollView, held: boolean): string | undefined {
   if (!vote) return undefined
   if (vote.waiting) return t('The proxy is away. Your vote is saved, and goes out when it is back.')
+  if (vote.refusal === 'unreachable')
+    return t('The proxy stayed away for a month, so your vote was not sent.')
   if (vote.refusal === 'already-voted') return t('You have already voted, on another device.')
   if (vote.refusal === 'not-eligible') return t('Only those who could read this when it was asked can vote.')
   if (vote.refusal) return t('This poll takes no more votes.')
@@ -67,7 +69,9 @@ function standingOf({ vote }: PollView, held: boolean): string | undefined {
 }
 
 function Ballot({ poll, own }: { poll: PollView; own: boolean }): ReactNode {
-  const { id, vote, voters, threshold, ends } = poll
+  const { id, voters, threshold, ends } = poll
+  // A vote that was given up can be cast again.
+  const vote = poll.vote?.refusal === 'unreachable' ? null : poll.vote
   const [choice, setChoice] = useState<string | null>(null)
   const cast = useMutation({ mutationFn: (option: string) => call('polls.vote', { poll: id, option }) })
   const standing = cast.isPending ? undefined : standingOf(poll, cast.data?.held ?? false)
@@ -99,7 +103,7 @@ function Ballot({ poll, own }: { poll: PollView; own: boolean }): ReactNode {
       </RadioGroup>
       {cast.error && !vote && <Problem error={cast.error} />}
       <div role="status">
-        {standing && <Note caution={vote?.waiting || vote?.refusal !== null}>{standing}</Note>}
+        {standing && <Note caution={poll.vote?.waiting || poll.vote?.refusal !== null}>{standing}</Note>}
       </div>
       <div className="row">
         {(!vote || cast.isPending) && (

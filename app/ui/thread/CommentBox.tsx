@@ -23,7 +23,9 @@ export function CommentBox({ post, parent, onDone }: Props): ReactNode {
   const [draft, store] = useDraft(`comment/${parent?.id ?? post.id}`)
   const send = (): void => {
     if (isBlank(draft)) return
-    store.send(({ text }) => call('threads.comment', { post: post.id, text, parent: parent?.id }))
+    store.send(({ text }, draft) =>
+      call('threads.comment', { post: post.id, text, draft, parent: parent?.id }),
+    )
     onDone?.()
   }
   return (

@@ -2,9 +2,10 @@ import './welcome.css'
 import type { ReactNode } from 'react'
 import { Await, Note } from '../kit/states.tsx'
 import { t } from '../lib/i18n.ts'
-import { useKith } from '../lib/queries.ts'
+import { useKith, useShellState } from '../lib/queries.ts'
 
 export function Phrase(): ReactNode {
+  const isDemo = useShellState().data?.demo
   return (
     <Await query={useKith('identity.phrase', {}, { fresh: true })}>
       {(phrase) => (
@@ -15,7 +16,11 @@ export function Phrase(): ReactNode {
             ))}
           </ol>
           <Note caution>
-            {t('Anyone who has these words can read everything and write as you. Nobody can reset them.')}
+            {isDemo
+              ? t(
+                  'These are the words of a fictional person in the demo town. They bring back nothing of yours.',
+                )
+              : t('Anyone who has these words can read everything and write as you. Nobody can reset them.')}
           </Note>
         </>
       )}

@@ -6,9 +6,9 @@ import { complain } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
 import { call, switchDemo } from '../lib/node.ts'
 import { refresh } from '../lib/queries.ts'
-import { PublicTick } from '../network/public.tsx'
-import { PHRASE_OWED, restoring } from './progress.ts'
+import { PHRASE_OWED } from './progress.ts'
 import { useProtection } from './protection.tsx'
+import { Restore } from './Restore.tsx'
 import { Stage } from './Stage.tsx'
 
 function Create({ onRestore }: { onRestore: () => void }): ReactNode {
@@ -42,53 +42,6 @@ function Create({ onRestore }: { onRestore: () => void }): ReactNode {
           {t('Visit the demo town')}
         </Button>
       </div>
-    </Stage>
-  )
-}
-
-function Restore({ onBack }: { onBack: () => void }): ReactNode {
-  const [phrase, setPhrase] = useState('')
-  const [peer, setPeer] = useState('')
-  const protection = useProtection()
-  const restore = async (): Promise<void> => {
-    restoring.set(true)
-    try {
-      await call('identity.restore', { phrase, peer: peer.trim() || undefined, ...protection.chosen() })
-    } finally {
-      await refresh('status')
-      restoring.set(false)
-    }
-  }
-  return (
-    <Stage
-      title={t('Welcome back')}
-      lead={t('Your twelve words bring back your friends, circles and posts.')}
-    >
-      <Form
-        action={t('Restore')}
-        submit={restore}
-        ready={protection.ready}
-        others={<Button onPress={onBack}>{t('Back')}</Button>}
-      >
-        <Field
-          label={t('Recovery phrase')}
-          hint={t('The twelve words, or your whole recovery kit.')}
-          rows={3}
-          spellCheck="false"
-          value={phrase}
-          onChange={setPhrase}
-          autoFocus
-        />
-        <PublicTick />
-        <Field
-          label={t('An invite or an address')}
-          hint={t('Needed only if Kith finds nobody by itself. Any friend’s invite will do.')}
-          spellCheck="false"
-          value={peer}
-          onChange={setPeer}
-        />
-        {protection.fields}
-      </Form>
     </Stage>
   )
 }

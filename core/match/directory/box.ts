@@ -1,13 +1,13 @@
 /** The paper's isolated box: it holds encrypted tables, and does step 3 of Algorithm 2. It needs no identity. */
 import { z } from 'zod'
 import { asBuffer, concat, toHex } from '../../base/bytes.ts'
-import type { Clock } from '../../base/clock.ts'
 import { bytes32, bytesUpTo, count } from '../../base/codec.ts'
 import { hash } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { DAY, LIMITS } from '../../base/limits.ts'
 import type { Tasks } from '../../base/tasks.ts'
 import { procedure } from '../../roles/procedure.ts'
+import type { Timekeeper } from '../../network/timekeeper.ts'
 import type { Roles } from '../../roles/roles.ts'
 import type { Store } from '../../store/store.ts'
 import { bucketOf, findEntries, PROBE_BYTES } from './lookup-table.ts'
@@ -64,12 +64,12 @@ export function hostDirectories({
   roles: { host },
   store,
   tasks,
-  clock,
+  time,
 }: {
   roles: Roles
   store: Store
   tasks: Tasks
-  clock: Clock
+  time: Pick<Timekeeper, 'steady'>
 }): void {
   const find = (edition: Uint8Array): Table | undefined =>
     store.get('SELECT * FROM directory_tables WHERE edition = ?', toHex(edition))
@@ -115,7 +115,12 @@ export function hostDirectories({
     store.transaction(() => {
       const edition = toHex(editionOf(secret))
       if (
-        store.run('INSERT OR IGNORE INTO directory_tables VALUES (NULL, ?, ?, ?)', edition, bits, clock.now())
+        store.run(
+          'INSERT OR IGNORE INTO directory_tables VALUES (NULL, ?, ?, ?)',
+          edition,
+          bits,
+          time.steady(),
+        )
       )
         host.quota.charge(`directory/${edition}`, range, TABLE_COST)
       return null
@@ -145,8 +150,8 @@ export function hostDirectories({
       store.transaction(() => {
         const [table, probes, found] = [need(edition), asBuffer(bytes), [] as Uint8Array[]]
         store.mapFile()
-        if (clock.now() - table.touched > DAY)
-          store.run('UPDATE directory_tables SET touched = ? WHERE serial = ?', clock.now(), table.serial)
+        if (time.steady() - table.touched > DAY)
+          store.run('UPDATE directory_tables SET touched = ? WHERE serial = ?', time.steady(), table.serial)
         // Most requests end early, so the first step is short.
         for (let [at, size, step] = [0, 0, FIRST_STEP]; at < probes.length; step = STEP) {
           const pieces = answer(table, probes.subarray(at, (at += step * PROBE_BYTES)))
@@ -163,7 +168,7 @@ export function hostDirectories({
 
   const sweep = (): void =>
     store
-      .all<Table>('SELECT * FROM directory_tables WHERE touched < ?', clock.now() - LIMITS.recordLifetimeMs)
+      .all<Table>('SELECT * FROM directory_tables WHERE touched < ?', time.steady() - LIMITS.recordLifetimeMs)
       .forEach(drop)
   tasks.daily('dropping unused directories', sweep)
 }

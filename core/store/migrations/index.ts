@@ -4,6 +4,7 @@ import network002 from './network-002-roles.ts'
 import network003 from './network-003-search.ts'
 import network004 from './network-004-tallies.ts'
 import network005 from './network-005-matching.ts'
+import network006 from './network-006-promises.ts'
 import profile001 from './profile-001-records.ts'
 import profile002 from './profile-002-keys.ts'
 import profile003 from './profile-003-walls.ts'
@@ -16,8 +17,10 @@ import profile009 from './profile-009-tallies.ts'
 import profile010 from './profile-010-matching.ts'
 import profile011 from './profile-011-comparing.ts'
 import profile012 from './profile-012-restore-points.ts'
+import profile013 from './profile-013-ledger.ts'
+import profile014 from './profile-014-newer-data.ts'
 
-export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005]
+export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
 export const PROFILE_MIGRATIONS = [
   profile001,
   profile002,
@@ -31,4 +34,6 @@ export const PROFILE_MIGRATIONS = [
   profile010,
   profile011,
   profile012,
+  profile013,
+  profile014,
 ]

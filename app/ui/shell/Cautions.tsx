@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react'
+import { Note } from '../kit/states.tsx'
+import { t } from '../lib/i18n.ts'
+import { useKith } from '../lib/queries.ts'
+import { FINDINGS } from '../network/findings.ts'
+
+/** What makes the feed wrong or incomplete, said above it. */
+export function Cautions(): ReactNode {
+  const status = useKith('status', {}).data
+  if (!status) return null
+  return (
+    <>
+      {status.clockErrorMs !== 0 && <Note caution>{FINDINGS.clock}</Note>}
+      {status.needsNewer > 0 && (
+        <Note>
+          {t(
+            '{count, plural, one {Something that you were sent needs} other {# things that you were sent need}} a newer Kith. Nothing is lost: update Kith to see it all.',
+            { count: status.needsNewer },
+          )}
+        </Note>
+      )}
+    </>
+  )
+}

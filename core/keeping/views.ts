@@ -1,0 +1,31 @@
+/**
+ * Why something of ours is not stored. `unsent`: no other node has its words. `files`: none has all of its files.
+ * `elsewhere`: its files came from another device of ours, and have not all been found on the network.
+ */
+export type Waiting = 'unsent' | 'files' | 'elsewhere'
+
+export interface StorageView {
+  /** Posts and messages that no other device has whole, the newest first. `person` is whom a message is for. */
+  onlyHere: {
+    id: string
+    kind: 'post' | 'message'
+    waiting: Waiting
+    time: string
+    excerpt: string
+    person: { id: string; name: string } | null
+  }[]
+  /** This account's own records, those held for others, and copies of other people's files. */
+  bytes: { own: number; held: number; cached: number }
+  /** The budget, its shares, and the free disk, which is `null` for a node that lives in memory. */
+  room: { budget: number; held: number; cache: number; suggested: number; freeDisk: number | null }
+  /** How much of what is held is spare copies, and how much is over the budget because nobody has taken it over. */
+  held: { spare: number; excess: number; full: boolean }
+  /** This account's files, and the posts whose files take the most. Holders keep `lingering` ones until they expire. */
+  files: {
+    count: number
+    bytes: number
+    largest: { post: string; bytes: number; time: string; excerpt: string; lingering: boolean }[]
+  }
+  /** Nodes that answer have turned something of ours away for lack of room. */
+  outOfRoom: boolean
+}

@@ -1,0 +1,96 @@
+/** The released Kith and today's, on the same folders and side by side. These run on loopback. */
+import { randomBytes } from 'node:crypto'
+import { readFileSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { World } from '../../core/sim/world.ts'
+import { befriend, Home, LAUNCHER } from '../support/kith.ts'
+import { scratch } from '../support/processes.ts'
+import { released } from './bed/release.ts'
+
+const oldHome = () => Object.assign(new Home(), { launcher: released('0.1.0')[1] })
+
+async function settle(home, name, peer) {
+  return Object.assign(home, await home.json('init', '--name', name, '--length', '2', '--peer', peer))
+}
+
+async function restore(home, { phrase }, peer) {
+  expect(await home.run(['restore', '--peer', peer], { input: phrase })).toMatchObject({ status: 0 })
+  return home
+}
+
+function file(bytes) {
+  const path = join(scratch(), 'file.bin')
+  writeFileSync(path, randomBytes(bytes))
+  return path
+}
+
+async function expectFile(reader, text, path) {
+  const { attachments } = (await reader.json('feed')).find((post) => post.text === text)
+  const saved = join(scratch(), 'saved.bin')
+  await reader.text('save', attachments[0].id, saved)
+  expect(readFileSync(saved).equals(readFileSync(path))).toBe(true)
+}
+
+async function stop(node) {
+  node.child.kill('SIGTERM')
+  await node.ended
+}
+
+test("a released holder's folder and profile open whole, and released nodes go on using them", async () => {
+  const holder = oldHome()
+  let node = await holder.serve()
+  const listen = node.address.split('/p2p/')[0]
+  const [ada, bo] = [
+    await settle(oldHome(), 'Ada', node.address),
+    await settle(oldHome(), 'Bo', node.address),
+  ]
+  await befriend(ada, bo)
+  const [first, second, third] = [file(700_000), file(700_000), file(6_000_000)]
+  await ada.json('post', 'before', '--attach', first)
+  await bo.json('message', 'Ada', 'hello')
+  const { held } = await holder.json('status')
+  await stop(node)
+
+  holder.launcher = LAUNCHER
+  node = await holder.serve('--listen', listen)
+  expect((await holder.json('status')).held).toEqual(held)
+  await expectFile(await restore(new Home(), bo, node.address), 'before', first)
+  expect(await bo.json('post', 'from the old', '--attach', second)).toMatchObject({ replicas: 1 })
+
+  ada.launcher = LAUNCHER
+  expect(await ada.json('feed', '--offline')).toMatchObject([{ text: 'before', own: { state: 'stored' } }])
+  await expectFile(ada, 'from the old', second)
+  expect(await ada.json('messages', 'Bo')).toMatchObject([{ text: 'hello' }])
+  const { id } = await ada.json('post', 'from the new', '--attach', third)
+  await expectFile(bo, 'from the new', third)
+  expect((await ada.json('storage')).onlyHere).toEqual([])
+
+  // The released Kith reads a vault that today's has written, and the old folder gives its room back.
+  await expectFile(await restore(oldHome(), ada, node.address), 'from the new', third)
+  await ada.json('delete', id)
+  await stop(node)
+  expect(statSync(join(holder.path, 'network.db')).size).toBeLessThan(held.bytes + 1_600_000)
+})
+
+test("today's Kith stores with a released holder, and gives a released friend history in bundles", async (context) => {
+  const node = await oldHome().serve()
+  const ada = await settle(new Home(), 'Ada', node.address)
+  const world = new World()
+  context.onTestFinished(() => world.stop())
+  const author = await world.holder({ home: ada.path, mode: 'command' })
+  const ids = await Promise.all(
+    Array.from({ length: 270 }, (_, n) => author.call('posts.create', { text: `${n}` })),
+  )
+  await author.call('posts.edit', { post: ids[0].id, text: 'edited' })
+  await author.stop()
+
+  const path = file(700_000)
+  const { id, replicas } = await ada.json('post', 'with a file', '--attach', path)
+  expect(replicas).toBe(1)
+  const bo = await settle(oldHome(), 'Bo', node.address)
+  await befriend(ada, bo)
+  expect(await bo.json('feed', '--from', 'Ada', '--limit', '1000')).toHaveLength(271)
+  expect(await ada.json('delete', id)).toMatchObject({ replicas: 1 })
+  expect(await bo.json('feed', '--from', 'Ada', '--limit', '1000')).toHaveLength(270)
+})
