@@ -35,7 +35,7 @@ test('a family that is out of room is told so, told what helps, and sees it mend
   await expect(onlyHere).toContainText('Delete posts with large files')
   await ada.audit()
   await ada.main.getByRole('region', { name: 'Your files' }).getByRole('link', { name: 'The lake' }).click()
-  await ada.pick(button(ada.post('The lake'), /^More/), 'Delete')
+  await ada.pick(button(ada.post('The lake'), 'Post options'), 'Delete')
   await ada.finish('Delete')
   await ada.go('Storage')
   await expect(onlyHere).toContainText('is also on another device')

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react'
 import { Note } from '../kit/states.tsx'
 import { t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
+import { href } from '../lib/router.ts'
 import { FINDINGS } from '../network/findings.ts'
 
 /** What makes the feed wrong or incomplete, said above it. */
@@ -11,6 +12,12 @@ export function Cautions(): ReactNode {
   return (
     <>
       {status.clockErrorMs !== 0 && <Note caution>{FINDINGS.clock}</Note>}
+      {status.outOfRoom && status.peers > 0 && (
+        <Note caution>
+          {t('The devices in reach have no room for some of what you sent.')}{' '}
+          <a href={href('storage')}>{t('See what is waiting')}</a>
+        </Note>
+      )}
       {status.needsNewer > 0 && (
         <Note>
           {t(

@@ -41,7 +41,7 @@ function OnlyHere({ onlyHere, outOfRoom }: StorageView): ReactNode {
         </Note>
       )}
       {onlyHere.length > 0 && (
-        <ul>
+        <ul className="storage-list">
           {onlyHere.slice(0, SHOWN).map(({ id, person, excerpt, time, waiting }) => (
             <li key={id}>
               <a
@@ -89,7 +89,7 @@ function OwnFiles({ files: { count, bytes, largest } }: StorageView): ReactNode 
   return (
     <Section title={t('Your files')} lead={lead}>
       {largest.length > 0 && (
-        <ul aria-label={t('The posts with the largest files')}>
+        <ul className="storage-list" aria-label={t('The posts with the largest files')}>
           {largest.map(({ post, excerpt, time, bytes, lingering }) => (
             <li key={post}>
               <a className="list-link storage-item" href={href('post', post)}>
