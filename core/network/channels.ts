@@ -29,6 +29,8 @@ export interface Listener {
   only?: (payload: Uint8Array) => boolean
   /** The channel is a lasting record, so this account keeps the blocks of its long entries alive. */
   lasting?: boolean
+  /** Who knows the channel is itself a secret, so holders must not see who reads it. */
+  hidden?: boolean
   /** Called when a holder says that there is something new. */
   onChange?: () => unknown
 }
@@ -66,7 +68,8 @@ export class Channels {
   }
 
   /** Saves an entry here, under an id of the caller's. It leaves with the next flush. */
-  append(secret: Uint8Array, id: string, payload: Uint8Array): void {
+  append(secret: Uint8Array, id: string, payload: Uint8Array, options: { hidden?: boolean } = {}): void {
+    void options
     const packed = this.#services.blobs.pack(payload, LARGE_ENTRY - SEAL_OVERHEAD)
     const size = packed.length + SEAL_OVERHEAD <= SMALL_ENTRY ? SMALL_ENTRY : LARGE_ENTRY
     const entry = seal(derive(secret, 'channel-key'), packed, size)

@@ -176,7 +176,7 @@ export class Threads {
     // A group's threads travel under its newest key, because someone removed still knows this channel.
     if (post.group_id) return this.#services.groupPosts.say(post, note)
     const published = await publisher.change(() => {
-      channels.append(channel, note.id, note.bytes)
+      channels.append(channel, note.id, note.bytes, { hidden: true })
       remarks.apply(post, note)
     })
     return { id: note.id, ...published }
@@ -191,6 +191,7 @@ export class Threads {
       receive: (bytes) => posts.exists(post.id) && remarks.apply(post, verifyNote(channel, REMARK, bytes)),
       onChange: () => this.#pull(post),
       lasting: true,
+      hidden: true,
     })
     if (!posts.exists(post.id)) channels.forget(channel)
   }

@@ -19,6 +19,10 @@ import profile011 from './profile-011-comparing.ts'
 import profile012 from './profile-012-restore-points.ts'
 import profile013 from './profile-013-ledger.ts'
 import profile014 from './profile-014-newer-data.ts'
+import profile015 from './profile-015-invites.ts'
+import profile016 from './profile-016-withdrawing.ts'
+import profile017 from './profile-017-floods.ts'
+import profile018 from './profile-018-forwarding.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
 export const PROFILE_MIGRATIONS = [
@@ -36,4 +40,8 @@ export const PROFILE_MIGRATIONS = [
   profile012,
   profile013,
   profile014,
+  profile015,
+  profile016,
+  profile017,
+  profile018,
 ]
