@@ -24,6 +24,8 @@ export type Label =
   | 'blob-chunk'
   | 'release-token'
   | 'release-lock'
+  | 'forward-request'
+  | 'forward-reply'
   | 'channel-key'
   | 'channel-writer'
   | 'channel-id'

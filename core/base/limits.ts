@@ -84,6 +84,14 @@ export const LIMITS = {
   /** A record that is sent counts once more for each this many bytes. */
   bytesPerRecordCharged: 2 * KiB,
   connections: 1000,
+  /** A sealed request or reply, with its padding. */
+  sealedBytes: 1280 * KiB,
+  /** What a node passes on for each address range, in requests and in units of `bytesPerRecordCharged`. */
+  forwardRate: { perSecond: 1000, burst: 40_000 },
+  /** Sealed requests that may still be told of changes. Readers renew theirs about every ten minutes. */
+  sealedWatches: { inAll: 50_000, perForwarder: 4096, lifetimeMs: 20 * MINUTE },
+  /** A file that is larger, and is not a photo, is fetched without a forwarder. */
+  hiddenFileBytes: 4 * MiB,
 
   // Helper roles
   roleMessageBytes: 2 * MiB - 1 * KiB,

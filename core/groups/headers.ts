@@ -92,7 +92,7 @@ export class Headers {
   async pull(group: GroupId): Promise<boolean> {
     const { store, network, records, watches, memberships, groupEnclave, events } = this.#services
     const card = memberships.card(group)
-    const reading = records.read(headerAddress(card), { watch: watches.enabled })
+    const reading = records.read(headerAddress(card), { watch: watches.enabled, thorough: true })
     const slot = await reading.confirm()
     if (slot?.kind !== 'slot') return false
     const offered = unlessRefused(() => openHeader(card, slot.value))

@@ -45,7 +45,7 @@ export class Tree {
   async adopt(ref: BlobRef, adopted: Set<string>, depth = 0): Promise<void> {
     if (adopted.has(toHex(ref.root))) return
     adopted.add(toHex(ref.root))
-    const data = await this.#blobs.get(ref, LIMITS.groupListBytes, { keep: 'channel' })
+    const data = await this.#blobs.get(ref, LIMITS.groupListBytes, { keep: 'wall' })
     if (!data || depth === 0) return
     const children = NODE.decode(data).map(([, child]) => child)
     if (depth === 1) await Promise.all(children.map((leaf) => this.adopt(leaf, adopted)))

@@ -146,7 +146,7 @@ test('a former friend no longer sees which records there are', async () => {
   days = 40
   for (const member of [ada, bo, cy])
     await member.call('feed.list', { pull: true }).then(() => member.call('sync', {}))
-  const block = ada.node.account.records.ownBlocks().at(-1)
+  const block = ada.node.account.records.ownBlocks('file').at(-1)
   expect([bo, cy].map(({ node }) => node.network.held.loyalties.standingOf(block))).toEqual([
     'friend',
     'stranger',

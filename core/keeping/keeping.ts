@@ -33,6 +33,7 @@ const LIST = format(
   z.object({ addresses: bytesUpTo(32 * PART.most), more: z.boolean() }),
 )
 const REFRESH_MS = 30 * DAY
+const LISTED_EVERY_MS = 7 * DAY
 const FRIENDS_AT_ONCE = 20
 
 interface Services {
@@ -80,11 +81,13 @@ export class Keeping {
     })
   }
 
-  /** Brings our own list up to date. Key files and boxes are not in it: their readers have copies to republish. */
+  /** Brings our own list up to date. Key files and channels are not in it: their readers have copies to republish. */
   async publishList(): Promise<void> {
     const { identity, store, network, records, vaultSync } = this.#services
     const { writer, secret } = identity.keeping(this.#services.audiences.roster.unfriendings)
-    const parts = batches([vaultSync.address, ...records.ownBlocks()], PART.most).slice(0, MOST_PARTS)
+    this.#listContents()
+    const blocks = [...records.ownBlocks('wall'), ...store.column<Address>('SELECT address FROM listed')]
+    const parts = batches([vaultSync.address, ...blocks], PART.most).slice(0, MOST_PARTS)
     const lists = parts.map((part, index) => {
       const size = Math.max(PART.least, 2 ** Math.ceil(Math.log2(part.length)))
       // The padding must not change between versions, or comparing two would give it away.
@@ -137,6 +140,21 @@ export class Keeping {
         store.run('UPDATE kept_lists SET refreshed = ? WHERE person = ?', clock.now(), person)
       })
     }
+  }
+
+  /**
+   * Long texts and files join and leave the list only once a week. If it changed with a post, a friend outside that
+   * post's audience could tell its envelope from cover.
+   */
+  #listContents(): void {
+    const { store, records, clock } = this.#services
+    if (Math.abs(clock.now() - Number(store.setting('listed'))) < LISTED_EVERY_MS) return
+    store.transaction(() => {
+      store.run('DELETE FROM listed')
+      for (const address of records.ownBlocks('text', 'file'))
+        store.run('INSERT INTO listed VALUES (?)', address)
+      store.setSetting('listed', String(clock.now()))
+    })
   }
 
   /** `undefined` when no peer answered. */

@@ -195,7 +195,8 @@ export class Media {
         `There is no attachment ${quoted(id)} here. Read the feed to see their ids.`,
       )
     const attachment = ATTACHMENT.decode(bytes)
-    const data = await this.#services.blobs.get(attachment.blob, LIMITS.fileBytes, { keep: 'copy' })
+    const hidden = !('name' in attachment) || attachment.blob.size <= LIMITS.hiddenFileBytes
+    const data = await this.#services.blobs.get(attachment.blob, LIMITS.fileBytes, { keep: 'copy', hidden })
     if (!data)
       throw new KithError(
         'unreachable',

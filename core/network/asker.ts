@@ -2,6 +2,7 @@ import pLimit from 'p-limit'
 import { batches, getOrCreate } from '../base/collections.ts'
 import { LIMITS, MINUTE, SECOND } from '../base/limits.ts'
 import type { Holders, Peer } from './holders.ts'
+import { Lots } from './lots.ts'
 import type { Answer, Item } from './wire.ts'
 
 /** After this long another holder is asked as well. Of 300 reads a few are this slow, and the feed waits for all. */
@@ -23,6 +24,8 @@ interface Question {
 
 /** Gathers the questions of the same moment into one request for each holder, oldest first. */
 export class Asker {
+  /** The order in which this reader draws the holders that must agree. */
+  readonly lots = new Lots()
   readonly #holders: Holders
   readonly #inFlight = pLimit(LIMITS.requestsInFlight)
   readonly #shunned = new Set<Peer>()

@@ -54,13 +54,13 @@ export class Blobs {
   }
 
   /** Saves the blocks here. They leave with the next flush. */
-  put(data: Uint8Array, { media = false } = {}): BlobRef {
+  put(data: Uint8Array, { media = false, part }: { media?: boolean; part?: Part } = {}): BlobRef {
     const key = randomBytes(KEY_BYTES)
     const save = (index: number, plain: Uint8Array): Uint8Array => {
       const blockKey = chunkKey(key, index)
       const nonce = media ? nonceFor(releaseToken(this.#ownerSecret, blockKey)) : undefined
       const block = blockOf(seal(blockKey, plain, blockSize(plain.length + SEAL_OVERHEAD), nonce))
-      this.#records.put(block, media ? 'media' : 'blocks')
+      this.#records.put(block, media ? 'media' : 'blocks', part)
       return fromHex(block.address)
     }
     const step = (media ? MEDIA_BLOCK : USUAL_BLOCK) - SEAL_OVERHEAD
@@ -119,11 +119,11 @@ export class Blobs {
   }
 
   /** At most `room` bytes that stand for `payload`, however long it is. */
-  pack(payload: Uint8Array, room: number): Uint8Array {
+  pack(payload: Uint8Array, room: number, part: Part = 'text'): Uint8Array {
     if (payload.length > LIMITS.bodyBytes)
       throw new KithError('too-large', 'That is too long to send. Shorten it.')
     const inline = PARCEL.encode(payload)
-    return inline.length <= room ? inline : PARCEL.encode(this.put(payload))
+    return inline.length <= room ? inline : PARCEL.encode(this.put(payload, { part }))
   }
 
   /** `undefined` when the payload cannot be had just now. */

@@ -14,7 +14,7 @@ import type { Ledger } from './ledger.ts'
 import { boxAddress, boxOf, type Address, type Box } from './record.ts'
 import type { Records } from './records.ts'
 import type { Watches } from './watches.ts'
-import { write } from './writing.ts'
+import { writeBy } from './writing.ts'
 
 const [SMALL_ENTRY, LARGE_ENTRY] = LIMITS.boxEntrySizes
 const RECHECKED = 3
@@ -39,6 +39,7 @@ interface Waiting {
   id: string
   secret: Uint8Array
   entry: Uint8Array
+  hidden: number
 }
 
 interface Services {
@@ -68,12 +69,17 @@ export class Channels {
   }
 
   /** Saves an entry here, under an id of the caller's. It leaves with the next flush. */
-  append(secret: Uint8Array, id: string, payload: Uint8Array, options: { hidden?: boolean } = {}): void {
-    void options
-    const packed = this.#services.blobs.pack(payload, LARGE_ENTRY - SEAL_OVERHEAD)
+  append(secret: Uint8Array, id: string, payload: Uint8Array, { hidden = false } = {}): void {
+    const packed = this.#services.blobs.pack(payload, LARGE_ENTRY - SEAL_OVERHEAD, 'channel')
     const size = packed.length + SEAL_OVERHEAD <= SMALL_ENTRY ? SMALL_ENTRY : LARGE_ENTRY
     const entry = seal(derive(secret, 'channel-key'), packed, size)
-    this.#services.store.run('INSERT OR IGNORE INTO channel_outbox VALUES (?, ?, ?)', id, secret, entry)
+    this.#services.store.run(
+      'INSERT OR IGNORE INTO channel_outbox VALUES (?, ?, ?, ?)',
+      id,
+      secret,
+      entry,
+      Number(hidden),
+    )
   }
 
   /** Whether no other node has an entry of ours, yet or any more. */
@@ -90,7 +96,7 @@ export class Channels {
 
   async pull(secret: Uint8Array, listener: Listener): Promise<void> {
     const { store, records, watches, parked, clock } = this.#services
-    const { onChange } = listener
+    const { onChange, hidden } = listener
     if (!listener.only) parked.replay(['channel', idOf(secret)], listener.receive)
     const open = store.number('SELECT open FROM channels WHERE id = ?', idOf(secret))
     // A full box can still gain an entry: from a writer who had not seen it full, or from across a partition.
@@ -99,15 +105,14 @@ export class Channels {
     const earlier = Array.from({ length: open - recent }, (_, offset) => recent + offset)
     if (recent > 0) earlier.unshift(Math.floor(clock.chance() * recent))
     const rechecks = earlier.map(async (index) => {
-      const record = await records.read(this.#address(secret, index)).confirm()
-      if (record?.kind === 'box') await this.#take(secret, index, record, listener)
+      const box = await records.box(this.#address(secret, index), { hidden })
+      if (box) await this.#take(secret, index, box, listener)
     })
     const walk = async (): Promise<void> => {
-      for await (const { index, address, box } of this.#walk(
-        secret,
-        open,
-        watches.enabled && onChange !== undefined,
-      )) {
+      for await (const { index, address, box } of this.#walk(secret, open, {
+        watch: watches.enabled && onChange !== undefined,
+        hidden,
+      })) {
         if (onChange) watches.add(address, onChange)
         if (!box) continue
         await this.#take(secret, index, box, listener)
@@ -122,15 +127,21 @@ export class Channels {
 
   /** Sends what is waiting. Resolves to the fewest other nodes that stored any one entry, or `Infinity`. */
   async flush({ selfOnly }: { selfOnly: boolean }): Promise<number> {
+    const rows = this.#services.store.all<Waiting>('SELECT * FROM channel_outbox ORDER BY rowid')
+    const kinds = [...Map.groupBy(rows, ({ hidden }) => hidden === 1)]
+    return Math.min(
+      ...(await Promise.all(kinds.map(([hidden, alike]) => this.#send(alike, { hidden, selfOnly })))),
+    )
+  }
+
+  async #send(rows: Waiting[], way: { hidden: boolean; selfOnly: boolean }): Promise<number> {
     const { store, holders, records, ledger } = this.#services
-    const rows = store.all<Waiting>('SELECT id, secret, entry FROM channel_outbox ORDER BY rowid')
     const channels = [...Map.groupBy(rows, ({ secret }) => toHex(secret)).values()]
-    const placed = (await Promise.all(channels.map((waiting) => this.#place(waiting)))).flat()
-    const include = selfOnly ? (peer: string) => peer === holders.self : undefined
-    const results = await write(
+    const placed = (await Promise.all(channels.map((waiting) => this.#place(waiting, way.hidden)))).flat()
+    const results = await writeBy(
       holders,
       placed.map(({ box }) => box),
-      include,
+      way,
     )
     store.transaction(() => {
       results.forEach(({ record, storedBy }, index) => {
@@ -171,7 +182,7 @@ export class Channels {
   }
 
   /** Boxes are chosen at the moment of sending, because the open one may have filled while an entry waited. */
-  async #place(waiting: Waiting[]): Promise<{ box: Box; ids: string[] }[]> {
+  async #place(waiting: Waiting[], hidden: boolean): Promise<{ box: Box; ids: string[] }[]> {
     const secret = (waiting[0] as Waiting).secret
     const placed: { box: Box; ids: string[] }[] = []
     const left = new Map(waiting.map((row) => [toHex(row.entry), row]))
@@ -189,7 +200,7 @@ export class Channels {
     const open = store.number('SELECT open FROM channels WHERE id = ?', channel)
     const from = Math.max(open, store.number('SELECT box FROM channel_tips WHERE id = ?', channel))
     let next: number | undefined
-    for await (const { index, address, box } of this.#walk(secret, from, false)) {
+    for await (const { index, address, box } of this.#walk(secret, from, { hidden })) {
       const entries = box?.entries ?? []
       const already = entries.flatMap(({ data }) => left.get(toHex(data)) ?? [])
       const fresh = [...left.values()].filter((row) => !already.includes(row))
@@ -209,12 +220,11 @@ export class Channels {
   async *#walk(
     secret: Uint8Array,
     from: number,
-    watch: boolean,
+    way: { watch?: boolean; hidden: boolean | undefined },
   ): AsyncGenerator<{ index: number; address: Address; box: Box | undefined }> {
     for (let index = from; index < from + LIMITS.boxesPerPull; index++) {
       const address = this.#address(secret, index)
-      const record = await this.#services.records.read(address, { watch }).confirm()
-      const box = record?.kind === 'box' ? record : undefined
+      const box = await this.#services.records.box(address, way)
       yield { index, address, box }
       if (!box || box.entries.length < LIMITS.boxEntries) return
     }
@@ -255,15 +265,15 @@ export class Channels {
   async #open(
     secret: Uint8Array,
     entry: Uint8Array,
-    { lasting, only }: Listener,
+    { lasting, only, hidden }: Listener,
   ): Promise<Uint8Array | 'unavailable' | 'refused'> {
     try {
       const [{ blobs }, packed] = [this.#services, unseal(derive(secret, 'channel-key'), entry)]
       if (only) {
-        const payload = await blobs.unpack(packed)
+        const payload = await blobs.unpack(packed, { hidden })
         if (!payload || !only(payload)) return 'unavailable'
       }
-      return (await blobs.unpack(packed, { keep: lasting ? 'channel' : undefined })) ?? 'unavailable'
+      return (await blobs.unpack(packed, { hidden, keep: lasting ? 'channel' : undefined })) ?? 'unavailable'
     } catch (error) {
       if (!(error instanceof KithError) || error.code === 'profile-damaged') throw error
       return error.code === 'unknown-version' ? 'unavailable' : 'refused'

@@ -84,6 +84,11 @@ const ADVICE: Record<FindingCode, Omit<Finding, 'code'>> = {
     text: 'Some nodes are reached only through a public relay, which carries text. Photos and files wait.',
     advice: 'One open port at either end is enough, and so is a Kith node that both can reach.',
   },
+  'no-forwarder': {
+    level: 'warning',
+    text: 'No second node can pass requests on, so a holder sees which comments and photos this one asks for.',
+    advice: 'Two nodes in reach, both newer than 0.1.0, are enough to hide that.',
+  },
   'not-running': {
     level: 'warning',
     text: 'Kith is not running on this profile, so nobody can reach it.',
@@ -205,6 +210,7 @@ export function examine(
     peers === 0 ? alone : peers < LIMITS.enoughPeers ? 'few-peers' : 'connected',
     ...(!listening ? ['not-running' as const] : loopback ? [] : reachCodes(network)),
     network.textOnlyPeers().length > 0 && 'text-only',
+    peers > 0 && !network.sealed && 'no-forwarder',
     waiting > 0 && 'waiting',
     outOfRoom && peers > 0 && 'no-room',
     isDiskLow ? 'disk-low' : held.isFull({ media: true }) && 'budget-full',

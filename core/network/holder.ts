@@ -136,7 +136,9 @@ export class Holder {
   #announce({ address }: DhtRecord, writer: Client): void {
     this.received.emit({ address, from: writer })
     for (const [client, watched] of this.#watches) {
-      if (client !== writer && watched.has(address)) client.tell({ verb: 'changed', address })
+      if (client === writer || !watched.has(address)) continue
+      client.tell({ verb: 'changed', address })
+      if (client.isToldOnce && watched.delete(address)) this.#watchCount--
     }
   }
 }

@@ -13,8 +13,18 @@ export interface Holders {
   isConnected(peer: Peer): boolean
   /** Whether the peer has left us waiting for some time, so that a writer need not wait for it again. */
   isStalled?(peer: Peer): boolean
+  /** The address range that the peer is in, which is costlier to have many of than peer keys are. */
+  rangeOf?(peer: Peer): string
+  /** The same network through forwarders, so that no holder sees who asks. Missing while too few nodes are in reach. */
+  readonly sealed?: Holders | undefined
   /** A full Kademlia look-up, after which `closest` reaches this address. It never rejects. */
   lookUp(address: Address): Promise<void>
   /** Rejects when the peer cannot be reached, takes too long or breaks the protocol. */
   ask<V extends Verb>(peer: Peer, verb: V, items: Item<V>[]): Promise<Answer<V>[]>
+}
+
+/** The ways to ask, in the order to try them. A hidden request goes direct only when no forwarder gets it through. */
+export function routesOf(holders: Holders, hidden: boolean | undefined): Holders[] {
+  const sealed = hidden ? holders.sealed : undefined
+  return sealed ? [sealed, holders] : [holders]
 }

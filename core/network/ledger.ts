@@ -3,14 +3,17 @@ import { Emitter } from '../base/events.ts'
 import { DAY, LIMITS } from '../base/limits.ts'
 import { atMost, coalesced } from '../base/tasks.ts'
 import type { Store } from '../store/store.ts'
-import type { Holders, Peer } from './holders.ts'
+import { routesOf, type Holders, type Peer } from './holders.ts'
 import type { Address } from './record.ts'
 import { offer, promisesWanted, secure, spread, type Offered, type Source } from './spread.ts'
 import type { Timekeeper } from './timekeeper.ts'
 import { GRACE_MS } from './writing.ts'
 
-/** What needs a record: every post, the entries of one channel, or one attachment. */
-export type Part = 'wall' | 'channel' | 'file'
+/**
+ * What needs a record: every post, one long text, the entries of one channel, or one attachment. Holders are never
+ * shown whose a channel's records are.
+ */
+export type Part = 'wall' | 'text' | 'channel' | 'file'
 
 const CHECKED_EVERY_MS = DAY
 /** A holder that has not confirmed a record for this long is no longer counted on. */
@@ -83,7 +86,7 @@ export class Ledger {
 
   /** Whether a record that every post may need was stored once, and no longer is. */
   get isWallLost(): boolean {
-    return this.#store.get(`${ROWS} AND count = 0 AND part = 'wall' LIMIT 1`) !== undefined
+    return this.#store.get(`${ROWS} AND count = 0 AND part IN ('wall', 'text') LIMIT 1`) !== undefined
   }
 
   /** What our records take, or those of one part. */
@@ -99,10 +102,9 @@ export class Ledger {
 
   /** Gives another lifetime to the records that were last checked before `since`, and makes up what holders lack. */
   async check(since = Infinity): Promise<void> {
-    const holders = this.#holders
     const rows = this.#store.all<Row>(`${ROWS} AND checked < ? AND (checked > 0 OR count IS NOT 0)`, since)
     for (const run of batches(rows, 8 * LIMITS.batchRecords)) {
-      await this.#account(run, async (entries, source, keepers) => {
+      await this.#account(run, async (holders, entries, source, keepers) => {
         const isOfUse = (peer: Peer, { media }: Offered): boolean => !media || peer !== holders.self
         const failed = await spread(holders, entries, source, isOfUse)
         // A promise for a file may be with a holder beyond the few closest.
@@ -136,9 +138,9 @@ export class Ledger {
     let tooLarge = Infinity
     for (const all of batches(rows, LIMITS.batchRecords, 8 * LIMITS.batchBytes, ({ size }) => size)) {
       const run = all.filter(({ size, checked }) => checked === 0 || size < tooLarge)
-      const { answered, gained } = await this.#account(run, (entries, source, keepers) =>
+      const { answered, gained } = await this.#account(run, (holders, entries, source, keepers) =>
         secure(
-          this.#holders,
+          holders,
           entries.map((entry) => ({ ...entry, keepers: keepers(entry.address) })),
           source,
         ),
@@ -151,7 +153,12 @@ export class Ledger {
   /** Runs `ask`, and writes down what holders answered. */
   async #account(
     rows: Row[],
-    ask: (entries: Offered[], source: Source, keepers: (address: Address) => Set<Peer>) => Promise<void>,
+    ask: (
+      holders: Holders,
+      entries: Offered[],
+      source: Source,
+      keepers: (address: Address) => Set<Peer>,
+    ) => Promise<void>,
   ): Promise<{ answered: boolean; gained: Row[] }> {
     const [store, now] = [this.#store, this.#time.steady()]
     const answers = new Map(rows.map(({ address }) => [address, new Map<Peer, boolean | undefined>()]))
@@ -170,7 +177,12 @@ export class Ledger {
         ),
       )
     const keepers = (address: Address): Set<Peer> => new Set(trusted(current(address)).keys())
-    await ask(rows.map(offered), { load: (address) => this.#load(address), note }, keepers)
+    const source = { load: (address: Address) => this.#load(address), note }
+    for (const [hidden, alike] of Map.groupBy(rows, ({ part }) => part === 'channel')) {
+      // These can wait for a forwarder, unless there is none to wait for.
+      const [route] = routesOf(this.#holders, hidden) as [Holders]
+      await ask(route, alike.map(offered), source, keepers)
+    }
     const answered = rows.filter(({ address }) => answers.get(address)?.size)
     const gained = store.transaction(() =>
       answered.filter(({ address, tag }) => {

@@ -16,6 +16,12 @@ import { Budget } from './budget.ts'
 import { Connections } from './connections.ts'
 import { Dialer } from './dialer.ts'
 import { DirectLinks } from './direct-links.ts'
+import { findAndConnect, type Search } from './finder.ts'
+import { Forwarder } from './forwarding/forwarder.ts'
+import { SealedLine } from './forwarding/line.ts'
+import { SealedHolders } from './forwarding/sealed-holders.ts'
+import { agreerOf } from './forwarding/sealing.ts'
+import { FORWARD_PROTOCOL } from './forwarding/wire.ts'
 import { greetPeers } from './greeting.ts'
 import { Handover } from './handover.ts'
 import { Held } from './held.ts'
@@ -32,17 +38,25 @@ import {
 } from './kad.ts'
 import { Links } from './links.ts'
 import { askNarrowly } from './narrow.ts'
-import { crossesRouters, parseAddress, startPeer, type Libp2pNode, type PeerOptions } from './peer.ts'
+import {
+  crossesRouters,
+  parseAddress,
+  peerSeed,
+  startPeer,
+  type Libp2pNode,
+  type PeerOptions,
+} from './peer.ts'
 import { PortMapping } from './port-mapping.ts'
 import { stayPresent } from './presence.ts'
 import { PublicAccess } from './public/access.ts'
 import { Meetings } from './public/meetings.ts'
 import { Puncher } from './punching.ts'
+import { rangeOf } from './range.ts'
 import { Reach } from './reach.ts'
 import type { Address } from './record.ts'
 import { Relays } from './relays.ts'
 import { Routing } from './routing.ts'
-import { serve } from './server.ts'
+import { serve, type Responder } from './server.ts'
 import { Timekeeper } from './timekeeper.ts'
 import { RECORD_PROTOCOL, type Answer, type Item, type Reply, type Request, type Verb } from './wire.ts'
 
@@ -78,6 +92,7 @@ export class Network implements Holders {
   readonly held: Held
   readonly holder: Holder
   readonly handover: Handover
+  readonly forwarder: Forwarder
   readonly book: AddressBook
   readonly connections: Connections
   readonly dialer: Dialer
@@ -100,6 +115,8 @@ export class Network implements Holders {
     this.reach.review()
   })
   readonly #links: Links<Request, Reply>
+  readonly #responder: Responder<Request, Reply>
+  readonly #sealed: SealedHolders
   readonly #puncher: Puncher | undefined
   /** Requests over a narrow link take turns, so that each knows how much room is left. */
   readonly #turns = new LRUCache<Peer, LimitFunction>({ max: LIMITS.connections })
@@ -112,14 +129,8 @@ export class Network implements Holders {
     const network = await startPeer(store, options, async (libp2p) => {
       const network = new Network(libp2p, store, options)
       if (!options.listens) return network
-      const allowances = new Allowances(LIMITS.recordRate, options.clock)
-      await serve(libp2p, RECORD_PROTOCOL, {
-        answer: (request, caller): Reply =>
-          allowances.spend(caller.range, costOf(request))
-            ? network.holder.answer(request, caller)
-            : { verb: 'busy', id: request.id },
-        forget: (caller) => network.holder.forget(caller),
-      })
+      await serve(libp2p, RECORD_PROTOCOL, network.#responder)
+      await serve(libp2p, FORWARD_PROTOCOL, network.forwarder)
       await options.prepare(libp2p)
       return network
     })
@@ -195,7 +206,36 @@ export class Network implements Holders {
         queueMicrotask(() => this.#onUnasked(this.self, { verb: 'changed', address }))
     })
     this.handover = new Handover(this, this.held, this.time)
-    if (listens) this.#welcomeHolders()
+    const allowances = new Allowances(LIMITS.recordRate, clock)
+    this.#responder = {
+      answer: (request, caller) =>
+        allowances.spend(caller.range, costOf(request))
+          ? this.holder.answer(request, caller)
+          : { verb: 'busy', id: request.id },
+      forget: (caller) => this.holder.forget(caller),
+    }
+    const expect = listens ? this.#welcomeHolders() : undefined
+    const search: Search = (peer, found) => routing.find(peer, found)
+    // A caller names a peer and never an address, so it cannot have this node dial what is not a Kith node.
+    const line = new SealedLine(async (peer, bytes) => {
+      const connection = await findAndConnect(dialer, [search], peerIdFromString(peer).toString(), bytes)
+      if (connections.kindOf(connection) === 'narrow') throw new Error('the link carries too little')
+      return connection
+    })
+    const sealed = (this.#sealed = new SealedHolders(this, line))
+    // No sealed write reaches a holder that runs 0.1.0, so it is handed the records instead.
+    const onWritten = (): void => sealed.unable().forEach((peer) => expect?.(peer))
+    const agreer = agreerOf(peerSeed(store))
+    this.forwarder = new Forwarder({ line, agreer, holder: this.#responder, onWritten, clock })
+  }
+
+  get sealed(): Holders | undefined {
+    return this.#sealed.isAvailable && !this.#tasks.stopped ? this.#sealed : undefined
+  }
+
+  rangeOf(peer: Peer): string {
+    const [connection] = this.connections.to(peer)
+    return connection ? rangeOf(connection) : peer
   }
 
   /** Every address of this node, the most widely usable first. */
@@ -311,7 +351,8 @@ export class Network implements Holders {
     await stopped
   }
 
-  #welcomeHolders(): void {
+  /** Returns what has a connected peer offered the records that it may lack. */
+  #welcomeHolders(): (peer: Peer) => void {
     // Staggered, so that the first holder to hand a record over saves the others the trouble.
     const welcome = this.#tasks.debounced('handing over', 100 + 900 * this.#clock.chance(), () =>
       this.handover.welcome(),
@@ -323,6 +364,7 @@ export class Network implements Holders {
     }
     this.routing.arrived.on((id) => expect(id.toString()))
     this.connections.improved.on(expect)
+    return expect
   }
 
   async #exchange<V extends Verb>(

@@ -122,20 +122,24 @@ export async function createAnonymousPeer(options: PeerOptions): Promise<Libp2pP
   })
 }
 
+/** The peer key belongs to the device. It is random, so it says nothing of who uses it. */
+export function peerSeed(store: Store): Uint8Array {
+  const seed = store.setting('peer-key') ?? toHex(randomBytes(32))
+  store.setSetting('peer-key', seed)
+  return fromHex(seed)
+}
+
 async function create(
   store: Store,
   options: PeerOptions,
   listen: string[],
   addresses: () => Multiaddr[],
 ): Promise<Libp2pNode> {
-  // The peer key belongs to the device. It is random, so it says nothing of who uses it.
-  const seed = store.setting('peer-key') ?? toHex(randomBytes(32))
-  store.setSetting('peer-key', seed)
   const traversal = await traversalFor(options)
   const identifying = { protocolPrefix: 'kith', timeout: IDENTIFY_MS }
   return createLibp2p({
     start: false,
-    privateKey: await generateKeyPairFromSeed('Ed25519', fromHex(seed)),
+    privateKey: await generateKeyPairFromSeed('Ed25519', peerSeed(store)),
     nodeInfo: { name: 'kith', version: '1', userAgent: options.alwaysOn ? ALWAYS_ON_AGENT : 'kith' },
     // libp2p hides a public address until AutoNAT confirms it, which takes more peers than a family has.
     addresses: { listen, announceFilter: addresses },

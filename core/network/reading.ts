@@ -22,6 +22,10 @@ export interface ReadingOptions {
   watch?: boolean | undefined
   /** The record is a block: known to exist, and the same at every holder. */
   block?: boolean | undefined
+  /** An old version would do harm, so every one of the closest holders is asked. */
+  thorough?: boolean | undefined
+  /** Holders that are not to be asked. */
+  except?: Peer[] | undefined
   /** Called, before `first` or `confirm` resolves, with the newest version and who has it. */
   keep?: (record: DhtRecord, holder: Peer | undefined) => Promise<void> | void
   /** Called with the holders whose version was missing or stale. */
@@ -41,6 +45,7 @@ export class Reading {
   #best: DhtRecord | undefined
   #candidates: Peer[]
   #lookedUp = false
+  #isConfirming = false
   #wake: (() => void) | undefined
 
   constructor(holders: Holders, asker: Asker, address: Address, options: ReadingOptions) {
@@ -55,6 +60,11 @@ export class Reading {
   /** Whether any other node has answered, if only to say that it has nothing. */
   get answered(): boolean {
     return this.#answers().some(([peer]) => peer !== this.#holders.self)
+  }
+
+  /** The holders that have answered. */
+  get answerers(): Peer[] {
+    return this.#answers().map(([peer]) => peer)
   }
 
   /** Every valid version that a holder sent, also those older than ours: another device may have written them. */
@@ -79,11 +89,21 @@ export class Reading {
   /** Goes on asking until several holders agree, and repairs those who did not. */
   async confirm(): Promise<DhtRecord | undefined> {
     const agrees = (tag: string | null): boolean => tag === (this.#best?.tag ?? null)
+    this.#isConfirming = true
+    this.#candidates = this.#order()
     const known = this.#holders.closest(this.#address)
-    const everyone = known.length <= FEW ? known.filter((peer) => this.#holders.isConnected(peer)).length : 0
+    const connected = known.filter((peer) => this.#holders.isConnected(peer)).length
+    const everyone = this.#options.thorough ? known.length : known.length <= FEW ? connected : 0
+    const ranges = Math.min(AGREEMENT, this.#rangesOf(known))
     const agreeing = (): number =>
       this.#answers().filter(([, { tag, near, full }]) => near && !full && agrees(tag)).length
-    const best = await this.#until(() => Math.max(AGREEMENT - agreeing(), everyone - this.#answers().length))
+    const best = await this.#until(() =>
+      Math.max(
+        AGREEMENT - agreeing(),
+        everyone - this.#answers().length,
+        ranges - this.#rangesOf(this.answerers),
+      ),
+    )
     const stale = this.#answers().filter(([, { tag, near, full }]) => near && !full && !agrees(tag))
     if (best && stale.length > 0)
       this.#options.repair?.(
@@ -131,17 +151,39 @@ export class Reading {
   }
 
   #order(): Peer[] {
+    const { holder, block, except = [] } = this.#options
+    const closest = this.#holders.closest(this.#address).filter((peer) => !except.includes(peer))
     const rank = (peer: Peer, index: number): number => {
       if (this.#asker.isShunned(peer)) return 3
-      if (peer === this.#options.holder) return 0
-      return index < CHOICE && this.#holders.isConnected(peer) ? 1 : 2
+      // A node that has a block itself asks nobody.
+      if (peer === (block ? this.#holders.self : holder)) return 0
+      return this.#isConfirming || (index < CHOICE && this.#holders.isConnected(peer)) ? 1 : 2
     }
-    return this.#holders
-      .closest(this.#address)
+    return (this.#isConfirming ? this.#draw(closest) : closest)
       .map((peer, index) => ({ peer, rank: rank(peer, index) }))
       .filter(({ peer }) => !this.#states.has(peer))
       .sort((a, b) => a.rank - b.rank)
       .map(({ peer }) => peer)
+  }
+
+  /** Anyone can make keys that are the closest, so holders come by lot, and each address range takes its turn. */
+  #draw(peers: Peer[]): Peer[] {
+    const turns = new Map<string, number>()
+    const turnOf = (peer: Peer): number => {
+      const range = this.#holders.rangeOf?.(peer) ?? peer
+      turns.set(range, (turns.get(range) ?? 0) + 1)
+      return turns.get(range) as number
+    }
+    for (const peer of this.#states.keys()) turnOf(peer)
+    return this.#asker.lots
+      .order(peers.filter((peer) => !this.#states.has(peer)))
+      .map((peer) => ({ peer, turn: turnOf(peer) }))
+      .sort((a, b) => a.turn - b.turn)
+      .map(({ peer }) => peer)
+  }
+
+  #rangesOf(peers: Peer[]): number {
+    return new Set(peers.map((peer) => this.#holders.rangeOf?.(peer) ?? peer)).size
   }
 
   #ask(peer: Peer): void {

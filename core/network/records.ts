@@ -4,7 +4,7 @@ import { LIMITS } from '../base/limits.ts'
 import type { Batch } from '../store/batch.ts'
 import type { Store } from '../store/store.ts'
 import { Asker } from './asker.ts'
-import type { Holders, Peer } from './holders.ts'
+import { routesOf, type Holders, type Peer } from './holders.ts'
 import type { Ledger, Part } from './ledger.ts'
 import { Reading } from './reading.ts'
 import {
@@ -13,11 +13,12 @@ import {
   slotOf,
   storedRecord,
   type Address,
+  type Box,
   type DhtRecord,
   type Slot,
 } from './record.ts'
 import { promised, spread, type Offered } from './spread.ts'
-import { write } from './writing.ts'
+import { writeBy } from './writing.ts'
 
 /** A stage leaves only when peers have every record of the stages before it, so nothing points at nothing. */
 export const STAGES = { blocks: 1, vault: 2, keys: 3, heads: 4 } as const
@@ -35,6 +36,14 @@ export interface Flushed {
 /** Whether to keep a copy of a block, or to keep it alive too, as that part of what is ours. */
 export interface Keeping {
   keep?: 'copy' | Part | undefined
+  /** Only an audience knows the block, so no holder may see who asks for it. */
+  hidden?: boolean | undefined
+}
+
+interface ReadOptions {
+  watch?: boolean | undefined
+  thorough?: boolean
+  batch?: Batch
 }
 
 interface Row {
@@ -49,14 +58,13 @@ export class Records {
   readonly #store: Store
   readonly #holders: Holders
   readonly #ledger: Ledger
-  readonly #asker: Asker
-  readonly #repairs = new Map<Peer, DhtRecord[]>()
+  readonly #askers = new Map<Holders, Asker>()
+  readonly #repairs = new Map<Holders, Map<Peer, DhtRecord[]>>()
 
   constructor(store: Store, holders: Holders, ledger: Ledger) {
     this.#store = store
     this.#ledger = ledger
     this.#holders = holders
-    this.#asker = new Asker(holders)
   }
 
   /** Our copy, without asking anyone. */
@@ -75,28 +83,35 @@ export class Records {
   }
 
   /** Reads a slot or a box. What is found becomes our copy. */
-  read(address: Address, { watch = false, batch }: { watch?: boolean; batch?: Batch } = {}): Reading {
-    const row = this.#row(address)
-    let kept = { tag: row?.tag, holder: row?.holder ?? undefined }
-    return new Reading(this.#holders, this.#asker, address, {
-      known: row && storedRecord(row),
-      holder: kept.holder,
-      watch,
-      keep: (record, holder) => {
-        if (record.tag === kept.tag && holder === kept.holder) return
-        kept = { tag: record.tag, holder }
-        const adopt = (): void => this.adopt(record, { holder })
-        return batch ? batch.write(adopt) : adopt()
-      },
-      repair: (record, peers) => this.#repair(record, peers),
-    })
+  read(address: Address, options: ReadOptions = {}): Reading {
+    return this.#read(this.#holders, address, options)
+  }
+
+  /** The newest version of a box. With `hidden`, no holder sees who asks, unless no forwarder gets through to any. */
+  async box(
+    address: Address,
+    { watch, hidden }: { watch?: boolean; hidden?: boolean | undefined },
+  ): Promise<Box | undefined> {
+    let record: DhtRecord | undefined
+    for (const route of routesOf(this.#holders, hidden)) {
+      const reading = this.#read(route, address, { watch })
+      record = await reading.confirm()
+      if (reading.answered) break
+    }
+    return record?.kind === 'box' ? record : undefined
   }
 
   /** A block's data, or `undefined` when no holder has it just now. */
-  async block(address: Address, { keep }: Keeping = {}): Promise<Uint8Array | undefined> {
+  async block(address: Address, { keep, hidden }: Keeping = {}): Promise<Uint8Array | undefined> {
     let record = this.get(address)
     const isNew = !record
-    record ??= await new Reading(this.#holders, this.#asker, address, { block: true }).first()
+    // A holder that has said no must not get to see, by that, who was asking.
+    let except: Peer[] = []
+    for (const route of record ? [] : routesOf(this.#holders, hidden)) {
+      const reading = new Reading(route, this.#askerOf(route), address, { block: true, except })
+      if ((record = await reading.first())) break
+      except = reading.answerers
+    }
     if (record && keep && (isNew || keep !== 'copy'))
       this.adopt(record, { own: keep === 'copy' ? undefined : keep })
     return record?.kind === 'block' ? record.data : undefined
@@ -126,11 +141,15 @@ export class Records {
   }
 
   /** Saves a record of our own. It leaves with the next flush. Media has no stage, as it must hold up nothing. */
-  put({ address, tag, kind, bytes }: DhtRecord, stage: Stage | 'media'): void {
+  put(
+    { address, tag, kind, bytes }: DhtRecord,
+    stage: Stage | 'media',
+    part: Part = stage === 'media' ? 'file' : 'wall',
+  ): void {
     const values = [address, tag, Number(kind === 'block'), stage === 'media' ? null : STAGES[stage], bytes]
     this.#store.transaction(() => {
       this.#store.run('REPLACE INTO copies VALUES (?, ?, 1, ?, ?, NULL, ?)', ...values)
-      this.#ledger.begin(address, stage === 'media' ? 'file' : 'wall', bytes.length)
+      this.#ledger.begin(address, part, bytes.length)
     })
   }
 
@@ -162,7 +181,7 @@ export class Records {
       let wanted = excess
       const asked = left.filter(({ size }) => (wanted -= size) + size > 0)
       left = left.slice(asked.length)
-      const held = await promised(this.#holders, asked)
+      const held = await promised(this.#holders.sealed ?? this.#holders, asked)
       this.forget([...held], { own: false })
       for (const { address, size } of asked) if (held.has(address)) excess -= size
     }
@@ -175,8 +194,10 @@ export class Records {
     return own === undefined ? undefined : own === 1
   }
 
-  ownBlocks(): Address[] {
-    return this.#store.column('SELECT address FROM copies WHERE block AND own ORDER BY rowid')
+  ownBlocks(...parts: Part[]): Address[] {
+    const sql = `SELECT address FROM ledger JOIN copies USING (address)
+                 WHERE block AND part IN (SELECT value FROM json_each(?)) ORDER BY copies.rowid`
+    return this.#store.column(sql, JSON.stringify(parts))
   }
 
   isWaiting(address: Address): boolean {
@@ -190,17 +211,20 @@ export class Records {
 
   /** Sends the words that are waiting. Nothing may be put into a slot while this runs. */
   async flush(): Promise<Flushed> {
-    const sql =
-      'SELECT address, stage, length(bytes) AS size FROM copies WHERE stage IS NOT NULL ORDER BY stage, rowid'
-    const waiting = this.#store.all<{ address: Address; stage: number; size: number }>(sql)
+    const sql = `SELECT address, stage, size, part = 'channel' AS hidden FROM copies JOIN ledger USING (address)
+                 WHERE stage IS NOT NULL ORDER BY stage, hidden, copies.rowid`
+    const waiting = this.#store.all<{ address: Address; stage: number; size: number; hidden: number }>(sql)
     const flushed = { replicas: Infinity, superseded: false, alone: false }
     for (const stage of Map.groupBy(waiting, (row) => row.stage).values()) {
       // With nobody else to store them, a holder still serves its own records to whoever calls.
-      const include = flushed.alone ? (peer: Peer) => peer === this.#holders.self : undefined
-      for (const run of batches(stage, Infinity, 8 * LIMITS.batchBytes, ({ size }) => size)) {
+      const selfOnly = flushed.alone
+      const runs = [...Map.groupBy(stage, (row) => row.hidden).values()].flatMap((alike) =>
+        batches(alike, Infinity, 8 * LIMITS.batchBytes, ({ size }) => size),
+      )
+      for (const run of runs) {
         const records = run.flatMap(({ address }) => (this.isWaiting(address) && this.get(address)) || [])
         if (records.length < run.length && (run[0]?.stage ?? 0) > STAGES.blocks) flushed.superseded = true
-        const results = await write(this.#holders, records, include)
+        const results = await writeBy(this.#holders, records, { hidden: run[0]?.hidden === 1, selfOnly })
         this.#store.transaction(() => {
           for (const { record, storedBy, newer, noRoom } of results) {
             if (newer) this.adopt(newer)
@@ -227,7 +251,9 @@ export class Records {
     const sql =
       'SELECT address, tag, length(bytes) AS size, ? AS life FROM copies WHERE NOT own AND NOT block'
     const read = this.#store.all<Offered>(sql, LIMITS.recordLifetimeMs)
-    await spread(this.#holders, read, { load: (address) => this.#row(address)?.bytes })
+    const load = (address: Address): Uint8Array | undefined => this.#row(address)?.bytes
+    for (const [hidden, alike] of Map.groupBy(read, ({ address }) => this.get(address)?.kind === 'box'))
+      await spread(routesOf(this.#holders, hidden)[0] as Holders, alike, { load })
   }
 
   /** The size and tag of a block of one of our own files. */
@@ -240,24 +266,48 @@ export class Records {
     return this.#store.get('SELECT address, tag, bytes, holder FROM copies WHERE address = ?', address)
   }
 
-  #repair(record: DhtRecord, peers: Peer[]): void {
+  #askerOf(route: Holders): Asker {
+    return getOrCreate(this.#askers, route, () => new Asker(route))
+  }
+
+  #read(route: Holders, address: Address, { batch, ...options }: ReadOptions): Reading {
+    const row = this.#row(address)
+    let kept = { tag: row?.tag, holder: row?.holder ?? undefined }
+    return new Reading(route, this.#askerOf(route), address, {
+      ...options,
+      known: row && storedRecord(row),
+      holder: kept.holder,
+      keep: (record, holder) => {
+        if (record.tag === kept.tag && holder === kept.holder) return
+        kept = { tag: record.tag, holder }
+        const adopt = (): void => this.adopt(record, { holder })
+        return batch ? batch.write(adopt) : adopt()
+      },
+      repair: (record, peers) => this.#repair(route, record, peers),
+    })
+  }
+
+  #repair(route: Holders, record: DhtRecord, peers: Peer[]): void {
     // What we have yet to send must keep to its stage.
     if (this.isWaiting(record.address)) return
     if (this.#repairs.size === 0) setImmediate(() => this.#sendRepairs())
-    for (const peer of peers) getOrCreate(this.#repairs, peer, () => []).push(record)
+    const byPeer = getOrCreate(this.#repairs, route, () => new Map<Peer, DhtRecord[]>())
+    for (const peer of peers) getOrCreate(byPeer, peer, () => []).push(record)
   }
 
   #sendRepairs(): void {
-    for (const [peer, records] of this.#repairs) {
-      for (const run of batches(
-        records,
-        LIMITS.batchRecords,
-        LIMITS.batchBytes,
-        ({ bytes }) => bytes.length,
-      )) {
-        const items = run.map(({ bytes }) => ({ record: bytes, life: LIMITS.recordLifetimeMs }))
-        // A holder that cannot be repaired now is found stale again by the next reader.
-        this.#holders.ask(peer, 'put', items).catch(() => undefined)
+    for (const [route, byPeer] of this.#repairs) {
+      for (const [peer, records] of byPeer) {
+        for (const run of batches(
+          records,
+          LIMITS.batchRecords,
+          LIMITS.batchBytes,
+          ({ bytes }) => bytes.length,
+        )) {
+          const items = run.map(({ bytes }) => ({ record: bytes, life: LIMITS.recordLifetimeMs }))
+          // A holder that cannot be repaired now is found stale again by the next reader.
+          route.ask(peer, 'put', items).catch(() => undefined)
+        }
       }
     }
     this.#repairs.clear()

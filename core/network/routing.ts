@@ -1,9 +1,11 @@
 import type { PeerId } from '@libp2p/interface'
 import { peerIdFromString } from '@libp2p/peer-id'
 import type { Multiaddr } from '@multiformats/multiaddr'
+import { setImmediate } from 'node:timers/promises'
 import pLimit from 'p-limit'
 import { fromHex } from '../base/bytes.ts'
 import type { Clock } from '../base/clock.ts'
+import { randomBytes } from '../base/crypto.ts'
 import { Emitter } from '../base/events.ts'
 import { LIMITS, MINUTE, SECOND } from '../base/limits.ts'
 import type { Peer } from './holders.ts'
@@ -12,6 +14,9 @@ import type { Libp2pNode } from './peer.ts'
 import type { Address } from './record.ts'
 
 const LOOKUP_TIMEOUT_MS = 15 * SECOND
+/** How many more leading bits than a region's a stand-in key shares with an address. Each doubles the search for it. */
+const NEAR_BITS = 4
+const MOST_NEAR_BITS = 20
 const LOOKUPS_AT_ONCE = 16
 const LOOKUP_GOOD_FOR_MS = 10 * MINUTE
 
@@ -110,6 +115,20 @@ export class Routing {
     const distance = (position = this.#position): number => (position ^ target) >>> 0
     const closer = this.#connected.values().filter((peer) => distance(this.#positions.get(peer)) < distance())
     return closer.toArray().length >= 2 * LIMITS.holders
+  }
+
+  /** Looks up a random key in the same part of the address space, so that nobody is shown `address` itself. */
+  async lookUpNear(address: Address): Promise<void> {
+    const [target, bits] = [
+      positionOf(fromHex(address)),
+      Math.min(this.#regionBits + NEAR_BITS, MOST_NEAR_BITS),
+    ]
+    const key = Buffer.from(randomBytes(32))
+    for (let tries = 1; Math.clz32(positionOf(key) ^ target) < bits; tries++) {
+      key.writeUInt32BE(tries)
+      if (tries % 4096 === 0) await setImmediate()
+    }
+    return this.lookUp(key)
   }
 
   /** `key` is an address, or our own peer id. */

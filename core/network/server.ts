@@ -12,6 +12,8 @@ export interface Caller<Reply> {
   range: string
   /** Sends something unasked. It is dropped if the caller is not keeping up. */
   tell(reply: Reply): void
+  /** It renews a watch each time that it is told of a change, and cannot be recognised when it does. */
+  isToldOnce?: boolean
   /** How many more bytes a relay will pass on to the caller. */
   room?(): number
 }

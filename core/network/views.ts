@@ -15,6 +15,7 @@ export type FindingCode =
   | 'findable'
   | 'public-away'
   | 'text-only'
+  | 'no-forwarder'
   | 'not-running'
   | 'waiting'
   | 'no-room'

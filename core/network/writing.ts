@@ -2,7 +2,7 @@ import pLimit from 'p-limit'
 import { batches, getOrCreate } from '../base/collections.ts'
 import { unlessRefused } from '../base/errors.ts'
 import { LIMITS, SECOND } from '../base/limits.ts'
-import type { Holders, Peer } from './holders.ts'
+import { routesOf, type Holders, type Peer } from './holders.ts'
 import { merge, verifyRecord, type DhtRecord } from './record.ts'
 import type { Answer } from './wire.ts'
 
@@ -112,4 +112,21 @@ export async function write(
     await Promise.all(far.map(({ record }) => holders.lookUp(record.address)))
   }
   return writes
+}
+
+/** As `write`. With `hidden`, a record goes direct only if no forwarder got any holder to answer about it. */
+export async function writeBy(
+  holders: Holders,
+  records: DhtRecord[],
+  { hidden, selfOnly }: { hidden: boolean; selfOnly: boolean },
+): Promise<Written[]> {
+  const results = new Map<DhtRecord, Written>()
+  const isAnswered = (written: Written | undefined): boolean =>
+    !!written?.noRoom || !!written?.storedBy.length
+  for (const route of routesOf(holders, hidden)) {
+    const left = records.filter((record) => !isAnswered(results.get(record)))
+    for (const written of await write(route, left, (peer) => !selfOnly || peer === holders.self))
+      results.set(written.record, written)
+  }
+  return records.map((record) => results.get(record) as Written)
 }

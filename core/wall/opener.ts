@@ -170,7 +170,8 @@ export class Opener {
       const opened = await this.#unlock(verifyEnvelope(keyOf(author), row.bytes), keys)
       if (!opened) return true
       const bytes = await blobs.unpack(opened.packed, {
-        keep: author === this.#services.identity.id ? 'wall' : undefined,
+        keep: author === this.#services.identity.id ? 'text' : undefined,
+        hidden: true,
       })
       if (!bytes) return false
       const body = BODY.decode(bytes)

@@ -32,6 +32,9 @@ export const FINDINGS: Record<FindingCode, string> = {
   'text-only': t(
     'Some devices are reached only through the public network, which carries text but no photos or files. Those wait until one of you forwards a port, or connects to a device that both can reach.',
   ),
+  'no-forwarder': t(
+    'So few devices are in reach that the one which keeps comments and photos can see which of them you open, though not what they say.',
+  ),
   'not-running': t('Kith is not listening, so nobody can reach this device.'),
   waiting: t('Some of your changes are only on this device so far. They go out by themselves.'),
   'no-room': t(

@@ -1,0 +1,91 @@
+import { LRUCache } from 'lru-cache'
+import type { Clock } from '../../base/clock.ts'
+import { getOrCreate } from '../../base/collections.ts'
+import { unlessRefused } from '../../base/errors.ts'
+import type { Agreer } from '../../base/keys.ts'
+import { LIMITS } from '../../base/limits.ts'
+import { Allowances } from '../allowances.ts'
+import type { Client } from '../holder.ts'
+import type { Peer } from '../holders.ts'
+import type { Caller, Responder } from '../server.ts'
+import { RECORD_PROTOCOL, type Reply as RecordReply, type Request as RecordRequest } from '../wire.ts'
+import type { SealedLine } from './line.ts'
+import { MOST_ADDED, openRequest, sealPadded } from './sealing.ts'
+import type { Reply, Request } from './wire.ts'
+
+interface Parts {
+  line: SealedLine
+  agreer: Agreer
+  holder: Responder<RecordRequest, RecordReply>
+  /** Someone unknown has left records here. */
+  onWritten: () => void
+  clock: Clock
+}
+
+/** Stands for whoever sealed a request, who is nobody's friend. */
+const UNKNOWN: Peer = 'sealed'
+
+/** A node's two parts in other people's sealed requests: passing them on, and answering those that are for it. */
+export class Forwarder implements Responder<Request, Reply> {
+  readonly #parts: Parts
+  readonly #allowances: Allowances
+  /** Nobody says when a sealed watch has ended, so each lasts only until its reader's next refresh. */
+  readonly #watchers = new Map<Caller<Reply>, LRUCache<Client, true>>()
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    this.#allowances = new Allowances(LIMITS.forwardRate, parts.clock)
+  }
+
+  answer({ id, to, sealed }: Request, caller: Caller<Reply>): Promise<Reply> {
+    return to === undefined ? this.#open(id, sealed, caller) : this.#pass(id, to, sealed, caller)
+  }
+
+  forget(caller: Caller<Reply>): void {
+    this.#watchers.get(caller)?.clear()
+    this.#watchers.delete(caller)
+  }
+
+  async #pass(id: number, to: Peer, sealed: Uint8Array, caller: Caller<Reply>): Promise<Reply> {
+    const pays = ({ length }: Uint8Array): boolean =>
+      this.#allowances.spend(caller.range, 1 + length / LIMITS.bytesPerRecordCharged)
+    if (!pays(sealed)) return { id, failed: 'busy' }
+    const onNews = (news: Uint8Array): void => void (pays(news) && caller.tell({ about: id, sealed: news }))
+    const answer = await this.#parts.line.send(to, { sealed }, onNews).catch(() => undefined)
+    if (!answer) return { id, failed: 'unreachable' }
+    return pays(answer) ? { id, sealed: answer } : { id, failed: 'busy' }
+  }
+
+  async #open(id: number, sealed: Uint8Array, caller: Caller<Reply>): Promise<Reply> {
+    const { agreer, holder, onWritten } = this.#parts
+    // Whoever sealed it is not the caller, so their mistake must not end the stream that others' requests share.
+    const opened = unlessRefused(() => {
+      const { plain, replyKey } = openRequest(agreer, sealed)
+      return { request: RECORD_PROTOCOL.request.decode(plain), replyKey }
+    })
+    if (!opened) return { id, failed: 'unreachable' }
+    const { request, replyKey } = opened
+    const wrap = (reply: RecordReply): Uint8Array => sealPadded(replyKey, RECORD_PROTOCOL.reply.encode(reply))
+    const client: Client = {
+      peer: UNKNOWN,
+      range: caller.range,
+      isToldOnce: true,
+      tell: (news) => caller.tell({ about: id, sealed: wrap(news) }),
+      room: () => (caller.room?.() ?? Infinity) - MOST_ADDED,
+    }
+    if (request.verb === 'get' && request.items.some(({ watch }) => watch))
+      getOrCreate(this.#watchers, caller, () => this.#newWatchers()).set(client, true)
+    const reply = await holder.answer(request, client)
+    if (request.verb === 'put') onWritten()
+    return { id, sealed: wrap(reply) }
+  }
+
+  #newWatchers(): LRUCache<Client, true> {
+    return new LRUCache<Client, true>({
+      max: LIMITS.sealedWatches.perForwarder,
+      ttl: LIMITS.sealedWatches.lifetimeMs,
+      ttlAutopurge: true,
+      dispose: (_, client) => this.#parts.holder.forget?.(client),
+    })
+  }
+}

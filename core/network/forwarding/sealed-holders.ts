@@ -1,0 +1,112 @@
+import { unseal } from '../../base/crypto.ts'
+import { unlessRefused } from '../../base/errors.ts'
+import type { Holders, Peer } from '../holders.ts'
+import { Lots } from '../lots.ts'
+import type { Network } from '../network.ts'
+import type { Address } from '../record.ts'
+import { RECORD_PROTOCOL, type Answer, type Item, type Request, type Verb } from '../wire.ts'
+import type { SealedLine } from './line.ts'
+import { sealRequest } from './sealing.ts'
+import { FORWARD_PROTOCOL } from './wire.ts'
+
+/** How many forwarders are tried for a holder that is known to be there. */
+const TRIES = 3
+
+/** The network for someone who must not be seen asking: every request reaches its holder through another peer. */
+export class SealedHolders implements Holders {
+  readonly self: Peer
+  readonly #network: Network
+  readonly #line: SealedLine
+  /** Connected peers that cannot take a sealed request, as 0.1.0 cannot. */
+  readonly #unable = new Set<Peer>()
+  /** Keeping to the same forwarder lets as few as possible watch what this node does. */
+  readonly #lots = new Lots()
+
+  constructor(network: Network, line: SealedLine) {
+    this.self = network.self
+    this.#network = network
+    this.#line = line
+    network.libp2p.addEventListener('peer:identify', ({ detail: { peerId, protocols } }) => {
+      if (protocols.includes(FORWARD_PROTOCOL.name)) this.#unable.delete(String(peerId))
+      else this.#unable.add(String(peerId))
+    })
+    network.libp2p.addEventListener('peer:disconnect', ({ detail }) => this.#unable.delete(String(detail)))
+  }
+
+  /** It takes one node to forward, and another to hold. */
+  get isAvailable(): boolean {
+    return this.#forwarders().length >= 2
+  }
+
+  /** The connected holders that only a direct request reaches. */
+  unable(): Peer[] {
+    return [...this.#unable].filter((peer) => this.#network.routing.isConnected(peer))
+  }
+
+  /** The usual forwarder comes last, as it could tell its own answers from the timing of what it passes on. */
+  closest(address: Address): Peer[] {
+    const [usual] = this.#forwarders()
+    return this.#network
+      .closest(address)
+      .filter((peer) => !this.#unable.has(peer))
+      .sort((a, b) => Number(a === usual) - Number(b === usual))
+  }
+
+  isConnected(peer: Peer): boolean {
+    return this.#network.isConnected(peer)
+  }
+
+  isStalled(peer: Peer): boolean {
+    return this.#network.isStalled(peer)
+  }
+
+  rangeOf(peer: Peer): string {
+    return this.#network.rangeOf(peer)
+  }
+
+  lookUp(address: Address): Promise<void> {
+    return this.#network.routing.lookUpNear(address)
+  }
+
+  async ask<V extends Verb>(peer: Peer, verb: V, items: Item<V>[]): Promise<Answer<V>[]> {
+    const network = this.#network
+    if (peer === this.self) return network.ask(peer, verb, items)
+    network.counts.requests++
+    network.counts[verb] += items.length
+    const request = { verb, id: 0, items } as Request
+    const forwarders = this.#forwarders().filter((other) => other !== peer)
+    for (const forwarder of forwarders.slice(0, network.isConnected(peer) ? TRIES : 1)) {
+      const answers = await this.#send<V>(forwarder, peer, request).catch(() => undefined)
+      if (answers) return answers
+    }
+    network.routing.unreachable(peer)
+    throw new Error('no forwarder reached the holder')
+  }
+
+  async #send<V extends Verb>(forwarder: Peer, to: Peer, request: Request): Promise<Answer<V>[]> {
+    const { sealed, replyKey } = sealRequest(to, RECORD_PROTOCOL.request.encode(request))
+    const open = (bytes: Uint8Array): ReturnType<typeof RECORD_PROTOCOL.reply.decode> =>
+      RECORD_PROTOCOL.reply.decode(unseal(replyKey, bytes))
+    const onNews = (bytes: Uint8Array): void => {
+      const news = unlessRefused(() => open(bytes))
+      if (news?.verb === 'changed') this.#network.changed.emit({ address: news.address, holder: to })
+    }
+    const isWatching = request.verb === 'get' && request.items.some(({ watch }) => watch)
+    const reply = open(await this.#line.send(forwarder, { to, sealed }, isWatching ? onNews : undefined))
+    if (!('items' in reply) || reply.verb !== request.verb || reply.items.length !== request.items.length)
+      throw new Error('the holder is busy, or answered another question')
+    return reply.items as Answer<V>[]
+  }
+
+  /** A public relay's circuit is too small to carry other people's requests. */
+  #forwarders(): Peer[] {
+    const { connections, routing } = this.#network
+    const able = connections
+      .peers()
+      .filter(
+        (peer) =>
+          routing.isConnected(peer) && !this.#unable.has(peer) && connections.kindTo(peer) !== 'narrow',
+      )
+    return this.#lots.order(able).sort((a, b) => Number(this.isStalled(a)) - Number(this.isStalled(b)))
+  }
+}
