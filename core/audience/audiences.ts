@@ -1,4 +1,5 @@
 import type { Clock } from '../base/clock.ts'
+import type { Friendships } from '../identity/friendships.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Self } from '../identity/self.ts'
 import type { Vault } from '../identity/vault.ts'
@@ -7,41 +8,64 @@ import { Attributes } from './attributes.ts'
 import { grantHistory } from './history.ts'
 import { Roster } from './roster.ts'
 import { clausesOf, isAtom, PUBLIC, type Atom, type Rule } from './rule.ts'
-import {
-  isDeleted,
-  latestVersion,
-  subjectsIn,
-  type Subject,
-  type Subjects,
-  type Version,
-} from './subjects.ts'
+import { isDeleted, latestVersion, Subjects, type Subject, type Version } from './subjects.ts'
+
+const EVERY_FRIEND = ''
+
+interface Services {
+  store: Store
+  vault: Vault
+  self: Self
+  friendships: Friendships
+  clock: Clock
+}
 
 /** Decides which attributes an envelope goes under, and who is owed which keys. Call it inside a transaction. */
 export class Audiences {
   readonly roster: Roster
   readonly attributes: Attributes
   readonly subjects: Subjects
+  readonly #store: Store
   readonly #self: Self
+  readonly #friendships: Friendships
   readonly #clock: Clock
 
-  constructor({ store, vault, self, clock }: { store: Store; vault: Vault; self: Self; clock: Clock }) {
+  constructor({ store, vault, self, friendships, clock }: Services) {
     this.roster = new Roster(store, vault)
     this.attributes = new Attributes(store, vault)
-    this.subjects = subjectsIn(vault)
+    this.subjects = new Subjects(store, vault)
+    this.#store = store
     this.#self = self
+    this.#friendships = friendships
     this.#clock = clock
     vault.merged.on(() => {
-      grantHistory(this, this.roster.members('friends'), clock.now())
-      for (const [id, subject] of this.subjects.all())
+      // History must cover what is waiting, and must leave out the text that a waiting edit replaces.
+      if (this.subjects.waiting.size > 0) this.#expect('', EVERY_FRIEND)
+      else grantHistory(this, this.roster.members('friends'), clock.now())
+      for (const [id, subject] of this.subjects.published.all())
         if (isDeleted(subject)) this.deliverDeletion(id, subject)
     })
   }
 
+  /** Their keys to the circle wait for `welcome`, so that a removal before then leaves them with none. */
   admit(circle: Atom, people: PersonId[], history: boolean | undefined): void {
-    const now = this.#clock.now()
-    for (const person of people) this.roster.add(circle, person, history, now)
-    grantHistory(this, people, now)
-    this.provide(circle === 'friends' ? [circle, ...people] : [circle])
+    for (const person of people) {
+      this.roster.add(circle, person, history, this.#clock.now())
+      this.#expect(circle, person)
+    }
+    this.provide(people.length === 0 ? [circle] : circle === 'friends' ? people : [])
+  }
+
+  get hasNewcomers(): boolean {
+    return this.#store.number('SELECT 1 FROM newcomers LIMIT 1') === 1
+  }
+
+  /** Gives those who have joined their keys. Call it when keys can leave, and no version is held back any more. */
+  welcome(): void {
+    const rows = this.#store.all<{ circle: Atom; person: PersonId }>('DELETE FROM newcomers RETURNING *')
+    const people = new Set(rows.map(({ person }) => person))
+    grantHistory(this, people.has(EVERY_FRIEND) ? this.roster.members('friends') : [...people], this.#clock.now())
+    this.provide([...new Set(rows.map(({ circle }) => circle))].filter(Boolean))
   }
 
   /** `circles` are the other circles that the people leave with this one. */
@@ -70,10 +94,18 @@ export class Audiences {
   /** An edit goes to exactly those who could read the subject and are still in its audience. */
   forEdit(subject: Subject): string[] {
     const rule = this.ruleOf(subject)
-    const [members, readers] = [this.roster.select(rule), this.readers(subject)]
+    const [members, readers] = [this.roster.select(rule), this.keyHolders(subject)]
     const still = members.filter((person) => readers.has(person))
     const unchanged = isAtom(rule, 'public') || still.length === members.length
     return unchanged ? this.forNew(rule) : [this.attributes.current(undefined, still)]
+  }
+
+  /** Whether someone who has since left the audience has a key to it. */
+  isTooWide(subject: Subject): boolean {
+    const rule = this.ruleOf(subject)
+    return this.keyHolders(subject)
+      .values()
+      .some((person) => !this.roster.satisfies(rule, person))
   }
 
   /** A deletion goes to everyone who could read the subject. `deliverDeletion` reaches those that these miss. */
@@ -83,7 +115,7 @@ export class Audiences {
 
   deliverDeletion(id: string, subject: Subject): void {
     const deletion = latestVersion(subject)
-    for (const person of this.readers(subject)) {
+    for (const person of this.keyHolders(subject)) {
       if (!this.opens(deletion, person)) {
         this.attributes.grant(deletion.envelope, person, { since: this.#clock.now(), subject: id })
       }
@@ -99,7 +131,7 @@ export class Audiences {
   }
 
   /** Everyone who has been given a key to any version. The key to a public subject is not given, but found. */
-  readers(subject: Subject): Set<PersonId> {
+  keyHolders(subject: Subject): Set<PersonId> {
     const ids = subject.versions.flatMap(({ attributes, envelope }) => [...attributes, envelope])
     return new Set(ids.flatMap((id) => [...this.attributes.holders(id)]))
   }
@@ -108,12 +140,42 @@ export class Audiences {
     return [...attributes, envelope].some((id) => this.attributes.holds(person, id))
   }
 
-  /** Whether `person`, or with `null` a stranger, can read some version. */
-  shows(subject: Subject, person: PersonId | null): boolean {
-    return (
-      this.isPublic(subject) ||
-      (person !== null && subject.versions.some((version) => this.opens(version, person)))
-    )
+  /** Those who can read some version of a private subject, or will as soon as what is waiting has left. */
+  readers(id: string): PersonId[] {
+    const subject = this.subjects.get(id)
+    if (!subject || this.isPublic(subject)) return []
+    const candidates = new Set([...this.keyHolders(subject), ...this.roster.members('friends')])
+    return [...candidates].filter(this.#viewer(id, subject))
+  }
+
+  /** The version that `person`, or with `null` a stranger, sees, or will as soon as what is waiting has left. */
+  versionFor(id: string, person: PersonId | null): Version | undefined {
+    const subject = this.subjects.get(id)
+    if (!subject || isDeleted(subject)) return undefined
+    if (this.isPublic(subject)) return latestVersion(subject)
+    return person === null ? undefined : this.#viewer(id, subject)(person)
+  }
+
+  /** Someone whose invite we accepted does not know where their keys are until they have completed it. */
+  hasAnswered(person: PersonId): boolean {
+    return this.#friendships.table.get(person)?.keyFile !== undefined
+  }
+
+  #viewer(id: string, subject: Subject): (person: PersonId) => Version | undefined {
+    const [rule, waiting] = [this.ruleOf(subject), this.subjects.waiting.get(id)?.versions[0]]
+    const isOwed = this.hasNewcomers
+    return (person) => {
+      if (!this.hasAnswered(person)) return undefined
+      if (isOwed && this.roster.inherits(rule, person, { needsHistory: !subject.standing }))
+        return latestVersion(subject)
+      return subject.versions.findLast(
+        (version) => this.opens(version, person) && (version !== waiting || this.roster.satisfies(rule, person)),
+      )
+    }
+  }
+
+  #expect(circle: Atom, person: PersonId): void {
+    this.#store.run('INSERT OR IGNORE INTO newcomers VALUES (?, ?)', circle, person)
   }
 
   get #capacity(): number {

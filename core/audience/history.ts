@@ -28,7 +28,7 @@ interface Sent {
 function survey(subjects: Subjects, attributes: Attributes): Sent {
   const batches = new Map<string, Batch>()
   const sent: Sent = { batches: [], usage: new Map(), spoiled: new Set() }
-  for (const [id, subject] of subjects.all()) {
+  for (const [id, subject] of subjects.published.all()) {
     const latest = isDeleted(subject) ? undefined : latestVersion(subject)
     for (const version of subject.versions) {
       if (version !== latest) version.attributes.forEach((attribute) => sent.spoiled.add(attribute))

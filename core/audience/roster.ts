@@ -112,13 +112,18 @@ export class Roster {
   /**
    * Whether something sent to `rule` earlier may be shown to `person`. A `not` never extends backwards: what
    * was meant for `not family` must not reach a relative who is merely not in that circle yet, or any more.
+   * Only what needs no history extends past a `not` of one person, who can never turn out to be someone else.
    */
   inherits(rule: Rule, person: PersonId, { needsHistory }: { needsHistory: boolean }): boolean {
     const hasHistory = (atom: Atom): boolean =>
       isPerson(atom) || this.#rows(atom).get(person)?.add.history === true
     return (
       this.has('friends', person) &&
-      evaluate(rule, ({ atom, not }) => !not && this.#is(atom, person) && (!needsHistory || hasHistory(atom)))
+      evaluate(rule, ({ atom, not }) =>
+        not
+          ? !needsHistory && isPerson(atom) && atom !== person
+          : this.#is(atom, person) && (!needsHistory || hasHistory(atom)),
+      )
     )
   }
 

@@ -43,6 +43,10 @@ export function evaluate(rule: Rule, test: (literal: Literal) => boolean): boole
   return 'any' in rule ? rule.any.some((part) => evaluate(part, test)) : test(rule)
 }
 
+export function atomsOf(rule: Rule): Atom[] {
+  return 'atom' in rule ? [rule.atom] : ('all' in rule ? rule.all : rule.any).flatMap(atomsOf)
+}
+
 export function ruleId(rule: Rule): string {
   return toHex(hash('rule-id', utf8(JSON.stringify(rule)))).slice(0, 32)
 }

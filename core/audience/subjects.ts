@@ -2,6 +2,7 @@
 import { z } from 'zod'
 import { bytes32, count, shortId } from '../base/codec.ts'
 import type { Vault, VaultTable } from '../identity/vault.ts'
+import type { Store } from '../store/store.ts'
 
 /** A deletion is the revision that nothing can follow. */
 export const DELETED = 0xffffffff
@@ -17,7 +18,6 @@ const subject = z.object({
 })
 export type Version = z.infer<typeof version>
 export type Subject = z.infer<typeof subject>
-export type Subjects = VaultTable<Subject>
 
 /** The order of versions, the same for the owner and for readers. */
 export function compareVersions(a: Pick<Version, 'revision' | 'envelope'>, b: typeof a): number {
@@ -32,9 +32,62 @@ export function isDeleted(subject: Subject): boolean {
   return latestVersion(subject).revision === DELETED
 }
 
-export function subjectsIn(vault: Vault): Subjects {
-  return vault.table('subject', subject, (a, b) => {
-    const versions = new Map([...a.versions, ...b.versions].map((each) => [each.envelope, each]))
-    return { ...a, versions: [...versions.values()].sort(compareVersions) }
-  })
+function merge(a: Subject, b: Subject): Subject {
+  const versions = new Map([...a.versions, ...b.versions].map((each) => [each.envelope, each]))
+  return { ...a, versions: [...versions.values()].sort(compareVersions) }
+}
+
+type WaitingRow = Pick<Subject, 'kind' | 'rule' | 'seed'> &
+  Omit<Version, 'attributes'> & { id: string; standing: number; attributes: string }
+
+/** Our subjects as their owner sees them: what the vault has, and what is still held back on this device. */
+export class Subjects {
+  readonly published: VaultTable<Subject>
+  readonly #store: Store
+  #waiting: Map<string, Subject> | undefined
+
+  constructor(store: Store, vault: Vault) {
+    this.#store = store
+    this.published = vault.table('subject', subject, merge)
+    store.rolledBack.on(() => (this.#waiting = undefined))
+  }
+
+  get(id: string): Subject | undefined {
+    const [published, waiting] = [this.published.get(id), this.waiting.get(id)]
+    return published && waiting ? merge(published, waiting) : (published ?? waiting)
+  }
+
+  all(): ReadonlyMap<string, Subject> {
+    if (this.waiting.size === 0) return this.published.all()
+    const all = new Map(this.published.all())
+    for (const id of this.waiting.keys()) all.set(id, this.get(id) as Subject)
+    return all
+  }
+
+  /** Oldest first, each with only the version that is held back. */
+  get waiting(): ReadonlyMap<string, Subject> {
+    return (this.#waiting ??= new Map(
+      this.#store
+        .all<WaitingRow>('SELECT * FROM waiting_versions ORDER BY rowid')
+        .map(({ id, kind, standing, rule, seed, attributes, ...rest }) => {
+          const versions = [{ ...rest, attributes: attributes ? attributes.split(' ') : [] }]
+          return [id, { kind, standing: standing === 1, rule, seed, versions }]
+        }),
+    ))
+  }
+
+  hold(id: string, subject: Subject): void {
+    const { kind, standing, rule, seed } = subject
+    const { envelope, revision, attributes, key } = latestVersion(subject)
+    this.#store.run(
+      'INSERT INTO waiting_versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
+      ...[id, kind, Number(standing), rule, seed, envelope, revision, attributes.join(' '), key],
+    )
+    this.#waiting?.set(id, subject)
+  }
+
+  drop(id: string): void {
+    this.#store.run('DELETE FROM waiting_versions WHERE id = ?', id)
+    this.#waiting?.delete(id)
+  }
 }

@@ -57,9 +57,9 @@ export class Composer {
         rule,
         POST.encode({ ...words, attachments, time: clock.now() }),
       )
-      const readers =
-        isAtom(rule, 'me') || isAtom(rule, 'public') ? null : audiences.roster.select(rule).length
-      return { id, readers, ...(await publisher.publish()) }
+      const published = await publisher.publish()
+      const readers = isAtom(rule, 'me') || isAtom(rule, 'public') ? null : audiences.readers(id).length
+      return { id, readers, ...published }
     })
   }
 

@@ -1,5 +1,5 @@
 import type { Audiences } from '../audience/audiences.ts'
-import type { Subject } from '../audience/subjects.ts'
+import { latestVersion, type Subject } from '../audience/subjects.ts'
 import { iso } from '../base/clock.ts'
 import { KithError } from '../base/errors.ts'
 import type { Circles } from '../friends/circles.ts'
@@ -12,7 +12,9 @@ import type { Waiting } from '../keeping/views.ts'
 import { viewAttachment } from '../media/attachment.ts'
 import type { Media } from '../media/media.ts'
 import type { Ledger } from '../network/ledger.ts'
+import { avatarAmong, fieldsOf, shownTo } from '../profiles/fields.ts'
 import type { Store } from '../store/store.ts'
+import { earlierContent } from '../wall/earlier.ts'
 import type { OwnHead } from '../wall/own-head.ts'
 import { POST } from './post.ts'
 import type { PostRow, Posts } from './posts.ts'
@@ -40,6 +42,8 @@ interface Paging {
   limit: number
   after?: string | undefined
 }
+
+const NOT_FETCHED = 'They see an earlier version, which this device has yet to fetch.'
 
 /** The pluses keep SQLite on the index by time, where it can stop after one page. */
 const IN_FEED = `iif(group_id IS NULL, +author IN (SELECT value FROM json_each(?)),
@@ -70,17 +74,17 @@ export class Feed {
     )
   }
 
+  /** Each post in the version that `who` has, and with the picture that they have of us. */
   viewAs(who: string | null, paging: Paging): PostView[] {
-    const { identity, audiences, people } = this.#services
+    const { identity, store, audiences, people } = this.#services
     const person = who === null ? null : people.resolve(who)
-    const shown = [...audiences.subjects.all()]
-      .filter(([, subject]) => audiences.shows(subject, person))
-      .map(([id]) => id)
-    return this.#page(
-      'author = ? AND id IN (SELECT value FROM json_each(?))',
-      [identity.id, JSON.stringify(shown)],
-      paging,
-    )
+    const shown = [...audiences.subjects.all().keys()].filter((id) => audiences.versionFor(id, person))
+    const avatar = avatarAmong(shownTo(audiences, fieldsOf(store, identity.id), person))
+    const where = 'author = ? AND id IN (SELECT value FROM json_each(?))'
+    return this.#rows(where, [identity.id, JSON.stringify(shown)], paging).map((row) => {
+      const view = this.#view(this.#asSeenBy(person, row))
+      return { ...view, author: { ...view.author, avatar } }
+    })
   }
 
   search(query: string, paging: Paging): PostView[] {
@@ -105,7 +109,7 @@ export class Feed {
     return {
       public: audiences.isPublic(subject),
       people: people
-        .views(audiences.readers(subject))
+        .views(audiences.readers(row.id))
         .map((view) => ({ ...view, current: audiences.roster.satisfies(rule, view.id) })),
     }
   }
@@ -117,11 +121,27 @@ export class Feed {
 
   /** Why a post of ours does not count as stored, if it does not. */
   waiting(row: PostRow): Waiting | null {
-    const { ownHead, ledger, groupEntries, media } = this.#services
+    const { ledger, groupEntries, media } = this.#services
     const isUnsent = row.group_id
       ? groupEntries.isWaiting(row.id)
-      : ownHead.isUnsent(row.envelope) || ledger.isWallLost
+      : this.#isUnsent(row.id) || ledger.isWallLost
     return isUnsent ? 'unsent' : media.waiting(POST.decode(row.content).attachments)
+  }
+
+  #isUnsent(id: string): boolean {
+    const { audiences, ownHead } = this.#services
+    const subject = audiences.subjects.get(id)
+    return audiences.subjects.waiting.has(id) || (!!subject && ownHead.isUnsent(latestVersion(subject).envelope))
+  }
+
+  #asSeenBy(person: string | null, row: PostRow): PostRow {
+    const { store, audiences } = this.#services
+    const version = audiences.versionFor(row.id, person)
+    if (!version || version.envelope === audiences.subjects.get(row.id)?.versions.at(-1)?.envelope) return row
+    const content =
+      earlierContent(store, version) ??
+      POST.encode({ ...POST.decode(row.content), text: NOT_FETCHED, warning: undefined, mentions: [] })
+    return { ...row, revision: version.revision, content }
   }
 
   /** The values of `IN_FEED`. */
@@ -131,19 +151,22 @@ export class Feed {
     return [authors, memberships.ids(), people.silenced()].map((list) => JSON.stringify(list))
   }
 
-  #page(where: string, values: string[], { limit, after }: Paging): PostView[] {
+  #page(where: string, values: string[], paging: Paging): PostView[] {
+    return this.#rows(where, values, paging).map((row) => this.#view(row))
+  }
+
+  #rows(where: string, values: string[], { limit, after }: Paging): PostRow[] {
     const { store } = this.#services
     const last = store.get<PostRow>('SELECT time, serial FROM posts WHERE id = ?', after ?? '')
     const sql = `SELECT * FROM posts WHERE content IS NOT NULL AND ${where} AND (time, serial) < (?, ?)
                  ORDER BY time DESC, serial DESC LIMIT ?`
-    const rows = store.all<PostRow>(
+    return store.all<PostRow>(
       sql,
       ...values,
       last?.time ?? Number.MAX_SAFE_INTEGER,
       last?.serial ?? 0,
       limit,
     )
-    return rows.map((row) => this.#view(row))
   }
 
   #view(row: PostRow): PostView {
@@ -182,7 +205,7 @@ export class Feed {
     const { audiences, circles } = this.#services
     return {
       audience: circles.describe(audiences.ruleOf(subject)),
-      readers: audiences.readers(subject).size,
+      readers: audiences.readers(row.id).length,
       ...this.#state(row),
     }
   }

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { pull, route, who, type Published } from '../base/route.ts'
 import type { Refresher } from '../feed/refresher.ts'
+import type { PersonView } from '../friends/views.ts'
 import { upload } from '../media/api.ts'
 import type { Profiles } from './profiles.ts'
 import type { ProfileView } from './views.ts'
@@ -21,8 +22,14 @@ export const profilesApi = {
   }),
   /** Your own profile as a friend sees it, or with `who: null` as a stranger does. */
   'profile.viewAs': route({ who: who.nullable() }, (s: Services, i): ProfileView => s.profiles.viewAs(i.who)),
+  /** Those who were your friends once, and so can still read what they were given. */
+  'profile.formerFriends': route({}, (s: Services): PersonView[] => s.profiles.formerFriends()),
   'profile.rename': route({ name: z.string() }, (s: Services, i): Promise<Published> =>
     s.profiles.rename(i.name),
+  ),
+  /** Unlike `profile.setField`, it refuses a label that your profile already has. */
+  'profile.addField': route({ label: z.string(), value: z.string(), to }, (s: Services, i): Promise<Published> =>
+    s.profiles.addField(i.label, i.value, i.to),
   ),
   /** `null` removes the field. */
   'profile.setField': route(

@@ -1,40 +1,29 @@
-import { z } from 'zod'
 import type { Audiences } from '../audience/audiences.ts'
-import type { Rule } from '../audience/rule.ts'
+import { atomsOf, BUILT_IN, isPerson, type Rule } from '../audience/rule.ts'
 import { nextTurn, type Clock } from '../base/clock.ts'
-import { count, format } from '../base/codec.ts'
 import { KithError } from '../base/errors.ts'
 import type { Events } from '../base/events.ts'
 import { LIMITS } from '../base/limits.ts'
 import type { Published } from '../base/route.ts'
 import { checkName, checkText, nameKey, quoted } from '../base/text.ts'
+import type { CircleNames } from '../friends/circle-names.ts'
 import type { Circles } from '../friends/circles.ts'
 import type { People } from '../friends/people.ts'
+import type { PersonView } from '../friends/views.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Self } from '../identity/self.ts'
 import type { Upload } from '../media/api.ts'
-import { attachment, attachmentId } from '../media/attachment.ts'
 import type { Media } from '../media/media.ts'
 import type { Store } from '../store/store.ts'
 import type { Author } from '../wall/author.ts'
 import type { Entry } from '../wall/body.ts'
 import type { Opener } from '../wall/opener.ts'
 import type { Publisher } from '../wall/publisher.ts'
-import type { ProfileView } from './views.ts'
+import { avatarAmong, FIELD, fieldsOf, PICTURE, shownTo, type Field, type StoredField } from './fields.ts'
+import type { DriftView, ProfileView } from './views.ts'
 
 const KIND = 'field'
-/** The picture is the field with no label. */
-const PICTURE = ''
-
-const field = z.object({
-  turn: count,
-  label: z.string().max(LIMITS.name),
-  value: z.string().max(LIMITS.fieldText),
-  picture: attachment.refine((each): boolean => 'width' in each).optional(),
-})
-type Field = z.infer<typeof field>
-const FIELD = format('profile field', 1, field)
 
 interface Services {
   identity: Identity
@@ -46,6 +35,7 @@ interface Services {
   publisher: Publisher
   people: People
   circles: Circles
+  circleNames: CircleNames
   media: Media
   events: Events
   clock: Clock
@@ -69,16 +59,24 @@ export class Profiles {
   viewAs(who: string | null): ProfileView {
     const { identity, audiences, people } = this.#services
     const viewer = who === null ? null : people.resolve(who)
-    const shown = this.#fields(identity.id).filter(({ id }) => {
-      const subject = audiences.subjects.get(id)
-      return subject && audiences.shows(subject, viewer)
-    })
-    return this.#view(identity.id, shown)
+    return this.#view(identity.id, shownTo(audiences, this.#fields(identity.id), viewer))
+  }
+
+  formerFriends(): PersonView[] {
+    const { audiences, people } = this.#services
+    return people.views(audiences.roster.former('friends'))
   }
 
   rename(name: string): Promise<Published> {
     const { self, publisher, clock } = this.#services
     return publisher.change(() => self.set(checkName(name, 'Your name'), self.suite, clock.now()))
+  }
+
+  async addField(label: string, value: string, to: string | undefined): Promise<Published> {
+    const [taken] = this.#labelled(checkName(label, "A field's label"))
+    if (!taken) return this.setField(label, value, to)
+    const message = `Your profile already has ${quoted(taken.label)}. Edit that, or choose another label.`
+    throw new KithError('bad-name', message)
   }
 
   async setField(label: string, value: string | null, to: string | undefined): Promise<Published> {
@@ -110,13 +108,12 @@ export class Profiles {
     to: string | undefined,
     field: Pick<Field, 'value' | 'picture'> | undefined,
   ): Promise<Published> {
-    const { identity, author, publisher, circles, clock } = this.#services
-    const old = this.#fields(identity.id).filter((each) => nameKey(each.label) === nameKey(label))
+    const { author, publisher, circles, clock } = this.#services
+    const old = this.#labelled(label)
     const last = old.at(-1)
     if (field) {
-      // By way of its text, so that the audience is the one that the owner sees, even if a circle was made anew.
-      const before = last && this.#ruleOf(last.id)
-      const rule = circles.rule(to ?? (before ? circles.describe(before) : 'friends'))
+      const before = to === undefined && last ? this.#ruleOf(last.id) : undefined
+      const rule = before ? this.#asShown(before) : circles.rule(to ?? 'friends')
       const next = { ...field, label, turn: nextTurn(clock, last?.turn ?? 0) }
       const content = last ? FIELD.revise(last.content, next) : FIELD.encode(next)
       await author.create(KIND, rule, content, { standing: true })
@@ -143,17 +140,37 @@ export class Profiles {
     return subject && this.#services.audiences.ruleOf(subject)
   }
 
-  /** Oldest first. */
-  #fields(author: PersonId): (Field & { id: string; content: Uint8Array })[] {
-    const sql =
-      'SELECT id, content FROM fields WHERE author = ? AND content NOT NULL ORDER BY rowid DESC LIMIT ?'
-    return this.#services.store
-      .all<{ id: string; content: Uint8Array }>(sql, author, LIMITS.fields)
-      .map(({ id, content }) => ({ ...FIELD.decode(content), id, content }))
-      .sort((a, b) => a.turn - b.turn || (a.id < b.id ? -1 : 1))
+  /** A deleted circle is empty, so `not` of it would be everyone. Only a new circle of its name can stand for it. */
+  #asShown(rule: Rule): Rule {
+    const { circles } = this.#services
+    return this.#namesDeletedCircle(rule) ? circles.rule(circles.describe(rule)) : rule
   }
 
-  #view(person: PersonId, fields: (Field & { id: string })[]): ProfileView {
+  #namesDeletedCircle(rule: Rule): boolean {
+    const live = new Set([...BUILT_IN, ...this.#services.circleNames.all().map(({ id }) => id)])
+    return atomsOf(rule).some((atom) => !isPerson(atom) && !live.has(atom))
+  }
+
+  #drift(id: string | undefined): DriftView | undefined {
+    const { audiences, people } = this.#services
+    const subject = id === undefined ? undefined : audiences.subjects.get(id)
+    if (id === undefined || !subject || audiences.isPublic(subject)) return undefined
+    const [rule, readers] = [audiences.ruleOf(subject), new Set(audiences.readers(id))]
+    const members = new Set(audiences.roster.select(rule).filter((person) => audiences.hasAnswered(person)))
+    const missing = this.#namesDeletedCircle(rule) ? [] : people.views(members.difference(readers))
+    const former = people.views(readers.difference(members))
+    return missing.length + former.length > 0 ? { missing, former } : undefined
+  }
+
+  #labelled(label: string): StoredField[] {
+    return this.#fields(this.#services.identity.id).filter((each) => nameKey(each.label) === nameKey(label))
+  }
+
+  #fields(author: PersonId): StoredField[] {
+    return fieldsOf(this.#services.store, author)
+  }
+
+  #view(person: PersonId, fields: StoredField[]): ProfileView {
     const { people, circles } = this.#services
     const byLabel = new Map(fields.map((each) => [nameKey(each.label), each]))
     const audienceOf = (id: string | undefined): string | null => {
@@ -162,17 +179,15 @@ export class Profiles {
     }
     const portrait = byLabel.get(PICTURE)
     byLabel.delete(PICTURE)
+    const pictureDrift = this.#drift(portrait?.id)
     return {
-      person: {
-        ...people.contactView(person),
-        avatar: portrait?.picture ? attachmentId(portrait.picture) : null,
-      },
-      fields: [...byLabel.values()].map(({ id, label, value }) => ({
-        label,
-        value,
-        audience: audienceOf(id),
-      })),
+      person: { ...people.contactView(person), avatar: avatarAmong(fields) },
+      fields: [...byLabel.values()].map(({ id, label, value }) => {
+        const drift = this.#drift(id)
+        return { label, value, audience: audienceOf(id), ...(drift && { drift }) }
+      }),
       pictureAudience: audienceOf(portrait?.id),
+      ...(pictureDrift && { pictureDrift }),
     }
   }
 
@@ -186,8 +201,7 @@ export class Profiles {
       store.run('REPLACE INTO fields VALUES (?, ?, NULL)', author, id)
       media.release(id, { own: author === identity.id })
     }
-    const picture = this.#fields(author).findLast(({ label }) => label === PICTURE)?.picture
-    people.setAvatar(author, picture ? attachmentId(picture) : null)
+    people.setAvatar(author, avatarAmong(this.#fields(author)))
     events.changed('people')
   }
 }

@@ -1,3 +1,4 @@
+import type { Audiences } from '../audience/audiences.ts'
 import type { KeyFiles } from '../audience/key-files.ts'
 import { toKithError } from '../base/errors.ts'
 import type { Events } from '../base/events.ts'
@@ -5,13 +6,17 @@ import type { Published } from '../base/route.ts'
 import { coalesced, type Tasks } from '../base/tasks.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { VaultSync } from '../identity/vault-sync.ts'
+import type { Blobs } from '../network/blobs.ts'
 import type { Channels } from '../network/channels.ts'
 import type { Ledger } from '../network/ledger.ts'
+import type { Network } from '../network/network.ts'
 import type { Records } from '../network/records.ts'
 import type { Releases } from '../network/releases.ts'
 import type { Watches } from '../network/watches.ts'
 import type { Store } from '../store/store.ts'
 import type { Author } from './author.ts'
+import { Callers } from './callers.ts'
+import { recoverEarlier } from './earlier.ts'
 import type { OwnHead } from './own-head.ts'
 import type { Walls } from './walls.ts'
 
@@ -21,12 +26,15 @@ const ATTEMPTS = 4
 interface Services {
   identity: Identity
   store: Store
+  network: Network
   records: Records
+  blobs: Blobs
   ledger: Ledger
   releases: Releases
   channels: Channels
   watches: Watches
   vaultSync: VaultSync
+  audiences: Audiences
   keyFiles: KeyFiles
   ownHead: OwnHead
   walls: Walls
@@ -49,6 +57,7 @@ export class Publisher {
   /** Every publication waits for these. They come last, when our other devices' changes have been taken in. */
   readonly errands: Errand[] = []
   readonly #services: Services
+  readonly #callers: Callers
   /** How many peers stored the last thing that we sent. */
   #replicas: number | undefined
   #readdress = false
@@ -57,6 +66,13 @@ export class Publisher {
   constructor(services: Services) {
     this.#services = services
     services.ledger.changed.on(() => services.events.changed('status', 'feed', 'threads', 'messages'))
+    this.#callers = new Callers(services)
+    this.#callers.arrived.on(() =>
+      services.tasks.run('publishing for a caller', async () => {
+        this.#callers.relyOnUs = true
+        if (this.#holdsBack()) await this.publish()
+      }),
+    )
   }
 
   get hasWork(): boolean {
@@ -69,7 +85,8 @@ export class Publisher {
   }
 
   waitingCount(): number {
-    return this.#services.records.waitingCount() + this.#services.channels.waitingCount()
+    const { audiences, records, channels } = this.#services
+    return audiences.subjects.waiting.size + records.waitingCount() + channels.waitingCount()
   }
 
   /** Makes a change on disk, all or nothing, and then publishes it. */
@@ -113,12 +130,31 @@ export class Publisher {
     store.transaction(() => visit.head.versions.forEach((version) => ownHead.include(version)))
     // The head may have come before the vault, which has the keys to its envelopes.
     await visit.confirm()
+    await recoverEarlier(this.#services)
+    if (answered) this.#callers.relyOnUs = false
     return answered
+  }
+
+  #holdsBack(): boolean {
+    const { audiences } = this.#services
+    return audiences.subjects.waiting.size > 0 || audiences.hasNewcomers
+  }
+
+  /** Takes in our other devices' changes, and lets go of what was held back. False if that must go on waiting. */
+  async #catchUp(): Promise<boolean> {
+    const { network, vaultSync, ownHead, author, events } = this.#services
+    const answered = await this.pullOwn()
+    if (!this.#holdsBack()) return true
+    const isOnlyHolder = this.#callers.relyOnUs && network.closest(ownHead.address).includes(network.self)
+    if (!vaultSync.merged || !(answered || isOnlyHolder)) return false
+    await author.release()
+    events.changed('feed', 'people')
+    return true
   }
 
   #slotsAreDue(): boolean {
     const { vaultSync, keyFiles, ownHead } = this.#services
-    return vaultSync.changed || ownHead.needsCheck || keyFiles.due().length > 0
+    return this.#holdsBack() || vaultSync.changed || ownHead.needsCheck || keyFiles.due().length > 0
   }
 
   async #publish(): Promise<number> {
@@ -126,21 +162,20 @@ export class Publisher {
     // With nothing to send and nothing sent yet, writing the vault is how we learn a true count.
     const idle = this.#replicas === undefined && !this.#slotsAreDue() && this.waitingCount() === 0
     let [replicas, alone] = [Infinity, false]
+    // Deleted files make the room that waiting ones need.
+    if (releases.isDue) await releases.tell()
+    // Files can take long, so our other devices' changes are taken in after them.
+    await ledger.send()
     for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
       const writesSlots = idle || attempt > 1 || this.#slotsAreDue()
-      if (writesSlots || records.isWaiting(vaultSync.address) || records.isWaiting(ownHead.address))
-        await this.pullOwn()
-      if (attempt === 1) {
-        // Deleted files make the room that waiting ones need.
-        if (releases.isDue) await releases.tell()
-        await ledger.send()
-      }
+      const pulls = writesSlots || records.isWaiting(vaultSync.address) || records.isWaiting(ownHead.address)
+      const isHeldBack = pulls && !(await this.#catchUp())
       if ((writesSlots || this.#slotsAreDue()) && !(await this.#prepare(idle))) {
         ;[replicas, alone] = [0, true]
         break
       }
       const flushed = await records.flush()
-      replicas = flushed.superseded ? 0 : flushed.replicas
+      replicas = flushed.superseded || isHeldBack ? 0 : flushed.replicas
       alone = flushed.superseded || flushed.alone
       if (!flushed.superseded) break
     }
