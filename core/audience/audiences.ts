@@ -64,7 +64,11 @@ export class Audiences {
   welcome(): void {
     const rows = this.#store.all<{ circle: Atom; person: PersonId }>('DELETE FROM newcomers RETURNING *')
     const people = new Set(rows.map(({ person }) => person))
-    grantHistory(this, people.has(EVERY_FRIEND) ? this.roster.members('friends') : [...people], this.#clock.now())
+    grantHistory(
+      this,
+      people.has(EVERY_FRIEND) ? this.roster.members('friends') : [...people],
+      this.#clock.now(),
+    )
     this.provide([...new Set(rows.map(({ circle }) => circle))].filter(Boolean))
   }
 
@@ -169,7 +173,8 @@ export class Audiences {
       if (isOwed && this.roster.inherits(rule, person, { needsHistory: !subject.standing }))
         return latestVersion(subject)
       return subject.versions.findLast(
-        (version) => this.opens(version, person) && (version !== waiting || this.roster.satisfies(rule, person)),
+        (version) =>
+          this.opens(version, person) && (version !== waiting || this.roster.satisfies(rule, person)),
       )
     }
   }

@@ -20,10 +20,13 @@ const wall = async (reader) =>
 
 /** Friends who never come online, which saves a node for each. */
 function addAbsentFriends(count, history) {
-  const { store, friends } = ada.node.account
+  const { store, friends, audiences } = ada.node.account
   for (let added = 0; added < count; added++) {
     const { id, agreer } = identityFrom(newPhrase())
-    store.transaction(() => friends.add(id, { agreement: agreer.publicKey, name: 'Absent' }, history))
+    store.transaction(() => {
+      friends.add(id, { agreement: agreer.publicKey, name: 'Absent', keyFile: randomBytes(32) }, history)
+      audiences.welcome()
+    })
   }
 }
 

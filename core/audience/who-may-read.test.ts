@@ -1,21 +1,31 @@
 /** Random histories on real nodes, against a small model that shares no code with them. */
 import * as fc from 'fast-check'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { expect, test } from 'vitest'
 import { anyKeyOpens } from '../sim/any-key.ts'
 import { World } from '../sim/world.ts'
+import { CIRCLES, Model, PEOPLE } from './readers-model.ts'
 
-const PEOPLE = [0, 1, 2]
-const CIRCLES = ['family', 'work']
 const RUNS = Number(process.env.KITH_RUNS ?? 6)
+const PICTURE = 'picture'
+const PNG = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
+  'base64',
+)
 
 const person = fc.constantFrom(...PEOPLE)
 const history = fc.constantFrom(undefined, undefined, true, false)
 const circle = fc.constantFrom(...CIRCLES)
+/** A number stands for that person's id. */
+const name = fc.oneof(fc.constantFrom('me', 'me', 'Sam', 'Sam', 'Owner', 'family'), person)
 const { expression } = fc.letrec((tie) => ({
   expression: fc.oneof(
     { maxDepth: 2 },
-    { weight: 5, arbitrary: fc.constantFrom(...CIRCLES, ...CIRCLES, 'friends', 'friends', 'me') },
+    {
+      weight: 6,
+      arbitrary: fc.constantFrom(...CIRCLES, ...CIRCLES, 'friends', 'friends', 'friends', 'me', '@me'),
+    },
     { weight: 1, arbitrary: person },
+    { weight: 1, arbitrary: fc.tuple(fc.constant('and'), circle, fc.tuple(fc.constant('not'), person)) },
     { weight: 2, arbitrary: fc.tuple(fc.constant('not'), tie('expression')) },
     {
       weight: 3,
@@ -23,155 +33,320 @@ const { expression } = fc.letrec((tie) => ({
     },
   ),
 }))
-const step = (weight, op, fields) => ({ weight, arbitrary: fc.record({ op: fc.constant(op), ...fields }) })
+const to = fc.oneof({ weight: 12, arbitrary: expression }, { weight: 1, arbitrary: fc.constant('public') })
+const step = (weight, op, fields = {}) => ({
+  weight,
+  arbitrary: fc.record({ op: fc.constant(op), ...fields }),
+})
 const steps = fc.array(
   fc.oneof(
     step(3, 'befriend', { person, history }),
-    step(1, 'unfriend', { person }),
-    step(5, 'add', { circle, person, history }),
-    step(2, 'remove', { circle, person }),
-    step(5, 'post', {
-      to: fc.oneof({ weight: 12, arbitrary: expression }, { weight: 1, arbitrary: fc.constant('public') }),
-    }),
-    step(2, 'edit', { post: fc.nat() }),
-    step(1, 'delete', { post: fc.nat() }),
-    step(1, 'read', { person }),
+    step(2, 'race', { approve: fc.tuple(fc.boolean(), fc.boolean()), history }),
+    step(1, 'accept', { person, history }),
+    step(1, 'complete'),
+    step(1, 'rename', { person, name }),
+    step(2, 'unfriend', { person, elsewhere: fc.boolean() }),
+    step(1, 'block', { person, elsewhere: fc.boolean() }),
+    step(7, 'add', { circle, person, history }),
+    step(3, 'remove', { circle, person, elsewhere: fc.boolean() }),
+    step(8, 'post', { to }),
+    step(4, 'edit', { post: fc.nat() }),
+    step(2, 'delete', { post: fc.nat() }),
+    step(4, 'detail', { label: fc.constantFrom('Phone', 'Phone', 'Town', PICTURE), to: fc.option(to) }),
+    step(4, 'travel'),
+    step(2, 'switch'),
   ),
-  { minLength: 22, maxLength: 30 },
+  { minLength: 45, maxLength: 60 },
 )
 
-/** Disjunctive normal form, by the textbook. A literal is `[name, negated]`. */
-function clauses(e, negated = false) {
-  if (!Array.isArray(e)) return [[[e, negated]]]
-  if (e[0] === 'not') return clauses(e[1], !negated)
-  const [left, right] = [clauses(e[1], negated), clauses(e[2], negated)]
-  return (e[0] === 'or') !== negated
-    ? [...left, ...right]
-    : left.flatMap((a) => right.map((b) => [...a, ...b]))
-}
+/** An owner with two devices, the people around them, and the model of it all. A step that makes no sense is passed over. */
+class Town {
+  world = new World()
+  model = new Model()
+  /** Those who have had anything to do with an invite. */
+  met = new Set()
+  /**
+   * While the device in use is offline: the model as the others still see it, as the other device knows it, and the
+   * removals made there.
+   */
+  spell
 
-class Model {
-  /** From `circle/person` to whether they have its history. */
-  members = new Map()
-  removed = new Set()
-  posts = []
+  async begin(suite, names) {
+    const light = { mode: 'command', onDisk: false } as const
+    await this.world.holder({ onDisk: false })
+    this.people = await Promise.all(PEOPLE.map(() => this.world.person('Sam', { ...light, length: 2 })))
+    for (const [person, name] of names.entries()) await this.rename({ person, name })
+    // One device is a holder too, and so has a copy of whatever it has published.
+    this.owner = await this.world.person('Owner', { ...suite, onDisk: false })
+    for (const circle of CIRCLES) await this.owner.call('circles.add', { circle, who: [] })
+    this.other = await this.world.device(this.owner, light)
+  }
 
-  is = (name, p) => name === p || this.members.has(`${name}/${p}`)
-  audience = (to) =>
-    PEOPLE.filter(
-      (p) =>
-        to === 'public' ||
-        (this.is('friends', p) &&
-          clauses(to).some((c) => c.every(([name, not]) => this.is(name, p) !== not))),
-    )
+  id = (p) => this.people[p].id
+  numbers = (views) => views.map(({ id }) => this.people.findIndex((each) => each.id === id)).sort()
+  canMeet = (p) => !this.spell && !this.model.is('friends', p) && !this.model.blocked.has(p)
+  canName = (to) => [to].flat(9).every((name) => typeof name !== 'number' || this.model.is('friends', name))
 
-  add(name, p, history) {
-    const key = `${name}/${p}`
-    this.members.set(
-      key,
-      this.members.has(key) ? this.members.get(key) || history === true : (history ?? !this.removed.has(key)),
-    )
-    const withHistory = ([other, not]) => !not && (other === p || this.members.get(`${other}/${p}`))
-    for (const post of this.posts) {
-      if (!post.deleted && clauses(post.to).some((clause) => clause.every(withHistory)))
-        post.versions.at(-1).readers.add(p)
+  written(e) {
+    if (!Array.isArray(e)) return typeof e === 'number' ? `@${this.id(e)}` : e
+    return e[0] === 'not'
+      ? `not ${this.written(e[1])}`
+      : `(${this.written(e[1])} ${e[0]} ${this.written(e[2])})`
+  }
+
+  rename({ person, name }) {
+    return this.people[person].call('profile.rename', {
+      name: typeof name === 'number' ? this.id(name) : name,
+    })
+  }
+
+  joined(p, history) {
+    this.met.add(p)
+    this.model.add('friends', p, history)
+    this.model.completed.add(p)
+  }
+
+  async befriend({ person: p, history }) {
+    if (!this.canMeet(p)) return false
+    await this.world.befriend(this.owner, this.people[p], { history })
+    this.joined(p, history)
+  }
+
+  /** Two people answer one invite before its maker looks. */
+  async race({ approve, history }) {
+    const rivals = PEOPLE.filter((p) => this.canMeet(p) && !this.met.has(p)).slice(0, 2)
+    if (rivals.length < 2) return false
+    const { invite } = await this.owner.call('invite.create', { history })
+    for (const p of rivals) await this.people[p].call('invite.accept', { invite })
+    expect(this.numbers(await this.owner.call('requests.list', { pull: true }))).toEqual(rivals)
+    await this.check()
+    for (const [place, p] of rivals.entries()) {
+      await this.owner.call('requests.answer', { who: this.id(p), approve: approve[place], history })
+      await this.people[p].call('friends.list', { pull: true })
+      if (approve[place]) this.joined(p, history)
     }
   }
 
-  remove(name, p) {
-    if (this.members.delete(`${name}/${p}`)) this.removed.add(`${name}/${p}`)
+  /** The owner accepts someone's invite, and they do not look yet. */
+  async accept({ person: p, history }) {
+    if (!this.canMeet(p) || this.met.has(p)) return false
+    await this.owner.call('invite.accept', { ...(await this.people[p].call('invite.create', {})), history })
+    this.met.add(p)
+    this.model.add('friends', p, history)
   }
 
-  readers = (post) => new Set(post.versions.flatMap(({ readers }) => [...readers]))
-  wall = (p) =>
-    this.posts.flatMap((post) =>
-      post.deleted ? [] : (post.versions.findLast(({ readers }) => readers.has(p))?.text ?? []),
+  async complete() {
+    const p = PEOPLE.find((each) => this.model.is('friends', each) && !this.model.completed.has(each))
+    if (p === undefined || this.spell) return false
+    for (const member of [this.people[p], this.owner]) await member.call('friends.list', { pull: true })
+    this.model.completed.add(p)
+  }
+
+  /** With `elsewhere`, the other device makes a removal that the offline one knows nothing of. */
+  async removal(elsewhere, makesSense, call, change) {
+    const away = elsewhere && this.spell
+    if (!makesSense(away ? away.known : this.model)) return false
+    await call(away ? this.other : this.owner)
+    change(away ? away.known : this.model)
+    if (away) away.removals.push(change)
+  }
+
+  remove({ circle, person: p, elsewhere }) {
+    return this.removal(
+      elsewhere,
+      (model) => model.is(circle, p),
+      (device) => device.call('circles.remove', { circle, who: [this.id(p)] }),
+      (model) => model.remove(circle, p),
     )
-}
+  }
 
-const world = new World()
-let people
+  unfriend({ person: p, elsewhere }) {
+    return this.removal(
+      elsewhere,
+      (model) => model.is('friends', p),
+      (device) => device.call('friends.remove', { who: this.id(p) }),
+      (model) => model.remove('friends', p),
+    )
+  }
 
-beforeAll(async () => {
-  await world.holder({ onDisk: false })
-  people = await Promise.all(
-    PEOPLE.map((p) => world.person(`Person ${p}`, { mode: 'command', onDisk: false, length: 2 })),
-  )
-})
-afterAll(() => world.stop())
+  async block({ person: p, elsewhere }) {
+    if (!this.spell && this.model.blocked.delete(p))
+      return this.owner.call('people.update', { who: this.id(p), blocked: false })
+    return this.removal(
+      elsewhere,
+      (model) => !model.blocked.has(p),
+      (device) => device.call('people.update', { who: this.id(p), blocked: true }),
+      (model) => model.blocked.add(p) && model.remove('friends', p),
+    )
+  }
 
-const spell = (e) => {
-  if (!Array.isArray(e)) return typeof e === 'number' ? `@${people[e].id}` : e
-  return e[0] === 'not' ? `not ${spell(e[1])}` : `(${spell(e[1])} ${e[0]} ${spell(e[2])})`
-}
+  async add({ circle, person: p, history }) {
+    if (!this.model.is('friends', p)) return false
+    await this.owner.call('circles.add', { circle, who: [this.id(p)], history })
+    this.model.add(circle, p, history)
+  }
 
-async function wallOf(owner, p) {
-  const posts = await people[p].call('feed.list', { from: owner.id, pull: true })
-  return posts.map(({ text }) => text).reverse()
-}
+  /** Checks the composer's count, which `check` then holds to what each person's node shows. */
+  async counted(to) {
+    const { people } = await this.owner.call('audience.preview', { to: this.written(to) })
+    const counted = this.numbers(people.filter(({ pending }) => !pending))
+    const reached = this.model.audience(to).intersection(this.model.completed)
+    if (to !== 'public') expect(counted).toEqual([...reached].sort())
+    return counted.length
+  }
 
-async function act(owner, model, { op, person: p, circle, history, to, post: index }, text) {
-  const who = people[p]?.id
-  const live = model.posts.filter(({ deleted }) => !deleted)
-  const post = live[index % live.length]
-  if (op === 'befriend' && !model.is('friends', p)) {
-    await world.befriend(owner, people[p], { history })
-    model.add('friends', p, history)
-  } else if (op === 'unfriend' && model.is('friends', p)) {
-    await owner.call('friends.remove', { who })
-    for (const name of ['friends', ...CIRCLES]) model.remove(name, p)
-  } else if (op === 'add' && model.is('friends', p)) {
-    await owner.call('circles.add', { circle, who: [who], history })
-    model.add(circle, p, history)
-  } else if (op === 'remove' && model.is(circle, p)) {
-    await owner.call('circles.remove', { circle, who: [who] })
-    model.remove(circle, p)
-  } else if (
-    op === 'post' &&
-    [to].flat(9).every((name) => typeof name !== 'number' || model.is('friends', name))
-  ) {
-    const { id } = await owner.call('posts.create', { text, to: spell(to) })
-    model.posts.push({ id, to, versions: [{ text, readers: new Set(model.audience(to)) }] })
-  } else if (op === 'edit' && post) {
-    await owner.call('posts.edit', { post: post.id, text })
-    post.versions.push({ text, readers: model.readers(post).intersection(new Set(model.audience(post.to))) })
-  } else if (op === 'delete' && post) {
-    await owner.call('posts.delete', { post: post.id })
-    post.versions.push({ readers: model.readers(post) })
-    post.deleted = true
-  } else if (op === 'read') {
-    expect(await wallOf(owner, p)).toEqual(model.wall(p))
+  async post({ to }, text) {
+    if (!this.canName(to)) return false
+    const count = await this.counted(to)
+    const { id, readers } = await this.owner.call('posts.create', { text, to: this.written(to) })
+    expect(readers ?? count).toBe(count)
+    this.model.write({ id, to }, text)
+  }
+
+  pick(index) {
+    const posts = this.model.live.filter(({ label }) => !label)
+    // Counted from the newest, which is the likeliest to be waiting.
+    return posts.at(-1 - (index % Math.min(posts.length, 4)))
+  }
+
+  async edit({ post: index }, text) {
+    const post = this.pick(index)
+    if (!post) return false
+    await this.owner.call('posts.edit', { post: post.id, text })
+    this.model.edit(post, text)
+  }
+
+  async delete({ post: index }) {
+    const post = this.pick(index)
+    if (!post) return false
+    await this.owner.call('posts.delete', { post: post.id })
+    this.model.delete(post)
+  }
+
+  /** With no audience, the detail is removed. */
+  async detail({ label, to }, text) {
+    const before = this.model.live.find((item) => item.label === label)
+    if (to === null ? !before : !this.canName(to)) return false
+    if (to !== null) await this.counted(to)
+    const audience = to === null ? undefined : this.written(to)
+    if (label === PICTURE) {
+      const picture = to === null ? null : { name: 'me.png', data: PNG }
+      await this.owner.call('profile.setPicture', { picture, to: audience })
+    } else
+      await this.owner.call('profile.setField', { label, value: to === null ? null : text, to: audience })
+    if (before) this.model.delete(before)
+    if (to !== null) this.model.write({ id: label, label, to }, text)
+  }
+
+  /** The device in use goes offline, or comes back. */
+  async travel() {
+    const { world, owner, model, spell } = this
+    if (!spell) {
+      await this.other.call('sync', {})
+      world.partition(
+        [owner],
+        world.members.filter((member) => member !== owner),
+      )
+      this.spell = { seen: model.copy(), known: model.copy(), removals: [] }
+      return
+    }
+    await world.heal()
+    await owner.node.network.handover.repair()
+    await owner.call('sync', {})
+    for (const change of spell.removals) change(model)
+    this.spell = undefined
+  }
+
+  async switch() {
+    if (this.spell) return false
+    ;[this.owner, this.other] = [this.other, this.owner]
+    await this.owner.call('sync', {})
+  }
+
+  /** Each person's own node, View as and the lists of readers all say what the model does. */
+  async check() {
+    const { owner, people, spell } = this
+    // Offline, the owner is shown how things will be, and everyone else still sees how they were.
+    const model = (spell ? this.model.copy() : this.model).publish()
+    const screen = (posts, { fields, person }) => ({
+      posts: posts.map(({ text }) => text).reverse(),
+      details: fields.map(({ value }) => value).sort(),
+      picture: person.avatar !== null,
+      looks: posts.map(({ edited, author }) => [edited, author.avatar === person.avatar]),
+    })
+    const expected = (model, p) => {
+      const texts = (wanted) =>
+        model.items.flatMap((item) => (wanted(item.label) && model.shown(item, p)) || [])
+      return {
+        posts: texts((label) => !label),
+        details: texts((label) => label && label !== PICTURE).sort(),
+        picture: texts((label) => label === PICTURE).length > 0,
+      }
+    }
+    const look = async (p) => {
+      const who = this.id(p)
+      // An ordinary pull would also complete the invite that the owner accepted.
+      const isPending = this.met.has(p) && !model.completed.has(p)
+      if (isPending) await people[p].node.account.refresher.pullWalls([owner.id])
+      const wall = await people[p].call('feed.list', { from: owner.id, pull: !isPending, limit: 100 })
+      const own = screen(wall, await people[p].call('profile.get', { who: owner.id }))
+      const viewed = await owner.call('feed.viewAs', { who, limit: 100 })
+      const viewAs = screen(viewed, await owner.call('profile.viewAs', { who }))
+      expect(own, `the node of person ${p}`).toMatchObject(expected(spell?.seen ?? model, p))
+      expect(viewAs, `View as person ${p}`).toMatchObject(spell ? expected(model, p) : own)
+    }
+    await Promise.all(PEOPLE.map(look))
+    for (const item of model.live.filter(({ label, to }) => !label && to !== 'public')) {
+      const readers = PEOPLE.filter((p) => model.shown(item, p))
+      expect(this.numbers((await owner.call('posts.readers', { post: item.id })).people)).toEqual(readers)
+      expect((await owner.call('posts.get', { post: item.id })).own.readers).toBe(readers.length)
+    }
+  }
+
+  /** Tries every key that each person has on every envelope of every post, whatever its hint says. */
+  async tryKeys(tried) {
+    const { world, owner, people, model } = this
+    for (const post of model.items.filter(({ label }) => !label)) {
+      const sent = owner.node.account.audiences.subjects.get(post.id).versions
+      expect(sent).toHaveLength(post.versions.length)
+      for (const [place, version] of post.versions.entries()) {
+        const opens = await Promise.all(
+          PEOPLE.map((p) => anyKeyOpens(world.pool, people[p], owner.id, sent[place].envelope)),
+        )
+        expect(opens, `${JSON.stringify(post.to)}, version ${place}`).toEqual(
+          PEOPLE.map((p) => model.opens(post, version, p)),
+        )
+        for (const opened of opens) tried[opened ? 'inside' : 'outside']++
+      }
+    }
   }
 }
 
 test(
-  'exactly the people whom the rules name can open each post, edit and deletion',
-  { timeout: RUNS * 60_000 },
+  'exactly the people whom the rules name can open each thing, and every screen says so',
+  { timeout: RUNS * 120_000 },
   async () => {
     const tried = { inside: 0, outside: 0 }
     // Short vectors make audiences fold into virtual attributes, and keep the pairings cheap.
     const suite = fc.constantFrom({ length: 2 }, { length: 3 }, { length: 4 }, { scheme: 'park', length: 2 })
-    const property = fc.asyncProperty(suite, steps, async (chosen, steps) => {
-      const owner = await world.person('Owner', { ...chosen, mode: 'command', onDisk: false })
-      const model = new Model()
-      for (const circle of CIRCLES) await owner.call('circles.add', { circle, who: [] })
-      for (const [index, each] of [{ op: 'befriend', person: 0 }, ...steps].entries())
-        await act(owner, model, each, `text ${index}`)
-
-      for (const p of PEOPLE) expect(await wallOf(owner, p)).toEqual(model.wall(p))
-      for (const post of model.posts) {
-        const sent = owner.node.account.audiences.subjects.get(post.id).versions
-        for (const [revision, { readers }] of post.versions.entries()) {
-          const opens = await Promise.all(
-            PEOPLE.map((p) => anyKeyOpens(world.pool, people[p], owner.id, sent[revision].envelope)),
-          )
-          expect(opens, `${JSON.stringify(post.to)}, version ${revision}`).toEqual(
-            PEOPLE.map((p) => readers.has(p)),
-          )
-          for (const opened of opens) tried[opened ? 'inside' : 'outside']++
+    const names = fc.tuple(...PEOPLE.map(() => name))
+    const property = fc.asyncProperty(suite, names, steps, async (suite, names, steps) => {
+      const town = new Town()
+      try {
+        await town.begin(suite, names)
+        for (const [index, step] of [{ op: 'befriend', person: 0 }, ...steps].entries()) {
+          if ((await town[step.op](step, `text ${index}`)) === false) continue
+          await town.check().catch((cause) => {
+            throw new Error(`After step ${index}, ${JSON.stringify(step)}`, { cause })
+          })
         }
+        if (town.spell) await town.travel()
+        await town.check()
+        await town.tryKeys(tried)
+        expect(town.world.log).toEqual([])
+      } finally {
+        await town.world.stop()
       }
-      await owner.stop()
     })
     await fc.assert(property, {
       seed: Number(process.env.KITH_SEED ?? 686),
@@ -179,6 +354,5 @@ test(
       endOnFailure: true,
     })
     expect(Math.min(tried.inside, tried.outside)).toBeGreaterThan(RUNS)
-    expect(world.log).toEqual([])
   },
 )

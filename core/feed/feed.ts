@@ -131,7 +131,9 @@ export class Feed {
   #isUnsent(id: string): boolean {
     const { audiences, ownHead } = this.#services
     const subject = audiences.subjects.get(id)
-    return audiences.subjects.waiting.has(id) || (!!subject && ownHead.isUnsent(latestVersion(subject).envelope))
+    return (
+      audiences.subjects.waiting.has(id) || (!!subject && ownHead.isUnsent(latestVersion(subject).envelope))
+    )
   }
 
   #asSeenBy(person: string | null, row: PostRow): PostRow {
@@ -160,13 +162,7 @@ export class Feed {
     const last = store.get<PostRow>('SELECT time, serial FROM posts WHERE id = ?', after ?? '')
     const sql = `SELECT * FROM posts WHERE content IS NOT NULL AND ${where} AND (time, serial) < (?, ?)
                  ORDER BY time DESC, serial DESC LIMIT ?`
-    return store.all<PostRow>(
-      sql,
-      ...values,
-      last?.time ?? Number.MAX_SAFE_INTEGER,
-      last?.serial ?? 0,
-      limit,
-    )
+    return store.all<PostRow>(sql, ...values, last?.time ?? Number.MAX_SAFE_INTEGER, last?.serial ?? 0, limit)
   }
 
   #view(row: PostRow): PostView {

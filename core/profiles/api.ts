@@ -28,8 +28,9 @@ export const profilesApi = {
     s.profiles.rename(i.name),
   ),
   /** Unlike `profile.setField`, it refuses a label that your profile already has. */
-  'profile.addField': route({ label: z.string(), value: z.string(), to }, (s: Services, i): Promise<Published> =>
-    s.profiles.addField(i.label, i.value, i.to),
+  'profile.addField': route(
+    { label: z.string(), value: z.string(), to },
+    (s: Services, i): Promise<Published> => s.profiles.addField(i.label, i.value, i.to),
   ),
   /** `null` removes the field. */
   'profile.setField': route(

@@ -22,7 +22,8 @@ export type StoredField = Field & { id: string; content: Uint8Array }
 
 /** Oldest first. */
 export function fieldsOf(store: Store, author: PersonId): StoredField[] {
-  const sql = 'SELECT id, content FROM fields WHERE author = ? AND content NOT NULL ORDER BY rowid DESC LIMIT ?'
+  const sql =
+    'SELECT id, content FROM fields WHERE author = ? AND content NOT NULL ORDER BY rowid DESC LIMIT ?'
   return store
     .all<{ id: string; content: Uint8Array }>(sql, author, LIMITS.fields)
     .map(({ id, content }) => ({ ...FIELD.decode(content), id, content }))

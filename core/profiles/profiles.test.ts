@@ -25,7 +25,8 @@ async function owner() {
 const details = async (reader, ada) =>
   (await reader.call('profile.get', { who: ada.id, pull: true })).fields.map(({ value }) => value)
 const drift = async (ada) => (await ada.call('profile.get', {})).fields[0].drift
-const looks = (posts) => posts.map(({ text, warning, edited, author }) => [text, warning, edited, author.avatar])
+const looks = (posts) =>
+  posts.map(({ text, warning, edited, author }) => [text, warning, edited, author.avatar])
 
 test('adding a detail never replaces one that has the same label', async () => {
   const ada = await owner()

@@ -141,7 +141,12 @@ export class Author {
   }
 
   /** `choose` gives the attributes, or `undefined` when there is no longer anything to send. */
-  async #send(body: Body, rule: Rule, standing: boolean, choose: () => string[] | undefined): Promise<string> {
+  async #send(
+    body: Body,
+    rule: Rule,
+    standing: boolean,
+    choose: () => string[] | undefined,
+  ): Promise<string> {
     const { identity, self, store, blobs, audiences, predicate, ownHead, opener, clock } = this.#services
     const id = subjectId(identity.id, body.seed)
     const packed = store.transaction(() => blobs.pack(BODY.encode(body), BODY_ROOM))

@@ -47,19 +47,22 @@ function opened(reader) {
   return async () => (await wall(reader), contents.join())
 }
 
-test.each(['friends', 'public'])('a post to %s that is deleted before it left is never published', async (to) => {
-  const [before, seen] = [await envelopes(), opened(bo)]
-  await offline(async () => {
-    const { id } = await ada.call('posts.create', { text: `regret ${'long '.repeat(400)}`, to })
-    await ada.call('posts.edit', { post: id, text: 'more regret' })
-    await ada.stop()
-    await ada.start()
-    await ada.call('posts.delete', { post: id })
-  })
-  expect(await seen()).not.toContain('regret')
-  expect(await envelopes()).toBe(before + 1)
-  expect(await ada.call('status', {})).toMatchObject({ waiting: 0 })
-})
+test.each(['friends', 'public'])(
+  'a post to %s that is deleted before it left is never published',
+  async (to) => {
+    const [before, seen] = [await envelopes(), opened(bo)]
+    await offline(async () => {
+      const { id } = await ada.call('posts.create', { text: `regret ${'long '.repeat(400)}`, to })
+      await ada.call('posts.edit', { post: id, text: 'more regret' })
+      await ada.stop()
+      await ada.start()
+      await ada.call('posts.delete', { post: id })
+    })
+    expect(await seen()).not.toContain('regret')
+    expect(await envelopes()).toBe(before + 1)
+    expect(await ada.call('status', {})).toMatchObject({ waiting: 0 })
+  },
+)
 
 test('words that were edited out, and a detail that was replaced, before they left are never published', async () => {
   const seen = opened(bo)

@@ -76,7 +76,7 @@ export const feedCommands: Commands = (program, cli) => {
 
   withPages(program.command('view-as'))
     .description('see your profile and wall as someone else does')
-    .argument('[WHO]', 'a friend; left out, a stranger')
+    .argument('[WHO]', 'a friend or a former friend; left out, a stranger')
     .action(async (friend: string | undefined, flags: PageFlags) => {
       const who = friend ?? null
       const profile = await cli.call('profile.viewAs', { who })

@@ -1,4 +1,4 @@
-import type { ProfileView } from '../../../core/profiles/views.ts'
+import type { DriftView, ProfileView } from '../../../core/profiles/views.ts'
 import type { Commands } from '../cli.ts'
 import { readUpload, textOrInput } from '../input.ts'
 import { indented, joined, nameOf } from '../render.ts'
@@ -6,12 +6,22 @@ import type { Line } from '../terminal.ts'
 
 const TO = 'who may see it (default: as before, or friends)'
 
-export function profileLines({ person, fields, pictureAudience }: ProfileView): Line[] {
+function driftLines(drift: DriftView | undefined): Line[] {
+  const line = (words: string, people: DriftView['former'] = []): Line[] =>
+    indented(people.length > 0 ? `  ${words} until you set it again: ${people.map(nameOf).join(', ')}` : '')
+  return [...line('Not shown', drift?.missing), ...line('Still shown', drift?.former)]
+}
+
+export function profileLines({ person, fields, pictureAudience, pictureDrift }: ProfileView): Line[] {
   const to = (audience: string | null): string => (audience === null ? '' : ` (to ${audience})`)
   return [
     { title: nameOf(person), details: joined(person.id, person.circles.join(', ')) },
     ...indented(person.avatar ? `Picture${to(pictureAudience)}: ${person.avatar}` : ''),
-    ...fields.flatMap(({ label, value, audience }) => indented(`${label}${to(audience)}: ${value}`)),
+    ...driftLines(pictureDrift),
+    ...fields.flatMap(({ label, value, audience, drift }) => [
+      ...indented(`${label}${to(audience)}: ${value}`),
+      ...driftLines(drift),
+    ]),
   ]
 }
 

@@ -57,6 +57,7 @@ function Own({ profile }: { profile: ProfileView }): ReactNode {
         <button type="button" className="audience-button" onClick={() => editField(field)}>
           <span className="unseen">{t('Edit {name}', { name: field.label })}</span>
           <AudienceLabel to={field.audience ?? ''} />
+          {field.drift && <span className="tag">{t('Readers differ')}</span>}
           <Pencil />
         </button>
       )}

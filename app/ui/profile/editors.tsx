@@ -7,8 +7,9 @@ import { Button } from '../kit/Button.tsx'
 import { closeDialog, DialogForm } from '../kit/dialogs.tsx'
 import { Field } from '../kit/fields.tsx'
 import { Avatar } from '../kit/people.tsx'
+import { Note } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
-import { t } from '../lib/i18n.ts'
+import { intl, isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import type { FieldView, ProfileView } from '../lib/types.ts'
 
@@ -24,6 +25,26 @@ function RemoveButton({ remove }: { remove: () => Promise<unknown> }): ReactNode
   )
 }
 
+const MOST_NAMES = 5
+
+function names(people: { name: string }[]): string {
+  const more = people.length - MOST_NAMES
+  const first = people.slice(0, MOST_NAMES).map(({ name }) => isolate(name))
+  return intl.formatList(more > 0 ? [...first, t('{count} more', { count: more })] : first)
+}
+
+/** The picker counts whom saving would reach, which need not be who reads it today. */
+function Drift({ drift }: { drift: FieldView['drift'] }): ReactNode {
+  if (!drift) return null
+  const { missing, former } = drift
+  const sentences = [
+    missing.length > 0 && t('{names} cannot see this yet.', { names: names(missing) }),
+    former.length > 0 && t('{names} can still see this, from an earlier audience.', { names: names(former) }),
+    t('Once you save, it shows to just the people counted above.'),
+  ]
+  return <Note>{sentences.filter(Boolean).join(' ')}</Note>
+}
+
 export function FieldEditor({ field }: { field?: FieldView }): ReactNode {
   const [label, setLabel] = useState(field?.label ?? '')
   const [value, setValue] = useState(field?.value ?? '')
@@ -32,7 +53,7 @@ export function FieldEditor({ field }: { field?: FieldView }): ReactNode {
     <DialogForm
       action={t('Save')}
       ready={to !== '' && value.trim() !== ''}
-      submit={() => call('profile.setField', { label, value, to })}
+      submit={() => call(field ? 'profile.setField' : 'profile.addField', { label, value, to })}
       {...(field && {
         others: <RemoveButton remove={() => call('profile.setField', { label, value: null })} />,
       })}
@@ -54,11 +75,13 @@ export function FieldEditor({ field }: { field?: FieldView }): ReactNode {
         autoFocus={field !== undefined}
       />
       <AudiencePicker to={to} onChange={setTo} />
+      <Drift drift={field?.drift} />
     </DialogForm>
   )
 }
 
-export function PictureEditor({ profile: { person, pictureAudience } }: { profile: ProfileView }): ReactNode {
+export function PictureEditor({ profile }: { profile: ProfileView }): ReactNode {
+  const { person, pictureAudience, pictureDrift } = profile
   const [chosen, setChosen] = useState<{ file: File; url: string } | null>(null)
   const [to, setTo] = useState(pictureAudience ?? 'friends')
   useEffect(() => () => (chosen ? URL.revokeObjectURL(chosen.url) : undefined), [chosen])
@@ -99,6 +122,7 @@ export function PictureEditor({ profile: { person, pictureAudience } }: { profil
         </FileTrigger>
       </div>
       <AudiencePicker to={to} onChange={setTo} />
+      <Drift drift={pictureDrift} />
     </DialogForm>
   )
 }

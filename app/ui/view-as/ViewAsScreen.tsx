@@ -11,47 +11,60 @@ import { Await, Boundary, Empty } from '../kit/states.tsx'
 import { rich, t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
 import { go, href } from '../lib/router.ts'
-import type { FriendView } from '../lib/types.ts'
+import type { PersonView } from '../lib/types.ts'
 import { ProfileCard } from '../profile/ProfileCard.tsx'
 import type { ScreenProps } from '../shell/screens.ts'
 import { Sealed } from './Sealed.tsx'
 
 const MOST_SEATS = 12
 
-function Seats({ friends, chosen }: { friends: FriendView[]; chosen?: FriendView }): ReactNode {
-  const first = friends.slice(0, MOST_SEATS)
-  const seated = !chosen || first.includes(chosen) ? first : [...first.slice(0, -1), chosen]
+function Seats({ people, id }: { people: PersonView[]; id: string }): ReactNode {
+  const first = people.slice(0, MOST_SEATS)
+  const chosen = people.find((person) => person.id === id)
+  return (!chosen || first.includes(chosen) ? first : [...first.slice(0, -1), chosen]).map((person) => (
+    <a
+      key={person.id}
+      href={href('view-as', person.id)}
+      title={person.name}
+      aria-current={person === chosen || undefined}
+    >
+      <Avatar person={person} size="small" />
+      <Name person={person} />
+    </a>
+  ))
+}
+
+function Whose({ id, isFormer }: { id: string; isFormer: boolean }): ReactNode {
+  const person = useKith('profile.get', { who: id }).data?.person
+  if (!person) return null
+  const name = <Name person={person} />
   return (
-    <nav className="seats" aria-label={t('Whose view')}>
-      <a href={href('view-as')} aria-current={!chosen || undefined}>
-        <span className="avatar small stranger">
-          <VenetianMask />
-        </span>
-        <span className="name">{t('A stranger')}</span>
-      </a>
-      {seated.map((friend) => (
-        <a
-          key={friend.id}
-          href={href('view-as', friend.id)}
-          title={friend.name}
-          aria-current={friend === chosen || undefined}
-        >
-          <Avatar person={friend} size="small" />
-          <Name person={friend} />
-        </a>
+    <>
+      <span>
+        {isFormer
+          ? rich('This is what {name}, a former friend, can still read.', { name })
+          : person.pending
+            ? rich('This is what {name} can read until their device answers you.', { name })
+            : rich('This is what {name} can read.', { name })}
+      </span>
+      {person.circles.map((circle) => (
+        <CircleChip key={circle} name={circle} />
       ))}
-    </nav>
+    </>
   )
 }
 
 export default function ViewAsScreen({ id }: ScreenProps): ReactNode {
   const friends = useKith('friends.list', {}).data ?? []
-  const chosen = friends.find((friend) => friend.id === id)
+  const former = useKith('profile.formerFriends', {}).data ?? []
   const who = id === '' ? null : id
   const profile = useKith('profile.viewAs', { who })
-  const others = friends.length > MOST_SEATS && (
-    <Chooser options={friends.map((friend) => personOption(friend, () => go('view-as', friend.id)))}>
-      <Button icon={ChevronDown}>{t('Another friend')}</Button>
+  const options = [...friends, ...former].map((person) =>
+    personOption(person, () => go('view-as', person.id)),
+  )
+  const others = Math.max(friends.length, former.length) > MOST_SEATS && (
+    <Chooser options={options}>
+      <Button icon={ChevronDown}>{former.length > 0 ? t('Someone else') : t('Another friend')}</Button>
     </Chooser>
   )
   return (
@@ -62,17 +75,24 @@ export default function ViewAsScreen({ id }: ScreenProps): ReactNode {
       actions={others}
     >
       <div className="view-as">
-        <Seats friends={friends} chosen={chosen} />
+        <nav className="seats" aria-label={t('Whose view')}>
+          <a href={href('view-as')} aria-current={who === null || undefined}>
+            <span className="avatar small stranger">
+              <VenetianMask />
+            </span>
+            <span className="name">{t('A stranger')}</span>
+          </a>
+          <Seats people={friends} id={id} />
+          {former.length > 0 && <span className="seats-title hint">{t('Former friends')}</span>}
+          <Seats people={former} id={id} />
+        </nav>
         <div className="lens stack">
           <p className="lens-label row tight" role="status">
-            <span>
-              {chosen
-                ? rich('This is what {name} can read.', { name: <Name person={chosen} /> })
-                : t('This is what a stranger with your id can fetch.')}
-            </span>
-            {chosen?.circles.map((name) => (
-              <CircleChip key={name} name={name} />
-            ))}
+            {who === null ? (
+              <span>{t('This is what a stranger with your id can fetch.')}</span>
+            ) : (
+              <Whose id={who} isFormer={former.some((person) => person.id === who)} />
+            )}
           </p>
           <Await query={profile}>
             {(profile) => (
