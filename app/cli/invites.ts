@@ -1,5 +1,6 @@
 /** What is said about an invite or a group's link, when it is made and when it is used. */
-import type { InviteView } from '../../core/friends/views.ts'
+import type { InviteView, OpenInviteView } from '../../core/friends/views.ts'
+import { when } from './render.ts'
 import { log, warn } from './terminal.ts'
 
 const MEND = 'Run "kith doctor" for what to do, and then make another.'
@@ -14,6 +15,10 @@ export function explainReach({ reach, needsPublic }: InviteView, json: boolean):
   if (json) return
   if (reach === 'while-open') log('Keep Kith running until it has been used.')
   if (needsPublic) log('They need the public network too: kith network public on')
+}
+
+export function inviteRow({ id, made, expires }: OpenInviteView): string[] {
+  return [id, `made ${when(made)}`, `until ${when(expires)}`]
 }
 
 export function explainWait({ wantsPublic }: { wantsPublic: boolean }): void {

@@ -32,6 +32,9 @@ export type Label =
   // Friendship
   | 'invite-signature'
   | 'invite-channel'
+  | 'invite-id'
+  | 'invite-proof'
+  | 'invite-refusal'
   | 'sealed-to'
   | 'friendship'
   | 'greeting-channel'

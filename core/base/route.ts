@@ -30,7 +30,7 @@ export interface Published {
   replicas: number
 }
 
-/** A person's id, or a name that matches one friend. */
+/** A person's id, `me`, or a name that matches one friend. */
 export const who = z.string()
 /** Ask the network first, and answer when that is over. */
 export const pull = z.boolean().default(false)

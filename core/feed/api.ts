@@ -1,16 +1,22 @@
 import { z } from 'zod'
 import { limit, pull, route, who, type Published } from '../base/route.ts'
+import type { People } from '../friends/people.ts'
+import type { PersonView } from '../friends/views.ts'
 import { upload } from '../media/api.ts'
 import { draft, type Drafts } from '../store/drafts.ts'
+import type { Threads } from '../threads/threads.ts'
 import type { Publisher } from '../wall/publisher.ts'
 import type { Composer } from './composer.ts'
 import type { Feed } from './feed.ts'
+import { findMentions } from './mentions.ts'
 import type { Posts } from './posts.ts'
 import type { Refresher } from './refresher.ts'
 import type { PostView, ReadersView } from './views.ts'
 
 interface Services {
   publisher: Publisher
+  people: People
+  threads: Threads
   feed: Feed
   posts: Posts
   drafts: Drafts
@@ -47,8 +53,24 @@ export const feedApi = {
     return s.publisher.publishLazily()
   }),
 
-  'posts.get': route({ post }, (s: Services, i): PostView => s.feed.get(i.post)),
-  'posts.readers': route({ post }, (s: Services, i): ReadersView => s.feed.readers(i.post)),
+  'posts.get': route({ post, pull }, async (s: Services, i): Promise<PostView> => {
+    if (i.pull) {
+      await s.refresher.pullPost(i.post)
+      await s.threads.pullOne(i.post)
+    }
+    return s.feed.get(i.post)
+  }),
+  'posts.readers': route({ post, pull }, async (s: Services, i): Promise<ReadersView> => {
+    if (i.pull) await s.refresher.pull('me')
+    return s.feed.readers(i.post)
+  }),
+  /** The friends whom this text would mention. A post gives their ids to everyone who can read it. */
+  'posts.mentions': route({ text: z.string() }, ({ people }: Services, i): PersonView[] => {
+    const found = findMentions(i.text, () =>
+      people.friends().map(({ id }) => ({ id, name: people.ownName(id) })),
+    )
+    return people.views(new Set(found.map(({ id }) => id)))
+  }),
   /** `readers` is 0 when the audience holds nobody yet, which deserves a warning; null for `me` and `public`. */
   'posts.create': route(
     {

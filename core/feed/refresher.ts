@@ -1,12 +1,15 @@
+import { unlessRefused } from '../base/errors.ts'
 import type { Invites } from '../friends/invites.ts'
 import type { People } from '../friends/people.ts'
 import type { Groups } from '../groups/groups.ts'
+import type { Memberships } from '../groups/memberships.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Watches } from '../network/watches.ts'
 import { headAddress } from '../wall/head.ts'
 import type { Publisher } from '../wall/publisher.ts'
 import type { Walls } from '../wall/walls.ts'
+import type { Posts } from './posts.ts'
 
 interface Services {
   identity: Identity
@@ -15,6 +18,8 @@ interface Services {
   publisher: Publisher
   people: People
   invites: Invites
+  posts: Posts
+  memberships: Memberships
   groups: Groups
 }
 
@@ -34,6 +39,15 @@ export class Refresher {
     if (person === identity.id) await publisher.pullOwn()
     else if (person) await this.pullWalls([person])
     else await Promise.all([this.pullWalls(people.followed()), groups.pullKnown()])
+  }
+
+  /** Where a post came from, or the whole feed if it is not here yet. */
+  async pullPost(post: string): Promise<void> {
+    const { posts, memberships, groups } = this.#services
+    const row = unlessRefused(() => posts.find(post))
+    if (!row) await Promise.all([this.pull(), groups.pull()])
+    else if (!row.group_id) await this.pull(row.author)
+    else if (memberships.follows(row.group_id)) await groups.pullOne(row.group_id)
   }
 
   /** `onShown` is called when every first answer has been opened, before the reads that confirm them. */

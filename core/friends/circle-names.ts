@@ -6,12 +6,14 @@ import { instant } from '../base/codec.ts'
 import { hash } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
 import type { Events } from '../base/events.ts'
+import { lookUp, type Kind } from '../base/lookup.ts'
 import { checkName, nameKey, quoted } from '../base/text.ts'
 import { after, latest, type Vault, type VaultTable } from '../identity/vault.ts'
 
 const circle = z.object({ name: z.string(), deleted: z.boolean(), at: instant })
 type Row = z.infer<typeof circle>
 
+const CIRCLES: Kind = { plural: 'circles', ambiguous: 'unknown-circle' }
 const RESERVED = [...BUILT_IN, 'and', 'or', 'not']
 
 /** What each circle is called. Audiences know a circle by its id, so a new name changes nothing about who reads. */
@@ -39,8 +41,14 @@ export class CircleNames {
     return this.#table.get(id)?.name
   }
 
-  find(name: string): Atom | undefined {
-    return this.all().find((each) => nameKey(each.name) === nameKey(name))?.id
+  isDeleted(id: Atom): boolean {
+    return this.#table.get(id)?.deleted ?? false
+  }
+
+  /** By its id or its name. */
+  find(given: string): Atom | undefined {
+    const all = this.all().map(({ id, name }) => ({ id, names: [], ownNames: [name] }))
+    return lookUp(given, all, CIRCLES)?.id
   }
 
   resolve(name: string): Atom {

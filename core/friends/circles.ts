@@ -9,7 +9,7 @@ import type { Identity } from '../identity/identity.ts'
 import type { Publisher } from '../wall/publisher.ts'
 import type { CircleNames } from './circle-names.ts'
 import type { People } from './people.ts'
-import type { CircleView, PersonView } from './views.ts'
+import type { AudienceView, CircleView } from './views.ts'
 
 interface Services {
   identity: Identity
@@ -30,6 +30,7 @@ export class Circles {
   list(): CircleView[] {
     const { roster } = this.#services.audiences
     return this.#services.circleNames.all().map(({ id, name }) => ({
+      id,
       name,
       members: roster.members(id),
       former: roster.former(id).filter((person) => roster.has('friends', person)),
@@ -93,14 +94,39 @@ export class Circles {
     })
   }
 
+  /**
+   * A stored rule as it should be applied today. A deleted circle is empty, so `not` of it would choose the very
+   * people whom it was there to leave out. Everyone who was ever in it stays out instead.
+   */
+  standing(rule: Rule): Rule {
+    if ('all' in rule) return { all: rule.all.map((part) => this.standing(part)) }
+    if ('any' in rule) return { any: rule.any.map((part) => this.standing(part)) }
+    const { audiences, circleNames } = this.#services
+    if (!rule.not || !circleNames.isDeleted(rule.atom)) return rule
+    const former = audiences.roster.former(rule.atom).sort()
+    return { all: [rule, ...former.map((atom): Rule => ({ atom, not: true }))] }
+  }
+
+  /** The names of the deleted circles that a stored rule leaves out. */
+  deletedExceptions(rule: Rule): string[] {
+    const { circleNames } = this.#services
+    if (!('atom' in rule))
+      return ('all' in rule ? rule.all : rule.any).flatMap((part) => this.deletedExceptions(part))
+    return rule.not && circleNames.isDeleted(rule.atom) ? [circleNames.nameOf(rule.atom) ?? rule.atom] : []
+  }
+
   describe(rule: Rule): string {
     const { circleNames } = this.#services
     return describe(rule, (atom) => (isPerson(atom) ? `@${atom}` : spell(circleNames.nameOf(atom) ?? atom)))
   }
 
-  preview(text: string): { public: boolean; people: PersonView[] } {
+  preview(text: string): AudienceView {
     const { audiences, people } = this.#services
     const rule = this.rule(text)
-    return { public: isAtom(rule, 'public'), people: people.views(audiences.roster.select(rule)) }
+    const chosen = people.views(audiences.roster.select(rule))
+    return {
+      public: isAtom(rule, 'public'),
+      people: chosen.map((view) => ({ ...view, pending: people.isPending(view.id) })),
+    }
   }
 }

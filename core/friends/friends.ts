@@ -50,7 +50,7 @@ export class Friends {
     // One device may have blocked someone whom another befriended.
     services.vault.merging.on(() => {
       for (const person of services.people.blocked())
-        if (services.people.isFriend(person)) this.#remove(person)
+        if (services.people.isFriend(person)) this.remove(person)
     })
   }
 
@@ -88,10 +88,8 @@ export class Friends {
   }
 
   async pullGreetings(): Promise<void> {
-    const { friendships, audiences } = this.#services
-    const pending = audiences.roster
-      .members('friends')
-      .filter((person) => !friendships.table.get(person)?.keyFile)
+    const { people, audiences } = this.#services
+    const pending = audiences.roster.members('friends').filter((person) => people.isPending(person))
     await Promise.all(pending.map((person) => this.pullGreeting(person)))
   }
 
@@ -114,7 +112,7 @@ export class Friends {
 
   unfriend(who: string): Promise<Published> {
     const person = this.#services.people.resolveFriend(who)
-    return this.#services.publisher.change(() => this.#remove(person))
+    return this.#services.publisher.change(() => this.remove(person))
   }
 
   update(who: string, change: Change): Promise<Published> {
@@ -140,12 +138,13 @@ export class Friends {
     }
     return publisher.change(() => {
       people.setContact(person, contact)
-      if (blocked && people.isFriend(person)) this.#remove(person)
+      if (blocked && people.isFriend(person)) this.remove(person)
       if (change.following) this.gained.emit(person)
     })
   }
 
-  #remove(person: PersonId): void {
+  /** Call it inside a transaction. */
+  remove(person: PersonId): void {
     const { audiences, circles } = this.#services
     audiences.expel('friends', [person], circles.idsWith(person))
     this.lost.emit(person)

@@ -2,14 +2,19 @@
 import { multiaddr } from '@multiformats/multiaddr'
 import { base32nopad } from '@scure/base'
 import { z } from 'zod'
-import { concat } from '../base/bytes.ts'
+import { concat, fromHex, toHex } from '../base/bytes.ts'
+import { iso } from '../base/clock.ts'
 import { bytes32, bytesOf, bytesUpTo, format, instant } from '../base/codec.ts'
+import { hash } from '../base/crypto.ts'
 import { KithError, unlessRefused } from '../base/errors.ts'
 import { SIGNATURE_BYTES, verify } from '../base/keys.ts'
 import { LIMITS } from '../base/limits.ts'
+import { lookUp } from '../base/lookup.ts'
+import { quoted } from '../base/text.ts'
 import { idOf, type PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import { personName } from '../identity/self.ts'
+import type { OpenInviteView } from './views.ts'
 
 export const INVITE_SECRET_BYTES = 16
 
@@ -68,6 +73,22 @@ export function unexpired(invites: ReadonlyMap<string, { expires: number }>, now
     .filter(([, { expires }]) => expires > now)
     .sort(([, a], [, b]) => b.expires - a.expires)
     .map(([key]) => key)
+}
+
+/** Names an invite in lists, without letting anyone use it. */
+export const inviteId = (secret: string): string => toHex(hash('invite-id', fromHex(secret))).slice(0, 12)
+
+export function openInviteView(secret: string, expires: number): OpenInviteView {
+  return { id: inviteId(secret), made: iso(expires - LIMITS.inviteLifetimeMs), expires: iso(expires) }
+}
+
+/** The one of `secrets` that is meant by an invite's id, a start of that, or its whole text. */
+export function findInvite(given: string, secrets: Iterable<string>, kind: Kind = FRIEND): string {
+  const id = candidates(given, kind).length > 0 ? inviteId(toHex(readInvite(given, kind).secret)) : given
+  const all = Array.from(secrets, (secret) => ({ id: inviteId(secret), names: [], secret }))
+  const found = lookUp(id, all, { plural: 'invites', ambiguous: 'not-found', shortestId: 6 })
+  if (found) return found.secret
+  throw new KithError('not-found', `${quoted(given)} is not ${kind.what} that you made. List the open ones.`)
 }
 
 export function looksLikeInvite(text: string): boolean {

@@ -5,9 +5,11 @@ import type { Clock } from '../base/clock.ts'
 import { instant } from '../base/codec.ts'
 import { KithError } from '../base/errors.ts'
 import type { Events } from '../base/events.ts'
-import { nameKey, quoted } from '../base/text.ts'
+import { DAY } from '../base/limits.ts'
+import type { Candidate } from '../base/lookup.ts'
+import { quoted } from '../base/text.ts'
 import type { Friendships } from '../identity/friendships.ts'
-import { abbreviate, idOf, keyOf, looksLikeId, type PersonId } from '../identity/id.ts'
+import { abbreviate, type PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Self } from '../identity/self.ts'
 import { after, latest, type Vault, type VaultTable } from '../identity/vault.ts'
@@ -15,6 +17,9 @@ import type { Store } from '../store/store.ts'
 import type { CircleNames } from './circle-names.ts'
 import { safetyNumber } from './safety-number.ts'
 import type { ContactView, FriendView, PersonView } from './views.ts'
+import { findPerson } from './who.ts'
+
+const FORMER_NAME_SHOWN_MS = 30 * DAY
 
 const contact = z.object({
   following: z.boolean(),
@@ -72,11 +77,16 @@ export class People {
     for (const table of [this.#contacts, services.friendships.table, services.self.table])
       table.changed.on(changed)
     services.audiences.roster.changed.on(changed)
-    services.keyring.introduced.on(({ person, name }) => name && this.#learn(person, 'name', name))
+    services.keyring.introduced.on(({ person, name }) => name && this.#learnName(person, name))
   }
 
   isFriend(person: PersonId): boolean {
     return this.#services.audiences.roster.has('friends', person)
+  }
+
+  /** We accepted their invite, and their device has not answered. */
+  isPending(person: PersonId): boolean {
+    return this.isFriend(person) && !this.#services.friendships.table.get(person)?.keyFile
   }
 
   contact(person: PersonId): Contact {
@@ -116,28 +126,28 @@ export class People {
     return [...this.#contacts.all()].filter(([, row]) => row.muted || row.blocked).map(([person]) => person)
   }
 
-  /** Any id, or the name of one friend; failing that, of one other contact, or our own. */
-  resolve(who: string): PersonId {
-    if (looksLikeId(who)) return idOf(keyOf(who))
-    const { identity, audiences } = this.#services
-    const wanted = nameKey(who)
-    const isCalled = (person: PersonId): boolean =>
-      [this.contact(person).nickname, this.#chosenName(person)].some(
-        (name) => name && nameKey(name) === wanted,
-      )
-    for (const group of [
-      audiences.roster.members('friends'),
-      [...this.#contacts.all().keys()],
-      [identity.id],
-    ]) {
-      const [found, ...others] = group.filter(isCalled)
-      if (found && others.length === 0) return found
-      if (found) {
-        const ids = [found, ...others].slice(0, 5).join(', ')
-        throw new KithError('ambiguous-person', `Several people are called ${quoted(who)}. Use an id: ${ids}`)
-      }
+  /** How `person` is found by name. `claimed` is one that they gave somewhere else, such as in a group. */
+  candidate(person: PersonId, claimed?: string): Candidate {
+    return {
+      id: person,
+      names: [this.#chosenName(person), claimed],
+      ownNames: [this.contact(person).nickname],
     }
-    if (wanted === 'me') return identity.id
+  }
+
+  /** Any id, `me`, or the name of one friend; failing that, of one other contact, ourselves, or one of `others`. */
+  resolve(who: string, others: Candidate[] = []): PersonId {
+    const { identity, audiences } = this.#services
+    const named = (people: Iterable<PersonId>): Candidate[] => Array.from(people, (id) => this.candidate(id))
+    const found = findPerson(
+      who,
+      identity.id,
+      () => named(audiences.roster.members('friends')),
+      () => named(this.#contacts.all().keys()),
+      () => named([identity.id]),
+      () => others,
+    )
+    if (found) return found
     throw new KithError(
       'unknown-person',
       `No friend is called ${quoted(who)}. Check the list of friends, or use an id.`,
@@ -208,13 +218,32 @@ export class People {
   }
 
   #friendView(person: PersonId): FriendView {
-    const { friendships, audiences, circleNames } = this.#services
+    const { audiences, circleNames } = this.#services
     return {
       ...this.view(person),
       circles: circleNames.all().flatMap(({ id, name }) => (audiences.roster.has(id, person) ? [name] : [])),
-      pending: this.isFriend(person) && !friendships.table.get(person)?.keyFile,
+      pending: this.isPending(person),
       muted: this.contact(person).muted,
+      formerName: this.#formerName(person),
     }
+  }
+
+  #formerName(person: PersonId): string | null {
+    const { store, clock } = this.#services
+    const sql = 'SELECT name FROM former_names WHERE id = ? AND changed > ?'
+    return store.column<string>(sql, person, clock.now() - FORMER_NAME_SHOWN_MS)[0] ?? null
+  }
+
+  #learnName(person: PersonId, name: string): void {
+    const { store, clock } = this.#services
+    const before = this.#chosenName(person)
+    if (before !== undefined && before !== name && person !== this.#services.identity.id) {
+      // The earliest name stays, or a second change would hide the first.
+      const former = this.#formerName(person) ?? before
+      if (former === name) store.run('DELETE FROM former_names WHERE id = ?', person)
+      else store.run('REPLACE INTO former_names VALUES (?, ?, ?)', person, former, clock.now())
+    }
+    this.#learn(person, 'name', name)
   }
 
   #known(person: PersonId): { name: string | null; avatar: string | null } | undefined {

@@ -15,6 +15,8 @@ export interface FriendView extends PersonView {
   /** We accepted their invite, and their device has not answered yet. */
   pending: boolean
   muted: boolean
+  /** What they called themselves before, for a month after this device saw the change. */
+  formerName: string | null
 }
 
 export interface ContactView extends FriendView {
@@ -28,7 +30,20 @@ export interface ContactView extends FriendView {
   verified: boolean
 }
 
-/** Someone who answered an invite that another person had already used. */
+export interface AudienceView {
+  public: boolean
+  /** Everyone who is given a key. Someone `pending` reads nothing unless they complete the friendship. */
+  people: (PersonView & Pick<FriendView, 'pending'>)[]
+}
+
+/** Someone who turned us down after we accepted their invite, or had cancelled it. */
+export interface DeclinedView {
+  id: string
+  name: string
+  time: string
+}
+
+/** Someone who answered an invite that did not complete by itself, or a link to a group. */
 export interface RequestView {
   id: string
   name: string
@@ -36,13 +51,24 @@ export interface RequestView {
 }
 
 export interface CircleView {
+  /** Stays the same through a change of name. */
+  id: string
   name: string
   members: string[]
   /** Friends who were once taken out, and so get no history unless it is asked for. */
   former: string[]
 }
 
+/** An invite, or a link to a group, that can still be used. */
+export interface OpenInviteView {
+  id: string
+  made: string
+  expires: string
+}
+
 export interface InviteView extends InviteReach {
+  /** For changing or cancelling it. */
+  id: string
   /** One line of text, which is also a `kith://` link. */
   invite: string
   expires: string

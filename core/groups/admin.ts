@@ -1,13 +1,15 @@
 import { concat, fromHex } from '../base/bytes.ts'
 import { KEY_BYTES, randomBytes } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
+import { Emitter } from '../base/events.ts'
 import { LIMITS } from '../base/limits.ts'
 import type { Published } from '../base/route.ts'
-import { checkName, nameKey, quoted } from '../base/text.ts'
+import { checkName, quoted } from '../base/text.ts'
 import type { Posts } from '../feed/posts.ts'
 import type { People } from '../friends/people.ts'
+import { findPerson, identify } from '../friends/who.ts'
 import type { Friendships } from '../identity/friendships.ts'
-import { idOf, keyOf, looksLikeId, type PersonId } from '../identity/id.ts'
+import type { PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Self } from '../identity/self.ts'
 import type { Messages } from '../messages/messages.ts'
@@ -49,6 +51,8 @@ interface Services {
 
 /** What only a group's administrator can do. */
 export class Admin {
+  /** Someone has been given a seat. Emitted inside that transaction. */
+  readonly admitted = new Emitter<{ group: GroupId; person: PersonId; welcome: Uint8Array }>()
   readonly #services: Services
 
   constructor(services: Services) {
@@ -79,12 +83,15 @@ export class Admin {
   admit(
     group: GroupId,
     add: Newcomer[],
-    tell: (id: PersonId, welcome: Uint8Array) => void,
+    tell?: (id: PersonId, welcome: Uint8Array) => void,
   ): Promise<Published> {
     const { identity, memberships, groupRoll, groupDesk, groupKeeper } = this.#services
     const also = ({ sequence }: Header): void => {
       const welcome = memberships.welcomeTo(group, sequence)
-      for (const { id } of add) if (id !== identity.id) tell(id, welcome)
+      for (const { id } of add.filter((each) => each.id !== identity.id)) {
+        tell?.(id, welcome)
+        this.admitted.emit({ group, person: id, welcome })
+      }
     }
     return this.#change(group, async () => {
       // Someone who has left must lose their old seat before they get a new one.
@@ -197,21 +204,11 @@ export class Admin {
   /** By id, by a friend's name, or by the name of one member. */
   async #seatOf(group: GroupId, header: Header, who: string): Promise<Seat> {
     const { identity, people, groupRoll } = this.#services
-    const wanted = nameKey(who)
-    const id = looksLikeId(who) ? idOf(keyOf(who)) : wanted === 'me' ? identity.id : undefined
-    const isCalled = ({ id, name }: Seat): boolean =>
-      [people.view(id, name).name, name].some((each) => nameKey(each) === wanted)
-    const [seat, ...others] = id
-      ? [await groupRoll.seat(group, header, id)]
-      : (await groupRoll.seats(header)).filter(isCalled)
-    if (seat && others.length === 0) return seat
-    if (seat) {
-      const ids = [seat, ...others].slice(0, 5).map((each) => each?.id)
-      throw new KithError(
-        'ambiguous-person',
-        `Several members are called ${quoted(who)}. Use an id: ${ids.join(', ')}`,
-      )
-    }
+    // Only a name needs the whole list.
+    const seats = identify(who, identity.id) ? [] : await groupRoll.seats(header)
+    const person = findPerson(who, identity.id, () => seats.map(({ id, name }) => people.candidate(id, name)))
+    const seat = person && (await groupRoll.seat(group, header, person))
+    if (seat) return seat
     throw new KithError('not-member', `${quoted(who)} is not in ${quoted(header.name)}. Nothing was changed.`)
   }
 

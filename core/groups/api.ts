@@ -3,7 +3,7 @@ import { limit, pull, route, who, type Published } from '../base/route.ts'
 import type { Composer } from '../feed/composer.ts'
 import type { Feed } from '../feed/feed.ts'
 import type { PostView } from '../feed/views.ts'
-import type { InviteView, PersonView, RequestView } from '../friends/views.ts'
+import type { InviteView, OpenInviteView, PersonView, RequestView } from '../friends/views.ts'
 import { upload } from '../media/api.ts'
 import { draft, type Drafts } from '../store/drafts.ts'
 import type { Admin } from './admin.ts'
@@ -86,6 +86,11 @@ export const groupsApi = {
     s.groupJoining.ask(i.link),
   ),
   'groups.asked': route({}, (s: Services): AskedView[] => s.groupJoining.asked()),
+  'groups.declined': route({}, (s: Services): AskedView[] => s.groupJoining.declined()),
+  /** Stops listing a request of ours, given by its id or the group's name. It does not take the request back. */
+  'groups.dismiss': route({ request: z.string() }, (s: Services, i): Promise<Published> =>
+    s.groupJoining.dismiss(i.request),
+  ),
 
   /** With `member: false`, the creator administers a group that they cannot read. */
   'groups.create': route(
@@ -101,7 +106,11 @@ export const groupsApi = {
     },
   ),
   'groups.add': route({ group, who: people }, (s: Services, i): Promise<Changed> =>
-    change(s, i.group, (id) => s.groupAdmin.add(id, i.who)),
+    change(s, i.group, async (id) => {
+      // Adding someone answers their request, if it has been fetched.
+      await s.groupJoining.pull()
+      return s.groupAdmin.add(id, i.who)
+    }),
   ),
   'groups.remove': route({ group, who: people }, (s: Services, i): Promise<Changed> =>
     change(s, i.group, (id) => s.groupAdmin.remove(id, i.who)),
@@ -122,6 +131,14 @@ export const groupsApi = {
   ),
   'groups.link': route({ group }, async (s: Services, i): Promise<InviteView> =>
     s.groupJoining.link(await s.groups.find(i.group)),
+  ),
+  /** The links that can still be used, the newest first. */
+  'groups.invites': route({ group, pull }, async (s: Services, i): Promise<OpenInviteView[]> =>
+    s.groupJoining.openLinks(await read(s, i)),
+  ),
+  /** `link` is its id, a start of that, or its whole text. */
+  'groups.cancelLink': route({ group, link: z.string() }, async (s: Services, i): Promise<Published> =>
+    s.groupJoining.cancel(await s.groups.find(i.group), i.link),
   ),
   'groups.requests': route({ group, pull }, async (s: Services, i): Promise<RequestView[]> => {
     if (i.pull) await s.groupJoining.pull()

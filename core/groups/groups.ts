@@ -1,8 +1,9 @@
 import { KithError } from '../base/errors.ts'
 import { Emitter, type Events } from '../base/events.ts'
+import { lookUp, type Kind } from '../base/lookup.ts'
 import type { Published } from '../base/route.ts'
 import type { Tasks } from '../base/tasks.ts'
-import { nameKey, quoted } from '../base/text.ts'
+import { quoted } from '../base/text.ts'
 import type { People } from '../friends/people.ts'
 import type { PersonView } from '../friends/views.ts'
 import type { PersonId } from '../identity/id.ts'
@@ -22,7 +23,7 @@ import type { Memberships } from './memberships.ts'
 import type { Newcomer, Roll } from './roll.ts'
 import type { GroupView } from './views.ts'
 
-const SHORTEST_ID = 8
+const GROUPS: Kind = { plural: 'groups', ambiguous: 'ambiguous-group', shortestId: 8 }
 
 interface Services {
   watches: Watches
@@ -58,18 +59,13 @@ export class Groups {
 
   /** By its id, a start of that, or a name that only one group has. */
   resolve(given: string): GroupId {
-    const wanted = nameKey(given)
-    const all = this.#known()
-    const byId = all.filter((id) => wanted.length >= SHORTEST_ID && id.startsWith(wanted))
-    const [group, ...others] = byId[0] ? byId : all.filter((id) => nameKey(this.header(id).name) === wanted)
-    if (group && others.length === 0) return group
-    if (!group)
-      throw new KithError('not-found', `You are in no group ${quoted(given)}. Check the list of groups.`)
-    const ids = [group, ...others].slice(0, 5).map((id) => id.slice(0, 12))
-    throw new KithError(
-      'ambiguous-group',
-      `Several groups are called ${quoted(given)}. Use an id: ${ids.join(', ')}`,
-    )
+    const all = this.#known().map((id) => {
+      const names = [this.header(id).name]
+      return { id, names, ownNames: this.#services.memberships.administers(id) ? names : [] }
+    })
+    const found = lookUp(given, all, GROUPS, ({ id }) => id.slice(0, 12))
+    if (found) return found.id
+    throw new KithError('not-found', `You are in no group ${quoted(given)}. Check the list of groups.`)
   }
 
   /** As `resolve`, but looks for a new welcome before it gives up. */

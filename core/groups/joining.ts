@@ -4,16 +4,29 @@ import { equal, fromHex, toHex } from '../base/bytes.ts'
 import { iso, type Clock } from '../base/clock.ts'
 import { bytes32, bytesUpTo, format, instant } from '../base/codec.ts'
 import { derive, randomBytes } from '../base/crypto.ts'
-import { KithError } from '../base/errors.ts'
+import { KithError, unlessRefused } from '../base/errors.ts'
 import { Emitter, type Events } from '../base/events.ts'
 import { sealTo, unsealAs } from '../base/keys.ts'
 import { LIMITS } from '../base/limits.ts'
+import { lookUp } from '../base/lookup.ts'
 import type { Published } from '../base/route.ts'
-import { nameKey, quoted } from '../base/text.ts'
-import { GROUP_LINK, INVITE_SECRET_BYTES, readInvite, unexpired, writeInvite } from '../friends/invite.ts'
+import { quoted } from '../base/text.ts'
+import { REFUSAL } from '../friends/acceptance.ts'
+import {
+  findInvite,
+  GROUP_LINK,
+  INVITE_SECRET_BYTES,
+  inviteId,
+  openInviteView,
+  readInvite,
+  unexpired,
+  writeInvite,
+} from '../friends/invite.ts'
+import { outcomesIn, type Outcomes } from '../friends/outcomes.ts'
 import type { People } from '../friends/people.ts'
-import type { InviteView, RequestView } from '../friends/views.ts'
-import { idOf, keyOf, looksLikeId, personId, type PersonId } from '../identity/id.ts'
+import type { InviteView, OpenInviteView, RequestView } from '../friends/views.ts'
+import { byOwnName, findPerson } from '../friends/who.ts'
+import { keyOf, personId, type PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import { signNote, verifyNote } from '../identity/note.ts'
 import { personName, type Self } from '../identity/self.ts'
@@ -22,9 +35,11 @@ import type { Channels } from '../network/channels.ts'
 import { invitation, wantsPublic } from '../network/invitation.ts'
 import type { Network } from '../network/network.ts'
 import type { Notices } from '../notices/notices.ts'
+import type { Store } from '../store/store.ts'
 import type { Publisher } from '../wall/publisher.ts'
 import type { Admin } from './admin.ts'
 import type { GroupId } from './card.ts'
+import type { Epochs } from './epochs.ts'
 import type { Headers } from './headers.ts'
 import type { Memberships } from './memberships.ts'
 import type { Roll } from './roll.ts'
@@ -37,11 +52,14 @@ const ANSWER = format('answer to a request', 1, bytesUpTo(LIMITS.bodyBytes))
 const link = z.object({ group: z.string(), expires: instant })
 const request = applicant.extend({ group: z.string(), id: personId, link: z.string(), open: z.boolean() })
 const asked = applicant.extend({ admin: personId, open: z.boolean() })
+const cancellation = z.object({ at: instant })
 type Request = z.infer<typeof request>
+type Asked = z.infer<typeof asked>
 
 interface Services {
   identity: Identity
   self: Self
+  store: Store
   vault: Vault
   network: Network
   channels: Channels
@@ -51,6 +69,7 @@ interface Services {
   memberships: Memberships
   groupRoll: Roll
   groupHeaders: Headers
+  groupEpochs: Epochs
   groupAdmin: Admin
   events: Events
   clock: Clock
@@ -68,12 +87,14 @@ function settle<T extends { at: number; open: boolean }>(a: T, b: T): T {
 }
 
 export class Joining {
-  /** A link has been made or used, here or on another device. */
+  /** A link has been made, used or cancelled, here or on another device. */
   readonly linksChanged = new Emitter<void>()
   readonly #services: Services
   /** Our links, and the links that we have used, each by its secret. */
   readonly #links: VaultTable<z.infer<typeof link>>
-  readonly #asked: VaultTable<z.infer<typeof asked>>
+  readonly #cancelled: VaultTable<z.infer<typeof cancellation>>
+  readonly #asked: VaultTable<Asked>
+  readonly #outcomes: Outcomes
   /** By the group and the person. */
   readonly #requests: VaultTable<Request>
 
@@ -82,9 +103,17 @@ export class Joining {
     this.#links = services.vault.table('group-link', link, either)
     this.#asked = services.vault.table('group-asked', asked, settle)
     this.#requests = services.vault.table('group-request', request, settle)
-    for (const table of [this.#asked, this.#requests])
+    this.#cancelled = services.vault.table('group-link-cancelled', cancellation, either)
+    this.#outcomes = outcomesIn(services.vault, 'group-outcome')
+    for (const table of [this.#links, this.#cancelled, this.#asked, this.#outcomes, this.#requests])
       table.changed.on(() => services.events.changed('groups'))
-    for (const table of [this.#links, this.#asked]) table.changed.on(() => this.linksChanged.emit())
+    for (const table of [this.#links, this.#cancelled, this.#asked])
+      table.changed.on(() => this.linksChanged.emit())
+    // Someone who has asked may be added as a friend instead, which answers their request just as well.
+    services.groupAdmin.admitted.on(({ group, person, welcome }) => {
+      const row = this.#requests.get(`${group}/${person}`)
+      if (row?.open) this.#close(row, welcome)
+    })
   }
 
   async link(group: GroupId): Promise<InviteView> {
@@ -97,7 +126,27 @@ export class Joining {
     await publisher.change(() => this.#links.set(toHex(secret), { group, expires }))
     await this.#collect(toHex(secret), group)
     const invite = writeInvite(identity, { secret, expires, name, addresses }, GROUP_LINK)
-    return { invite, expires: iso(expires), ...reach }
+    return { id: inviteId(toHex(secret)), invite, expires: iso(expires), ...reach }
+  }
+
+  /** The links to a group that can still be used, the newest first. */
+  openLinks(group: GroupId): OpenInviteView[] {
+    this.#services.groupAdmin.require(group)
+    return this.openSecrets()
+      .map(toHex)
+      .flatMap((secret) => {
+        const row = this.#links.get(secret)
+        return row?.group === group ? openInviteView(secret, row.expires) : []
+      })
+  }
+
+  /** Requests that have already come through it stay. Later ones are turned down unseen. */
+  cancel(group: GroupId, given: string): Promise<Published> {
+    const { publisher, groupAdmin, clock } = this.#services
+    groupAdmin.require(group)
+    const secrets = [...this.#links.all()].flatMap(([secret, row]) => (row.group === group ? secret : []))
+    const secret = findInvite(given, secrets, GROUP_LINK)
+    return publisher.change(() => this.#cancelled.set(secret, { at: clock.now() }))
   }
 
   preview(text: string): LinkView {
@@ -135,7 +184,9 @@ export class Joining {
 
   /** The secrets of our links that are still good, the newest first. */
   openSecrets(): Uint8Array[] {
-    return unexpired(this.#links.all(), this.#services.clock.now()).map(fromHex)
+    return unexpired(this.#links.all(), this.#services.clock.now())
+      .filter((secret) => !this.#cancelled.get(secret))
+      .map(fromHex)
   }
 
   /** The secrets of the links that we have used, with no answer yet. */
@@ -155,7 +206,27 @@ export class Joining {
 
   /** The groups that we have asked to join, with no answer yet. */
   asked(): AskedView[] {
-    return this.#waiting().map(([, { name, at }]) => ({ name, time: iso(at) }))
+    return this.#shown((row) => row.open)
+  }
+
+  /** The groups that have turned our last request down. */
+  declined(): AskedView[] {
+    return this.#shown((_, isDeclined) => isDeclined)
+  }
+
+  /** Takes a request off `asked` or `declined`. One that is still open can be approved all the same. */
+  dismiss(given: string): Promise<Published> {
+    const shown = [...this.asked(), ...this.declined()].map(({ id, name }) => ({ id, names: [name] }))
+    const found = lookUp(given, shown, { plural: 'groups', ambiguous: 'ambiguous-group', shortestId: 8 })
+    const [secret, row] = [...this.#asked.all()].find(([each]) => inviteId(each) === found?.id) ?? []
+    if (!secret || !row)
+      throw new KithError(
+        'not-found',
+        `You have not asked to join ${quoted(given)}. Check the list of groups.`,
+      )
+    return this.#services.publisher.change(() =>
+      this.#outcomes.set(secret, { at: row.at, declined: false, dismissed: true }),
+    )
   }
 
   requests(group: GroupId): RequestView[] {
@@ -163,28 +234,50 @@ export class Joining {
   }
 
   async answer(group: GroupId, who: string, approve: boolean): Promise<Published> {
-    const { identity, channels, publisher, memberships, groupRoll, groupHeaders, groupAdmin } = this.#services
+    const { identity, publisher, memberships, groupRoll, groupHeaders, groupAdmin } = this.#services
     groupAdmin.require(group)
-    // An id is never read as a name, because an applicant can take another's id for theirs.
-    const [row, other] = this.#open(group).filter(({ id, name }) =>
-      looksLikeId(who) ? id === idOf(keyOf(who)) : nameKey(name) === nameKey(who),
-    )
+    const person = findPerson(who, identity.id, () => this.#open(group).map(byOwnName))
+    const row = this.#open(group).find(({ id }) => id === person)
     if (!row)
       throw new KithError('unknown-person', `Nobody called ${quoted(who)} has asked. List the requests.`)
-    if (other)
-      throw new KithError('ambiguous-person', `Several people called ${quoted(who)} have asked. Use an id.`)
-    const close = (): void => this.#requests.set(`${group}/${row.id}`, { ...row, open: false })
-    if (!approve) return publisher.change(close)
-    const tell = (_: PersonId, welcome: Uint8Array): void => {
-      const channel = this.#answerChannel(row.link, row)
-      const note = signNote(identity, channel, ANSWER, welcome)
-      channels.append(channel, note.id, note.bytes)
-      close()
-    }
+    if (!approve) return publisher.change(() => this.#close(row))
     await groupAdmin.attend(group)
     const seat = await groupRoll.seat(group, groupHeaders.get(group).header, row.id)
-    if (seat) return publisher.change(() => tell(row.id, memberships.welcomeTo(group, seat.since)))
-    return groupAdmin.admit(group, [{ id: row.id, agreement: row.agreement, name: row.name }], tell)
+    if (seat) return publisher.change(() => this.#close(row, memberships.welcomeTo(group, seat.since)))
+    return groupAdmin.admit(group, [{ id: row.id, agreement: row.agreement, name: row.name }])
+  }
+
+  #close(row: Request, welcome?: Uint8Array): void {
+    this.#tell(row, welcome)
+    this.#requests.set(`${row.group}/${row.id}`, { ...row, open: false })
+  }
+
+  /** With no `welcome`, the answer is no. */
+  #tell(row: Request, welcome?: Uint8Array): void {
+    const { identity, channels } = this.#services
+    const channel = this.#answerChannel(row.link, row)
+    const { id, bytes } = welcome
+      ? signNote(identity, channel, ANSWER, welcome)
+      : signNote(identity, channel, REFUSAL, { declined: true })
+    channels.append(channel, id, bytes)
+  }
+
+  /** A link does not give away its group's id, so requests to one group are known by its administrator and name. */
+  #shown(isWanted: (row: Asked, isDeclined: boolean) => boolean): AskedView[] {
+    const { memberships, groupHeaders, groupEpochs } = this.#services
+    const joined = memberships
+      .ids()
+      .filter((group) => groupHeaders.find(group) && groupEpochs.joined(group) !== undefined)
+      .map((group) => `${memberships.card(group).admin}/${groupHeaders.get(group).header.name}`)
+    const oldestFirst = this.#recent().sort(([, a], [, b]) => a.at - b.at)
+    const newest = new Map(oldestFirst.map(([secret, row]) => [`${row.admin}/${row.name}`, { secret, row }]))
+    return [...newest].flatMap(([group, { secret, row }]) => {
+      const stored = this.#outcomes.get(secret)
+      const outcome = stored?.at === row.at ? stored : undefined
+      if (joined.includes(group) || outcome?.dismissed || !isWanted(row, outcome?.declined ?? false))
+        return []
+      return { id: inviteId(secret), name: row.name, time: iso(row.at) }
+    })
   }
 
   #open(group: GroupId): Request[] {
@@ -194,9 +287,13 @@ export class Joining {
     )
   }
 
-  #waiting(): [string, z.infer<typeof asked>][] {
+  #recent(): [string, Asked][] {
     const oldest = this.#services.clock.now() - 2 * LIMITS.inviteLifetimeMs
-    return [...this.#asked.all()].filter(([, { open, at }]) => open && at > oldest)
+    return [...this.#asked.all()].filter(([, { at }]) => at > oldest)
+  }
+
+  #waiting(): [string, Asked][] {
+    return this.#recent().filter(([, { open }]) => open)
   }
 
   /** Only the two of them can derive it, and it is new for each request. */
@@ -212,9 +309,11 @@ export class Joining {
     const channel = this.#answerChannel(secret, row)
     await channels.pull(channel, {
       receive: (bytes) => {
-        const { author, body } = verifyNote(channel, ANSWER, bytes)
+        const refusal = unlessRefused(() => verifyNote(channel, REFUSAL, bytes))
+        const { author, body } = refusal ?? verifyNote(channel, ANSWER, bytes)
         if (author !== row.admin) return
-        memberships.welcome(author, body)
+        if (body instanceof Uint8Array) memberships.welcome(author, body)
+        else this.#outcomes.set(secret, { at: row.at, declined: true, dismissed: false })
         this.#asked.set(secret, { ...row, open: false })
       },
       onChange: () => this.#awaitAnswer(secret),
@@ -222,20 +321,40 @@ export class Joining {
     if (!this.#asked.get(secret)?.open) await publisher.publish()
   }
 
-  #collect(secret: string, group: GroupId): Promise<void> {
-    const { identity, channels, notices, groupHeaders } = this.#services
+  async #collect(secret: string, group: GroupId): Promise<void> {
+    const { identity, channels, publisher, notices, groupHeaders } = this.#services
     const channel = requestChannel(secret, identity.id)
+    let hasRefused = false
     const receive = (sealed: Uint8Array): void => {
       const { author, body } = verifyNote(channel, REQUEST, unsealAs(identity.agreer, sealed))
       const { proof, ...applicant } = body
       if (!equal(proof, proofOf(identity.agreer.agree(body.agreement), channel, author))) return
-      if (author === identity.id || this.#open(group).length >= LIMITS.answersPerInvite) return
-      const id = `${group}/${author}`
-      this.#requests.set(id, { ...applicant, group, id: author, link: secret, open: true })
+      if (author === identity.id) return
+      const [id, row] = [`${group}/${author}`, { ...applicant, group, id: author, link: secret, open: true }]
+      if (this.#cancelled.get(secret)) {
+        hasRefused = this.#turnAway(row) || hasRefused
+        return
+      }
+      if (this.#open(group).length >= LIMITS.answersPerInvite) return
+      this.#requests.set(id, row)
       if (!this.#requests.get(id)?.open) return
       const excerpt = groupHeaders.find(group)?.header.name ?? ''
       notices.add({ id, kind: 'applicant', person: author, name: body.name, time: body.at, excerpt })
     }
-    return channels.pull(channel, { receive, onChange: () => this.#collect(secret, group) })
+    await channels.pull(channel, { receive, onChange: () => this.#collect(secret, group) })
+    if (hasRefused) await publisher.publish()
+  }
+
+  /** Answers a request through a cancelled link. It stops at a limit, so that a flood cannot make us write for ever. */
+  #turnAway(row: Request): boolean {
+    const { store, people } = this.#services
+    const setting = `link-refusals/${inviteId(row.link)}`
+    const sent = Number(store.setting(setting))
+    // Another device may have filed this request before the link was cancelled.
+    const isFiled = this.#requests.get(`${row.group}/${row.id}`)?.at === row.at
+    if (isFiled || people.contact(row.id).blocked || sent >= LIMITS.answersPerInvite) return false
+    store.setSetting(setting, String(sent + 1))
+    this.#tell(row)
+    return true
   }
 }

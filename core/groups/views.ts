@@ -21,7 +21,10 @@ export interface GroupView {
   problem: HeaderProblem | null
 }
 
+/** A request of ours to join a group. */
 export interface AskedView {
+  id: string
+  /** The group's name. */
   name: string
   time: string
 }

@@ -5,6 +5,7 @@ import type { Rule } from '../audience/rule.ts'
 import { latestVersion } from '../audience/subjects.ts'
 import type { Clock } from '../base/clock.ts'
 import { instant } from '../base/codec.ts'
+import type { Circles } from '../friends/circles.ts'
 import type { Epochs } from '../groups/epochs.ts'
 import type { Groups } from '../groups/groups.ts'
 import type { Roll } from '../groups/roll.ts'
@@ -32,6 +33,7 @@ interface Services {
   vault: Vault
   friendships: Friendships
   audiences: Audiences
+  circles: Circles
   groups: Groups
   groupRoll: Roll
   groupEpochs: Epochs
@@ -117,8 +119,8 @@ export class Access {
   }
 
   #circle(ruleId: string): Member[] {
-    const { audiences, friendships } = this.#services
-    const rule = audiences.attributes.rule(ruleId)
+    const { audiences, friendships, circles } = this.#services
+    const rule = circles.standing(audiences.attributes.rule(ruleId))
     return audiences.roster.select(rule).flatMap((id) => {
       const agreement = friendships.table.get(id)?.agreement
       return agreement

@@ -11,6 +11,7 @@ import { atMost, type Tasks } from '../base/tasks.ts'
 import { checkName, nameKey, quoted } from '../base/text.ts'
 import type { Circles } from '../friends/circles.ts'
 import type { People } from '../friends/people.ts'
+import { findPerson } from '../friends/who.ts'
 import type { Admin } from '../groups/admin.ts'
 import type { Entries } from '../groups/entries.ts'
 import type { Groups } from '../groups/groups.ts'
@@ -177,10 +178,10 @@ export class Archives {
   async decide(archive: Archive, who: string, state: 'granted' | 'revoked'): Promise<Published> {
     const { identity, store, people, publisher, archiveAccess, archiveKeeper, events } = this.#services
     const standings = await archiveAccess.standings(archive)
-    const [member, namesake] = standings.filter(
-      ({ name }) => name !== undefined && nameKey(name) === nameKey(who),
+    const member = findPerson(who, identity.id, () =>
+      standings.map(({ id, name }) => people.candidate(id, name)),
     )
-    const person = member && !namesake ? member.id : people.resolve(who)
+    const person = member ?? people.resolve(who)
     if (person === identity.id) throw new KithError('bad-id', 'That is you. To end the archive, delete it.')
     if (state === 'granted' && !standings.some(({ id }) => id === person)) {
       throw new KithError(
@@ -281,13 +282,14 @@ export class Archives {
   }
 
   async #announce(archive: Archive): Promise<Published> {
-    const { store, audiences, author, publisher, groupEntries, archiveCatalogue } = this.#services
+    const { store, audiences, author, publisher, circles, groupEntries, archiveCatalogue } = this.#services
     this.#announced.add(archive.id)
     const { audience } = archive
     const content = ANNOUNCEMENT.encode(archiveCatalogue.announcementOf(archive))
     let sent: Published | undefined
     if ('group' in audience) sent = await groupEntries.send(audience.group, ARCHIVE_KIND, content)
-    else await author.create(ARCHIVE_KIND, audiences.attributes.rule(audience.rule), content)
+    else
+      await author.create(ARCHIVE_KIND, circles.standing(audiences.attributes.rule(audience.rule)), content)
     store.setSetting(untold(archive.id), null)
     return sent ? { replicas: sent.replicas } : publisher.publish()
   }

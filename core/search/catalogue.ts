@@ -1,7 +1,8 @@
 import { KithError } from '../base/errors.ts'
 import type { Events } from '../base/events.ts'
 import { LIMITS } from '../base/limits.ts'
-import { nameKey, quoted } from '../base/text.ts'
+import { lookUp, matching, type Candidate, type Kind } from '../base/lookup.ts'
+import { quoted } from '../base/text.ts'
 import type { Refresher } from '../feed/refresher.ts'
 import type { People } from '../friends/people.ts'
 import type { Entries } from '../groups/entries.ts'
@@ -22,7 +23,7 @@ import {
 } from './record.ts'
 import { gateOf } from './secrets.ts'
 
-const SHORTEST_ID = 6
+const ARCHIVES: Kind = { plural: 'archives', ambiguous: 'ambiguous-archive', shortestId: 6 }
 
 export type Known = Announcement & { id: string; owner: PersonId; group: string | null }
 
@@ -106,26 +107,24 @@ export class Catalogue {
 
   /** By its id, a start of that, or a name that only one archive has. */
   resolve(given: string, among = this.all()): Known {
-    const [found, ...others] = this.#matching(given, among)
-    if (found && others.length === 0) return found
-    if (!found)
-      throw new KithError(
-        'not-found',
-        `There is no archive ${quoted(given)} here. Check the list of archives.`,
-      )
-    const choices = [found, ...others]
-      .slice(0, 5)
-      .map(({ id, owner }) => `${id} of ${quoted(this.#services.people.view(owner).name)}`)
-    throw new KithError(
-      'ambiguous-archive',
-      `Several archives are called ${quoted(given)}. Use an id: ${choices.join(', ')}`,
-    )
+    const describe = ({ id, owner }: Known): string =>
+      `${id} of ${quoted(this.#services.people.view(owner).name)}`
+    const found = lookUp(given, this.#named(among), ARCHIVES, describe)
+    if (found) return found
+    throw new KithError('not-found', `There is no archive ${quoted(given)} here. Check the list of archives.`)
   }
 
-  #matching(given: string, among = this.all()): Known[] {
-    const wanted = nameKey(given)
-    const byId = among.filter(({ id }) => wanted.length >= SHORTEST_ID && id.startsWith(wanted))
-    return byId.length > 0 ? byId : among.filter(({ name }) => nameKey(name) === wanted)
+  #matching(given: string): Known[] {
+    return matching(given, this.#named(this.all()), ARCHIVES)
+  }
+
+  #named(all: Known[]): (Known & Candidate)[] {
+    const { id } = this.#services.identity
+    return all.map((each) => ({
+      ...each,
+      names: [each.name],
+      ownNames: each.owner === id ? [each.name] : [],
+    }))
   }
 
   #receive(owner: PersonId, group: string | null, content: Uint8Array): void {

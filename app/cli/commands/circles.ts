@@ -30,7 +30,7 @@ export const circleCommands: Commands = (program, cli) => {
     .command('list')
     .description('list your circles and who is in them')
     .action(async () => {
-      const all = await cli.call('circles.list', {})
+      const all = await cli.call('circles.list', { pull: cli.pull })
       const names = new Map((await cli.call('friends.list', {})).map(({ id, name }) => [id, name]))
       const rows = all.map(({ name, members }) => [name, members.map((id) => names.get(id) ?? id).join(', ')])
       cli.list(all, () => table(rows), 'No circles yet. Make one with "kith circle add CIRCLE WHO".')
@@ -58,8 +58,17 @@ export const circleCommands: Commands = (program, cli) => {
     .description('show who would read a post')
     .argument('<EXPR...>', 'such as: family or (work and not @Ada)')
     .action(async (words: string[]) => {
-      const audience = await cli.call('audience.preview', { to: words.join(' ') })
-      const readers = audience.public ? 'Anyone with your id' : count(audience.people.length, 'friend')
-      cli.print(audience.people, [`${readers} would read it.`, ...peopleLines(audience.people)])
+      const audience = await cli.call('audience.preview', { to: words.join(' '), pull: cli.pull })
+      const { reading = [], pending = [] } = Object.groupBy(audience.people, (each) =>
+        each.pending ? 'pending' : 'reading',
+      )
+      const readers = audience.public ? 'Anyone with your id' : count(reading.length, 'friend')
+      cli.print(audience.people, [
+        `${readers} would read it.`,
+        ...peopleLines(reading),
+        ...(pending.length > 0
+          ? ['These get a key too, but have not answered yet:', ...peopleLines(pending)]
+          : []),
+      ])
     })
 }

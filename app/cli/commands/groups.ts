@@ -3,7 +3,7 @@ import type { GroupView } from '../../../core/groups/views.ts'
 import type { Commands } from '../cli.ts'
 import { withAttachments, withPages, type PageFlags } from '../flags.ts'
 import { readAttachments, textOrInput, wholeNumber, type AttachFlags } from '../input.ts'
-import { explainReach, explainWait } from '../invites.ts'
+import { explainReach, explainWait, inviteRow } from '../invites.ts'
 import { count, feedLines, joined, nameOf, peopleLines, shortId, table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
 
@@ -68,7 +68,13 @@ export const groupCommands: Commands = (program, cli) => {
       const all = await cli.call('groups.list', { pull: cli.pull })
       cli.list(all, groupLines, 'No groups yet. Make one with "kith group create NAME".')
       for (const { name } of await cli.call('groups.asked', {})) log(`You have asked to join ${name}.`)
+      for (const { name } of await cli.call('groups.declined', {}))
+        log(`Your request to join ${name} was turned down.`)
     })
+
+  command('dismiss', 'stop being reminded of your request to join').action(async (request: string) => {
+    cli.published(await cli.call('groups.dismiss', { request }), 'Dismissed.')
+  })
 
   groups
     .command('join')
@@ -135,6 +141,17 @@ export const groupCommands: Commands = (program, cli) => {
     cli.print(link, [link.invite])
     explainReach(link, cli.json)
   })
+
+  command('invites', 'list the links that can still be used').action(async (group: string) => {
+    const open = await cli.call('groups.invites', { group, pull: cli.pull })
+    cli.list(open, (all) => table(all.map(inviteRow)), 'No open links.')
+  })
+
+  command('cancel-invite', 'turn down whoever uses a link from now on')
+    .argument('<LINK>', 'its id, or the link itself')
+    .action(async (group: string, link: string) => {
+      cli.published(await cli.call('groups.cancelLink', { group, link }), 'Cancelled.')
+    })
 
   command('requests', 'list who has asked to join').action(async (group: string) => {
     cli.list(await cli.call('groups.requests', { group, pull: cli.pull }), peopleLines, 'Nobody is waiting.')

@@ -12,12 +12,19 @@ const SWITCHES: [name: string, description: string, change: Change, done: string
   ['unfollow', 'stop following', { following: false }, 'No longer following'],
   ['mute', "keep someone's posts out of your feed", { muted: true }, 'Muted'],
   ['unmute', 'show their posts again', { muted: false }, 'Unmuted'],
-  ['block', 'unfriend and unfollow someone, and hide all they write', { blocked: true }, 'Blocked'],
+  ['block', 'unfriend and unfollow someone, and hide what they write', { blocked: true }, 'Blocked'],
   ['unblock', 'lift a block', { blocked: false }, 'Unblocked'],
 ]
 
-function contactRow({ id, name, ownName, relation, muted, blocked, verified }: ContactView): string[] {
-  const notes = [muted && 'muted', blocked && 'blocked', verified && 'verified']
+function contactRow(contact: ContactView): string[] {
+  const { id, name, ownName, formerName, relation, pending, muted, blocked, verified } = contact
+  const notes = [
+    pending && 'has not answered yet',
+    muted && 'muted',
+    blocked && 'blocked',
+    verified && 'verified',
+    formerName && `formerly ${formerName}`,
+  ]
   return [name, id, joined(relation, ...notes, name !== ownName && `calls themselves ${ownName}`)]
 }
 
@@ -26,7 +33,11 @@ export const peopleCommands: Commands = (program, cli) => {
     .command('people')
     .description('list friends, and everyone you follow, mute or block')
     .action(async () => {
-      cli.list(await cli.call('people.list', {}), (all) => table(all.map(contactRow)), 'Nobody yet.')
+      cli.list(
+        await cli.call('people.list', { pull: cli.pull }),
+        (all) => table(all.map(contactRow)),
+        'Nobody yet.',
+      )
     })
 
   for (const [name, description, change, done] of SWITCHES) {
@@ -56,7 +67,7 @@ export const peopleCommands: Commands = (program, cli) => {
     .option('--verified', 'note that the numbers matched')
     .option('--no-verified', 'take that back')
     .action(async (who: string, flags: { verified?: boolean }) => {
-      const { person } = await cli.call('profile.get', { who })
+      const { person } = await cli.call('profile.get', { who, pull: cli.pull })
       const { id, name, safetyNumber } = person
       if (safetyNumber === null) {
         throw new KithError(

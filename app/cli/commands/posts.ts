@@ -3,13 +3,22 @@ import type { Commands } from '../cli.ts'
 import { fileError } from '../errors.ts'
 import { withAttachments } from '../flags.ts'
 import { readAttachments, textOrInput, type AttachFlags } from '../input.ts'
-import { count, postLines, shortId, size, table } from '../render.ts'
+import { count, joined, postLines, shortId, size, table } from '../render.ts'
 import { warn } from '../terminal.ts'
 
 const TEXT = 'light Markdown; - reads standard input'
 const WARNING = 'a content warning, shown before the text'
 
 export const postCommands: Commands = (program, cli) => {
+  const warnOfMentions = async (text: string): Promise<void> => {
+    for (const { name } of await cli.call('posts.mentions', { text }))
+      warn(
+        `This post is public, so its mention gives anyone the id of ${name}, and shows that you are friends.`,
+      )
+  }
+  const pendingFriends = async (): Promise<Set<string>> =>
+    new Set((await cli.call('friends.list', {})).flatMap(({ id, pending }) => (pending ? id : [])))
+
   withAttachments(program.command('post'))
     .description('write a post')
     .argument('<TEXT>', TEXT)
@@ -22,8 +31,12 @@ export const postCommands: Commands = (program, cli) => {
     .action(async (given: string, flags: AttachFlags & { to: string; warning?: string }) => {
       const { to, warning } = flags
       const [text, attachments] = [await textOrInput(given), await readAttachments(flags)]
+      const audience = await cli.call('audience.preview', { to })
+      if (audience.public) await warnOfMentions(text)
       const post = await cli.call('posts.create', { text, to, warning, attachments })
-      const readers = post.readers === null ? '' : ` (${count(post.readers, 'reader')})`
+      const pending = audience.people.filter((each) => each.pending).length
+      const waiting = pending > 0 ? `, and ${pending} who may yet answer` : ''
+      const readers = post.readers === null ? '' : ` (${count(post.readers - pending, 'reader')}${waiting})`
       await cli.publishedWithFiles(post, `Posted ${shortId(post.id)} to ${to}${readers}.`, attachments)
       if (post.readers === 0)
         warn('That audience holds nobody yet. The post is kept, and only you can read it now.')
@@ -38,7 +51,9 @@ export const postCommands: Commands = (program, cli) => {
     .option('--no-warning', 'remove the content warning')
     .action(async (post: string, given: string, flags: { warning?: string | false }) => {
       const warning = flags.warning === false ? null : flags.warning
-      const edited = await cli.call('posts.edit', { post, text: await textOrInput(given), warning })
+      const text = await textOrInput(given)
+      const edited = await cli.call('posts.edit', { post, text, warning })
+      if ((await cli.call('posts.get', { post: edited.id })).public) await warnOfMentions(text)
       cli.published(edited, `Edited ${shortId(edited.id)}.`)
     })
 
@@ -56,7 +71,7 @@ export const postCommands: Commands = (program, cli) => {
     .description('show one post')
     .argument('<POST>')
     .action(async (post: string) => {
-      const view = await cli.call('posts.get', { post })
+      const view = await cli.call('posts.get', { post, pull: cli.pull })
       cli.print(view, postLines(view))
     })
 
@@ -65,13 +80,19 @@ export const postCommands: Commands = (program, cli) => {
     .description('show who can read your post today')
     .argument('<POST>')
     .action(async (post: string) => {
-      const readers = await cli.call('posts.readers', { post })
+      const readers = await cli.call('posts.readers', { post, pull: cli.pull })
+      const pending = await pendingFriends()
       const rows = readers.people.map(({ name, id, current }) => [
         name,
         id,
-        current ? '' : 'has left the audience, but still has the key',
+        joined(
+          pending.has(id) && 'has a key, but has not answered yet',
+          !current && 'has left the audience, but still has the key',
+        ),
       ])
-      const who = readers.public ? 'Anyone with your id' : count(rows.length, 'person', 'people')
+      const who = readers.public
+        ? 'Anyone with your id'
+        : count(readers.people.filter(({ id }) => !pending.has(id)).length, 'person', 'people')
       cli.print(readers, [`${who} can read it.`, ...table(rows)])
     })
 

@@ -6,7 +6,8 @@ import { hash } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import type { Events } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
-import { nameKey, quoted } from '../../base/text.ts'
+import { lookUp, matching, type Candidate, type Kind as Named } from '../../base/lookup.ts'
+import { quoted } from '../../base/text.ts'
 import type { Refresher } from '../../feed/refresher.ts'
 import type { People } from '../../friends/people.ts'
 import { keyOf, personId, type PersonId } from '../../identity/id.ts'
@@ -46,6 +47,8 @@ const warrants = z.object({
 })
 export const WARRANTS = format('authorisation', 1, warrants)
 type Warrant = z.infer<typeof warrants>['signed'][number]
+
+const DIRECTORIES: Named = { plural: 'directories', ambiguous: 'ambiguous-directory', shortestId: 8 }
 
 export type Kind = 'directory' | 'warrants'
 
@@ -99,26 +102,24 @@ export class Cards {
     return [...new Map(this.editions().map((each) => [each.id, each])).values()]
   }
 
-  /** By id or name. One that is not here yet is looked for on every friend's wall. */
+  /** By its id, a start of that, or its name. One that is not here yet is looked for on every friend's wall. */
   async find(directory: string, { pull = false, own = false } = {}): Promise<Card> {
     const { identity, people, refresher } = this.#services
-    const matching = (): Card[] => {
-      const all = this.all().filter(({ owner }) => !own || owner === identity.id)
-      const byId = all.filter(({ id }) => id === directory.trim())
-      return byId.length > 0 ? byId : all.filter(({ name }) => nameKey(name) === nameKey(directory))
-    }
-    if (!own && (pull || matching().length === 0)) await refresher.pullWalls(people.followed())
-    const [found, ...others] = matching()
-    if (found && others.length === 0) return found
-    if (!found)
-      throw new KithError(
-        'not-found',
-        `You ${own ? 'own' : 'can see'} no directory ${quoted(directory)}. List the directories.`,
-      )
-    const ids = [found, ...others].slice(0, 5).map(({ id }) => id)
+    const named = (): (Card & Candidate)[] =>
+      this.all()
+        .filter(({ owner }) => !own || owner === identity.id)
+        .map((each) => ({
+          ...each,
+          names: [each.name],
+          ownNames: each.owner === identity.id ? [each.name] : [],
+        }))
+    if (!own && (pull || matching(directory, named(), DIRECTORIES).length === 0))
+      await refresher.pullWalls(people.followed())
+    const found = lookUp(directory, named(), DIRECTORIES)
+    if (found) return found
     throw new KithError(
-      'ambiguous-directory',
-      `Several directories are called ${quoted(directory)}. Use an id: ${ids.join(', ')}`,
+      'not-found',
+      `You ${own ? 'own' : 'can see'} no directory ${quoted(directory)}. List the directories.`,
     )
   }
 

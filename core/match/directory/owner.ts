@@ -131,7 +131,8 @@ export class Owner {
     const { identity, store, roles, audiences, author, publisher, circles, helpers, clock } = this.#services
     const { directoryCards, directoryAuthority } = this.#services
     const id = directoryId(identity.id, nonce)
-    const rule = old && choices.to === undefined ? this.#ruleOf(old) : circles.rule(choices.to ?? 'friends')
+    const rule =
+      old && choices.to === undefined ? this.#sameAudience(old) : circles.rule(choices.to ?? 'friends')
     if (isAtom(rule, 'public'))
       throw new KithError('bad-audience', 'A directory is for friends. Choose a circle, or friends.')
     const members = audiences.roster.select(rule)
@@ -259,11 +260,26 @@ export class Owner {
     throw new KithError('not-found', 'This device has not caught up with the directory. Try again.')
   }
 
+  /** Once a circle is deleted, nothing says whom its owner would leave out today. */
+  #sameAudience(old: Card): Rule {
+    const rule = this.#ruleOf(old)
+    const [deleted] = this.#services.circles.deletedExceptions(rule)
+    if (deleted === undefined) return rule
+    throw new KithError(
+      'unknown-circle',
+      `This directory left out the circle ${quoted(deleted)}, which has been deleted. Choose its audience again.`,
+    )
+  }
+
   async #evaluate(person: PersonId, bytes: Uint8Array): Promise<Uint8Array> {
-    const { identity, audiences, answers, directoryCards, directoryAuthority } = this.#services
+    const { identity, audiences, circles, answers, directoryCards, directoryAuthority } = this.#services
     const { directory, edition, request } = TOKEN_REQUEST.decode(bytes)
     const card = directoryCards.all().find(({ id, owner }) => id === directory && owner === identity.id)
-    if (!card || card.authority !== undefined || !audiences.roster.satisfies(this.#ruleOf(card), person))
+    if (
+      !card ||
+      card.authority !== undefined ||
+      !audiences.roster.satisfies(circles.standing(this.#ruleOf(card)), person)
+    )
       throw new KithError('refused', 'That directory is not open to you. Ask its owner.')
     if (!equal(card.edition, edition))
       throw new KithError('not-found', 'The directory has been replaced. Ask again.')

@@ -8,10 +8,10 @@ import { hash } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import type { Events } from '../../base/events.ts'
 import type { Published } from '../../base/route.ts'
-import { nameKey } from '../../base/text.ts'
 import type { Refresher } from '../../feed/refresher.ts'
 import type { Invites } from '../../friends/invites.ts'
 import type { People } from '../../friends/people.ts'
+import { byOwnName } from '../../friends/who.ts'
 import { keyOf, type PersonId } from '../../identity/id.ts'
 import type { Identity } from '../../identity/identity.ts'
 import { after, latest, type Vault, type VaultTable } from '../../identity/vault.ts'
@@ -106,16 +106,9 @@ export class Mutual {
 
   #resolve(who: string): PersonId {
     const { identity, people, invites } = this.#services
-    const [asking, another] = invites.requests().filter(({ name }) => nameKey(name) === nameKey(who))
-    try {
-      const person = people.resolve(who)
-      if (person !== identity.id) return person
-    } catch (error) {
-      // Someone who asks to be a friend can claim any name, so theirs counts last.
-      if (asking && !another && error instanceof KithError && error.code === 'unknown-person')
-        return asking.id
-      throw error
-    }
+    // Someone who asks to be a friend can claim any name, so theirs counts last.
+    const person = people.resolve(who, invites.requests().map(byOwnName))
+    if (person !== identity.id) return person
     throw new KithError('bad-id', "That is you. Give someone else's id or name.")
   }
 

@@ -1,2 +1,9 @@
 export default `
-SELECT 1`
+CREATE TABLE invite_arrivals (
+  secret TEXT NOT NULL,
+  person TEXT NOT NULL,
+  note TEXT NOT NULL,
+  body BLOB NOT NULL,
+  UNIQUE (secret, person)
+);
+CREATE TABLE former_names (id TEXT PRIMARY KEY, name TEXT NOT NULL, changed INTEGER NOT NULL) WITHOUT ROWID`
