@@ -104,12 +104,18 @@ export class Audiences {
     return unchanged ? this.forNew(rule) : [this.attributes.current(undefined, still)]
   }
 
-  /** Whether someone who has since left the audience has a key to it. */
-  isTooWide(subject: Subject): boolean {
-    const rule = this.ruleOf(subject)
-    return this.keyHolders(subject)
-      .values()
-      .some((person) => !this.roster.satisfies(rule, person))
+  /** The subjects whose waiting version would open for someone who has since left the audience. */
+  tooWide(): string[] {
+    // An import leaves thousands waiting, nearly all under the same attributes.
+    const alike = Map.groupBy(
+      this.subjects.waiting,
+      ([, subject]) => `${subject.rule} ${latestVersion(subject).attributes.join()}`,
+    )
+    return [...alike.values()].flatMap((group) => {
+      const [, subject] = group[0] as [string, Subject]
+      const hasLeft = (person: PersonId): boolean => !this.roster.satisfies(this.ruleOf(subject), person)
+      return this.keyHolders(subject).values().some(hasLeft) ? group.map(([id]) => id) : []
+    })
   }
 
   /** A deletion goes to everyone who could read the subject. `deliverDeletion` reaches those that these miss. */
@@ -148,7 +154,8 @@ export class Audiences {
   readers(id: string): PersonId[] {
     const subject = this.subjects.get(id)
     if (!subject || this.isPublic(subject)) return []
-    const candidates = new Set([...this.keyHolders(subject), ...this.roster.members('friends')])
+    const owed = this.hasNewcomers ? this.roster.members('friends') : []
+    const candidates = new Set([...this.keyHolders(subject), ...owed])
     return [...candidates].filter(this.#viewer(id, subject))
   }
 

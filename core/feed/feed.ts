@@ -13,6 +13,7 @@ import { viewAttachment } from '../media/attachment.ts'
 import type { Media } from '../media/media.ts'
 import type { Ledger } from '../network/ledger.ts'
 import { avatarAmong, fieldsOf, shownTo } from '../profiles/fields.ts'
+import { resolveViewer } from '../profiles/viewer.ts'
 import type { Store } from '../store/store.ts'
 import { earlierContent } from '../wall/earlier.ts'
 import type { OwnHead } from '../wall/own-head.ts'
@@ -76,8 +77,8 @@ export class Feed {
 
   /** Each post in the version that `who` has, and with the picture that they have of us. */
   viewAs(who: string | null, paging: Paging): PostView[] {
-    const { identity, store, audiences, people } = this.#services
-    const person = who === null ? null : people.resolve(who)
+    const { identity, store, audiences } = this.#services
+    const person = resolveViewer(this.#services, who)
     const shown = [...audiences.subjects.all().keys()].filter((id) => audiences.versionFor(id, person))
     const avatar = avatarAmong(shownTo(audiences, fieldsOf(store, identity.id), person))
     const where = 'author = ? AND id IN (SELECT value FROM json_each(?))'

@@ -98,7 +98,7 @@ test('View as shows each person the version and the picture that their own node 
     const own = looks(await reader.call('feed.list', { from: ada.id, pull: true }))
     expect(own).toHaveLength(1)
     for (const device of [ada, restored])
-      expect(looks(await device.call('feed.viewAs', { who: reader.id }))).toEqual(own)
+      expect(looks(await device.call('feed.viewAs', { who: reader.name }))).toEqual(own)
   }
   expect(await ada.call('profile.formerFriends', {})).toMatchObject([{ id: cy.id, name: 'Cy' }])
 })

@@ -21,6 +21,7 @@ import type { Entry } from '../wall/body.ts'
 import type { Opener } from '../wall/opener.ts'
 import type { Publisher } from '../wall/publisher.ts'
 import { avatarAmong, FIELD, fieldsOf, PICTURE, shownTo, type Field, type StoredField } from './fields.ts'
+import { resolveViewer } from './viewer.ts'
 import type { DriftView, ProfileView } from './views.ts'
 
 const KIND = 'field'
@@ -57,8 +58,8 @@ export class Profiles {
   }
 
   viewAs(who: string | null): ProfileView {
-    const { identity, audiences, people } = this.#services
-    const viewer = who === null ? null : people.resolve(who)
+    const { identity, audiences } = this.#services
+    const viewer = resolveViewer(this.#services, who)
     return this.#view(identity.id, shownTo(audiences, this.#fields(identity.id), viewer))
   }
 

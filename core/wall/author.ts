@@ -12,7 +12,7 @@ import type { Vault } from '../identity/vault.ts'
 import type { Blobs } from '../network/blobs.ts'
 import type { Store } from '../store/store.ts'
 import { BODY, subjectId, type Body } from './body.ts'
-import { forgetEarlier } from './earlier.ts'
+import { noteVersions } from './earlier.ts'
 import { BODY_ROOM, sealEnvelope } from './envelope.ts'
 import type { Opener } from './opener.ts'
 import { Outbox } from './outbox.ts'
@@ -47,7 +47,7 @@ export class Author {
     this.#outbox = new Outbox(services)
     const { store, vault, audiences } = services
     const { subjects } = audiences
-    subjects.published.changed.on(({ key, value }) => isDeleted(value) && forgetEarlier(store, key))
+    subjects.published.changed.on(({ key, value }) => noteVersions(store, key, value))
     // Another device has deleted it, or edited it further.
     vault.merging.on(() => {
       for (const [id, waiting] of [...subjects.waiting]) {
@@ -100,10 +100,8 @@ export class Author {
    */
   release(): Promise<void> {
     const { store, audiences } = this.#services
-    const tooWide = (): string[] =>
-      [...audiences.subjects.waiting].filter(([, subject]) => audiences.isTooWide(subject)).map(([id]) => id)
     return this.#inTurn(async () => {
-      for (let ids = tooWide(); ids.length > 0; ids = tooWide())
+      for (let ids = audiences.tooWide(); ids.length > 0; ids = audiences.tooWide())
         await pLimit(RESEALED_AT_ONCE).map(ids, (id) => this.#reseal(id))
       store.transaction(() => {
         this.#outbox.release()
@@ -174,6 +172,7 @@ export class Author {
           audiences.deliverDeletion(id, audiences.subjects.get(id) as Subject)
           ownHead.append(envelope.id, envelope.bytes)
         } else this.#outbox.hold(id, subject, { bytes: envelope.bytes, body, packed })
+        noteVersions(store, id, audiences.subjects.get(id) as Subject)
         const from = { author: identity.id, envelope: envelope.id, seen: clock.now(), since: 0 }
         opener.deliver(isKnownHere ? undefined : body, { ...from, public: isAtom(rule, 'public') })
         return true

@@ -1,5 +1,5 @@
 import type { Audiences } from '../audience/audiences.ts'
-import { isDeleted, type Version } from '../audience/subjects.ts'
+import { isDeleted, type Subject, type Version } from '../audience/subjects.ts'
 import { unlessRefused } from '../base/errors.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Blobs } from '../network/blobs.ts'
@@ -22,28 +22,31 @@ export function earlierContent(store: Store, { envelope }: Version): Uint8Array 
   return store.column<Uint8Array>('SELECT content FROM earlier_versions WHERE envelope = ?', envelope)[0]
 }
 
+/** Call it inside the transaction that gives a subject a new version. */
+export function noteVersions(store: Store, id: string, subject: Subject): void {
+  if (isDeleted(subject)) store.run('DELETE FROM earlier_versions WHERE subject = ?', id)
+  else if (subject.versions.length > 1) store.run('INSERT OR IGNORE INTO earlier_wanted VALUES (?)', id)
+}
+
 /** Reads back from our own wall the versions that an edit replaced, whichever device or release wrote them. */
 export async function recoverEarlier(services: Services): Promise<void> {
   const { store, blobs, audiences } = services
-  const known = new Set(store.column<string>('SELECT envelope FROM earlier_versions'))
-  const isLive = (id: string): boolean => {
+  const missing = (id: string): Version[] => {
     const subject = audiences.subjects.get(id)
-    return subject !== undefined && !isDeleted(subject)
+    if (!subject || isDeleted(subject)) return []
+    return subject.versions.slice(0, -1).filter((version) => !earlierContent(store, version))
   }
-  for (const [id, subject] of [...audiences.subjects.all()]) {
-    if (isDeleted(subject)) continue
-    for (const version of subject.versions.slice(0, -1)) {
-      const packed = known.has(version.envelope) ? undefined : openOwn(services, version)
+  for (const id of store.column<string>('SELECT subject FROM earlier_wanted')) {
+    for (const version of missing(id)) {
+      const packed = openOwn(services, version)
       const body = packed && (await blobs.unpack(packed, { keep: 'wall' }))
       const content = body && unlessRefused(() => BODY.decode(body).content)
-      if (content && isLive(id))
+      // It may have been deleted while its text was fetched.
+      if (content && missing(id).length > 0)
         store.run('INSERT OR IGNORE INTO earlier_versions VALUES (?, ?, ?)', version.envelope, id, content)
     }
+    if (missing(id).length === 0) store.run('DELETE FROM earlier_wanted WHERE subject = ?', id)
   }
-}
-
-export function forgetEarlier(store: Store, id: string): void {
-  store.run('DELETE FROM earlier_versions WHERE subject = ?', id)
 }
 
 function openOwn({ identity, store, records }: Services, { envelope, key }: Version): Uint8Array | undefined {

@@ -109,6 +109,17 @@ test('a waiting post does not open for a friend whom another device removed', as
   expect([await wall(bo), await wall(cy), await wall(second)]).toEqual([[], ['waiting'], ['waiting']])
 })
 
+test('an edit that is waiting never leaves once another device has deleted the post', async () => {
+  const { id } = await ada.call('posts.create', { text: 'sent' })
+  const [second, seen] = [await world.device(ada, light), opened(bo)]
+  await offline(async () => {
+    await ada.call('posts.edit', { post: id, text: 'regret' })
+    await second.call('posts.delete', { post: id })
+  })
+  expect(await seen()).not.toContain('regret')
+  expect([await wall(bo), await wall(ada)]).toEqual([[], []])
+})
+
 test('resealing gives a post to nobody who joined without history after it was written', async () => {
   await ada.call('circles.add', { circle: 'family', who: [bo.id] })
   await offline(async () => {

@@ -40,7 +40,7 @@ function Drift({ drift }: { drift: FieldView['drift'] }): ReactNode {
   const sentences = [
     missing.length > 0 && t('{names} cannot see this yet.', { names: names(missing) }),
     former.length > 0 && t('{names} can still see this, from an earlier audience.', { names: names(former) }),
-    t('Once you save, it shows to just the people counted above.'),
+    t('Once you save, only the audience above sees it.'),
   ]
   return <Note>{sentences.filter(Boolean).join(' ')}</Note>
 }

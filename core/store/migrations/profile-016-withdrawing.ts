@@ -21,4 +21,8 @@ INSERT INTO newcomers SELECT '', '' FROM vault WHERE kind = 'subject' LIMIT 1;
 
 -- What our own posts said before an edit, which is still what those who did not get the edit see.
 CREATE TABLE earlier_versions (envelope TEXT PRIMARY KEY, subject TEXT NOT NULL, content BLOB NOT NULL);
-CREATE INDEX earlier_versions_subject ON earlier_versions (subject)`
+CREATE INDEX earlier_versions_subject ON earlier_versions (subject);
+-- Edited subjects whose earlier versions have yet to be read back from our wall.
+CREATE TABLE earlier_wanted (subject TEXT PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO earlier_wanted
+  SELECT id FROM posts WHERE revision > 0 AND content NOT NULL AND id IN (SELECT key FROM vault WHERE kind = 'subject')`
