@@ -3,25 +3,38 @@ import { useState, type ReactNode } from 'react'
 import { Button } from '../kit/Button.tsx'
 import { Avatar, Faces, Name } from '../kit/people.tsx'
 import { Note, Problem } from '../kit/states.tsx'
-import { t } from '../lib/i18n.ts'
+import { intl, isolate, t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
 import type { PersonView } from '../lib/types.ts'
 import { builtIn } from './expression.ts'
 
-export function useReach(to: string): { people: PersonView[] | undefined; error: Error | null } {
+interface Reached {
+  people: PersonView[] | undefined
+  /** These are given a key, but read nothing unless they complete the friendship. */
+  pending: PersonView[]
+  error: Error | null
+}
+
+export function useReach(to: string): Reached {
   const { data, error } = useKith('audience.preview', { to }, { enabled: to !== '', steady: true })
-  return to === '' ? { people: [], error: null } : { people: error ? [] : data?.people, error }
+  if (to === '' || error) return { people: [], pending: [], error: to === '' ? null : error }
+  return {
+    people: data?.people.filter(({ pending }) => !pending),
+    pending: data?.people.filter(({ pending }) => pending) ?? [],
+    error,
+  }
 }
 
 /** Faces and a count, small enough for a button. */
 export function ReachSummary({ to }: { to: string }): ReactNode {
-  const { people } = useReach(to)
+  const { people, pending } = useReach(to)
   if (!people || to === '' || builtIn(to) === 'me') return null
   if (builtIn(to) === 'public') return <span className="hint">{t('Anyone')}</span>
   return (
     <span className="reach-summary hint">
       <Faces people={people} most={4} />
       {t('{count, plural, =0 {Nobody yet} one {# person} other {# people}}', { count: people.length })}
+      {pending.length > 0 && ` · ${t('{count, number} waiting', { count: pending.length })}`}
     </span>
   )
 }
@@ -31,7 +44,7 @@ const MOST_FACES = 24
 /** Every friend's face: lit for those who will be able to read, faded for the rest. */
 export function Reach({ to }: { to: string }): ReactNode {
   const friends = useKith('friends.list', {}).data ?? []
-  const { people = [], error } = useReach(to)
+  const { people = [], pending, error } = useReach(to)
   const [all, setAll] = useState(false)
   if (error) return <Problem error={error} />
   if (builtIn(to) === 'me') return <Note icon={Lock}>{t('Nobody else can read it, now or later.')}</Note>
@@ -61,6 +74,13 @@ export function Reach({ to }: { to: string }): ReactNode {
               },
             )}
       </p>
+      {pending.length > 0 && (
+        <p className="hint">
+          {t('{names} can read it too if they complete your friendship.', {
+            names: intl.formatList(pending.map(({ name }) => isolate(name))),
+          })}
+        </p>
+      )}
       <ul className="reach-faces" aria-label={t('Readers')}>
         {ordered.slice(0, all ? undefined : MOST_FACES).map((friend) => (
           <li key={friend.id} title={friend.name} aria-hidden={!inside.has(friend.id)}>

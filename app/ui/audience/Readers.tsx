@@ -10,6 +10,8 @@ import { AudienceLabel } from './AudienceLabel.tsx'
 
 /** Who holds a key to one of your posts, which is not always who is in its audience now. */
 export function Readers({ post, audience }: { post: string; audience: string }): ReactNode {
+  const friends = useKith('friends.list', {}).data ?? []
+  const isPending = (person: string): boolean => friends.some(({ id, pending }) => id === person && pending)
   return (
     <Await query={useKith('posts.readers', { post })}>
       {(readers) => (
@@ -28,7 +30,11 @@ export function Readers({ post, audience }: { post: string; audience: string }):
                   <PersonRow
                     key={person.id}
                     person={person}
-                    detail={!person.current && t('No longer in this audience, but still has the key')}
+                    detail={
+                      person.current
+                        ? isPending(person.id) && t('Has the key, but has not answered yet')
+                        : t('No longer in this audience, but still has the key')
+                    }
                   >
                     {person.relation === 'friend' && (
                       <LinkButton kind="quiet" icon={ScanEye} href={href('view-as', person.id)}>

@@ -13,7 +13,7 @@ function AddPeople({ circle, people }: { circle: CircleView; people: PersonView[
   const returning = people.some(({ id }) => circle.former.includes(id))
   const [history, setHistory] = useState(!returning)
   const add = (): void => {
-    act(call('circles.add', { circle: circle.name, who: people.map(({ id }) => id), history }))
+    act(call('circles.add', { circle: circle.id, who: people.map(({ id }) => id), history }))
     closeDialog()
   }
   return (

@@ -37,11 +37,11 @@ function Ring({ members }: { members: FriendView[] }): ReactNode {
   )
 }
 
-function CircleMenu({ name }: { name: string }): ReactNode {
+function CircleMenu({ circle: { id, name } }: { circle: CircleView }): ReactNode {
   const write = async (): Promise<void> => {
     const draft = draftOf('post')
     await draft.load()
-    draft.change({ to: writeTerm({ kind: 'circle', value: name }) })
+    draft.change({ to: writeTerm({ kind: 'circle', value: name }), circles: [{ id, name }] })
     compose()
   }
   const rename = (): void =>
@@ -49,14 +49,14 @@ function CircleMenu({ name }: { name: string }): ReactNode {
       label: t('Name'),
       action: t('Save'),
       initial: name,
-      submit: (next) => call('circles.rename', { circle: name, name: next }),
+      submit: (next) => call('circles.rename', { circle: id, name: next }),
     })
   const remove = (): void =>
     confirm(
       t('Delete {name}?', { name: isolate(name) }),
       t('Its people stay your friends, and can still read what you have already posted to it.'),
       t('Delete'),
-      () => call('circles.delete', { circle: name }),
+      () => call('circles.delete', { circle: id }),
     )
   return (
     <ActionMenu
@@ -87,9 +87,11 @@ export function CircleCard({ circle, friends }: { circle: CircleView; friends: F
   const takeOut = (member: FriendView): void =>
     confirm(
       t('Take {person} out of {circle}?', { person: isolate(member.name), circle: isolate(name) }),
-      t('They cannot read what you post to it from now on. They keep what they could already read.'),
+      t(
+        'They cannot read what you post to it from now on, but can read new posts to everyone except it. They keep what they could already read.',
+      ),
       t('Take out'),
-      () => call('circles.remove', { circle: name, who: [member.id] }),
+      () => call('circles.remove', { circle: circle.id, who: [member.id] }),
     )
 
   return (
@@ -106,7 +108,7 @@ export function CircleCard({ circle, friends }: { circle: CircleView; friends: F
               {name}
             </bdi>
           </h2>
-          <CircleMenu name={name} />
+          <CircleMenu circle={circle} />
         </header>
         <Ring members={members} />
         <ul className="row tight circle-members" aria-label={t('Members')}>

@@ -2,14 +2,12 @@ import { ChevronDown } from 'lucide-react'
 import { lazy, Suspense, useEffect, useRef, useState, type ReactNode } from 'react'
 import { Button as AriaButton } from 'react-aria-components'
 import { AudienceLabel } from '../audience/AudienceLabel.tsx'
-import { builtIn } from '../audience/expression.ts'
-import { ReachSummary, useReach } from '../audience/Reach.tsx'
+import { ReachSummary } from '../audience/Reach.tsx'
 import { GroupChip } from '../groups/GroupChip.tsx'
 import { Button } from '../kit/Button.tsx'
 import { Avatar } from '../kit/people.tsx'
-import { Note } from '../kit/states.tsx'
 import { tell } from '../kit/toasts.tsx'
-import { intl, isolate, t } from '../lib/i18n.ts'
+import { t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { useStore } from '../lib/store.ts'
@@ -17,6 +15,8 @@ import { composeWanted } from '../shell/commands.ts'
 import { PollButton } from '../tallies/entrances.tsx'
 import { AttachButtons, PickedFiles, toUpload, useFileTarget } from './attachments.tsx'
 import { isBlank, useDraft, type Draft } from './draft.ts'
+import { GroupMentionWarning, MentionWarning } from './Mentions.tsx'
+import { useFreshAudience } from './useFreshAudience.ts'
 import { WarningInput, WarningToggle } from './WarningInput.tsx'
 import { Writer } from './Writer.tsx'
 
@@ -36,30 +36,6 @@ async function publish({ text, to, warning, files }: Draft, draft: string, group
   if (readers === 0) tell(t('Your post is kept, but nobody is in its audience yet.'))
 }
 
-/** A mention does not let anyone in, which is easy to forget. */
-function LeftOut({ draft: { text, to } }: { draft: Draft }): ReactNode {
-  const contacts = useKith('people.list', {}).data ?? []
-  const { people } = useReach(to)
-  if (!people || to === '' || builtIn(to) === 'public') return null
-  const mentions = (name: string): boolean =>
-    text
-      .split(`@${name}`)
-      .slice(1)
-      .some((rest) => !/^[\p{L}\p{N}]/u.test(rest))
-  const names = contacts
-    .filter(
-      ({ id, relation, ownName }) =>
-        relation === 'friend' && mentions(ownName) && !people.some((one) => one.id === id),
-    )
-    .map(({ name }) => isolate(name))
-  if (names.length === 0) return null
-  return (
-    <Note caution>
-      {t('You mention {names}, who will not be able to read this.', { names: intl.formatList(names) })}
-    </Note>
-  )
-}
-
 /** With a `group`, that is the audience. */
 export function Composer({ group }: { group?: { id: string; name: string } }): ReactNode {
   const [draft, store] = useDraft(group ? `group/${group.id}` : 'post')
@@ -67,6 +43,7 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
   const [picking, setPicking] = useState(false)
   const input = useRef<HTMLTextAreaElement>(null)
   const wanted = useStore(composeWanted)
+  useFreshAudience(draft, store)
 
   useEffect(() => {
     if (!wanted || group) return
@@ -103,7 +80,7 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
         />
       </div>
       <PickedFiles draft={draft} store={store} />
-      {!group && <LeftOut draft={draft} />}
+      {group ? <GroupMentionWarning text={draft.text} /> : <MentionWarning text={draft.text} to={draft.to} />}
       <div className="composer-bar">
         {group ? (
           <GroupChip group={group} />

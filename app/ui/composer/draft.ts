@@ -1,4 +1,5 @@
 import { useEffect } from 'react'
+import type { Circle, Remembered } from '../audience/remembered.ts'
 import { complain } from '../kit/toasts.tsx'
 import { call, quietly } from '../lib/node.ts'
 import { Store, useStore } from '../lib/store.ts'
@@ -11,21 +12,31 @@ export interface Picked {
   preview: string | null
 }
 
-export interface Draft {
+export interface Draft extends Remembered {
   text: string
   /** Null until a warning is asked for. */
   warning: string | null
-  to: string
   /** These last while Kith is open. The rest is also kept on disk. */
   files: Picked[]
 }
 
-const BLANK: Draft = { text: '', warning: null, to: 'friends', files: [] }
+const BLANK: Draft = { text: '', warning: null, to: 'friends', circles: [], files: [] }
+
+function isCircle(value: unknown): value is Circle {
+  const { id, name } = Object(value) as Record<string, unknown>
+  return typeof id === 'string' && typeof name === 'string'
+}
 
 function parse(saved: string): Draft {
-  const { v, text, warning, to } = JSON.parse(saved) as Record<string, unknown>
+  const { v, text, warning, to, circles } = JSON.parse(saved) as Record<string, unknown>
   if (v !== 1 || typeof text !== 'string' || typeof to !== 'string') return BLANK
-  return { text, to, warning: typeof warning === 'string' ? warning : null, files: [] }
+  return {
+    text,
+    to,
+    circles: Array.isArray(circles) ? circles.filter(isCircle) : [],
+    warning: typeof warning === 'string' ? warning : null,
+    files: [],
+  }
 }
 
 /** Something being written. It outlives its screen, a restart, and a failure to send it. */
@@ -48,13 +59,14 @@ export class DraftStore extends Store<Draft> {
 
   readonly change = (change: Partial<Draft>): void => {
     this.#touched = true
-    this.set({ ...this.get(), ...change })
-    const { text, warning, to } = this.get()
+    // An audience that has just been chosen means today's circles.
+    this.set({ ...this.get(), ...(change.to !== undefined && { circles: [] }), ...change })
+    const { text, warning, to, circles } = this.get()
     const blank = text === '' && !warning && to === BLANK.to
     quietly(
       call('local.set', {
         key: this.#key,
-        value: blank ? null : JSON.stringify({ v: 1, text, warning, to }),
+        value: blank ? null : JSON.stringify({ v: 1, text, warning, to, circles }),
       }),
     )
   }
@@ -63,7 +75,7 @@ export class DraftStore extends Store<Draft> {
   send(deliver: (draft: Draft, key: string) => Promise<unknown>): void {
     const sent = this.get()
     // The node is given the key, and removes the copy on disk once the work is done, even if this window has gone.
-    this.set({ ...BLANK, to: sent.to })
+    this.set({ ...BLANK, to: sent.to, circles: sent.circles })
     deliver(sent, this.#key).then(
       () => {
         this.change({})
@@ -76,6 +88,7 @@ export class DraftStore extends Store<Draft> {
           warning: sent.warning ?? now.warning,
           // Two texts for different people have become one, so its audience must be chosen again.
           to: now.to === sent.to ? sent.to : '',
+          circles: now.circles,
           files: [...sent.files, ...now.files],
         })
         complain(error)

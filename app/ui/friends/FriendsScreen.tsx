@@ -9,7 +9,7 @@ import { Page, Section } from '../kit/Page.tsx'
 import { PersonRow } from '../kit/people.tsx'
 import { Await, Boundary, Empty } from '../kit/states.tsx'
 import { Time } from '../kit/Time.tsx'
-import { act } from '../kit/toasts.tsx'
+import { act, tell } from '../kit/toasts.tsx'
 import { fold, isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
@@ -17,19 +17,25 @@ import { go } from '../lib/router.ts'
 import type { ContactView } from '../lib/types.ts'
 import { MutualFriends } from '../matching/MutualFriends.tsx'
 import { showAccept, showInvite } from './dialogs.tsx'
+import { Dismissable } from './Dismissable.tsx'
 import { HistoryTick } from './HistoryTick.tsx'
+import { OpenInvites } from './OpenInvites.tsx'
 import { PersonMenu, PersonTags } from './PersonMenu.tsx'
 
 const FILTER_FROM = 9
 
-function Approve({ who }: { who: string }): ReactNode {
+function Approve({ who, mayShare }: { who: string; mayShare: boolean }): ReactNode {
   const [history, setHistory] = useState<boolean>()
   return (
     <DialogForm
       action={t('Become friends')}
       submit={() => call('requests.answer', { who, approve: true, history })}
     >
-      <HistoryTick value={history} onChange={setHistory} />
+      {mayShare ? (
+        <HistoryTick value={history} onChange={setHistory} />
+      ) : (
+        <p className="muted">{t('The invite that they used does not share your earlier posts.')}</p>
+      )}
     </DialogForm>
   )
 }
@@ -40,10 +46,12 @@ function Requests(): ReactNode {
   return (
     <Section
       title={t('Requests')}
-      lead={t('These people used an invite of yours that someone else had already used.')}
+      lead={t(
+        'These people used an invite that others used too, or an old one. They chose their own names, so check who is who. If you decline, they are told.',
+      )}
     >
       <ul className="people">
-        {requests.map(({ id, name, time }) => (
+        {requests.map(({ id, name, time, history }) => (
           <PersonRow
             key={id}
             person={{ id, name, avatar: null, relation: 'stranger' }}
@@ -58,7 +66,12 @@ function Requests(): ReactNode {
               {t('Decline')}
             </Button>
             <Button
-              onPress={() => showDialog(t('Approve {name}?', { name: isolate(name) }), <Approve who={id} />)}
+              onPress={() =>
+                showDialog(
+                  t('Approve {name}?', { name: isolate(name) }),
+                  <Approve who={id} mayShare={history} />,
+                )
+              }
             >
               {t('Approve')}
             </Button>
@@ -66,6 +79,35 @@ function Requests(): ReactNode {
         ))}
       </ul>
     </Section>
+  )
+}
+
+function Declined(): ReactNode {
+  return (useKith('friends.declined', {}).data ?? []).map(({ id, name }) => (
+    <Dismissable
+      key={id}
+      text={t('{name} declined, or had cancelled the invite, so you are not friends.', {
+        name: isolate(name),
+      })}
+      dismiss={() => call('friends.dismiss', { who: id })}
+    />
+  ))
+}
+
+async function cancelInvite({ id }: { id: string }): Promise<void> {
+  const { used } = await call('invite.cancel', { invite: id })
+  if (used) tell(t('Someone had already used that invite, and is your friend.'))
+}
+
+function Invites(): ReactNode {
+  return (
+    <OpenInvites
+      title={t('Open invites')}
+      lead={t('Whoever has one of these can become your friend.')}
+      invites={useKith('friends.invites', {}).data ?? []}
+      detail={({ history }) => (history ? t('Shares your earlier posts.') : t('Shares only new posts.'))}
+      cancel={cancelInvite}
+    />
   )
 }
 
@@ -115,7 +157,7 @@ function People({ people }: { people: ContactView[] }): ReactNode {
     )
   }
   const shown = people.filter(({ name, ownName }) => fold(`${name} ${ownName}`).includes(fold(filter.trim())))
-  const groups = Object.groupBy(shown, ({ relation }) => relation)
+  const groups = Object.groupBy(shown, ({ relation, pending }) => (pending ? 'pending' : relation))
   const friends = groups.friend ?? []
   return (
     <>
@@ -127,6 +169,7 @@ function People({ people }: { people: ContactView[] }): ReactNode {
         title={t('{count, plural, one {# friend} other {# friends}}', { count: friends.length })}
         people={friends}
       />
+      <Group title={t('Not answered yet')} people={groups.pending ?? []} />
       <Group title={t('Following')} people={groups.following ?? []} />
       <Group title={t('Muted, blocked and others')} people={groups.stranger ?? []} />
     </>
@@ -154,8 +197,10 @@ export default function FriendsScreen(): ReactNode {
           {t('Follow by id')}
         </Button>
       </div>
+      <Declined />
       <Requests />
       <Await query={useKith('people.list', {})}>{(people) => <People people={people} />}</Await>
+      <Invites />
     </Page>
   )
 }

@@ -6,13 +6,15 @@ interface Props {
   /** Undefined leaves it to the node: yes, except for someone who was removed before. */
   value: boolean | undefined
   onChange: (value: boolean | undefined) => void
+  isDisabled?: boolean
 }
 
-export function HistoryTick({ value, onChange }: Props): ReactNode {
+export function HistoryTick({ value, onChange, isDisabled }: Props): ReactNode {
   return (
     <Tick
       label={t('Let them read my earlier posts to all friends')}
       hint={t('Posts to circles stay closed. Someone you once removed gets only new posts.')}
+      isDisabled={isDisabled}
       isSelected={value !== false}
       onChange={(on) => onChange(on ? undefined : false)}
     />

@@ -1,12 +1,13 @@
 import './friends.css'
+import { useMutation, useQuery } from '@tanstack/react-query'
 import { Copy } from 'lucide-react'
 import encodeQR from 'qr'
-import { useMemo, useState, type ReactNode } from 'react'
+import { useMemo, useRef, useState, type ReactNode } from 'react'
 import { Button } from '../kit/Button.tsx'
-import { Await } from '../kit/states.tsx'
+import { Await, Note, Problem } from '../kit/states.tsx'
 import { copy } from '../kit/toasts.tsx'
 import { intl, t } from '../lib/i18n.ts'
-import { useKith } from '../lib/queries.ts'
+import { call } from '../lib/node.ts'
 import { LinkReach } from '../network/LinkReach.tsx'
 import { HistoryTick } from './HistoryTick.tsx'
 
@@ -27,7 +28,30 @@ function QrCode({ text }: { text: string }): ReactNode {
 
 export default function Invite(): ReactNode {
   const [history, setHistory] = useState<boolean>()
-  const invite = useKith('invite.create', { history }, { fresh: true, steady: true })
+  // Any invite that this dialog has shown may have been copied or scanned, so the tick applies to them all.
+  const shown = useRef<string[]>([])
+  const invite = useQuery({
+    queryKey: ['invite.create'],
+    gcTime: 0,
+    queryFn: async () => {
+      const made = await call('invite.create', { history })
+      shown.current.push(made.id)
+      return made
+    },
+  })
+  const change = useMutation({
+    mutationFn: async (next: boolean | undefined) => {
+      const results = await Promise.all(
+        shown.current.map((id) => call('invite.update', { invite: id, history: next })),
+      )
+      return results.some(({ used }) => used)
+    },
+    onMutate: (next) => {
+      setHistory(next)
+      return history
+    },
+    onError: (_error, _next, before) => setHistory(before),
+  })
   return (
     <Await query={invite}>
       {({ invite: link, expires, ...reach }) => (
@@ -50,10 +74,16 @@ export default function Invite(): ReactNode {
               {t('Copy')}
             </Button>
           </div>
-          <HistoryTick value={history} onChange={setHistory} />
+          <HistoryTick value={history} onChange={change.mutate} isDisabled={invite.isFetching} />
+          {change.error && <Problem error={change.error} />}
+          {change.data && (
+            <Note caution>
+              {t('Someone has already used this invite. The change does not apply to them.')}
+            </Note>
+          )}
           <p className="hint">
             {t(
-              'It works until {date}. The first person to use it becomes your friend; anyone after them has to ask.',
+              'It works until {date}. Whoever uses it becomes your friend. If several have by the time your Kith looks, you choose, and anyone later has to ask.',
               {
                 date: intl.formatDate(expires, { dateStyle: 'long' }),
               },

@@ -2,7 +2,7 @@ import './friends.css'
 import { Ban, Copy, Rss, ScanEye, ShieldCheck, Tag, UserMinus, Volume2, VolumeX } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Input } from '../../../core/api.ts'
-import { ask, confirm, showDialog } from '../kit/dialogs.tsx'
+import { ask, confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'
 import { Tick } from '../kit/fields.tsx'
 import { ActionMenu } from '../kit/menus.tsx'
 import { act, copy } from '../kit/toasts.tsx'
@@ -44,6 +44,9 @@ export function PersonTags({ person }: { person: ContactView }): ReactNode {
         </span>
       )}
       {person.pending && <span className="tag caution">{t('Waiting for their device')}</span>}
+      {person.formerName !== null && (
+        <span className="tag caution">{t('Formerly {name}', { name: isolate(person.formerName) })}</span>
+      )}
       {person.muted && <span className="tag">{t('Muted')}</span>}
       {person.blocked && <span className="tag">{t('Blocked')}</span>}
     </>
@@ -69,19 +72,26 @@ export function PersonMenu({ person }: { person: ContactView }): ReactNode {
     confirm(
       t('Unfriend {name}?', { name }),
       t(
-        'They leave all your circles and cannot read what you post to friends from now on. They keep what they could already read.',
+        'They leave all your circles and cannot read what you post to friends from now on. They keep what they could already read, and can still comment on it.',
       ),
       t('Unfriend'),
       () => call('friends.remove', { who }),
     )
   const block = (): void =>
-    confirm(
+    showDialog(
       t('Block {name}?', { name }),
-      t(
-        'This also unfriends them, and you will see nothing that they write. They can still read your public posts.',
-      ),
-      t('Block'),
-      () => update({ blocked: true }),
+      <DialogForm danger action={t('Block')} submit={() => Promise.resolve(act(update({ blocked: true })))}>
+        <p className="muted">
+          {t(
+            'This also unfriends them, and hides their posts, comments and messages from you. New comments of theirs on your posts are hidden from everyone, once your Kith has seen them.',
+          )}
+        </p>
+        <p className="muted">
+          {t(
+            'They keep what they could already read, with its comments, and can still read your public posts. A block does not keep them from what you write in a shared group or under someone else’s post.',
+          )}
+        </p>
+      </DialogForm>,
     )
 
   return (

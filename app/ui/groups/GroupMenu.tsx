@@ -1,5 +1,6 @@
 import { Copy, History, KeyRound, LogIn, LogOut, Pencil, Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { OpenInvites } from '../friends/OpenInvites.tsx'
 import { Button } from '../kit/Button.tsx'
 import { ask, confirm, showDialog } from '../kit/dialogs.tsx'
 import { Field } from '../kit/fields.tsx'
@@ -36,6 +37,17 @@ function Link({ group }: { group: string }): ReactNode {
         </>
       )}
     </Await>
+  )
+}
+
+export function OpenLinks({ group: { id: group } }: { group: GroupView }): ReactNode {
+  return (
+    <OpenInvites
+      title={t('Open links')}
+      lead={t('Whoever has one of these can ask to join.')}
+      invites={useKith('groups.invites', { group }).data ?? []}
+      cancel={({ id }) => call('groups.cancelLink', { group, link: id })}
+    />
   )
 }
 
@@ -96,7 +108,7 @@ export function GroupMenu({ group }: { group: GroupView }): ReactNode {
       action: t('Remove'),
       submit: (post) => call('groups.removePost', { group: id, post }),
     })
-  const join = (): void => act(call('groups.add', { group: id, who: ['me'] }))
+  const join = (): void => act(call('groups.add', { group: id, who: [group.admin.id] }))
   return (
     <ActionMenu
       label={t('Group options')}

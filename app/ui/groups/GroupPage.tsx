@@ -10,7 +10,7 @@ import { useKith, usePull } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { GroupView } from '../lib/types.ts'
 import { GroupCounts } from '../tallies/GroupCounts.tsx'
-import { askToRecreate, GroupMenu, showLink } from './GroupMenu.tsx'
+import { askToRecreate, GroupMenu, OpenLinks, showLink } from './GroupMenu.tsx'
 import { AddFriend, Requests, showMembers } from './Members.tsx'
 import { headcount, history, protection } from './words.ts'
 
@@ -70,6 +70,7 @@ function Body({ group }: { group: GroupView }): ReactNode {
       </section>
       <Warnings group={group} />
       {group.own && <Requests group={group} />}
+      {group.own && <OpenLinks group={group} />}
       <GroupCounts group={group} />
       {group.member && <Composer group={group} />}
       <PostList source={source} empty={empty} />

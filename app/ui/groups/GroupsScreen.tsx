@@ -1,10 +1,11 @@
 import './groups.css'
 import { Plus, UsersRound } from 'lucide-react'
 import { useEffect, type ReactNode } from 'react'
+import { Dismissable } from '../friends/Dismissable.tsx'
 import { Button } from '../kit/Button.tsx'
 import { Page } from '../kit/Page.tsx'
 import { Avatar, Name } from '../kit/people.tsx'
-import { Await, Empty, Note } from '../kit/states.tsx'
+import { Await, Empty } from '../kit/states.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { call, quietly } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
@@ -40,6 +41,8 @@ function GroupLink({ group }: { group: GroupView }): ReactNode {
 
 function GroupList(): ReactNode {
   const asked = useKith('groups.asked', {}).data ?? []
+  const declined = useKith('groups.declined', {}).data ?? []
+  const dismiss = (request: string) => () => call('groups.dismiss', { request })
   useEffect(() => quietly(call('groups.list', { pull: true })), [])
   return (
     <Page title={t('Groups')}>
@@ -49,12 +52,23 @@ function GroupList(): ReactNode {
         </Button>
         <Button onPress={() => showJoin()}>{t('Join with a link')}</Button>
       </div>
-      {asked.map(({ name, time }) => (
-        <Note key={time}>
-          {t('You have asked to join {name}. It appears here once its administrator approves.', {
+      {asked.map(({ id, name }) => (
+        <Dismissable
+          key={id}
+          text={t('You have asked to join {name}. It appears here if its administrator approves.', {
             name: isolate(name),
           })}
-        </Note>
+          dismiss={dismiss(id)}
+        />
+      ))}
+      {declined.map(({ id, name }) => (
+        <Dismissable
+          key={id}
+          text={t('Your request to join {name} was declined, or its link had been cancelled.', {
+            name: isolate(name),
+          })}
+          dismiss={dismiss(id)}
+        />
       ))}
       <Await query={useKith('groups.list', {})}>
         {(groups) =>

@@ -21,7 +21,9 @@ const MOST_SHOWN = 100
 function askToRemove(group: GroupView, person: PersonView): void {
   confirm(
     t('Remove {name}?', { name: isolate(person.name) }),
-    t('They keep what they have read. They will not see anything newer, and cannot post or comment.'),
+    t(
+      'They keep everything that is in the group now, and their own posts stay. Once the change has reached the other members, they cannot read anything newer, post or comment.',
+    ),
     t('Remove'),
     () => call('groups.remove', { group: group.id, who: [person.id] }),
   )
@@ -100,7 +102,9 @@ export function Requests({ group: { id: group } }: { group: GroupView }): ReactN
   return (
     <Section
       title={t('Requests')}
-      lead={t('These people used a link to the group. They chose their own names.')}
+      lead={t(
+        'These people used a link to the group. They chose their own names. If you decline, they are told.',
+      )}
     >
       <ul>
         {requests.map(({ id, name, time }) => (

@@ -2,11 +2,15 @@ import { useState, type ReactNode } from 'react'
 import type { DirectoryView } from '../../../core/match/views.ts'
 import { HelperChoice } from '../archives/HelperChoice.tsx'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
+import { TermChip } from '../audience/AudienceLabel.tsx'
+import { useReach } from '../audience/Reach.tsx'
+import { Button } from '../kit/Button.tsx'
+import { Chooser, personOption } from '../kit/menus.tsx'
 import { Form, Field, Tick } from '../kit/fields.tsx'
 import { Progress } from '../kit/Progress.tsx'
 import { Note } from '../kit/states.tsx'
 import { t } from '../lib/i18n.ts'
-import { call } from '../lib/node.ts'
+import { call, codeOf } from '../lib/node.ts'
 import { FileChoice, type Chosen } from './FileChoice.tsx'
 import { reportReading } from './Lines.tsx'
 
@@ -16,11 +20,41 @@ const PHASES = {
   sending: t('Sending'),
 }
 
+interface SignerProps {
+  to: string
+  /** An id, or `me`. */
+  value: string
+  onChange: (who: string) => void
+}
+
+function Signer({ to, value, onChange }: SignerProps): ReactNode {
+  const { people = [] } = useReach(to)
+  const options = [
+    { key: 'me', name: t('You'), look: t('You'), run: () => onChange('me') },
+    ...people.map((person) => personOption(person, () => onChange(person.id))),
+  ]
+  return (
+    <div className="row" role="group" aria-label={t('Who signs')}>
+      {t('Who signs')}
+      {value === 'me' ? (
+        <span className="chip">{t('You')}</span>
+      ) : (
+        <TermChip term={{ kind: 'person', value }} />
+      )}
+      <Chooser options={options}>
+        <Button className="small">{t('Change')}</Button>
+      </Chooser>
+      <span className="hint">{t('They can look up anything.')}</span>
+    </div>
+  )
+}
+
 /** Makes a directory, or a new edition of `old`. */
 export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
   const [name, setName] = useState('')
   const [chosen, setChosen] = useState<Chosen>()
-  const [to, setTo] = useState('friends')
+  // An update keeps its audience, unless that left out a circle which has since been deleted.
+  const [to, setTo] = useState(old ? undefined : 'friends')
   const [joined, setJoined] = useState(
     old?.combinations.map((columns) => columns.join(', ')).join('\n') ?? '',
   )
@@ -30,15 +64,21 @@ export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
   async function submit(): Promise<void> {
     const combinations = joined.split('\n').flatMap((line) => (line.trim() ? [line.split(',')] : []))
     const edition = { encoding: chosen?.encoding, combinations, box: box.trim() || undefined }
+    const askAgain = (error: unknown): never => {
+      if (codeOf(error) === 'unknown-circle') setTo(to ?? '')
+      throw error
+    }
     const built = old
-      ? await call('directories.update', { directory: old.id, file: chosen?.file, ...edition })
+      ? await call('directories.update', { directory: old.id, file: chosen?.file, to, ...edition }).catch(
+          askAgain,
+        )
       : chosen && (await call('directories.create', { name, file: chosen.file, to, authority, ...edition }))
     if (built) reportReading(t('The directory is ready'), built)
   }
   return (
     <Form
       action={old ? t('Encrypt again') : t('Create')}
-      ready={old !== undefined || (chosen !== undefined && name.trim() !== '')}
+      ready={to !== '' && (old !== undefined || (chosen !== undefined && name.trim() !== ''))}
       submit={submit}
     >
       {old ? (
@@ -52,7 +92,7 @@ export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
       )}
       <FileChoice value={chosen} onChange={setChosen} />
       {chosen && <p className="hint">{t('Columns: {columns}', { columns: chosen.columns.join(', ') })}</p>}
-      {!old && <AudiencePicker to={to} onChange={setTo} neverPublic />}
+      {to !== undefined && <AudiencePicker to={to} onChange={setTo} neverPublic />}
       <Field
         label={t('Columns that can be asked together')}
         hint={t('Optional. One set on each line, such as: city, year')}
@@ -70,14 +110,7 @@ export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
           onChange={(on) => setAuthority(on ? 'me' : undefined)}
         />
       )}
-      {authority !== undefined && (
-        <Field
-          label={t('Who signs')}
-          hint={t('"me", or a member’s name. They can look up anything.')}
-          value={authority}
-          onChange={setAuthority}
-        />
-      )}
+      {authority !== undefined && <Signer to={to ?? ''} value={authority} onChange={setAuthority} />}
       <HelperChoice
         role="box"
         label={t('Device that keeps the encrypted table')}
