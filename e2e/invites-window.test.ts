@@ -34,7 +34,6 @@ test('the tick changes the invite that was already copied, and open invites can 
   await ada.dialog.getByText('Let them read my earlier posts').click()
   await expect.poll(() => home.json('invites')).toMatchObject([{ history: false }])
   await expect(box(ada.dialog, 'Invite link')).toHaveValue(invite)
-  //SHOT invite
   await ada.finish('Close')
   const { id } = await bo.call('invite.accept', { invite })
   await expect(ada.main.getByRole('region', { name: '1 friend' })).toBeVisible()
@@ -50,22 +49,36 @@ test('the tick changes the invite that was already copied, and open invites can 
   await ada.go('Home')
   await expect(ada.composer).toContainText('1 person · 1 waiting')
   await button(ada.composer, /^Audience:/).click()
-  //SHOT waiting
   await cy.call('friends.list', { pull: true })
   await ada.invite()
   await expect(ada.main).toContainText('so you are not friends')
   const open = ada.main.getByRole('region', { name: 'Open invites' })
   await expect(open.getByRole('listitem')).toHaveCount(1)
   await ada.audit()
-  //SHOT friends
   await button(open, /^Cancel/).click()
   await button(ada.main, 'Dismiss').click()
   await expect(open).toHaveCount(0)
   await expect(ada.main).not.toContainText('Cy')
   await ada.pick(button(ada.main, 'Options for Mum'), 'Block')
   await expect(ada.dialog).toContainText('keep what they could already read')
-  //SHOT block
   expect(ada.faults).toEqual([])
+})
+
+test('two people of one name who answer an invite are told apart by their ids', async (context) => {
+  const { home, ada, others } = await meet(context, 'Bo', 'Bo', 'Bo')
+  const invite = await home.json('invite', '--no-history')
+  const [first, ...later] = others
+  await ada.go('Friends')
+  await first.call('invite.accept', invite)
+  await expect(ada.main.getByRole('region', { name: '1 friend' })).toBeVisible()
+  for (const other of later) await other.call('invite.accept', invite)
+  const requests = ada.main.getByRole('region', { name: 'Requests' }).getByRole('listitem')
+  await expect(requests).toHaveCount(2)
+  const { id } = later[1].account.identity
+  await button(requests.filter({ hasText: id }), 'Approve').click()
+  await expect(ada.dialog).toContainText('does not share your earlier posts')
+  await ada.finish('Become friends')
+  expect(await home.json('friends')).toContainEqual(expect.objectContaining({ id }))
 })
 
 test('the composer keeps its audience true, and warns of a mention in a public post', async (context) => {
@@ -80,7 +93,6 @@ test('the composer keeps its audience true, and warns of a mention in a public p
   await expect(audience).toContainText(/^Audience:Kin.*1 person$/)
   await ada.choose(ada.composer, 'Public')
   await expect(ada.composer).toContainText('gives anyone their Kith id')
-  //SHOT mention
   expect(ada.faults).toEqual([])
 })
 
@@ -94,14 +106,12 @@ test('a group lists its open links, and a request that was turned down says so',
   await bo.call('groups.answer', { group, who: 'Ada', approve: false })
   await expect(ada.main).toContainText('was declined')
   await expect(ada.main).not.toContainText('You have asked to join')
-  //SHOT declined
   await home.json('group', 'create', 'Band')
   await home.json('group', 'invite', 'Band')
   await ada.main.getByRole('link', { name: /Band/ }).click()
   const links = ada.main.getByRole('region', { name: 'Open links' })
   await expect(links.getByRole('listitem')).toHaveCount(1)
   await ada.audit()
-  //SHOT links
   await button(links, /^Cancel/).click()
   await expect(links).toHaveCount(0)
   expect(await home.json('group', 'invites', 'Band')).toEqual([])
@@ -122,7 +132,6 @@ test('a directory that left out a deleted circle asks for its audience again', a
   await button(ada.dialog, 'Encrypt again').click()
   await expect(ada.dialog.getByRole('alert')).toContainText('Choose its audience again')
   await ada.choose(ada.dialog, 'Only me')
-  //SHOT directory
   await ada.finish('Encrypt again')
   expect(await others[0].call('directories.list', { pull: true })).toEqual([])
 
@@ -131,5 +140,4 @@ test('a directory that left out a deleted circle asks for its audience again', a
   const signer = ada.dialog.getByRole('group', { name: 'Who signs' })
   await ada.pick(button(signer, 'Change'), 'Bo')
   await expect(signer).toContainText('Bo')
-  //SHOT signer
 })

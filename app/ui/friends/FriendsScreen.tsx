@@ -47,7 +47,7 @@ function Requests(): ReactNode {
     <Section
       title={t('Requests')}
       lead={t(
-        'These people used an invite that others used too, or an old one. They chose their own names, so check who is who. If you decline, they are told.',
+        'These people used an invite that others used too, or an old one. They chose their own names, so ask your friend for their id. If you decline, they are told.',
       )}
     >
       <ul className="people">
@@ -59,6 +59,7 @@ function Requests(): ReactNode {
               <>
                 <Time time={time} />
                 <MutualFriends who={id} />
+                <span className="asker-id">{id}</span>
               </>
             }
           >

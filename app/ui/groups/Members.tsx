@@ -1,3 +1,4 @@
+import '../friends/friends.css'
 import { UserPlus } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { Button } from '../kit/Button.tsx'
@@ -111,7 +112,12 @@ export function Requests({ group: { id: group } }: { group: GroupView }): ReactN
           <PersonRow
             key={id}
             person={{ id, name, avatar: null, relation: 'stranger' }}
-            detail={<Time time={time} />}
+            detail={
+              <>
+                <Time time={time} />
+                <span className="asker-id">{id}</span>
+              </>
+            }
           >
             <Button kind="quiet" onPress={() => answer(id, false)}>
               {t('Decline')}
