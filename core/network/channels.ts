@@ -27,10 +27,14 @@ export interface Listener {
   receive: (payload: Uint8Array) => void
   /** Entries that this says no to stay unread, for a later pull without it. */
   only?: (payload: Uint8Array) => boolean
+  /** Reads only so many boxes from the start, and leaves long entries unread, for a later pull without it. */
+  glance?: number | undefined
   /** The channel is a lasting record, so this account keeps the blocks of its long entries alive. */
   lasting?: boolean
   /** Who knows the channel is itself a secret, so holders must not see who reads it. */
   hidden?: boolean
+  /** Told how many boxes are known to be full, as the pull goes on. */
+  onFull?: (boxes: number) => void
   /** Called when a holder says that there is something new. */
   onChange?: () => unknown
 }
@@ -57,6 +61,8 @@ const mark = ({ signature }: Box['entries'][number]): string =>
   toHex(hash('record-tag', signature)).slice(0, 32)
 const writerOf = (secret: Uint8Array, box: number): Signer =>
   signerFrom(derive(secret, 'channel-writer', uint32(box)))
+/** A packed payload is a version byte and then CBOR: a byte string, or the reference to a blob. */
+const isInline = (packed: Uint8Array): boolean => (packed[1] ?? 0) >> 5 === 2
 
 export class Channels {
   readonly #services: Services
@@ -90,9 +96,10 @@ export class Channels {
 
   async pull(secret: Uint8Array, listener: Listener): Promise<void> {
     const { store, records, watches, parked, clock } = this.#services
-    const { onChange } = listener
+    const { onChange, glance } = listener
     if (!listener.only) parked.replay(['channel', idOf(secret)], listener.receive)
-    const open = store.number('SELECT open FROM channels WHERE id = ?', idOf(secret))
+    const open = glance ? 0 : store.number('SELECT open FROM channels WHERE id = ?', idOf(secret))
+    listener.onFull?.(open)
     // A full box can still gain an entry: from a writer who had not seen it full, or from across a partition.
     // So each pull looks at the last few again, and at one other, which in time covers them all.
     const recent = Math.max(0, open - RECHECKED)
@@ -111,7 +118,10 @@ export class Channels {
         if (onChange) watches.add(address, onChange)
         if (!box) continue
         await this.#take(secret, index, box, listener)
-        if (box.entries.length < LIMITS.boxEntries || listener.only) continue
+        if (box.entries.length < LIMITS.boxEntries) continue
+        listener.onFull?.(index + 1)
+        if (index + 1 === glance) return
+        if (listener.only || glance) continue
         const sql =
           'INSERT INTO channels VALUES (?, ?) ON CONFLICT DO UPDATE SET open = max(open, excluded.open)'
         store.run(sql, idOf(secret), index + 1)
@@ -255,10 +265,11 @@ export class Channels {
   async #open(
     secret: Uint8Array,
     entry: Uint8Array,
-    { lasting, only }: Listener,
+    { lasting, only, glance }: Listener,
   ): Promise<Uint8Array | 'unavailable' | 'refused'> {
     try {
       const [{ blobs }, packed] = [this.#services, unseal(derive(secret, 'channel-key'), entry)]
+      if (glance && !isInline(packed)) return 'unavailable'
       if (only) {
         const payload = await blobs.unpack(packed)
         if (!payload || !only(payload)) return 'unavailable'
