@@ -81,7 +81,10 @@ import { GroupCounts } from './tally/group-counts.ts'
 import { Outbox } from './tally/outbox.ts'
 import { Polls } from './tally/polls.ts'
 import { Tallies } from './tally/tallies.ts'
+import { Carrier } from './threads/carrier.ts'
+import { Moderator } from './threads/moderator.ts'
 import { Remarks } from './threads/remarks.ts'
+import { Rulings } from './threads/rulings.ts'
 import { Threads } from './threads/threads.ts'
 import { Author } from './wall/author.ts'
 import { Opener } from './wall/opener.ts'
@@ -200,6 +203,9 @@ export function assemble(foundation: Foundation) {
     .add('tallyOutbox', (s) => new Outbox(s))
     .add('polls', (s) => new Polls(s))
     .add('groupCounts', (s) => new GroupCounts(s))
+    .add('rulings', (s) => new Rulings(s))
+    .add('threadCarrier', (s) => new Carrier(s))
+    .add('moderator', (s) => new Moderator(s))
     .add('threads', (s) => new Threads(s))
     .add('feed', (s) => new Feed({ ...s, activity: (post) => s.remarks.activity(post) }))
     .add('profiles', (s) => new Profiles(s)).parts

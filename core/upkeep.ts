@@ -71,6 +71,7 @@ export class Upkeep {
       () => this.#syncing || threads.pullActive({ onlyNew: true }),
     )
     events.on((event) => event.type === 'post' && pullNewThreads())
+    this.#s.rulings.arrived.on(pullNewThreads)
   }
 
   /** Keeps a long-running node up to date. */

@@ -59,6 +59,7 @@ export type Label =
   | 'envelope-id'
   | 'subject-id'
   | 'thread-channel'
+  | 'thread-ruling'
   | 'attachment-id'
   // Groups
   | 'group-id'

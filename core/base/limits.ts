@@ -37,6 +37,22 @@ export const LIMITS = {
   inviteText: 100_000,
   inviteLifetimeMs: 30 * DAY,
 
+  thread: {
+    /** How many boxes are read of a thread that was never opened. */
+    glanceBoxes: 4,
+    /** Closing a thread with so many full boxes, or hiding more notes of blocked people, takes a ruling. */
+    longBoxes: 8,
+    hiddenUnasked: 256,
+    /** What a ruling keeps: the notes that travel with it, and the parts that follow. */
+    firstBytes: 12 * KiB,
+    partBytes: 240 * KiB,
+    partNotes: 2048,
+    packedPartBytes: 128,
+    parts: 64,
+    /** At most so many of our own comments are sent again after a thread has moved without them. */
+    resent: 32,
+  },
+
   /** Another network's archive. Beyond `anyRatioBytes`, it may expand to `ratio` times its size. */
   download: {
     entries: 1_000_000,

@@ -110,7 +110,7 @@ export class Posts {
 
   /** Takes in one version of a post, from a wall or a group. Call it inside a transaction. */
   receive(entry: Entry, place: Place = {}): void {
-    const { identity, store, media, events } = this.#services
+    const { identity, store, media, notices, events } = this.#services
     const post = entry.content && POST.decode(entry.content)
     const before = store.get<Omit<PostRow, 'content'> & { content: Uint8Array | null }>(
       'SELECT * FROM posts WHERE id = ?',
@@ -142,13 +142,19 @@ export class Posts {
         toIndexed(searchable.filter(Boolean).join(' ')),
       )
       media.register(entry.id, post.attachments)
+      if (this.#mentionsUs(post)) notices.requote(entry.id, post.warning ?? post.text)
+      else if (before) notices.forget(entry.id)
     } else if (before?.content) {
       media.release(entry.id, { own: entry.author === identity.id })
-      this.#services.notices.forgetPost(entry.id)
+      notices.forgetPost(entry.id)
       this.deleted.emit({ ...before, content: before.content })
     }
     if (before) this.#scrub()
     events.changed('feed')
+  }
+
+  #mentionsUs({ mentions }: Post): boolean {
+    return mentions.some(({ id }) => id === this.#services.identity.id)
   }
 
   #insert(
@@ -172,7 +178,7 @@ export class Posts {
       ...[...values, group ?? null, name ?? null],
     )
     if (post) events.announce({ type: 'post', id, author, history })
-    if (!history && post?.mentions.some((mention) => mention.id === identity.id)) {
+    if (!history && post && this.#mentionsUs(post)) {
       notices.add({
         id,
         kind: 'mention',

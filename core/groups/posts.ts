@@ -145,7 +145,7 @@ export class GroupPosts {
     if (inner.type === 'remark') {
       const note = verifyNote(threadChannel(post), REMARK, inner.note)
       // Otherwise a member could carry in the words of someone who has been removed.
-      if (note.author === author) this.#services.remarks.apply(post, note)
+      if (note.author === author) this.#services.remarks.apply(post, note, null)
     } else if (author === post.author) {
       const version = inner.type === 'edit' ? inner : { revision: DELETED }
       this.#keep(group, { id, author, seed: post.seed, envelope, ...version })

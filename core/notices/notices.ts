@@ -9,6 +9,9 @@ import type { NoticeView } from './views.ts'
 
 const EXCERPT = 140
 const KEPT = 2000
+const NOT_BLOCKED = 'person NOT IN (SELECT value FROM json_each(?))'
+
+const shortened = (text: string): string => text.slice(0, EXCERPT).toWellFormed()
 
 interface Notice {
   id: string
@@ -67,7 +70,7 @@ export class Notices {
         shown,
         isOld ? happened : clock.now(),
         post ?? null,
-        excerpt.slice(0, EXCERPT).toWellFormed(),
+        shortened(excerpt),
       ]
       if (
         store.run(
@@ -87,8 +90,7 @@ export class Notices {
   list(limit: number): NoticeView[] {
     const { store, people } = this.#services
     return store
-      .all<Row>('SELECT * FROM notices ORDER BY rowid DESC LIMIT ?', limit)
-      .filter(({ person }) => !people.contact(person).blocked)
+      .all<Row>(`SELECT * FROM notices WHERE ${NOT_BLOCKED} ORDER BY rowid DESC LIMIT ?`, this.#blocked(), limit)
       .map(({ name, ...row }) => ({
         ...row,
         person: people.view(row.person, name),
@@ -98,7 +100,7 @@ export class Notices {
   }
 
   unreadCount(): number {
-    return this.#services.store.number('SELECT count(*) FROM notices WHERE unread')
+    return this.#services.store.number(`SELECT count(*) FROM notices WHERE unread AND ${NOT_BLOCKED}`, this.#blocked())
   }
 
   markRead(): void {
@@ -110,8 +112,31 @@ export class Notices {
     })
   }
 
+  /** The ids of the notices of these kinds about a post. */
+  about(post: string, kinds: NoticeKind[]): string[] {
+    const sql = 'SELECT id FROM notices WHERE post = ? AND kind IN (SELECT value FROM json_each(?))'
+    return this.#services.store.column(sql, post, JSON.stringify(kinds))
+  }
+
+  /** What a notice quotes has changed. */
+  requote(id: string, excerpt: string): void {
+    const { store, events } = this.#services
+    const text = shortened(excerpt)
+    if (store.run('UPDATE notices SET excerpt = ? WHERE id = ? AND excerpt <> ?', text, id, text) > 0)
+      events.changed('notices')
+  }
+
+  forget(id: string): void {
+    const { store, events } = this.#services
+    if (store.run('DELETE FROM notices WHERE id = ?', id) > 0) events.changed('notices')
+  }
+
   forgetPost(post: string): void {
     if (this.#services.store.run('DELETE FROM notices WHERE post = ?', post) > 0)
       this.#services.events.changed('notices')
+  }
+
+  #blocked(): string {
+    return JSON.stringify(this.#services.people.blocked())
   }
 }

@@ -1,11 +1,13 @@
 import { z } from 'zod'
 import { pull, route, type Published } from '../base/route.ts'
 import { draft, type Drafts } from '../store/drafts.ts'
+import type { Moderator } from './moderator.ts'
 import type { Threads } from './threads.ts'
 import type { ThreadView } from './views.ts'
 
 interface Services {
   threads: Threads
+  moderator: Moderator
   drafts: Drafts
 }
 
@@ -29,9 +31,13 @@ export const threadsApi = {
   ),
   'threads.hide': route(
     { post, comment, hidden: z.boolean().default(true) },
-    (s: Services, i): Promise<Published> => s.threads.hide(i.post, i.comment, i.hidden),
+    (s: Services, i): Promise<Published> => s.moderator.hide(i.post, i.comment, i.hidden),
   ),
   'threads.close': route({ post, closed: z.boolean().default(true) }, (s: Services, i): Promise<Published> =>
-    s.threads.close(i.post, i.closed),
+    s.moderator.close(i.post, i.closed),
+  ),
+  /** For a public post. Without strangers, only friends can read or write its thread, and what others said is dropped. */
+  'threads.allowStrangers': route({ post, allowed: z.boolean() }, (s: Services, i): Promise<Published> =>
+    s.moderator.allowStrangers(i.post, i.allowed),
   ),
 }

@@ -28,7 +28,10 @@ const remark = z.discriminatedUnion('type', [
     comment: shortId.optional(),
     emoji: z.string().refine(isEmoji).nullable(),
   }),
-  /** Counts only from the post's author. A closed thread lists the comments that it keeps, as times can be faked. */
+  /**
+   * Counts only from the post's author. A closed thread lists the comments that it keeps, as times can be
+   * faked. `hidden` names comments and reactions, of which 0.1.0 hides only the comments.
+   */
   z.object({ type: z.literal('moderation'), turn: count, hidden: ids, kept: ids.optional() }),
 ])
 export type Remark = z.infer<typeof remark>

@@ -15,7 +15,13 @@ export interface CommentView {
 }
 
 export interface ThreadView {
+  /** To you: a thread that is kept to the author's friends is closed to everyone else. */
   closed: boolean
+  friendsOnly: boolean
+  /** False once a long thread has been closed, and for a stranger to a thread of friends. */
+  takesReactions: boolean
   /** Oldest first, and every answer after what it answers. */
   comments: CommentView[]
+  /** Your own comments that did not get into the thread, so that no other reader sees them. */
+  missed: Pick<CommentView, 'id' | 'time' | 'text'>[]
 }
