@@ -2,10 +2,20 @@
  * How a command finds the node that runs on its home. A socket's path may have only about 100 bytes, so the
  * socket lies in a private temporary folder, and a note in the home, for its owner only, says where.
  */
-import { mkdtempSync, readFileSync, realpathSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import {
+  lstatSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
 import { connect } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
+import { prover, proves } from './proof.ts'
 import { remote, type Remote } from './remote.ts'
 import { openSocket } from './web-socket.ts'
 import type { Channel } from './wire.ts'
@@ -20,6 +30,8 @@ interface Note {
   home: string
   path: string
   secret: string
+  /** The node answers a challenge. 0.1.0 does not, and passes over this field. */
+  proves?: true
 }
 
 const notePath = (home: string): string => join(home, 'running.json')
@@ -27,7 +39,8 @@ const notePath = (home: string): string => join(home, 'running.json')
 function readNote(home: string): Note | undefined {
   try {
     const note = JSON.parse(readFileSync(notePath(home), 'utf8')) as Note
-    const ours = WINDOWS || statSync(note.path).uid === process.getuid?.()
+    const ours =
+      WINDOWS || [dirname(note.path), note.path].every((path) => lstatSync(path).uid === process.getuid?.())
     return ours && note.version === VERSION && note.home === realpathSync(home) ? note : undefined
   } catch {
     // No note, half a note and a note whose socket is gone all mean that no node answers.
@@ -60,13 +73,14 @@ export async function listenLocally(home: string, attach: (channel: Channel) => 
     home: realpathSync(home),
     path: newSocketPath(),
     secret: newSecret(),
+    proves: true,
   }
   const { close } = await socketServer(
     { path: note.path },
     {
       admits: (request) => isSecret(request.headers.authorization, note.secret),
       attach,
-      onRequest: (_, response) => response.writeHead(404).end(),
+      onRequest: prover(note.secret),
     },
   )
   rmSync(notePath(home), { force: true })
@@ -78,12 +92,20 @@ export async function listenLocally(home: string, attach: (channel: Channel) => 
   }
 }
 
+/** Windows does not say whose a pipe is, so there a node that cannot prove itself is never spoken to. Untested on Windows. */
+export function isUnprovable(home: string): boolean {
+  const note = readNote(home)
+  return WINDOWS && note !== undefined && !note.proves
+}
+
 export async function findRunning(home: string): Promise<Remote | undefined> {
   const note = readNote(home)
-  if (!note) return undefined
+  if (!note || (WINDOWS && !note.proves)) return undefined
   const { WebSocket } = await import('ws')
+  const connection = connect(note.path)
+  if (note.proves && !(await proves(connection, note.secret))) return void connection.destroy()
   const socket = new WebSocket('ws://localhost', {
-    createConnection: () => connect(note.path),
+    createConnection: () => connection,
     headers: { authorization: note.secret },
     perMessageDeflate: false,
   })

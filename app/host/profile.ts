@@ -9,7 +9,7 @@ import type { Log } from '../../core/base/tasks.ts'
 import type { KithNode } from '../../core/node.ts'
 import { attach } from './attach.ts'
 import { bootstrapAddresses } from './bootstrap.ts'
-import { findRunning, listenLocally } from './local-socket.ts'
+import { findRunning, isUnprovable, listenLocally } from './local-socket.ts'
 import type { Remote } from './remote.ts'
 
 const RETRY_MS = 100
@@ -60,6 +60,12 @@ export async function openProfile(options: ProfileOptions, mode: 'serve' | 'comm
     } catch (error) {
       const waited = Date.now() - started
       const busy = error instanceof KithError && error.code === 'profile-in-use'
+      // By now a one-command node would most likely have ended, so the note is not just left over from a crash.
+      if (busy && waited > QUIET_WAIT_MS && isUnprovable(options.home))
+        throw new KithError(
+          'profile-in-use',
+          'An older Kith seems to be running on this profile. Quit it, start the new one, and try again.',
+        )
       if (!busy || waited > LIMITS.profileWaitMs) throw error
       if (waited > QUIET_WAIT_MS && !told) options.log('Waiting for another command on this profile to end.')
       told ||= waited > QUIET_WAIT_MS
