@@ -66,6 +66,10 @@ export const nodeApi = {
     { current: z.string().optional(), passphrase: z.string().min(1) },
     (node: KithNode, i): Promise<void> => node.tenant.setPassphrase(i.current, i.passphrase),
   ),
+  /** For a front end to ask before it shows the phrase. A profile without a passphrase passes. */
+  'identity.checkPassphrase': route({ passphrase: z.string() }, (node: KithNode, i): Promise<void> =>
+    node.tenant.checkPassphrase(i.passphrase),
+  ),
   /** Joins the network through a node's address, or through the addresses in anyone's invite. */
   'network.connect': route({ peer: z.string() }, (node: KithNode, i): Promise<void> => node.connect(i.peer)),
   /** What is wrong with the connection, if anything, and what to do about it. */

@@ -112,6 +112,10 @@ export class Tenant {
     this.#parts.foundation.events.changed('status')
   }
 
+  checkPassphrase(passphrase: string): Promise<void> {
+    return this.#oneAtATime(() => this.#parts.home.checkPassphrase(passphrase))
+  }
+
   /** With `replacing`, a profile that has not been opened is no obstacle. */
   #checkFree({ replacing }: { replacing: boolean }): void {
     if (replacing ? !this.#account : this.#parts.home.protection === null) return

@@ -132,6 +132,13 @@ export class Home {
     this.#writeManifest(await keepKey(await recoverKey(kept, { passphrase: current }), { passphrase }))
   }
 
+  /** Throws unless `passphrase` opens the profile, or it has none. */
+  async checkPassphrase(passphrase: string): Promise<void> {
+    const kept = this.#manifest?.kept
+    if (!kept) throw noIdentity()
+    if (kept.protection === 'passphrase') await recoverKey(kept, { passphrase })
+  }
+
   #file(name: string): string | null {
     return this.#path && join(this.#path, name)
   }

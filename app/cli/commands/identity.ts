@@ -48,6 +48,15 @@ function countPosts(kith: Kith): () => void {
 }
 
 export const identityCommands: Commands = (program, cli) => {
+  /** A node that was already running has not asked whoever is at this terminal. */
+  async function askPassphrase(): Promise<void> {
+    const { kith, gone } = await cli.profile()
+    if (!gone || !hasTerminal()) return
+    if ((await kith.call('status', {})).protection !== 'passphrase') return
+    const passphrase = givenPassphrase() ?? (await askSecret('Passphrase: '))
+    await kith.call('identity.checkPassphrase', { passphrase })
+  }
+
   withProtection(program.command('init'))
     .description('make an identity')
     .requiredOption('--name <NAME>', 'what friends will see')
@@ -98,6 +107,7 @@ export const identityCommands: Commands = (program, cli) => {
     .command('kit')
     .description('print your recovery kit: the phrase, and peers to ask')
     .action(async () => {
+      await askPassphrase()
       const kit = await cli.call('identity.kit', {})
       cli.print({ kit }, kit.trimEnd().split('\n'))
       if ((await cli.call('identity.kitPeers', {})) === 0)
@@ -110,6 +120,7 @@ export const identityCommands: Commands = (program, cli) => {
     .command('phrase')
     .description('show your recovery phrase')
     .action(async () => {
+      await askPassphrase()
       const phrase = await cli.call('identity.phrase', {})
       cli.print({ phrase }, phraseLines(phrase))
     })

@@ -18,6 +18,7 @@ import type { StatusView } from '../lib/types.ts'
 import { PublicTick } from '../network/public.tsx'
 import { showShortcuts } from '../shell/shortcuts.tsx'
 import { Phrase } from '../welcome/Phrase.tsx'
+import { askPassphrase } from './ask-passphrase.tsx'
 import { ChangePassphrase } from './ChangePassphrase.tsx'
 import { setShortcuts, shortcutsOn } from './preferences.ts'
 import { saveKit } from './save-kit.ts'
@@ -32,6 +33,7 @@ function Identity({ status: { id, protection } }: { status: StatusView }): React
   const isDemo = useShellState().data?.demo === true
   const hasOne = protection === 'passphrase'
   const locking = hasOne ? t('Change passphrase') : t('Set a passphrase')
+  const guarded = (reveal: () => void) => (): void => (hasOne ? askPassphrase(reveal) : reveal())
   return (
     <Section
       title={t('Your identity')}
@@ -48,10 +50,10 @@ function Identity({ status: { id, protection } }: { status: StatusView }): React
         </Note>
       )}
       <div className="row">
-        <Button icon={KeyRound} onPress={() => showDialog(t('Your recovery phrase'), <Phrase />)}>
+        <Button icon={KeyRound} onPress={guarded(() => showDialog(t('Your recovery phrase'), <Phrase />))}>
           {t('Show my recovery phrase')}
         </Button>
-        <Button icon={Download} onPress={() => act(saveKit(isDemo))}>
+        <Button icon={Download} onPress={guarded(() => act(saveKit(isDemo)))}>
           {t('Save a recovery kit')}
         </Button>
         {protection !== 'keychain' && (

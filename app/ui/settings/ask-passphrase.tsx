@@ -1,0 +1,37 @@
+import { useState, type ReactNode } from 'react'
+import { Button } from '../kit/Button.tsx'
+import { closeDialog, showDialog } from '../kit/dialogs.tsx'
+import { Field, Form } from '../kit/fields.tsx'
+import { t } from '../lib/i18n.ts'
+import { call } from '../lib/node.ts'
+
+function AskPassphrase({ then }: { then: () => void }): ReactNode {
+  const [passphrase, setPassphrase] = useState('')
+  const submit = async (): Promise<void> => {
+    await call('identity.checkPassphrase', { passphrase })
+    closeDialog()
+    then()
+  }
+  return (
+    <Form
+      action={t('Continue')}
+      ready={passphrase !== ''}
+      submit={submit}
+      others={<Button onPress={closeDialog}>{t('Cancel')}</Button>}
+    >
+      <Field
+        type="password"
+        label={t('Passphrase')}
+        hint={t('Your recovery phrase opens everything, so Kith checks that it is you.')}
+        value={passphrase}
+        onChange={setPassphrase}
+        autoFocus
+      />
+    </Form>
+  )
+}
+
+/** Keeps the phrase from someone who finds the window open. */
+export function askPassphrase(then: () => void): void {
+  showDialog(t('Enter your passphrase'), <AskPassphrase then={then} />)
+}
