@@ -14,6 +14,7 @@ import type { Threads } from '../threads/threads.ts'
 import { EXPORT } from './own.ts'
 import type { Skipped } from './source.ts'
 import type { Exported, ExportedFile, ExportResult } from './views.ts'
+import { Written } from './written.ts'
 
 const PRIVATE = { folder: { recursive: true, mode: 0o700 }, file: { mode: 0o600 } }
 /** A browser would run these when the page links to them. */
@@ -52,6 +53,7 @@ async function prepare(folder: string): Promise<void> {
 export async function exportTo(services: Services, folder: string): Promise<ExportResult> {
   const { identity, store, people, media, feed, threads, messages, profiles } = services
   await prepare(folder)
+  const written = new Written(folder)
   const skipped: Skipped[] = []
   let files = 0
   const save = async (attachments: { id: string }[]): Promise<ExportedFile[]> => {
@@ -61,6 +63,7 @@ export async function exportTo(services: Services, folder: string): Promise<Expo
         const { data, type, name, alt } = await media.read(id)
         const ending = name === null ? `.${type.slice('image/'.length)}` : extname(name)
         const file = `media/${id}${/^\.\w{1,8}$/.test(ending) && !ACTIVE.test(ending) ? ending : '.bin'}`
+        await written.note(file)
         await writeFile(join(folder, file), data, PRIVATE.file)
         saved.push({ file, type, name, alt, photo: name === null })
         files++
@@ -117,7 +120,9 @@ export async function exportTo(services: Services, folder: string): Promise<Expo
   }
   const { pageOf } = await import('./page.ts')
   await writeFile(join(folder, 'index.html'), pageOf(exported), PRIVATE.file)
+  const spared = await written.removeStale(skipped.map(({ item }) => item))
   await writeFile(join(folder, EXPORT.file), JSON.stringify(exported, null, 2), PRIVATE.file)
+  await written.finish(spared)
   return {
     posts: exported.posts.length,
     messages: exported.conversations.flatMap((each) => each.messages).length,
