@@ -6,7 +6,7 @@ import { LIMITS } from '../base/limits.ts'
 import { POST } from '../feed/post.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Store } from '../store/store.ts'
-import { titled, type Document } from './document.ts'
+import { postTitle, type Document } from './document.ts'
 import type { Part } from './preprocess.ts'
 import type { Archive, Draft } from './record.ts'
 import type { Source } from './sources.ts'
@@ -120,7 +120,12 @@ export class Contents {
     // One that was deleted a moment ago goes out empty, and its batch is then built again.
     const post = row?.content && POST.decode(row.content)
     const body = post ? [post.text, ...post.attachments.map(({ alt }) => alt)].filter(Boolean).join('\n') : ''
-    const title = [row?.name, post?.warning && `Content warning: ${post.warning}`].filter(Boolean).join(' · ')
-    return { id, rank: Number.MAX_SAFE_INTEGER - time, title: titled(title || 'Post'), body, time }
+    return {
+      id,
+      rank: Number.MAX_SAFE_INTEGER - time,
+      title: postTitle(row?.name, post?.warning),
+      body,
+      time,
+    }
   }
 }

@@ -33,6 +33,18 @@ export function titled(text: string): string {
     : line
 }
 
+const WARNING = 'Content warning: '
+
+export function postTitle(name: string | undefined, warning: string | undefined): string {
+  return titled([name, warning && WARNING + warning].filter(Boolean).join(' · ') || 'Post')
+}
+
+/** A post's warning is in its title, where 0.1.0 both writes and shows it. */
+export function warningOf({ title }: Document): string | null {
+  const at = ` · ${title}`.indexOf(` · ${WARNING}`)
+  return at < 0 ? null : title.slice(at + WARNING.length)
+}
+
 export function pack(each: Document): Uint8Array {
   const bytes = DOCUMENT.encode(each)
   if (bytes.length < DEFLATE_FROM_BYTES) return concat(Uint8Array.of(PLAIN), bytes)

@@ -6,7 +6,7 @@ import { LIMITS } from '../base/limits.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Roles } from '../roles/roles.ts'
 import type { Catalogue, Known } from './catalogue.ts'
-import { openDocument, textOf, type Document } from './document.ts'
+import { openDocument, textOf, warningOf, type Document } from './document.ts'
 import type { DocumentKeys } from './keys.ts'
 import { gateAt } from './record.ts'
 import { clientSecret, clientSeed } from './secrets.ts'
@@ -68,9 +68,10 @@ export class Searcher {
       .map((document) => ({
         id: document.id,
         title: document.title,
+        warning: warningOf(document),
         text: textOf(document),
         time: document.time === undefined ? null : iso(document.time),
-        ...(asked.excerpts && { excerpt: excerpt(wanted, document) }),
+        ...(asked.excerpts && { excerpt: warningOf(document) === null ? excerpt(wanted, document) : [] }),
       }))
   }
 

@@ -17,9 +17,11 @@ export interface FoundView {
   /** In an archive of posts, the post's id. */
   id: string
   title: string
+  /** A post's content warning, which its title has too. */
+  warning: string | null
   text: string
   time: string | null
-  /** Only when asked for. */
+  /** Only when asked for, and empty under a warning. */
   excerpt?: Piece[]
 }
 

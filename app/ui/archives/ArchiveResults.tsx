@@ -13,7 +13,7 @@ import type { ArchiveView, FoundView } from '../lib/types.ts'
 
 const PAGE = 10
 
-function Found({ found: { title, text, time, excerpt = [] } }: { found: FoundView }): ReactNode {
+function Found({ found: { title, warning, text, time, excerpt = [] } }: { found: FoundView }): ReactNode {
   const open = (): void =>
     showDialog(
       title,
@@ -35,6 +35,7 @@ function Found({ found: { title, text, time, excerpt = [] } }: { found: FoundVie
             </span>
           )}
         </span>
+        {warning !== null && <span className="hint">{t('Open it to read the post.')}</span>}
         <span dir="auto">
           {excerpt.map(({ text, hit }, at) => (hit ? <mark key={at}>{text}</mark> : text))}
         </span>
