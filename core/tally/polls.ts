@@ -4,9 +4,10 @@ import { isAtom } from '../audience/rule.ts'
 import { fromHex, utf8 } from '../base/bytes.ts'
 import { iso, type Clock } from '../base/clock.ts'
 import { hash, KEY_BYTES, randomBytes } from '../base/crypto.ts'
-import { KithError } from '../base/errors.ts'
+import { KithError, unlessRefused } from '../base/errors.ts'
 import { HOUR, LIMITS } from '../base/limits.ts'
 import type { Published } from '../base/route.ts'
+import type { Tasks } from '../base/tasks.ts'
 import { checkLength, checkText, nameKey, quoted } from '../base/text.ts'
 import { POST, POST_KIND } from '../feed/post.ts'
 import type { PostRow, Posts } from '../feed/posts.ts'
@@ -14,16 +15,19 @@ import type { Refresher } from '../feed/refresher.ts'
 import type { Circles } from '../friends/circles.ts'
 import type { Entries } from '../groups/entries.ts'
 import type { Groups } from '../groups/groups.ts'
+import type { Headers } from '../groups/headers.ts'
 import { postId, type GroupPosts } from '../groups/posts.ts'
 import type { Friendships } from '../identity/friendships.ts'
 import { keyOf } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Helper, Helpers } from '../roles/helpers.ts'
+import type { Store } from '../store/store.ts'
 import type { Author } from '../wall/author.ts'
 import { subjectId } from '../wall/body.ts'
 import type { Publisher } from '../wall/publisher.ts'
 import type { Outbox } from './outbox.ts'
 import type { Poll } from './poll.ts'
+import { Rolls } from './rolls.ts'
 import type { Participant, Tallies } from './tallies.ts'
 import { idOfTally, terms as validTerms, type Terms } from './terms.ts'
 import type { PollView } from './views.ts'
@@ -46,6 +50,7 @@ export interface PollDraft {
 
 interface Services {
   identity: Identity
+  store: Store
   audiences: Audiences
   friendships: Friendships
   circles: Circles
@@ -54,17 +59,19 @@ interface Services {
   posts: Posts
   refresher: Refresher
   groups: Groups
+  groupHeaders: Headers
   groupEntries: Entries
   groupPosts: GroupPosts
   helpers: Helpers
   tallies: Tallies
   tallyOutbox: Outbox
+  tasks: Tasks
   clock: Clock
 }
 
 type Subject = Pick<PostRow, 'id' | 'author' | 'seed'>
 type Asked = Pick<Poll, 'options' | 'rating' | 'agreement'>
-type Found = Subject & { question: string; poll: Poll; terms: Terms }
+type Found = PostRow & { question: string; poll: Poll; terms: Terms }
 interface Venue {
   id: string
   voters: Participant[]
@@ -128,9 +135,11 @@ function optionsOf({ options, rating }: PollDraft): string[] {
 
 export class Polls {
   readonly #services: Services
+  readonly #rolls: Rolls
 
   constructor(services: Services) {
     this.#services = services
+    this.#rolls = new Rolls(services, (id) => this.#read(id).terms)
   }
 
   /** The servers are ready before the post exists, so nobody sees a poll that they cannot vote in. */
@@ -151,6 +160,7 @@ export class Polls {
       ends: draft.hours && clock.now() + draft.hours * HOUR,
     }
     await tallies.issue(termsOf(binding, poll), venue.voters, 0)
+    this.#rolls.keep(venue.id, venue.voters)
     const { replicas } = await venue.post(
       POST.encode({ time: clock.now(), text, attachments: [], mentions: [], poll }),
     )
@@ -180,6 +190,7 @@ export class Polls {
         'already-voted',
         'You have already voted in this poll, and a vote cannot be changed.',
       )
+    if (found.group_id && !isCast) await this.#requireMember(found.group_id)
     const { held } = await tallyOutbox.deliver(
       { terms, agreement: poll.agreement },
       { key: NO_KEY, value },
@@ -202,6 +213,14 @@ export class Polls {
       )
     })
     return this.#view(found)
+  }
+
+  /** The proxy learns of a removal only once the poll's author has. */
+  async #requireMember(group: string): Promise<void> {
+    const { groups, groupEntries } = this.#services
+    await groups.pullOne(group)
+    if (!unlessRefused(() => [groupEntries.requireMember(group)]))
+      throw new KithError('not-eligible', 'You are no longer in that group, so you cannot vote in its polls.')
   }
 
   #wall(to: string, seed: Uint8Array): Promise<Venue> {
@@ -282,6 +301,7 @@ export class Polls {
     const servers = stages.map((stage) => stage.map((each) => helpers.view(each)))
     return {
       ...{ id, question, options, rating, closed, threshold: quorum, voters: isShown ? total : participants },
+      votersKnown: tallies.isHeard(terms),
       ends: ends === undefined ? null : iso(ends),
       proxies: servers[0] ?? [],
       mixers: servers.slice(1, -1).flat(),

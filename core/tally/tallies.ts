@@ -69,6 +69,10 @@ export class Tallies {
     return bytes ? KEPT.decode(bytes) : { closed: false, participants: 0, rows: [], omitted: 0 }
   }
 
+  isHeard(terms: Terms): boolean {
+    return this.#kept(terms) !== undefined
+  }
+
   /** A final outcome is kept, so a counter cannot change it later. */
   async pull(terms: Terms): Promise<void> {
     const { store, events } = this.#services

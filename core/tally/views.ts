@@ -18,6 +18,8 @@ export interface PollView {
   closed: boolean
   /** As last heard. */
   voters: number
+  /** False until the servers have answered this device, when `voters` is 0 whoever has voted. */
+  votersKnown: boolean
   counts: Record<string, number> | null
   /** Of a rating. */
   mean: number | null

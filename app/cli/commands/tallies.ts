@@ -32,17 +32,28 @@ function serverLines({ proxies, mixers, counters, authorIsProxy }: PollView): st
   ]
 }
 
+function voteLines({ vote, closed }: PollView): string[] {
+  if (vote?.refusal === 'tally-closed') return ['Your vote arrived after the close, and was not counted.']
+  if (vote?.refusal && vote.refusal !== 'already-voted')
+    return [`Your vote was not counted (${vote.refusal}).`]
+  if (!vote?.waiting) return []
+  return [closed ? 'The poll closed before the proxy confirmed your vote.' : 'Your vote waits for the proxy.']
+}
+
 function resultLines({
   question,
   options,
   closed,
   voters,
+  votersKnown,
   threshold,
   counts,
   mean,
   ends,
 }: PollView): string[] {
-  const state = `${closed ? 'Closed' : 'Open'}, with ${count(voters, 'voter')}.`
+  const state = votersKnown
+    ? `${closed ? 'Closed' : 'Open'}, with ${count(voters, 'voter')}.`
+    : 'The proxy has not said yet how many have voted.'
   if (!counts) {
     const why = closed
       ? `There is no result, because it needed ${threshold}.`
@@ -123,7 +134,7 @@ function pollCommands(poll: Command, cli: Cli): void {
     .argument('<POLL>')
     .action(async (id: string) => {
       const view = await cli.call('polls.get', { poll: id, pull: cli.pull })
-      cli.print(view, [...resultLines(view), ...serverLines(view)])
+      cli.print(view, [...resultLines(view), ...voteLines(view), ...serverLines(view)])
     })
 }
 

@@ -63,12 +63,25 @@ function standingOf({ vote }: PollView, held: boolean): string | undefined {
   if (vote.refusal === 'unreachable')
     return t('The proxy stayed away for a month, so your vote was not sent.')
   if (vote.refusal === 'already-voted') return t('You have already voted, on another device.')
-  if (vote.refusal === 'not-eligible') return t('Only those who could read this when it was asked can vote.')
-  if (vote.refusal) return t('This poll takes no more votes.')
+  if (vote.refusal === 'not-eligible')
+    return t('Only those who were in its audience when it was asked, and still are, can vote.')
+  if (vote.refusal) return t('This poll takes no more votes, so yours was not counted.')
   return held ? t('Your vote is in. It waits at the proxy for a helper that is away.') : t('Your vote is in.')
 }
 
-function Ballot({ poll, own }: { poll: PollView; own: boolean }): ReactNode {
+function Uncounted({ poll: { vote } }: { poll: PollView }): ReactNode {
+  if (vote?.waiting) return <Note caution>{t('The poll closed before the proxy confirmed your vote.')}</Note>
+  if (!vote?.refusal || vote.refusal === 'already-voted') return null
+  return (
+    <Note caution>
+      {vote.refusal === 'tally-closed'
+        ? t('Your vote arrived after the close, and was not counted.')
+        : t('Your vote was not counted.')}
+    </Note>
+  )
+}
+
+function Ballot({ poll, own, isAway }: { poll: PollView; own: boolean; isAway: boolean }): ReactNode {
   const { id, voters, threshold, ends } = poll
   // A vote that was given up can be cast again.
   const vote = poll.vote?.refusal === 'unreachable' ? null : poll.vote
@@ -124,10 +137,10 @@ function Ballot({ poll, own }: { poll: PollView; own: boolean }): ReactNode {
         )}
         <span className="hint grow">
           {!vote && t('A vote cannot be changed.')}{' '}
-          {t('Results come at the close, if at least {threshold} have voted. So far: {voters}.', {
-            threshold,
-            voters,
-          })}{' '}
+          {t('Results come at the close, if at least {threshold} have voted.', { threshold })}{' '}
+          {isAway
+            ? t('Its helpers do not answer, so Kith cannot say how many have.')
+            : poll.votersKnown && t('So far: {voters}.', { voters })}{' '}
           {ends &&
             t('It closes on {date}.', {
               date: intl.formatDate(ends, { dateStyle: 'medium', timeStyle: 'short' }),
@@ -141,7 +154,7 @@ function Ballot({ poll, own }: { poll: PollView; own: boolean }): ReactNode {
 export function PollBox({ post }: { post: PostView }): ReactNode {
   const query = useKith('polls.get', { poll: post.id })
   // What this finds arrives as a change. The servers send no news by themselves.
-  useQuery({
+  const asking = useQuery({
     queryKey: ['ask about a poll', post.id, query.data?.vote?.waiting],
     queryFn: () => call('polls.get', { poll: post.id, pull: true }),
     enabled: query.data?.closed === false,
@@ -152,7 +165,12 @@ export function PollBox({ post }: { post: PostView }): ReactNode {
       <Await query={query}>
         {(poll) => (
           <>
-            {poll.closed ? <Results poll={poll} /> : <Ballot poll={poll} own={post.own !== null} />}
+            {poll.closed ? (
+              <Results poll={poll} />
+            ) : (
+              <Ballot poll={poll} own={post.own !== null} isAway={asking.isError} />
+            )}
+            {poll.closed && <Uncounted poll={poll} />}
             <Servers poll={poll} />
           </>
         )}

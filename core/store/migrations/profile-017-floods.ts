@@ -13,6 +13,7 @@ CREATE TABLE rulings (
   PRIMARY KEY (post, author)
 );
 CREATE TABLE left_channels (secret BLOB PRIMARY KEY, post TEXT NOT NULL, farewell TEXT) WITHOUT ROWID;
+CREATE TABLE poll_rolls (post TEXT PRIMARY KEY, voters TEXT NOT NULL, checked TEXT NOT NULL, serial INTEGER NOT NULL);
 
 DELETE FROM notices WHERE id IN (SELECT value FROM moderation, json_each(hidden));
 UPDATE notices SET excerpt = '' WHERE kind = 'mention' AND post IN (SELECT id FROM posts WHERE revision > 0)`
