@@ -48,21 +48,21 @@ export function randomScalar(): Fr {
   return reduceScalar(randomBytes(WIDE_SCALAR_BYTES))
 }
 
-/** `[secret]1`, by mcl's constant-time multiplication. */
+/** `[secret]1`. Despite its name, mcl's `mulCT` is not constant-time: a short scalar takes less time. */
 export function inG1(secret: Fr): G1 {
   const point = new mcl.G1()
   native().callOp2(native()._mclBnG1_mulCT, words(point), words(generators.g1), words(secret))
   return point
 }
 
-/** `[secret]2`, by mcl's constant-time multiplication. */
+/** `[secret]2`, which is not constant-time either. */
 export function inG2(secret: Fr): G2 {
   const point = new mcl.G2()
   native().callOp2(native()._mclBnG2_mulCT, words(point), words(generators.g2), words(secret))
   return point
 }
 
-/** `[secret]T`. A pairing costs more than a power in GT, but mcl has no constant-time power. */
+/** `[secret]T`. A pairing costs more than a power in GT, but then only `inG1` works on the secret. */
 export function inGT(secret: Fr): GT {
   return mcl.pairing(inG1(secret), generators.g2)
 }
