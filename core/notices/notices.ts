@@ -90,7 +90,11 @@ export class Notices {
   list(limit: number): NoticeView[] {
     const { store, people } = this.#services
     return store
-      .all<Row>(`SELECT * FROM notices WHERE ${NOT_BLOCKED} ORDER BY rowid DESC LIMIT ?`, this.#blocked(), limit)
+      .all<Row>(
+        `SELECT * FROM notices WHERE ${NOT_BLOCKED} ORDER BY rowid DESC LIMIT ?`,
+        this.#blocked(),
+        limit,
+      )
       .map(({ name, ...row }) => ({
         ...row,
         person: people.view(row.person, name),
@@ -100,7 +104,10 @@ export class Notices {
   }
 
   unreadCount(): number {
-    return this.#services.store.number(`SELECT count(*) FROM notices WHERE unread AND ${NOT_BLOCKED}`, this.#blocked())
+    return this.#services.store.number(
+      `SELECT count(*) FROM notices WHERE unread AND ${NOT_BLOCKED}`,
+      this.#blocked(),
+    )
   }
 
   markRead(): void {

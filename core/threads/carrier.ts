@@ -182,7 +182,8 @@ export class Carrier {
     })
     if (!posts.exists(post.id)) channels.forget(channel)
     else if (!this.#isCurrent(post, channel)) this.#leave(post, channel)
-    else if (this.#progress(post) === UNTOUCHED || boxes > this.#progress(post).boxes) this.#record(post, { boxes })
+    else if (this.#progress(post) === UNTOUCHED || boxes > this.#progress(post).boxes)
+      this.#record(post, { boxes })
   }
 
   /** Replaces what this device has of the thread by what the ruling keeps. */
@@ -200,7 +201,7 @@ export class Carrier {
       })
     }
     const keep = post.author === identity.id ? 'wall' : undefined
-    for (let at; (at = this.#progress(post).parts) < ruling.parts.length && this.#isWanted(post); ) {
+    for (let at; (at = this.#progress(post).parts) < ruling.parts.length && this.#isWanted(post);) {
       const bytes = await blobs.unpack(ruling.parts[at] as Uint8Array, { keep }).catch(asEmpty)
       if (!bytes || !posts.exists(post.id) || rulings.of(post)?.turn !== ruling.turn) return
       if (this.#progress(post).parts !== at) continue

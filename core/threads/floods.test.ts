@@ -85,7 +85,8 @@ test('after a block and a close, nobody fetches or stores the flood', { timeout:
   const late = await follower('Late')
   const unasked = await received(late, () => late.call('sync', {}))
   const opening = await received(late, () => thread(late, post))
-  if (process.env.KITH_FLOOD) console.log({ unasked, opening, author: stored(ada, post), late: stored(late, post) })
+  if (process.env.KITH_FLOOD)
+    console.log({ unasked, opening, author: stored(ada, post), late: stored(late, post) })
   expect(await thread(late, post)).toMatchObject({ closed: true, comments: real.map((text) => ({ text })) })
   expect([stored(ada, post), stored(late, post)]).toEqual([15, 15])
   expect(unasked + opening).toBeLessThan(150_000)
@@ -96,20 +97,24 @@ test('after a block and a close, nobody fetches or stores the flood', { timeout:
   await Promise.all([troll.stop(), late.stop()])
 })
 
-test('little is fetched of a thread that was never opened, and all once it is', { timeout: 600_000 }, async () => {
-  const talker = await follower('Talker')
-  const post = await posted([talker])
-  await say(talker, post, 'long '.repeat(2000))
-  await flood(talker, post, FLOOD)
-  const late = await follower('Late')
-  const unasked = await received(late, () => late.call('sync', {}))
-  if (process.env.KITH_FLOOD) console.log({ unasked })
-  await late.call('sync', {})
-  expect(stored(late, post)).toBeLessThan(128)
-  expect(await texts(late, post)).toHaveLength(FLOOD + 1)
-  await ada.call('posts.delete', { post })
-  await Promise.all([talker.stop(), late.stop()])
-})
+test(
+  'little is fetched of a thread that was never opened, and all once it is',
+  { timeout: 600_000 },
+  async () => {
+    const talker = await follower('Talker')
+    const post = await posted([talker])
+    await say(talker, post, 'long '.repeat(2000))
+    await flood(talker, post, FLOOD)
+    const late = await follower('Late')
+    const unasked = await received(late, () => late.call('sync', {}))
+    if (process.env.KITH_FLOOD) console.log({ unasked })
+    await late.call('sync', {})
+    expect(stored(late, post)).toBeLessThan(128)
+    expect(await texts(late, post)).toHaveLength(FLOOD + 1)
+    await ada.call('posts.delete', { post })
+    await Promise.all([talker.stop(), late.stop()])
+  },
+)
 
 test('closing a very long thread keeps every comment', { timeout: 600_000 }, async () => {
   const post = await posted([bo], 'friends')

@@ -117,7 +117,10 @@ export class Moderator {
     if (remarks.said(post).some((said) => isWanted(said) && !said.signed)) await threadCarrier.reread(post)
     // A ruling made from half of a thread would drop the other half for everyone.
     if (!threadCarrier.isWhole(post) || rulings.of(post)?.friendsOnly?.isFriend === false)
-      throw new KithError('unreachable', 'Part of that thread has not reached this device. Sync, and try again.')
+      throw new KithError(
+        'unreachable',
+        'Part of that thread has not reached this device. Sync, and try again.',
+      )
     const said = remarks.said(post)
     const kept = said.filter(isWanted)
     const dropped = [...Map.groupBy(said, ({ author }) => author).values()]

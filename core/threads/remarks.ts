@@ -109,7 +109,10 @@ export class Remarks {
       }
     })
     const missed = this.#comments(post)
-      .filter(({ id, author, standing }) => author === identity.id && standing !== 'doubt' && !earlier.has(id) && !hidden.has(id))
+      .filter(
+        ({ id, author, standing }) =>
+          author === identity.id && standing !== 'doubt' && !earlier.has(id) && !hidden.has(id),
+      )
       .map(({ id, time, text }) => ({ id, time: iso(time), text }))
     return { closed: kept !== undefined, comments, missed }
   }
@@ -206,7 +209,9 @@ export class Remarks {
         'SELECT note, target, author FROM reactions WHERE post = ?',
         post.id,
       )
-      .flatMap(({ note, target, author }) => (hidden.has(note) ? [] : reactionNotice(post.id, target, author)))
+      .flatMap(({ note, target, author }) =>
+        hidden.has(note) ? [] : reactionNotice(post.id, target, author),
+      )
     const shown = new Set([...this.#visible(post).map(({ id }) => id), ...reactions])
     for (const id of about) if (!shown.has(id) || hidden.has(id)) notices.forget(id)
   }
@@ -253,11 +258,22 @@ export class Remarks {
     )
   }
 
-  #comment(post: PostRow, { id, author, body, content }: Note<Of<'comment'>>, signed: Uint8Array | null): void {
+  #comment(
+    post: PostRow,
+    { id, author, body, content }: Note<Of<'comment'>>,
+    signed: Uint8Array | null,
+  ): void {
     const { store, notices, clock } = this.#services
     const { name, turn, parent, text } = body
     const time = Math.min(body.time, clock.now())
-    if (store.run("UPDATE comments SET signed = ?, standing = 'in' WHERE post = ? AND id = ?", signed, post.id, id))
+    if (
+      store.run(
+        "UPDATE comments SET signed = ?, standing = 'in' WHERE post = ? AND id = ?",
+        signed,
+        post.id,
+        id,
+      )
+    )
       return
     store.run(
       "INSERT INTO comments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'in')",
@@ -284,7 +300,15 @@ export class Remarks {
     // One notice for each person and target, however often they change their mind.
     const once = reactionNotice(post.id, comment ?? '', author)
     if (!emoji || this.moderation(post.id).hidden.includes(id)) return notices.forget(once)
-    notices.add({ id: once, kind: 'reaction', person: author, name, time: turn, post: post.id, excerpt: emoji })
+    notices.add({
+      id: once,
+      kind: 'reaction',
+      person: author,
+      name,
+      time: turn,
+      post: post.id,
+      excerpt: emoji,
+    })
     notices.requote(once, emoji)
   }
 }

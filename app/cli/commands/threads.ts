@@ -1,3 +1,5 @@
+import { Argument } from 'commander'
+import { quoted } from '../../../core/base/text.ts'
 import type { Commands } from '../cli.ts'
 import { textOrInput } from '../input.ts'
 import { commentLines } from '../render.ts'
@@ -8,7 +10,7 @@ const TEXT = '- reads standard input'
 export const threadCommands: Commands = (program, cli) => {
   async function comment(post: string, given: string, parent?: string): Promise<void> {
     const made = await cli.call('threads.comment', { post, text: await textOrInput(given), parent })
-    cli.published(made, `Commented (${made.id}). Everyone who can read the post will see it.`)
+    cli.published(made, `Commented (${made.id}). Everyone who can read the thread will see it.`)
   }
 
   program
@@ -31,9 +33,15 @@ export const threadCommands: Commands = (program, cli) => {
     .description("read a post's comments, oldest first")
     .argument('<POST>')
     .action(async (post: string) => {
-      const { comments, closed } = await cli.call('threads.get', { post, pull: cli.pull })
+      const { comments, closed, friendsOnly, missed } = await cli.call('threads.get', {
+        post,
+        pull: cli.pull,
+      })
       cli.list(comments, commentLines, 'No comments yet.')
-      if (closed) log('The author has closed this thread.')
+      if (friendsOnly) log("Only the author's friends can read this thread and comment.")
+      else if (closed) log('The author has closed this thread.')
+      if (friendsOnly && closed) log('It takes no comments from you.')
+      for (const { text } of missed) log(`Your comment ${quoted(text)} did not get into the thread.`)
     })
 
   program
@@ -58,6 +66,17 @@ export const threadCommands: Commands = (program, cli) => {
         cli.published(result, hidden ? 'The comment is hidden.' : 'The comment shows again.')
       })
   }
+
+  program
+    .command('commenters')
+    .description("choose who can comment on your public post; with friends, strangers' comments are dropped")
+    .argument('<POST>')
+    .addArgument(new Argument('<WHO>').choices(['anyone', 'friends']))
+    .action(async (post: string, who: string) => {
+      const allowed = who === 'anyone'
+      const result = await cli.call('threads.allowStrangers', { post, allowed })
+      cli.published(result, `${allowed ? 'Anyone' : 'Only friends'} can read the thread and comment.`)
+    })
 
   for (const closed of [true, false]) {
     program

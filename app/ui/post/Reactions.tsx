@@ -14,9 +14,10 @@ interface Props {
   post: string
   comment?: string
   reactions: ReactionView[]
+  isClosed?: boolean
 }
 
-export function Reactions({ post, comment, reactions }: Props): ReactNode {
+export function Reactions({ post, comment, reactions, isClosed }: Props): ReactNode {
   const mine = reactions.find((reaction) => reaction.mine)?.emoji
   const toggle = (emoji: string): void =>
     act(call('threads.react', { post, comment, emoji: emoji === mine ? null : emoji }))
@@ -29,6 +30,7 @@ export function Reactions({ post, comment, reactions }: Props): ReactNode {
             key={emoji}
             type="button"
             className="button small reaction"
+            disabled={isClosed}
             aria-pressed={mine}
             aria-label={t('{emoji} from {count, plural, one {# person} other {# people}}', { emoji, count })}
             onClick={() => toggle(emoji)}
@@ -37,16 +39,18 @@ export function Reactions({ post, comment, reactions }: Props): ReactNode {
             {intl.formatNumber(count)}
           </button>
         ))}
-      <MenuButton label={t('React')} icon={SmilePlus} className="small">
-        <Menu className="emoji-menu">
-          {OFFERED.map((emoji) => (
-            <MenuItem key={emoji} className="item" onAction={() => toggle(emoji)}>
-              {emoji}
-            </MenuItem>
-          ))}
-        </Menu>
-        <p className="hint">{t('Everyone who can read the post sees your reaction.')}</p>
-      </MenuButton>
+      {!isClosed && (
+        <MenuButton label={t('React')} icon={SmilePlus} className="small">
+          <Menu className="emoji-menu">
+            {OFFERED.map((emoji) => (
+              <MenuItem key={emoji} className="item" onAction={() => toggle(emoji)}>
+                {emoji}
+              </MenuItem>
+            ))}
+          </Menu>
+          <p className="hint">{t('Everyone who can read the comments sees your reaction.')}</p>
+        </MenuButton>
+      )}
     </>
   )
 }

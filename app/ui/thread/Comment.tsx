@@ -16,10 +16,11 @@ interface Props {
   comment: CommentView
   /** What it answers, where the indent does not already say. */
   answers?: CommentView
+  takesReactions: boolean
   onReply?: () => void
 }
 
-export function Comment({ post, comment, answers, onReply }: Props): ReactNode {
+export function Comment({ post, comment, answers, takesReactions, onReply }: Props): ReactNode {
   const { id, author, hidden } = comment
   return (
     <article
@@ -44,7 +45,7 @@ export function Comment({ post, comment, answers, onReply }: Props): ReactNode {
         )}
         <RichText text={comment.text} folded />
         <div className="row tight comment-actions">
-          <Reactions post={post.id} comment={id} reactions={comment.reactions} />
+          <Reactions post={post.id} comment={id} reactions={comment.reactions} isClosed={!takesReactions} />
           {onReply && (
             <Button kind="quiet" className="small" icon={Reply} onPress={onReply}>
               {t('Reply')}

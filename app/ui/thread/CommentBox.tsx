@@ -9,17 +9,22 @@ import type { CommentView, PostView } from '../lib/types.ts'
 
 interface Props {
   post: PostView
+  friendsOnly: boolean
   parent?: CommentView
   onDone?: () => void
 }
 
-function whoSees(post: PostView): string {
+function whoSees(post: PostView, friendsOnly: boolean): string {
+  if (friendsOnly && post.own)
+    return t('Your friends will see your comment, and anyone if you let strangers in again.')
+  if (friendsOnly)
+    return t('The author’s friends will see your comment, and anyone if the author lets strangers in again.')
   if (post.public) return t('This post is public, so anyone can read your comment.')
   if (post.own) return t('Everyone who can read your post will see your comment.')
   return t('Everyone who can read this post will see your comment, including people you may not know.')
 }
 
-export function CommentBox({ post, parent, onDone }: Props): ReactNode {
+export function CommentBox({ post, friendsOnly, parent, onDone }: Props): ReactNode {
   const [draft, store] = useDraft(`comment/${parent?.id ?? post.id}`)
   const send = (): void => {
     if (isBlank(draft)) return
@@ -51,7 +56,7 @@ export function CommentBox({ post, parent, onDone }: Props): ReactNode {
       </div>
       <p className="hint">
         <Eye />
-        {whoSees(post)}
+        {whoSees(post, friendsOnly)}
       </p>
     </div>
   )

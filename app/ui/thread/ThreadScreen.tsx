@@ -1,8 +1,9 @@
 import './thread.css'
-import { ArrowLeft, Ghost, Lock, LockOpen } from 'lucide-react'
+import { ArrowLeft, Ghost, Globe, Lock, LockOpen, Users } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { CirclesAside } from '../circles/CirclesAside.tsx'
 import { Button, IconButton } from '../kit/Button.tsx'
+import { confirm } from '../kit/dialogs.tsx'
 import { Page } from '../kit/Page.tsx'
 import { Await, Boundary, Empty, Note } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
@@ -16,6 +17,8 @@ import type { ScreenProps } from '../shell/screens.ts'
 import { Comment } from './Comment.tsx'
 import { CommentBox } from './CommentBox.tsx'
 
+const MOST_MISSED = 20
+
 /** Each first comment with all the answers under it. One level of indent reads well at any depth. */
 function branches(comments: CommentView[]): CommentView[][] {
   const branchOf = new Map<string | null, CommentView[]>()
@@ -27,17 +30,48 @@ function branches(comments: CommentView[]): CommentView[][] {
   return [...new Set(branchOf.values())]
 }
 
-function Thread({ post, thread: { comments, closed } }: { post: PostView; thread: ThreadView }): ReactNode {
+function Strangers({ post, friendsOnly }: { post: string; friendsOnly: boolean }): ReactNode {
+  const change = (): Promise<unknown> => call('threads.allowStrangers', { post, allowed: friendsOnly })
+  const ask = (): void =>
+    friendsOnly
+      ? confirm(
+          t('Let strangers in?'),
+          t('Anyone will be able to comment, and to read what your friends have said so far.'),
+          t('Let strangers in'),
+          change,
+        )
+      : confirm(
+          t('Keep the comments to friends?'),
+          t(
+            'The post stays public. Only your friends will be able to comment, react and read the comments. What strangers have said is removed for good.',
+          ),
+          t('Friends only'),
+          change,
+        )
+  return (
+    <Button kind="quiet" className="small" icon={friendsOnly ? Globe : Users} onPress={ask}>
+      {friendsOnly ? t('Let strangers in') : t('Friends only')}
+    </Button>
+  )
+}
+
+function Thread({ post, thread }: { post: PostView; thread: ThreadView }): ReactNode {
+  const { comments, closed, friendsOnly, takesReactions, missed } = thread
+  const isOutside =
+    friendsOnly && closed && comments.length === 0 && !post.own && post.author.relation !== 'friend'
   const [answering, setAnswering] = useState<CommentView | null>(null)
   const byId = new Map<string | null, CommentView>(comments.map((comment) => [comment.id, comment]))
   return (
     <section className="card section" aria-label={t('Comments')}>
       <header className="row">
         <h2 className="grow">
-          {t('{count, plural, =0 {No comments yet} one {# comment} other {# comments}}', {
-            count: comments.length,
-          })}
+          {isOutside
+            ? t('Comments')
+            : t('{count, plural, =0 {No comments yet} one {# comment} other {# comments}}', {
+                count: comments.length,
+              })}
         </h2>
+        {post.own && post.public && <Strangers post={post.id} friendsOnly={friendsOnly} />}
         {post.own && (
           <Button
             kind="quiet"
@@ -57,19 +91,43 @@ function Thread({ post, thread: { comments, closed } }: { post: PostView; thread
                 post={post}
                 comment={comment}
                 answers={comment.parent === branch[0]?.id ? undefined : byId.get(comment.parent)}
+                takesReactions={takesReactions}
                 onReply={closed ? undefined : () => setAnswering(comment)}
               />
             </Boundary>
           ))}
           {answering && !closed && branch.some(({ id }) => id === answering.id) && (
-            <CommentBox key={answering.id} post={post} parent={answering} onDone={() => setAnswering(null)} />
+            <CommentBox
+              key={answering.id}
+              post={post}
+              friendsOnly={friendsOnly}
+              parent={answering}
+              onDone={() => setAnswering(null)}
+            />
           )}
         </div>
       ))}
+      {missed.length > 0 && (
+        <Note caution>
+          {t(
+            '{count, plural, one {This comment of yours} other {These comments of yours}} did not get into the thread, so other readers do not see {count, plural, one {it} other {them}}:',
+            { count: missed.length },
+          )}
+          {missed.slice(-MOST_MISSED).map(({ id, text }) => (
+            <q key={id} className="missed" dir="auto">
+              {text}
+            </q>
+          ))}
+        </Note>
+      )}
       {closed ? (
-        <Note icon={Lock}>{t('The author has closed the comments.')}</Note>
+        <Note icon={Lock}>
+          {isOutside
+            ? t('Only the author’s friends can read the comments and write one.')
+            : t('The author has closed the comments.')}
+        </Note>
       ) : (
-        <CommentBox post={post} />
+        <CommentBox post={post} friendsOnly={friendsOnly} />
       )}
     </section>
   )
