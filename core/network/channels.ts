@@ -18,6 +18,8 @@ import { write } from './writing.ts'
 
 const [SMALL_ENTRY, LARGE_ENTRY] = LIMITS.boxEntrySizes
 const RECHECKED = 3
+/** A glance fetches long entries only from the first box, and only while it has no more of them than this. */
+const LONG_AT_A_GLANCE = 4
 
 export interface Listener {
   /**
@@ -27,7 +29,7 @@ export interface Listener {
   receive: (payload: Uint8Array) => void
   /** Entries that this says no to stay unread, for a later pull without it. */
   only?: (payload: Uint8Array) => boolean
-  /** Reads only so many boxes from the start, and leaves long entries unread, for a later pull without it. */
+  /** Reads only so many boxes from the start, and few long entries. The rest stay unread, for a later pull without it. */
   glance?: number | undefined
   /** The channel is a lasting record, so this account keeps the blocks of its long entries alive. */
   lasting?: boolean
@@ -63,6 +65,14 @@ const writerOf = (secret: Uint8Array, box: number): Signer =>
   signerFrom(derive(secret, 'channel-writer', uint32(box)))
 /** A packed payload is a version byte and then CBOR: a byte string, or the reference to a blob. */
 const isInline = (packed: Uint8Array): boolean => (packed[1] ?? 0) >> 5 === 2
+
+function glimpse(secret: Uint8Array, index: number, box: Box): Box {
+  const key = derive(secret, 'channel-key')
+  const short = box.entries.filter(({ data }) => unlessRefused(() => isInline(unseal(key, data))) ?? true)
+  return index === 0 && box.entries.length - short.length <= LONG_AT_A_GLANCE
+    ? box
+    : { ...box, entries: short }
+}
 
 export class Channels {
   readonly #services: Services
@@ -233,7 +243,7 @@ export class Channels {
   async #take(secret: Uint8Array, index: number, box: Box, listener: Listener): Promise<void> {
     const { store, parked } = this.#services
     const channel = idOf(secret)
-    const unread = this.#unread(channel, index, box)
+    const unread = this.#unread(channel, index, listener.glance ? glimpse(secret, index, box) : box)
     if (unread.length === 0) return
     const payloads = await Promise.all(unread.map(({ data }) => this.#open(secret, data, listener)))
     store.transaction(() => {
@@ -265,11 +275,10 @@ export class Channels {
   async #open(
     secret: Uint8Array,
     entry: Uint8Array,
-    { lasting, only, glance }: Listener,
+    { lasting, only }: Listener,
   ): Promise<Uint8Array | 'unavailable' | 'refused'> {
     try {
       const [{ blobs }, packed] = [this.#services, unseal(derive(secret, 'channel-key'), entry)]
-      if (glance && !isInline(packed)) return 'unavailable'
       if (only) {
         const payload = await blobs.unpack(packed)
         if (!payload || !only(payload)) return 'unavailable'
