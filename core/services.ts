@@ -207,7 +207,7 @@ export function assemble(foundation: Foundation) {
     .add('threadCarrier', (s) => new Carrier(s))
     .add('moderator', (s) => new Moderator(s))
     .add('threads', (s) => new Threads(s))
-    .add('feed', (s) => new Feed({ ...s, activity: (post) => s.remarks.activity(post) }))
+    .add('feed', (s) => new Feed({ ...s, activity: (post) => s.threads.activity(post) }))
     .add('profiles', (s) => new Profiles(s)).parts
 }
 

@@ -81,6 +81,13 @@ export class Carrier {
     return !ruling || (progress.ruling === ruling.turn && progress.parts === ruling.parts.length)
   }
 
+  /** Whether more has been said than this device has fetched. */
+  isPartial(post: PostRow): boolean {
+    const { boxes, ruling } = this.#progress(post)
+    if (ruling !== null && !this.isWhole(post)) return true
+    return boxes >= LIMITS.thread.glanceBoxes && !this.#isWanted(post)
+  }
+
   /** From now on the whole thread is fetched, and not only its start. */
   open(post: PostRow): void {
     if (this.#isWanted(post)) return

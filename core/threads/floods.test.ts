@@ -1,7 +1,9 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
 import { signNote } from '../identity/note.ts'
+import { findHelper } from '../groups/helper/build.ts'
 import { World } from '../sim/world.ts'
 import { REMARK, threadChannel } from './remark.ts'
+import { RULING_KIND, SEALED_RULING, sealRuling } from './ruling.ts'
 
 const FLOOD = Number(process.env.KITH_FLOOD ?? 600)
 const world = new World()
@@ -103,14 +105,16 @@ test(
   async () => {
     const talker = await follower('Talker')
     const post = await posted([talker])
-    await say(talker, post, 'long '.repeat(2000))
+    for (let index = 0; index < 5; index++) await say(talker, post, 'long '.repeat(2000))
     await flood(talker, post, FLOOD)
     const late = await follower('Late')
     const unasked = await received(late, () => late.call('sync', {}))
     if (process.env.KITH_FLOOD) console.log({ unasked })
     await late.call('sync', {})
     expect(stored(late, post)).toBeLessThan(128)
-    expect(await texts(late, post)).toHaveLength(FLOOD + 1)
+    expect(await late.call('posts.get', { post })).toMatchObject({ moreComments: true })
+    expect(await texts(late, post)).toHaveLength(FLOOD + 5)
+    expect(await late.call('posts.get', { post })).not.toHaveProperty('moreComments')
     await ada.call('posts.delete', { post })
     await Promise.all([talker.stop(), late.stop()])
   },
@@ -201,4 +205,74 @@ test('a comment written while its thread moved follows the thread', async () => 
   await world.heal()
   await bo.call('sync', {})
   expect(await texts(ada, post)).toEqual(['from the train'])
+})
+
+test('a long comment is counted before its thread is opened', async () => {
+  const post = await posted([bo])
+  await say(ada, post, 'long '.repeat(2000))
+  await bo.call('sync', {})
+  expect(await bo.call('posts.get', { post })).toMatchObject({ comments: 1 })
+})
+
+test('blocking whoever floods a private thread moves it out of their reach, and keeps it open', async () => {
+  const troll = await world.person('Flooder', options)
+  await world.befriend(ada, troll)
+  const post = await posted([bo, troll], 'friends')
+  await say(bo, post, 'kind')
+  await flood(troll, post, 300)
+  for (const member of [ada, bo]) await thread(member, post)
+  await block(troll)
+  await flood(troll, post, 10, 300)
+  await say(bo, post, 'still here')
+  for (const member of [ada, bo]) {
+    expect(await texts(member, post)).toEqual(['kind', 'still here'])
+    expect(stored(member, post)).toBe(2)
+  }
+  expect(await thread(troll, post)).toMatchObject({ closed: true })
+  await troll.stop()
+})
+
+test("only a post's author can rule on its thread, and cannot invent a comment", async () => {
+  const post = await posted([bo])
+  await say(bo, post, 'genuine')
+  async function rule(member, notes) {
+    const { author, posts, publisher } = member.node.account
+    const sealed = sealRuling(posts.find(post).seed, {
+      notes,
+      parts: [Uint8Array.of(1)],
+      unsigned: [],
+      hidden: [],
+    })
+    await author.create(
+      RULING_KIND,
+      { atom: 'friends' },
+      SEALED_RULING.encode({ post, turn: 2 ** 50, sealed }),
+    )
+    await publisher.publish()
+  }
+  await rule(bo, [])
+  await ada.call('sync', {})
+  expect(await thread(ada, post)).toMatchObject({ closed: false, comments: [{ text: 'genuine' }] })
+  const [signed] = ada.node.account.store.column('SELECT signed FROM comments WHERE post = ?', post)
+  await rule(ada, [
+    signed,
+    Buffer.from(Buffer.from(signed).toString('latin1').replace('genuine', 'altered'), 'latin1'),
+  ])
+  expect(await thread(bo, post)).toMatchObject({ closed: true, comments: [{ text: 'genuine' }] })
+})
+
+test("what a blocked member writes under the blocker's post in a group is hidden from the group", async () => {
+  await findHelper()
+  const cy = await world.person('Cy', options)
+  await world.befriend(bo, cy)
+  const { id: group } = await bo.call('groups.create', { name: 'Club' })
+  await bo.call('groups.add', { group, who: [ada.id, cy.id] })
+  for (const member of [ada, cy]) await member.call('groups.list', { pull: true })
+  const { id: post } = await ada.call('groups.post', { group, text: 'a post' })
+  await block(cy)
+  for (const member of [bo, cy]) await member.call('sync', {})
+  await say(cy, post, 'rude')
+  await say(bo, post, 'kind')
+  await ada.call('sync', {})
+  expect(await texts(bo, post)).toEqual(['kind'])
 })

@@ -5,10 +5,11 @@ import type { Published } from '../base/route.ts'
 import { checkText, quoted } from '../base/text.ts'
 import type { PostRow, Posts } from '../feed/posts.ts'
 import type { Refresher } from '../feed/refresher.ts'
+import type { PostView } from '../feed/views.ts'
+import type { People } from '../friends/people.ts'
 import type { Identity } from '../identity/identity.ts'
 import type { Self } from '../identity/self.ts'
 import type { Watches } from '../network/watches.ts'
-import type { People } from '../friends/people.ts'
 import type { Store } from '../store/store.ts'
 import type { Publisher } from '../wall/publisher.ts'
 import type { Carrier } from './carrier.ts'
@@ -52,6 +53,12 @@ export class Threads {
     const takesReactions = !ruling || ruling.channel !== undefined
     const friendsOnly = ruling?.friendsOnly !== undefined
     return { ...view, closed: view.closed || !takesReactions, takesReactions, friendsOnly }
+  }
+
+  /** What a thread adds to its post's view. With `moreComments`, the numbers are of the thread's start only. */
+  activity(post: PostRow): Pick<PostView, 'comments' | 'reactions'> & { moreComments?: true } {
+    const { remarks, threadCarrier } = this.#services
+    return { ...remarks.activity(post), ...(threadCarrier.isPartial(post) && { moreComments: true }) }
   }
 
   async pullOne(id: string): Promise<void> {

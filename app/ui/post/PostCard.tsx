@@ -125,9 +125,11 @@ export const PostCard = memo(function PostCard({ post, look }: Props): ReactNode
           {look !== 'whole' && (
             <a className="button quiet small" href={href('post', post.id)}>
               <MessageCircle />
-              {t('{count, plural, =0 {Comment} one {# comment} other {# comments}}', {
-                count: post.comments,
-              })}
+              {'moreComments' in post
+                ? t('{count, number}+ comments', { count: post.comments })
+                : t('{count, plural, =0 {Comment} one {# comment} other {# comments}}', {
+                    count: post.comments,
+                  })}
             </a>
           )}
           <Privacy post={post} />
