@@ -18,6 +18,8 @@ import { writeBy } from './writing.ts'
 
 const [SMALL_ENTRY, LARGE_ENTRY] = LIMITS.boxEntrySizes
 const RECHECKED = 3
+/** A glance fetches long entries only from the first box, and only while it has no more of them than this. */
+const LONG_AT_A_GLANCE = 4
 
 export interface Listener {
   /**
@@ -27,10 +29,14 @@ export interface Listener {
   receive: (payload: Uint8Array) => void
   /** Entries that this says no to stay unread, for a later pull without it. */
   only?: (payload: Uint8Array) => boolean
+  /** Reads only so many boxes from the start, and few long entries. The rest stay unread, for a later pull without it. */
+  glance?: number | undefined
   /** The channel is a lasting record, so this account keeps the blocks of its long entries alive. */
   lasting?: boolean
   /** Who knows the channel is itself a secret, so holders must not see who reads it. */
   hidden?: boolean
+  /** Told how many boxes are known to be full, as the pull goes on. */
+  onFull?: (boxes: number) => void
   /** Called when a holder says that there is something new. */
   onChange?: () => unknown
 }
@@ -58,6 +64,16 @@ const mark = ({ signature }: Box['entries'][number]): string =>
   toHex(hash('record-tag', signature)).slice(0, 32)
 const writerOf = (secret: Uint8Array, box: number): Signer =>
   signerFrom(derive(secret, 'channel-writer', uint32(box)))
+/** A packed payload is a version byte and then CBOR: a byte string, or the reference to a blob. */
+const isInline = (packed: Uint8Array): boolean => (packed[1] ?? 0) >> 5 === 2
+
+function glimpse(secret: Uint8Array, index: number, box: Box): Box {
+  const key = derive(secret, 'channel-key')
+  const short = box.entries.filter(({ data }) => unlessRefused(() => isInline(unseal(key, data))) ?? true)
+  return index === 0 && box.entries.length - short.length <= LONG_AT_A_GLANCE
+    ? box
+    : { ...box, entries: short }
+}
 
 export class Channels {
   readonly #services: Services
@@ -96,9 +112,10 @@ export class Channels {
 
   async pull(secret: Uint8Array, listener: Listener): Promise<void> {
     const { store, records, watches, parked, clock } = this.#services
-    const { onChange, hidden } = listener
+    const { onChange, glance, hidden } = listener
     if (!listener.only) parked.replay(['channel', idOf(secret)], listener.receive)
-    const open = store.number('SELECT open FROM channels WHERE id = ?', idOf(secret))
+    const open = glance ? 0 : store.number('SELECT open FROM channels WHERE id = ?', idOf(secret))
+    listener.onFull?.(open)
     // A full box can still gain an entry: from a writer who had not seen it full, or from across a partition.
     // So each pull looks at the last few again, and at one other, which in time covers them all.
     const recent = Math.max(0, open - RECHECKED)
@@ -116,7 +133,10 @@ export class Channels {
         if (onChange) watches.add(address, onChange)
         if (!box) continue
         await this.#take(secret, index, box, listener)
-        if (box.entries.length < LIMITS.boxEntries || listener.only) continue
+        if (box.entries.length < LIMITS.boxEntries) continue
+        listener.onFull?.(index + 1)
+        if (index + 1 === glance) return
+        if (listener.only || glance) continue
         const sql =
           'INSERT INTO channels VALUES (?, ?) ON CONFLICT DO UPDATE SET open = max(open, excluded.open)'
         store.run(sql, idOf(secret), index + 1)
@@ -233,7 +253,7 @@ export class Channels {
   async #take(secret: Uint8Array, index: number, box: Box, listener: Listener): Promise<void> {
     const { store, parked } = this.#services
     const channel = idOf(secret)
-    const unread = this.#unread(channel, index, box)
+    const unread = this.#unread(channel, index, listener.glance ? glimpse(secret, index, box) : box)
     if (unread.length === 0) return
     const payloads = await Promise.all(unread.map(({ data }) => this.#open(secret, data, listener)))
     store.transaction(() => {
