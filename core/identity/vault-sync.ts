@@ -82,7 +82,7 @@ export class VaultSync {
   /** Resolves to whether any peer answered. */
   async pull(watch: boolean): Promise<boolean> {
     const { store, vault, records } = this.#services
-    const reading = records.read(this.address, { watch })
+    const reading = records.read(this.address, { watch, thorough: true })
     await reading.confirm()
     const current = records.get(this.address)
     // A version that lost to ours may be all that is left of a device's last change.
@@ -198,7 +198,7 @@ export class VaultSync {
 
 /** A mistyped phrase can still pass its checksum, so an identity is restored only once its vault has been found. */
 export async function findVault(holders: Holders, identity: Identity): Promise<DhtRecord> {
-  const reading = new Reading(holders, new Asker(holders), vaultAddress(identity), {})
+  const reading = new Reading(holders, new Asker(holders), vaultAddress(identity), { thorough: true })
   const vault = await reading.confirm()
   if (vault) return vault
   throw reading.answered

@@ -4,7 +4,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { systemClock } from '../base/clock.ts'
 import { randomBytes } from '../base/crypto.ts'
 import { DAY, LIMITS } from '../base/limits.ts'
-import { blockOf } from '../network/record.ts'
+import { blockOf, slotAddress } from '../network/record.ts'
 import { World } from '../sim/world.ts'
 
 const MEGABYTE = 2 ** 20
@@ -151,4 +151,23 @@ test('a former friend no longer sees which records there are', async () => {
     'friend',
     'stranger',
   ])
+})
+
+test('a friend outside the audience cannot tell a long post or a photo from cover by the list that they keep alive', async () => {
+  await world.holder({ clock })
+  const [ada, bo] = [await person('Ada'), await person('Bo')]
+  await world.befriend(ada, bo)
+  const listOf = async () => {
+    // A running node does this every hour.
+    await ada.node.account.keeping.publishList()
+    await bo.call('sync', {})
+    const [{ key }] = bo.node.account.store.all('SELECT key FROM kept_lists')
+    return (await bo.node.account.records.read(slotAddress(key, 'keep/0')).confirm()).tag
+  }
+  const before = await listOf()
+  const attachments = [{ name: 'a.txt', data: Buffer.from('private') }]
+  await ada.call('posts.create', { text: 'Long. '.repeat(1000), to: '@me', attachments })
+  expect(await listOf()).toBe(before)
+  days = 8
+  expect(await listOf()).not.toBe(before)
 })

@@ -207,9 +207,9 @@ export class Carrier {
         this.#leave(post, before)
       })
     }
-    const keep = post.author === identity.id ? 'wall' : undefined
+    const keep = post.author === identity.id ? 'text' : undefined
     for (let at; (at = this.#progress(post).parts) < ruling.parts.length && this.#isWanted(post);) {
-      const bytes = await blobs.unpack(ruling.parts[at] as Uint8Array, { keep }).catch(asEmpty)
+      const bytes = await blobs.unpack(ruling.parts[at] as Uint8Array, { keep, hidden: true }).catch(asEmpty)
       if (!bytes || !posts.exists(post.id) || rulings.of(post)?.turn !== ruling.turn) return
       if (this.#progress(post).parts !== at) continue
       store.transaction(() => {

@@ -39,7 +39,7 @@ export async function recoverEarlier(services: Services): Promise<void> {
   for (const id of store.column<string>('SELECT subject FROM earlier_wanted')) {
     for (const version of missing(id)) {
       const packed = openOwn(services, version)
-      const body = packed && (await blobs.unpack(packed, { keep: 'wall' }))
+      const body = packed && (await blobs.unpack(packed, { keep: 'text' }))
       const content = body && unlessRefused(() => BODY.decode(body).content)
       // It may have been deleted while its text was fetched.
       if (content && missing(id).length > 0)

@@ -13,6 +13,7 @@ const BENCHMARKS = {
   'feed-scale': async () => (await import('../../../core/bench/feed-scale.ts')).benchFeedScale,
   survival: async () => (await import('../../../core/bench/survival.ts')).benchSurvival,
   storage: async () => (await import('../../../core/bench/storage.ts')).benchStorage,
+  forwarding: async () => (await import('../../../core/bench/forwarding.ts')).benchForwarding,
   idle: async () => (await import('../../../core/bench/idle.ts')).benchIdle,
   group: async () => (await import('../../../core/bench/group.ts')).benchGroup,
   search: async () => (await import('../../../core/bench/search.ts')).benchSearch,
