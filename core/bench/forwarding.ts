@@ -50,11 +50,14 @@ async function measure(world: World, rounds: number): Promise<Row[]> {
   for (let count = 0; count < FRIENDS; count++) {
     // A reader who holds the file asks nobody for it, so these readers hold nothing.
     friends.push(
-      await world.person(`Friend ${count}`, { ...options, mode: count < READERS ? 'command' : 'manual' }),
+      await world.person(`Friend ${count}`, {
+        ...options,
+        mode: count < FRIENDS - READERS ? 'manual' : 'command',
+      }),
     )
     await world.befriend(author, friends[count] as Member)
   }
-  const readers = friends.slice(0, READERS)
+  const readers = friends.slice(-READERS)
   await author.call('circles.add', { circle: 'close', who: readers.map(({ id }) => id) })
   world.link.options.delay = DELAY_MS
   const [sealed, direct]: [Cost[][], Cost[][]] = [[], []]
