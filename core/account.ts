@@ -1,6 +1,6 @@
 import type { Suite } from '../wasm/predicate.ts'
 import { identityFrom } from './identity/identity.ts'
-import type { UnreadView } from './notices/views.ts'
+import type { UnreadView } from './people/notice-views.ts'
 import { assemble, type Foundation, type Services } from './services.ts'
 import { damagedProfile } from './store/store.ts'
 import { Upkeep } from './upkeep.ts'

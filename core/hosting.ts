@@ -1,12 +1,12 @@
 /** The roles that a node plays for others, with or without an identity. A new one adds one line here. */
 import type { Clock } from './base/clock.ts'
 import type { Tasks } from './base/tasks.ts'
-import { hostDirectories } from './match/directory/box.ts'
+import { hostDirectories } from './roles/directory/box.ts'
 import type { Timekeeper } from './network/timekeeper.ts'
 import type { Roles } from './roles/roles.ts'
-import { hostArchives } from './search/gate.ts'
+import { hostArchives } from './roles/archive/gate.ts'
 import type { Store } from './store/store.ts'
-import { hostTallies } from './tally/counter.ts'
+import { hostTallies } from './roles/tally/counter.ts'
 
 export interface Hosting {
   roles: Roles

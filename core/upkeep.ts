@@ -2,7 +2,7 @@ import { iso } from './base/clock.ts'
 import { DAY, HOUR, LIMITS, MINUTE, SECOND } from './base/limits.ts'
 import { atMost, coalesced } from './base/tasks.ts'
 import type { PersonId } from './identity/id.ts'
-import { redate } from './keeping/redate.ts'
+import { redate } from './features/keeping/redate.ts'
 import type { Services } from './services.ts'
 
 /** Watches bring news at once. A refresh finds what they missed, and sets them again. */

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { afterAll, expect, test } from 'vitest'
-import { findHelper } from '../core/groups/helper/build.ts'
+import { findHelper } from '../core/spaces/group/helper/build.ts'
 import { World } from '../core/sim/world.ts'
 import { readWithEveryKey } from './support/groups.ts'
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { findHelper } from '../core/groups/helper/build.ts'
+import { findHelper } from '../core/spaces/group/helper/build.ts'
 import { KithNode } from '../core/node.ts'
 import { readWithEveryKey, writeWithEveryKey } from './support/groups.ts'
 import { befriend, holder, person } from './support/kith.ts'

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'vitest'
-import { findHelper } from '../core/groups/helper/build.ts'
+import { findHelper } from '../core/spaces/group/helper/build.ts'
 import { KithNode } from '../core/node.ts'
 import { holder, person } from './support/kith.ts'
 import { openBrowser } from './support/windows.ts'

@@ -1,5 +1,5 @@
 import { test } from 'vitest'
-import { findHelper } from '../core/groups/helper/build.ts'
+import { findHelper } from '../core/spaces/group/helper/build.ts'
 import { KithNode } from '../core/node.ts'
 import { person } from './support/kith.ts'
 import { openBrowser } from './support/windows.ts'

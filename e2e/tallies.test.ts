@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest'
-import { findHelper } from '../core/groups/helper/build.ts'
+import { findHelper } from '../core/spaces/group/helper/build.ts'
 import { befriend, holder, person } from './support/kith.ts'
 
 const servers: Record<string, any> = {}

@@ -1,7 +1,7 @@
 /** A reader with real friends, and as many stored posts as the benchmark wants. */
 import { randomBytes } from 'node:crypto'
 import { HOUR } from '../../core/base/limits.ts'
-import { POST, POST_KIND } from '../../core/feed/post.ts'
+import { POST, POST_KIND } from '../../core/features/posts/post.ts'
 import { KithNode } from '../../core/node.ts'
 import { Random } from '../../core/sim/random.ts'
 import type { Predicate } from '../../wasm/predicate.ts'

@@ -3,8 +3,8 @@ import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { basename, join, resolve } from 'node:path'
 import { KithError } from '../../core/base/errors.ts'
 import { LIMITS } from '../../core/base/limits.ts'
-import type { SourceFile } from '../../core/search/sources.ts'
-import type { Remark } from '../../core/search/views.ts'
+import type { SourceFile } from '../../core/features/archives/sources.ts'
+import type { Remark } from '../../core/features/archives/views.ts'
 import { fileError } from './errors.ts'
 
 const MOST_MIB = LIMITS.archiveInputBytes / 2 ** 20

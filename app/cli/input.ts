@@ -6,7 +6,7 @@ import type { Readable } from 'node:stream'
 import { KithError } from '../../core/base/errors.ts'
 import { LIMITS } from '../../core/base/limits.ts'
 import { quoted } from '../../core/base/text.ts'
-import type { Upload } from '../../core/media/api.ts'
+import type { Upload } from '../../core/features/media/api.ts'
 import { fileError } from './errors.ts'
 
 export function repeated(value: string, earlier: string[] = []): string[] {

@@ -1,5 +1,5 @@
 /** What is said about an invite or a group's link, when it is made and when it is used. */
-import type { InviteView, OpenInviteView } from '../../core/friends/views.ts'
+import type { InviteView, OpenInviteView } from '../../core/people/views.ts'
 import { when } from './render.ts'
 import { log, warn } from './terminal.ts'
 

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit'
 import type { Input, Kith, Method, Output } from '../../core/api.ts'
 import { Emitter, type KithEvent } from '../../core/base/events.ts'
-import type { PostView } from '../../core/feed/views.ts'
-import type { Town } from '../../core/sim/town.ts'
+import type { PostView } from '../../core/features/posts/views.ts'
+import type { Town } from '../demo/town.ts'
 import { attach } from './attach.ts'
 import { serveProfile, type Profile, type ProfileOptions } from './profile.ts'
 import { stoppedError, type Channel, type HostState } from './wire.ts'
@@ -93,7 +93,7 @@ export class Host implements Kith {
 
   /** The window does not wait for the town to fill: its people and posts arrive while it is up. */
   async #openTown(friends: number | undefined): Promise<Town> {
-    const { startTown } = await import('../../core/sim/town.ts')
+    const { startTown } = await import('../demo/town.ts')
     return startTown({ friends, stream: true })
   }
 

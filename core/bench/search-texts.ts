@@ -1,5 +1,5 @@
 /** Texts and queries for `bench search`. */
-import { wordsOf } from '../feed/words.ts'
+import { wordsOf } from '../store/words.ts'
 import { Random } from '../sim/random.ts'
 
 const SYLLABLES = [...'bdfgkmnprtvz'].flatMap((consonant) => [...'aou'].map((vowel) => consonant + vowel))

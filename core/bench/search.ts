@@ -1,7 +1,7 @@
 /** Private search beside a plain one: four real nodes in one process, over Noise and Yamux on the simulated link. */
 import { utf8 } from '../base/bytes.ts'
-import type { Settings } from '../search/settings.ts'
-import { BATCH, PUT } from '../search/wire.ts'
+import type { Settings } from '../roles/archive/settings.ts'
+import { BATCH, PUT } from '../roles/archive/wire.ts'
 import { World, type Member } from '../sim/world.ts'
 import type { BenchOptions, Report, Row } from './report.ts'
 import { addressOf, PlainSearch } from './search-plain.ts'

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util'
 import pLimit from 'p-limit'
 import { systemClock } from '../base/clock.ts'
 import { HOUR } from '../base/limits.ts'
-import { findHelper } from '../groups/helper/build.ts'
+import { findHelper } from '../spaces/group/helper/build.ts'
 import { World, type Member } from '../sim/world.ts'
 import type { BenchOptions, Report } from './report.ts'
 

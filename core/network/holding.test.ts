@@ -4,7 +4,7 @@ import { derive, randomBytes } from '../base/crypto.ts'
 import { signerFrom } from '../base/keys.ts'
 import { LIMITS } from '../base/limits.ts'
 import { World } from '../sim/world.ts'
-import { headAddress } from '../wall/head.ts'
+import { headAddress } from '../spaces/wall/head.ts'
 import { boxOf } from './record.ts'
 
 let world, holders, ada, bo

@@ -1,7 +1,7 @@
 import type { Predicate } from '../../wasm/predicate.ts'
 import { fromHex } from '../base/bytes.ts'
 import { keyOf } from '../identity/id.ts'
-import { envelopeKey, openEnvelope, verifyEnvelope } from '../wall/envelope.ts'
+import { envelopeKey, openEnvelope, verifyEnvelope } from '../spaces/wall/envelope.ts'
 import type { Member } from './member.ts'
 
 /** Whether any key that `author` ever gave `reader` opens an envelope of their wall, whatever its hint says. */

@@ -1,7 +1,7 @@
 /** The parsers of files that people bring: downloads from other networks, mailboxes and photos. */
-import { isBareJpeg } from '../../core/media/jpeg.ts'
-import { readDownload } from '../../core/moving/download.ts'
-import { readFiles } from '../../core/search/sources.ts'
+import { isBareJpeg } from '../../core/features/media/jpeg.ts'
+import { readDownload } from '../../core/features/moving/download.ts'
+import { readFiles } from '../../core/features/archives/sources.ts'
 
 const download = (json, prefix = '') => ({
   seed: Buffer.from(prefix + JSON.stringify(json)),

@@ -6,12 +6,12 @@ import { KEY_FILE, publicKeyFileSecret } from '../../core/audience/key-file.ts'
 import { format } from '../../core/base/codec.ts'
 import { unseal } from '../../core/base/crypto.ts'
 import { unsealAs } from '../../core/base/keys.ts'
-import { readInvite } from '../../core/friends/invite.ts'
+import { readInvite } from '../../core/mail/invite.ts'
 import { identityFrom } from '../../core/identity/identity.ts'
 import { verifyNote } from '../../core/identity/note.ts'
 import { verifyRecord } from '../../core/network/record.ts'
-import { envelopeKey, openEnvelope, verifyEnvelope } from '../../core/wall/envelope.ts'
-import { pageFromBlock } from '../../core/wall/head.ts'
+import { envelopeKey, openEnvelope, verifyEnvelope } from '../../core/spaces/wall/envelope.ts'
+import { pageFromBlock } from '../../core/spaces/wall/head.ts'
 
 export const SIGNED = JSON.parse(readFileSync(join(import.meta.dirname, 'signed.json'), 'utf8'))
 export const identity = identityFrom(SIGNED.phrase)

@@ -1,7 +1,7 @@
 /** People who have no server and no open port, and know only the public network. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { findHelper } from '../../core/groups/helper/build.ts'
+import { findHelper } from '../../core/spaces/group/helper/build.ts'
 import { serveScreens } from '../support/windows.ts'
 import { Internet } from './bed/internet.ts'
 import { closeAll, expectFile, openInPublic, randomFile } from './bed/people.ts'

@@ -83,7 +83,7 @@ export const appCommands: Commands = (program, cli) => {
     .option('--friends <N>', 'how many people live there', wholeNumber(1, MOST_FRIENDS))
     .action(async (flags: Flags) => {
       if (flags.browser || !cli.json) return openApp(cli, flags, true)
-      const { startTown } = await import('../../../core/sim/town.ts')
+      const { startTown } = await import('../../demo/town.ts')
       const town = await startTown({ friends: flags.friends })
       try {
         cli.print(await town.visitor.call('feed.list', {}), [])

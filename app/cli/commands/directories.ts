@@ -1,5 +1,5 @@
 import type { Command } from 'commander'
-import type { BuiltDirectoryView, DirectoryView } from '../../../core/match/views.ts'
+import type { BuiltDirectoryView, DirectoryView } from '../../../core/features/matching/views.ts'
 import type { Commands } from '../cli.ts'
 import { readUpload, repeated, wholeNumber } from '../input.ts'
 import { count, joined, table } from '../render.ts'

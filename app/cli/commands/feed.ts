@@ -1,5 +1,5 @@
 import pLimit from 'p-limit'
-import type { PostView } from '../../../core/feed/views.ts'
+import type { PostView } from '../../../core/features/posts/views.ts'
 import { openProfile } from '../../host/profile.ts'
 import { stoppedError } from '../../host/wire.ts'
 import type { Cli, Commands } from '../cli.ts'

@@ -1,4 +1,4 @@
-import type { FriendView, RequestView } from '../../../core/friends/views.ts'
+import type { FriendView, RequestView } from '../../../core/people/views.ts'
 import type { Commands } from '../cli.ts'
 import { withHistory, type HistoryFlags } from '../flags.ts'
 import { textOrInput } from '../input.ts'

@@ -1,5 +1,5 @@
-import type { ConversationView } from '../../../core/messages/views.ts'
-import type { NoticeView } from '../../../core/notices/views.ts'
+import type { ConversationView } from '../../../core/features/chat/views.ts'
+import type { NoticeView } from '../../../core/people/notice-views.ts'
 import { NOTICE_WORDS } from '../../host/notices.ts'
 import type { Commands } from '../cli.ts'
 import { limitOption, withAttachments } from '../flags.ts'

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path'
-import type { Skipped } from '../../../core/moving/source.ts'
+import type { Skipped } from '../../../core/features/moving/source.ts'
 import type { Cli, Commands } from '../cli.ts'
 import { count } from '../render.ts'
 import { log } from '../terminal.ts'

@@ -1,7 +1,7 @@
 import type { Input } from '../../../core/api.ts'
 import { KithError } from '../../../core/base/errors.ts'
 import { quoted } from '../../../core/base/text.ts'
-import type { ContactView } from '../../../core/friends/views.ts'
+import type { ContactView } from '../../../core/people/views.ts'
 import type { Commands } from '../cli.ts'
 import { joined, table } from '../render.ts'
 

@@ -1,4 +1,4 @@
-import type { DriftView, ProfileView } from '../../../core/profiles/views.ts'
+import type { DriftView, ProfileView } from '../../../core/features/profiles/views.ts'
 import type { Commands } from '../cli.ts'
 import { readUpload, textOrInput } from '../input.ts'
 import { indented, joined, nameOf } from '../render.ts'

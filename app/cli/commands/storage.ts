@@ -1,4 +1,4 @@
-import type { StorageView } from '../../../core/keeping/views.ts'
+import type { StorageView } from '../../../core/features/keeping/views.ts'
 import type { Commands } from '../cli.ts'
 import { wholeNumber } from '../input.ts'
 import { count, indented, shortId, size, table } from '../render.ts'

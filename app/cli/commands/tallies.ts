@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander'
-import type { HelperView } from '../../../core/roles/views.ts'
-import type { CountView, PollView } from '../../../core/tally/views.ts'
+import type { HelperView } from '../../../core/features/helpers/views.ts'
+import type { CountView, PollView } from '../../../core/features/polls/views.ts'
 import type { Cli, Commands } from '../cli.ts'
 import { notEmpty, repeated, wholeNumber } from '../input.ts'
 import { count, indented, nameOf, shortId, table, when } from '../render.ts'

@@ -5,7 +5,7 @@ import { Field } from '../kit/fields.tsx'
 import { Chooser } from '../kit/menus.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
-import type { HelperView } from '../../../core/roles/views.ts'
+import type { HelperView } from '../../../core/features/helpers/views.ts'
 
 export function helperName({ address, operator }: HelperView): string {
   const short = address.slice(-6)

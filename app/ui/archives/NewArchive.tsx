@@ -1,7 +1,7 @@
 import { Blend, Feather, Files, FolderOpen, UsersRound } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { FileTrigger } from 'react-aria-components'
-import type { Preset, Settings } from '../../../core/search/settings.ts'
+import type { Preset, Settings } from '../../../core/roles/archive/settings.ts'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
 import { Button } from '../kit/Button.tsx'
 import { closeDialog, DialogForm, showDialog } from '../kit/dialogs.tsx'

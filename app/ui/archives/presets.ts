@@ -1,4 +1,4 @@
-import type { Preset, Settings } from '../../../core/search/settings.ts'
+import type { Preset, Settings } from '../../../core/roles/archive/settings.ts'
 import { t } from '../lib/i18n.ts'
 
 export const PRESET_WORDS: Record<Preset, { name: string; learns: string }> = {

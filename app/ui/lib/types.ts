@@ -1,15 +1,15 @@
 /** The node's views under one roof, so that screens need not know its folders. */
 import type { Shell } from '../../bridge.ts'
 
-export type * from '../../../core/feed/views.ts'
-export type * from '../../../core/friends/views.ts'
-export type * from '../../../core/groups/views.ts'
-export type * from '../../../core/media/views.ts'
-export type * from '../../../core/messages/views.ts'
-export type * from '../../../core/notices/views.ts'
-export type * from '../../../core/profiles/views.ts'
-export type * from '../../../core/search/views.ts'
-export type * from '../../../core/threads/views.ts'
+export type * from '../../../core/features/posts/views.ts'
+export type * from '../../../core/people/views.ts'
+export type * from '../../../core/features/groups/views.ts'
+export type * from '../../../core/spaces/views.ts'
+export type * from '../../../core/features/chat/views.ts'
+export type * from '../../../core/people/notice-views.ts'
+export type * from '../../../core/features/profiles/views.ts'
+export type * from '../../../core/features/archives/views.ts'
+export type * from '../../../core/features/threads/views.ts'
 export type * from '../../../core/views.ts'
 
 export type ShellState = Awaited<ReturnType<Shell['state']>>

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react'
-import type { AddressView, Comparable } from '../../../core/match/views.ts'
+import type { AddressView, Comparable } from '../../../core/features/matching/views.ts'
 import { Button } from '../kit/Button.tsx'
 import { closeDialog, showDialog } from '../kit/dialogs.tsx'
 import { Form } from '../kit/fields.tsx'

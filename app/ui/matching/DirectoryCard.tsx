@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react'
-import type { DirectoryView } from '../../../core/match/views.ts'
+import type { DirectoryView } from '../../../core/features/matching/views.ts'
 import { helperName } from '../archives/HelperChoice.tsx'
 import { Button } from '../kit/Button.tsx'
 import { confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'

@@ -1,5 +1,5 @@
 import { useState, type ReactNode } from 'react'
-import type { DirectoryView } from '../../../core/match/views.ts'
+import type { DirectoryView } from '../../../core/features/matching/views.ts'
 import { HelperChoice } from '../archives/HelperChoice.tsx'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
 import { TermChip } from '../audience/AudienceLabel.tsx'

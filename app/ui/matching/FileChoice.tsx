@@ -1,7 +1,7 @@
 import { FileUp } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { FileTrigger } from 'react-aria-components'
-import type { PreviewView } from '../../../core/match/views.ts'
+import type { PreviewView } from '../../../core/features/matching/views.ts'
 import { Button } from '../kit/Button.tsx'
 import { Chooser } from '../kit/menus.tsx'
 import { Note, Problem } from '../kit/states.tsx'

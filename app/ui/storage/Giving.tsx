@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { StorageView } from '../../../core/keeping/views.ts'
+import type { StorageView } from '../../../core/features/keeping/views.ts'
 import { Segments } from '../kit/fields.tsx'
 import { Section } from '../kit/Page.tsx'
 import { Note } from '../kit/states.tsx'

@@ -1,7 +1,7 @@
 import './storage.css'
 import { CircleCheck, FileText, MessageCircle, Paperclip } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { StorageView } from '../../../core/keeping/views.ts'
+import type { StorageView } from '../../../core/features/keeping/views.ts'
 import { Page, Section } from '../kit/Page.tsx'
 import { Await, Note } from '../kit/states.tsx'
 import { Time } from '../kit/Time.tsx'

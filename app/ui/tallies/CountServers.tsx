@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import type { CountView } from '../../../core/tally/views.ts'
+import type { CountView } from '../../../core/features/polls/views.ts'
 import { helperName } from '../archives/HelperChoice.tsx'
 import { t } from '../lib/i18n.ts'
 

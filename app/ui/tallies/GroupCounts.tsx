@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
-import type { CountView } from '../../../core/tally/views.ts'
+import type { CountView } from '../../../core/features/polls/views.ts'
 import { HelperChoice } from '../archives/HelperChoice.tsx'
 import { Button } from '../kit/Button.tsx'
 import { confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { Radio, RadioGroup } from 'react-aria-components'
-import type { PollView } from '../../../core/tally/views.ts'
+import type { PollView } from '../../../core/features/polls/views.ts'
 import { helperName } from '../archives/HelperChoice.tsx'
 import { Button } from '../kit/Button.tsx'
 import { confirm } from '../kit/dialogs.tsx'

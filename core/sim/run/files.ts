@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { nameKey, quoted } from '../../base/text.ts'
-import { decodeText } from '../../files/text.ts'
+import { decodeText } from '../../base/files/text.ts'
 
 const SEPARATORS = ['\t', ';', '|', ',']
 /** A spreadsheet's errors, such as #REF!, are damage and not comments. */

@@ -1,0 +1,296 @@
+/** What an owner does: make, move and delete archives, and say who may search them. */
+import type { Audiences } from '../../audience/audiences.ts'
+import { isAtom } from '../../audience/rule.ts'
+import type { Clock } from '../../base/clock.ts'
+import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
+import { KithError } from '../../base/errors.ts'
+import type { Events } from '../../base/events.ts'
+import { LIMITS, SECOND } from '../../base/limits.ts'
+import type { Published } from '../../base/route.ts'
+import { atMost, type Tasks } from '../../base/tasks.ts'
+import { checkName, nameKey, quoted } from '../../base/text.ts'
+import type { Circles } from '../../people/circles.ts'
+import type { People } from '../../people/people.ts'
+import { findPerson } from '../../people/who.ts'
+import type { Admin } from '../groups/admin.ts'
+import type { Entries } from '../../spaces/group/entries.ts'
+import type { Groups } from '../groups/groups.ts'
+import type { Identity } from '../../identity/identity.ts'
+import { after } from '../../identity/vault.ts'
+import type { Network } from '../../network/network.ts'
+import type { Helpers } from '../helpers/helpers.ts'
+import type { Store } from '../../store/store.ts'
+import type { Author } from '../../spaces/wall/author.ts'
+import type { Publisher } from '../../spaces/wall/publisher.ts'
+import type { Access } from './access.ts'
+import type { Catalogue } from './catalogue.ts'
+import { partsOf, type Contents } from './contents.ts'
+import type { Keeper } from './keeper.ts'
+import {
+  ANNOUNCEMENT,
+  ARCHIVE_KIND,
+  archiveId,
+  MOST_DEVICES,
+  type Archive,
+  type Draft,
+  type OwnArchives,
+  type Site,
+} from './record.ts'
+import type { Settings } from '../../roles/archive/settings.ts'
+import type { Read, ReadOptions, SourceFile } from './sources.ts'
+import { compute, warmUp } from './workers.ts'
+
+interface Services {
+  identity: Identity
+  store: Store
+  network: Network
+  audiences: Audiences
+  author: Author
+  publisher: Publisher
+  people: People
+  circles: Circles
+  helpers: Helpers
+  groups: Groups
+  groupAdmin: Admin
+  groupEntries: Entries
+  ownArchives: OwnArchives
+  archiveContents: Contents
+  archiveAccess: Access
+  archiveKeeper: Keeper
+  archiveCatalogue: Catalogue
+  events: Events
+  tasks: Tasks
+  clock: Clock
+}
+
+export interface Addresses {
+  index?: string | undefined
+  router?: string | undefined
+}
+
+export interface Plan extends Addresses, ReadOptions {
+  name: string
+  to?: string | undefined
+  group?: string | undefined
+  settings: Settings
+  /** Without any, the archive holds posts. */
+  files?: SourceFile[] | undefined
+}
+
+/** A group's announcement may have to wait for the very change that is being published. */
+const RESUME_WAIT_MS = 10 * SECOND
+/** Set with a new site, and cleared once its audience has been told. */
+const untold = (id: string): string => `archive-untold/${id}`
+
+export class Archives {
+  readonly #services: Services
+  readonly #announced = new Set<string>()
+
+  constructor(services: Services) {
+    const { store, publisher, ownArchives, tasks } = (this.#services = services)
+    // Only a run that ended between building an archive and announcing it leaves any.
+    const left = (): Archive[] =>
+      ownArchives.all().filter(({ id }) => !this.#announced.has(id) && store.setting(untold(id)) !== null)
+    const resume = (): Promise<unknown> => Promise.allSettled(left().map((each) => this.#announce(each)))
+    publisher.errands.push({
+      isDue: () => left().length > 0,
+      run: () => atMost(RESUME_WAIT_MS, tasks.track(resume())),
+    })
+  }
+
+  own(given: string): Archive {
+    const { identity, ownArchives, archiveCatalogue } = this.#services
+    const ours = archiveCatalogue.all().filter(({ owner }) => owner === identity.id)
+    try {
+      return ownArchives.get(archiveCatalogue.resolve(given, ours).id) as Archive
+    } catch (error) {
+      if (!(error instanceof KithError) || error.code !== 'not-found') throw error
+      throw new KithError(
+        'not-yours',
+        `Only its owner can change ${quoted(archiveCatalogue.resolve(given).name)}. Ask them.`,
+      )
+    }
+  }
+
+  async create(plan: Plan): Promise<{ id: string } & Omit<Read, 'sources'> & Published> {
+    const { identity, network, archiveContents, archiveAccess, archiveKeeper, clock } = this.#services
+    const [salt, now] = [randomBytes(KEY_BYTES), clock.now()]
+    const draft: Draft = {
+      id: archiveId(identity.id, salt),
+      salt,
+      name: this.#freeName(plan.name),
+      holds: plan.files ? 'files' : 'posts',
+      audience: await this.#audience(plan),
+      devices: plan.settings.privateRetrieval ? [network.self] : [],
+      documents: 0,
+      deleted: false,
+      created: now,
+      at: now,
+    }
+    warmUp(plan.files?.reduce((sum, { data }) => sum + data.length, 0) ?? 0)
+    const archive = { ...draft, site: await this.#site(draft, plan.settings, plan) }
+    const { sources, ...remarks } = await this.#read(plan)
+    archive.documents = sources.reduce((sum, { documents }) => sum + documents, 0)
+    await archiveKeeper.establish(archive, plan.files && partsOf(sources), () => {
+      this.#freeName(plan.name)
+      this.#adopt(archive)
+      archiveContents.keep(archive.id, sources)
+      archiveAccess.admitFounders(archive)
+    })
+    return { id: archive.id, ...remarks, ...(await this.#announce(archive)) }
+  }
+
+  /** Builds the archive again under all new keys, so that nothing which an old helper or client kept is of use. */
+  async move(archive: Archive, to: Addresses): Promise<Published> {
+    const { archiveContents, archiveKeeper, clock } = this.#services
+    if (!archiveContents.parts(archive)) {
+      throw new KithError(
+        'not-found',
+        'This device does not have its files. Move it from the one that made it, or make it again.',
+      )
+    }
+    const { index, router } = archive.site
+    const site = await this.#site(archive, archive.site.settings, {
+      index: to.index ?? index.address,
+      router: to.router ?? router?.address,
+    })
+    const moved = { ...archive, site, at: after(archive, clock.now()) }
+    archiveKeeper.remember(archive)
+    await archiveKeeper.establish(moved, undefined, () => this.#adopt(moved))
+    return this.#announce(moved)
+  }
+
+  delete(archive: Archive): Promise<Published> {
+    const { store, ownArchives, archiveKeeper, clock } = this.#services
+    const gone = { ...archive, deleted: true, at: after(archive, clock.now()) }
+    store.durably(() => {
+      archiveKeeper.remember(archive)
+      ownArchives.set(gone)
+    })
+    return this.#announce(gone).catch(async (error: unknown) => {
+      // Whoever has left a group cannot tell it, but the helpers still drop the archive.
+      if (error instanceof KithError && error.code === 'not-member') return this.#services.publisher.publish()
+      throw error
+    })
+  }
+
+  /** A revocation lasts until the next grant, even if they leave the audience and come back. */
+  async decide(archive: Archive, who: string, state: 'granted' | 'revoked'): Promise<Published> {
+    const { identity, store, people, publisher, archiveAccess, archiveKeeper, events } = this.#services
+    const standings = await archiveAccess.standings(archive)
+    const member = findPerson(who, identity.id, () =>
+      standings.map(({ id, name }) => people.candidate(id, name)),
+    )
+    const person = member ?? people.resolve(who)
+    if (person === identity.id) throw new KithError('bad-id', 'That is you. To end the archive, delete it.')
+    if (state === 'granted' && !standings.some(({ id }) => id === person)) {
+      throw new KithError(
+        'not-member',
+        `${quoted(who)} is not in the audience of ${quoted(archive.name)}. Add them to it first.`,
+      )
+    }
+    store.durably(() => archiveAccess.decide(archive, person, state))
+    events.changed('archives')
+    await archiveKeeper.run({ impatient: true })
+    // Someone who joined without history has not heard of it.
+    return state === 'granted' ? this.#announce(archive) : publisher.publish()
+  }
+
+  /** Tells clients of a node that can give them keys, the first time that this one listens. */
+  async offerKeys(): Promise<void> {
+    const { network, ownArchives } = this.#services
+    for (const archive of ownArchives.all()) {
+      const { site, devices } = archive
+      if (!site.settings.privateRetrieval || devices.includes(network.self) || devices.length >= MOST_DEVICES)
+        continue
+      ownArchives.set({ ...archive, devices: [network.self] })
+      await this.#announce(ownArchives.get(archive.id) as Archive)
+    }
+  }
+
+  #adopt(archive: Archive): void {
+    this.#services.ownArchives.set(archive)
+    this.#services.store.setSetting(untold(archive.id), 'yes')
+  }
+
+  #freeName(given: string): string {
+    const [name, all] = [checkName(given, "An archive's name"), this.#services.ownArchives.all()]
+    if (all.some((each) => nameKey(each.name) === nameKey(name))) {
+      throw new KithError(
+        'bad-name',
+        `You already have an archive called ${quoted(name)}. Choose another name.`,
+      )
+    }
+    if (all.length < LIMITS.archives) return name
+    throw new KithError('too-large', `You have ${all.length} archives, which is the limit. Delete one first.`)
+  }
+
+  async #audience({ to, group: given }: Plan): Promise<Archive['audience']> {
+    const { audiences, circles, groups, groupAdmin, groupEntries } = this.#services
+    if ((to === undefined) === (given === undefined)) {
+      throw new KithError('usage', 'An archive is for either an audience or a group. Name one of the two.')
+    }
+    if (given !== undefined) {
+      const group = await groups.find(given)
+      // Only the administrator's device knows of a removal at the moment when it happens.
+      groupAdmin.require(group)
+      await groups.pullOne(group)
+      groupEntries.requireMember(group)
+      return { group }
+    }
+    const rule = circles.rule(to ?? '')
+    if (!isAtom(rule, 'public')) return { rule: audiences.attributes.saveRule(rule) }
+    throw new KithError(
+      'bad-audience',
+      'Each searcher needs keys of their own, so an archive cannot be public. Choose friends or a circle.',
+    )
+  }
+
+  async #site(archive: Draft, settings: Settings, { index, router }: Addresses): Promise<Site> {
+    const { helpers, archiveAccess } = this.#services
+    if (router !== undefined && !settings.router) {
+      throw new KithError('usage', 'This archive has no router, but one was named. Leave it out.')
+    }
+    const audience = (await archiveAccess.standings(archive)).map(({ id }) => id)
+    if (audience.length >= LIMITS.archiveClients) {
+      const most = (LIMITS.archiveClients - 1).toLocaleString('en')
+      throw new KithError(
+        'too-large',
+        `An archive can be for ${most} people at most. Choose a smaller audience.`,
+      )
+    }
+    const roles = [{ role: 'index', address: index } as const, { role: 'router', address: router } as const]
+    const chosen = await helpers.choose(roles.slice(0, settings.router ? 2 : 1), audience)
+    return { seed: randomBytes(KEY_BYTES), settings, index: chosen[0] as Site['index'], router: chosen[1] }
+  }
+
+  async #read({ files, encoding, header }: Plan): Promise<Read> {
+    if (!files) return { sources: [], skipped: [], warnings: [] }
+    if (files.reduce((sum, { data }) => sum + data.length, 0) > LIMITS.archiveInputBytes) {
+      throw new KithError(
+        'too-large',
+        `The files are over ${LIMITS.archiveInputBytes / 2 ** 20} MiB in all. Make several archives.`,
+      )
+    }
+    const read = await compute('read', files, { encoding, header })
+    const [first] = read.skipped
+    if (read.sources.length > 0) return read
+    throw new KithError(
+      'empty',
+      `No file has anything to search. ${first ? `${quoted(first.item)}: ${first.reason}` : 'Choose others.'}`,
+    )
+  }
+
+  async #announce(archive: Archive): Promise<Published> {
+    const { store, audiences, author, publisher, circles, groupEntries, archiveCatalogue } = this.#services
+    this.#announced.add(archive.id)
+    const { audience } = archive
+    const content = ANNOUNCEMENT.encode(archiveCatalogue.announcementOf(archive))
+    let sent: Published | undefined
+    if ('group' in audience) sent = await groupEntries.send(audience.group, ARCHIVE_KIND, content)
+    else
+      await author.create(ARCHIVE_KIND, circles.standing(audiences.attributes.rule(audience.rule)), content)
+    store.setSetting(untold(archive.id), null)
+    return sent ? { replicas: sent.replicas } : publisher.publish()
+  }
+}

@@ -1,0 +1,131 @@
+/** The documents of our own archives, cut into the batches that go to an index server. */
+import type { Audiences } from '../../audience/audiences.ts'
+import { clausesOf, ruleId, type Rule } from '../../audience/rule.ts'
+import { batches } from '../../base/collections.ts'
+import { LIMITS } from '../../base/limits.ts'
+import { POST } from '../posts/post.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Store } from '../../store/store.ts'
+import { postTitle, type Document } from './document.ts'
+import type { Part } from './preprocess.ts'
+import type { Archive, Draft } from './record.ts'
+import type { Source } from './sources.ts'
+
+interface Services {
+  identity: Identity
+  store: Store
+  audiences: Audiences
+}
+
+interface Listed {
+  id: string
+  envelope: string
+  time: number
+  bytes: number
+}
+
+const MOST_CLAUSES = 64
+/** One post in 64 starts a batch, by its id. So a new, edited or deleted post changes only its own batch. */
+const STARTS_BATCH = /^0[0-3]/
+
+/** The same for `a or b` and `b or a`. */
+const meaning = (rule: Rule): string => clausesOf(rule, MOST_CLAUSES).map(ruleId).sort().join()
+
+export const partsOf = (sources: Source[]): Part[] =>
+  sources.map(({ documents, json }, place) => ({ version: String(place), documents, json: () => json }))
+
+export class Contents {
+  readonly #services: Services
+
+  constructor(services: Services) {
+    this.#services = services
+  }
+
+  /** Oldest first: a group's posts, or our own to exactly the archive's audience. */
+  posts({ audience, holds }: Draft): Listed[] {
+    const { identity, store, audiences } = this.#services
+    if (holds === 'files') return []
+    const select = (column: string, value: string): Listed[] =>
+      store.all(
+        `SELECT id, envelope, time, length(content) AS bytes FROM posts
+         WHERE ${column} = ? AND content IS NOT NULL ORDER BY time, id`,
+        value,
+      )
+    if ('group' in audience) return select('group_id', audience.group)
+    const wanted = meaning(audiences.attributes.rule(audience.rule))
+    const byRule = Map.groupBy(select('author', identity.id), ({ id }) => audiences.subjects.get(id)?.rule)
+    return [...byRule]
+      .flatMap(([rule, posts]) => (rule && meaning(audiences.attributes.rule(rule)) === wanted ? posts : []))
+      .sort((a, b) => a.time - b.time || (a.id < b.id ? -1 : 1))
+  }
+
+  /** `undefined` for files that were added on another device. */
+  parts(archive: Archive): Part[] | undefined {
+    return archive.holds === 'files' ? this.#files(archive.id) : this.#postParts(archive)
+  }
+
+  /** The text of the files stays here, so that the archive can move, or be rebuilt for a helper that lost it. */
+  keep(archive: string, sources: Source[]): void {
+    sources.forEach(({ documents, json }, place) => {
+      this.#services.store.run(
+        'INSERT INTO archive_sources VALUES (?, ?, ?, ?)',
+        archive,
+        place,
+        documents,
+        json,
+      )
+    })
+  }
+
+  forget(archive: string): void {
+    this.#services.store.run('DELETE FROM archive_sources WHERE archive = ?', archive)
+  }
+
+  #files(archive: string): Part[] | undefined {
+    const { store } = this.#services
+    const sql = 'SELECT place, documents FROM archive_sources WHERE archive = ? ORDER BY place'
+    const parts = store
+      .all<{ place: number; documents: number }>(sql, archive)
+      .map(({ place, documents }) => ({
+        version: String(place),
+        documents,
+        json: () =>
+          store.column<string>(
+            'SELECT json FROM archive_sources WHERE archive = ? AND place = ?',
+            archive,
+            place,
+          )[0] ?? '[]',
+      }))
+    return parts.length > 0 ? parts : undefined
+  }
+
+  #postParts(archive: Archive): Part[] {
+    let run = 0
+    const runs = Map.groupBy(this.posts(archive), ({ id }) => (STARTS_BATCH.test(id) ? ++run : run))
+    return [...runs.values()]
+      .flatMap((posts) =>
+        batches(posts, LIMITS.archiveBatchDocuments, LIMITS.archiveBatchBytes, ({ bytes }) => bytes),
+      )
+      .map((posts) => ({
+        version: posts.map(({ id, envelope }) => id + envelope).join(),
+        documents: posts.length,
+        json: () => JSON.stringify(posts.flatMap((post) => this.#document(post))),
+      }))
+      .reverse()
+  }
+
+  #document({ id, time }: Listed): Document {
+    const sql = `SELECT content, coalesce(author_name, '') AS name FROM posts WHERE id = ?`
+    const row = this.#services.store.get<{ content: Uint8Array | null; name: string }>(sql, id)
+    // One that was deleted a moment ago goes out empty, and its batch is then built again.
+    const post = row?.content && POST.decode(row.content)
+    const body = post ? [post.text, ...post.attachments.map(({ alt }) => alt)].filter(Boolean).join('\n') : ''
+    return {
+      id,
+      rank: Number.MAX_SAFE_INTEGER - time,
+      title: postTitle(row?.name, post?.warning),
+      body,
+      time,
+    }
+  }
+}

@@ -1,0 +1,120 @@
+/** The last step of private retrieval: a client trades signed slots for their keys at the owner's node. */
+import { timingSafeEqual } from 'node:crypto'
+import { toHex } from '../../base/bytes.ts'
+import { batches } from '../../base/collections.ts'
+import { KithError } from '../../base/errors.ts'
+import { LIMITS } from '../../base/limits.ts'
+import { quoted } from '../../base/text.ts'
+import type { People } from '../../people/people.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Roles } from '../../roles/roles.ts'
+import type { Store } from '../../store/store.ts'
+import type { Access } from './access.ts'
+import type { Known } from './catalogue.ts'
+import type { OwnArchives } from './record.ts'
+import { clientSecret, clientSeed, gateOf, ownerSecret } from '../../roles/archive/secrets.ts'
+import { KEYS, type SignedSlot } from '../../roles/archive/wire.ts'
+import { compute } from './workers.ts'
+
+interface Services {
+  identity: Identity
+  store: Store
+  roles: Roles
+  people: People
+  ownArchives: OwnArchives
+  archiveAccess: Access
+}
+
+export class DocumentKeys {
+  readonly #services: Services
+
+  constructor(services: Services) {
+    const { identity, roles, ownArchives, archiveAccess } = (this.#services = services)
+    // A signature alone is not enough: the index server can sign anything, and a revoked client keeps old ones.
+    roles.host.handle(
+      KEYS,
+      async ({ archive: id, client, ticket, slots }) => {
+        const archive = ownArchives.get(id)
+        const asker = archive && (await archiveAccess.clients(archive)).find((each) => each.id === client)
+        const seed = asker && clientSeed(identity.agreer, asker.agreement, id, gateOf(archive.site.seed))
+        if (!seed || !timingSafeEqual(ticket, clientSecret(seed, 'owner'))) {
+          throw new KithError('no-access', 'You have no access to this archive. Ask its owner.')
+        }
+        return compute(
+          'keysFor',
+          ownerSecret(archive.site.seed, 'retrieval'),
+          ownerSecret(archive.site.seed, 'signing'),
+          slots,
+        )
+      },
+      ({ slots }) => 100 + 2 * slots.length,
+    )
+  }
+
+  /** Adds slots to the pool. Those whose keys are here already are never asked for again. */
+  want({ id, gate }: Known, slots: SignedSlot[]): void {
+    const { store } = this.#services
+    store.transaction(() => {
+      store.run('DELETE FROM archive_keys WHERE archive = ? AND gate < ?', id, gate)
+      store.run('DELETE FROM archive_keys WHERE archive = ? AND gate > ?', id, gate)
+      for (const { slot, signature } of slots) {
+        store.run(
+          'INSERT OR IGNORE INTO archive_keys VALUES (?, ?, ?, ?, NULL)',
+          id,
+          gate,
+          toHex(slot),
+          signature,
+        )
+      }
+    })
+  }
+
+  get({ id, gate }: Known, slot: Uint8Array): Uint8Array | undefined {
+    const sql = 'SELECT key FROM archive_keys WHERE archive = ? AND gate = ? AND slot = ?'
+    return this.#services.store.column<Uint8Array | null>(sql, id, gate, toHex(slot))[0] ?? undefined
+  }
+
+  /** Asks for the whole pool, in the order of the slots, which says nothing of searches or of dummies. */
+  async collect(archive: Known, ticket: Uint8Array): Promise<void> {
+    const { store } = this.#services
+    const sql =
+      'SELECT slot, signature FROM archive_keys WHERE archive = ? AND gate = ? AND key IS NULL ORDER BY slot'
+    const pool = store.all<{ slot: string; signature: Uint8Array }>(sql, archive.id, archive.gate)
+    for (const run of batches(pool, LIMITS.archiveKeysPerRequest)) {
+      const keys = await this.#ask(
+        archive,
+        ticket,
+        run.map(({ slot, signature }) => ({ slot: Buffer.from(slot, 'hex'), signature })),
+      )
+      store.transaction(() =>
+        run.forEach(({ slot }, at) => {
+          const update = 'UPDATE archive_keys SET key = ? WHERE archive = ? AND gate = ? AND slot = ?'
+          store.run(update, keys[at] ?? null, archive.id, archive.gate, slot)
+        }),
+      )
+    }
+  }
+
+  async #ask(archive: Known, ticket: Uint8Array, slots: SignedSlot[]): Promise<Uint8Array[]> {
+    const { identity, store, roles, people } = this.#services
+    const request = { archive: archive.id, client: identity.id, ticket, slots }
+    try {
+      return await Promise.any(archive.devices.map((device) => roles.line.call(device, KEYS, request)))
+    } catch (error) {
+      const errors = (error as AggregateError).errors as KithError[]
+      // A node that is locked has not opened its account, and refuses.
+      const refusal = errors.find(({ code }) => code !== 'unreachable' && code !== 'refused')
+      // One bad signature must not block the pool for ever.
+      if (refusal?.code === 'bad-signature')
+        store.run('DELETE FROM archive_keys WHERE archive = ? AND key IS NULL', archive.id)
+      const owner = quoted(people.view(archive.owner).name)
+      throw (
+        refusal ??
+        new KithError(
+          'pending',
+          `The results need keys from ${owner}, who is away. Search again when they are online.`,
+        )
+      )
+    }
+  }
+}

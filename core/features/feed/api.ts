@@ -1,0 +1,93 @@
+import { z } from 'zod'
+import { limit, pull, route, who, type Published } from '../../base/route.ts'
+import type { People } from '../../people/people.ts'
+import type { PersonView } from '../../people/views.ts'
+import { upload } from '../media/api.ts'
+import { draft, type Drafts } from '../../store/drafts.ts'
+import type { Threads } from '../threads/threads.ts'
+import type { Publisher } from '../../spaces/wall/publisher.ts'
+import type { Composer } from '../posts/composer.ts'
+import type { Feed } from './feed.ts'
+import { findMentions } from '../posts/mentions.ts'
+import type { Posts } from '../posts/posts.ts'
+import type { Refresher } from '../posts/refresher.ts'
+import type { PostView, ReadersView } from '../posts/views.ts'
+
+interface Services {
+  publisher: Publisher
+  people: People
+  threads: Threads
+  feed: Feed
+  posts: Posts
+  drafts: Drafts
+  composer: Composer
+  refresher: Refresher
+}
+
+/** A post's id, or a start of it that matches only one. */
+const post = z.string()
+const warning = z.string().nullable().optional()
+/** The id of the last post of the page before. */
+const after = z.string().optional()
+
+export const feedApi = {
+  /** Newest first. With `from`, that person's whole wall, history included. */
+  'feed.list': route(
+    { limit, after, from: who.optional(), pull },
+    async (s: Services, i): Promise<PostView[]> => {
+      if (i.pull) await s.refresher.pull(i.from)
+      return s.feed.list(i)
+    },
+  ),
+  /** Your own wall as a friend can read it, or with `who: null` as a stranger can. */
+  'feed.viewAs': route({ who: who.nullable(), limit, after }, (s: Services, i): PostView[] =>
+    s.feed.viewAs(i.who, i),
+  ),
+  /** Words joined by AND (the default) and OR, with parentheses. A word also matches what starts with it. */
+  'feed.search': route({ query: z.string(), limit, after }, (s: Services, i): PostView[] =>
+    s.feed.search(i.query, i),
+  ),
+  /** Marks these posts as seen, or all of them. */
+  'feed.markRead': route({ posts: z.array(post).optional() }, (s: Services, i): Promise<void> => {
+    s.posts.markRead(i.posts)
+    return s.publisher.publishLazily()
+  }),
+
+  'posts.get': route({ post, pull }, async (s: Services, i): Promise<PostView> => {
+    if (i.pull) {
+      await s.refresher.pullPost(i.post)
+      await s.threads.pullOne(i.post)
+    }
+    return s.feed.get(i.post)
+  }),
+  'posts.readers': route({ post, pull }, async (s: Services, i): Promise<ReadersView> => {
+    if (i.pull) await s.refresher.pull('me')
+    return s.feed.readers(i.post)
+  }),
+  /** The friends whom this text would mention. A post gives their ids to everyone who can read it. */
+  'posts.mentions': route({ text: z.string() }, ({ people }: Services, i): PersonView[] => {
+    const found = findMentions(i.text, () =>
+      people.friends().map(({ id }) => ({ id, name: people.ownName(id) })),
+    )
+    return people.views(new Set(found.map(({ id }) => id)))
+  }),
+  /** `readers` is 0 when the audience holds nobody yet, which deserves a warning; null for `me` and `public`. */
+  'posts.create': route(
+    {
+      text: z.string(),
+      to: z.string().default('friends'),
+      warning,
+      attachments: z.array(upload).default([]),
+      draft,
+    },
+    (s: Services, i): Promise<{ id: string; readers: number | null } & Published> =>
+      s.drafts.send(i.draft, () => s.composer.post(i)),
+  ),
+  'posts.edit': route(
+    { post, text: z.string(), warning },
+    (s: Services, i): Promise<{ id: string } & Published> => s.composer.edit(i.post, i),
+  ),
+  'posts.delete': route({ post }, (s: Services, i): Promise<{ id: string } & Published> =>
+    s.composer.delete(i.post),
+  ),
+}

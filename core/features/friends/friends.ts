@@ -1,0 +1,152 @@
+import { z } from 'zod'
+import type { Audiences } from '../../audience/audiences.ts'
+import type { RestorePoints } from '../../audience/restore-points.ts'
+import { bytes32, format } from '../../base/codec.ts'
+import { KithError } from '../../base/errors.ts'
+import { Emitter } from '../../base/events.ts'
+import type { Published } from '../../base/route.ts'
+import { checkName } from '../../base/text.ts'
+import type { Friendship, Friendships } from '../../identity/friendships.ts'
+import type { PersonId } from '../../identity/id.ts'
+import type { Identity } from '../../identity/identity.ts'
+import { signNote, verifyNote } from '../../identity/note.ts'
+import type { Self } from '../../identity/self.ts'
+import type { Vault } from '../../identity/vault.ts'
+import type { Channels } from '../../network/channels.ts'
+import type { Publisher } from '../../spaces/wall/publisher.ts'
+import type { Circles } from '../../people/circles.ts'
+import type { People } from '../../people/people.ts'
+
+/** The inviter's answer to an acceptance: which key signs the key file that it has written. */
+const GREETING = format('greeting', 1, z.object({ keyFile: bytes32 }))
+
+interface Services {
+  identity: Identity
+  self: Self
+  vault: Vault
+  friendships: Friendships
+  audiences: Audiences
+  restorePoints: RestorePoints
+  channels: Channels
+  publisher: Publisher
+  people: People
+  circles: Circles
+}
+
+type Change = Partial<
+  Record<'following' | 'muted' | 'blocked' | 'verified', boolean> & { nickname: string | null }
+>
+
+/** Beginning and ending friendships, and following, muting and blocking. */
+export class Friends {
+  /** There is something new to pull of this person. */
+  readonly gained = new Emitter<PersonId>()
+  /** This device has ended a friendship. Emitted inside that transaction. */
+  readonly lost = new Emitter<PersonId>()
+  readonly #services: Services
+
+  constructor(services: Services) {
+    this.#services = services
+    // One device may have blocked someone whom another befriended.
+    services.vault.merging.on(() => {
+      for (const person of services.people.blocked())
+        if (services.people.isFriend(person)) this.remove(person)
+    })
+  }
+
+  /** What `person` needs from us to be our friend. */
+  introduction(person: PersonId): Required<Friendship> {
+    const { identity, self } = this.#services
+    return {
+      agreement: identity.agreer.publicKey,
+      name: self.name,
+      keyFile: identity.keyFileWriter(person).publicKey,
+    }
+  }
+
+  /** Call it inside a transaction. */
+  add(person: PersonId, { agreement, name, keyFile }: Friendship, history: boolean | undefined): void {
+    const { friendships, audiences, restorePoints } = this.#services
+    // The first agreement key stays, because every secret of the pair comes from it.
+    const known = friendships.table.get(person)
+    if (!known?.keyFile)
+      friendships.table.set(person, known ? { ...known, keyFile } : { agreement, name, keyFile })
+    restorePoints.assign(person)
+    audiences.admit('friends', [person], history)
+    this.gained.emit(person)
+  }
+
+  /** Adds someone who accepted our invite, and tells them so. */
+  welcome(person: PersonId, friendship: Friendship, history: boolean | undefined): void {
+    const { identity, friendships, channels } = this.#services
+    this.add(person, friendship, history)
+    const channel = friendships.secret(person, 'greeting-channel')
+    const greeting = signNote(identity, channel, GREETING, {
+      keyFile: identity.keyFileWriter(person).publicKey,
+    })
+    channels.append(channel, greeting.id, greeting.bytes)
+  }
+
+  async pullGreetings(): Promise<void> {
+    const { people, audiences } = this.#services
+    const pending = audiences.roster.members('friends').filter((person) => people.isPending(person))
+    await Promise.all(pending.map((person) => this.pullGreeting(person)))
+  }
+
+  async pullGreeting(person: PersonId): Promise<void> {
+    const { friendships, channels, publisher } = this.#services
+    const known = friendships.table.get(person)
+    if (!known || known.keyFile) return
+    const channel = friendships.secret(person, 'greeting-channel')
+    await channels.pull(channel, {
+      receive: (bytes) => {
+        const { author, body } = verifyNote(channel, GREETING, bytes)
+        if (author !== person) return
+        friendships.table.set(person, { ...known, keyFile: body.keyFile })
+        this.gained.emit(person)
+      },
+      onChange: () => this.pullGreeting(person),
+    })
+    if (friendships.table.get(person)?.keyFile) await publisher.publish()
+  }
+
+  unfriend(who: string): Promise<Published> {
+    const person = this.#services.people.resolveFriend(who)
+    return this.#services.publisher.change(() => this.remove(person))
+  }
+
+  update(who: string, change: Change): Promise<Published> {
+    const { identity, people, publisher } = this.#services
+    const person = people.resolve(who)
+    if (person === identity.id) throw new KithError('bad-id', "That is you. Give someone else's id or name.")
+    const before = people.contact(person)
+    const blocked = change.blocked ?? before.blocked
+    if (blocked && change.following)
+      throw new KithError('blocked', 'You have blocked that person. Unblock them first.')
+    const nickname = change.nickname === undefined ? before.nickname : change.nickname?.trim() || null
+    const contact = {
+      blocked,
+      following: !blocked && (change.following ?? before.following),
+      muted: change.muted ?? before.muted,
+      verified:
+        change.verified === undefined
+          ? before.verified
+          : change.verified
+            ? people.contactView(person).safetyNumber
+            : null,
+      nickname: nickname && checkName(nickname, 'A nickname'),
+    }
+    return publisher.change(() => {
+      people.setContact(person, contact)
+      if (blocked && people.isFriend(person)) this.remove(person)
+      if (change.following) this.gained.emit(person)
+    })
+  }
+
+  /** Call it inside a transaction. */
+  remove(person: PersonId): void {
+    const { audiences, circles } = this.#services
+    audiences.expel('friends', [person], circles.idsWith(person))
+    this.lost.emit(person)
+  }
+}

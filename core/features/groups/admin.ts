@@ -1,0 +1,224 @@
+import { concat, fromHex } from '../../base/bytes.ts'
+import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
+import { KithError } from '../../base/errors.ts'
+import { Emitter } from '../../base/events.ts'
+import { LIMITS } from '../../base/limits.ts'
+import type { Published } from '../../base/route.ts'
+import { checkName, quoted } from '../../base/text.ts'
+import type { Posts } from '../posts/posts.ts'
+import type { People } from '../../people/people.ts'
+import { findPerson, identify } from '../../people/who.ts'
+import type { Friendships } from '../../identity/friendships.ts'
+import type { PersonId } from '../../identity/id.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Self } from '../../identity/self.ts'
+import type { Messages } from '../chat/messages.ts'
+import type { Blobs } from '../../network/blobs.ts'
+import type { Publisher } from '../../spaces/wall/publisher.ts'
+import { groupId, headerWriter, type GroupId } from '../../spaces/group/card.ts'
+import type { Desk } from '../../spaces/group/desk.ts'
+import type { Enclave } from '../../spaces/group/enclave.ts'
+import type { Entries } from '../../spaces/group/entries.ts'
+import type { Epochs } from '../../spaces/group/epochs.ts'
+import type { Header } from '../../spaces/group/header.ts'
+import type { Headers } from '../../spaces/group/headers.ts'
+import type { Founding, Keeper } from '../../spaces/group/keeper.ts'
+import { WELCOME_KIND, type Memberships } from '../../spaces/group/memberships.ts'
+import type { Newcomer, Roll, Seat } from '../../spaces/group/roll.ts'
+import type { Tree } from '../../spaces/group/tree.ts'
+
+const POST_ID = /^[0-9a-f]{32}$/
+
+interface Services {
+  identity: Identity
+  self: Self
+  blobs: Blobs
+  friendships: Friendships
+  publisher: Publisher
+  people: People
+  messages: Messages
+  posts: Posts
+  memberships: Memberships
+  groupTree: Tree
+  groupRoll: Roll
+  groupHeaders: Headers
+  groupEpochs: Epochs
+  groupDesk: Desk
+  groupEntries: Entries
+  groupEnclave: Enclave
+  groupKeeper: Keeper
+}
+
+/** What only a group's administrator can do. */
+export class Admin {
+  /** Someone has been given a seat. Emitted inside that transaction. */
+  readonly admitted = new Emitter<{ group: GroupId; person: PersonId; welcome: Uint8Array }>()
+  readonly #services: Services
+
+  constructor(services: Services) {
+    this.#services = services
+  }
+
+  async create(founding: Founding & { member: boolean }): Promise<{ id: GroupId } & Published> {
+    const { identity, groupKeeper } = this.#services
+    const name = checkName(founding.name, "A group's name")
+    const secret = randomBytes(KEY_BYTES)
+    const writer = headerWriter(identity, secret).publicKey
+    const card = { admin: identity.id, agreement: identity.agreer.publicKey, writer, secret }
+    await groupKeeper.found(card, { ...founding, name }, founding.member ? [this.#newcomer(identity.id)] : [])
+    return { id: groupId(card), ...(await this.#publish(groupId(card))) }
+  }
+
+  /** Friends, or the administrator. They hear of it in the channel that carries their messages. */
+  add(group: GroupId, who: string[]): Promise<Published> {
+    const { identity, people, messages } = this.#services
+    const ids = who.map((each) =>
+      people.resolve(each) === identity.id ? identity.id : people.resolveFriend(each),
+    )
+    const newcomers = [...new Set(ids)].map((id) => this.#newcomer(id))
+    return this.admit(group, newcomers, (id, welcome) => messages.enclose(id, WELCOME_KIND, welcome))
+  }
+
+  /** `tell` runs in the transaction, for each newcomer but ourselves. */
+  admit(
+    group: GroupId,
+    add: Newcomer[],
+    tell?: (id: PersonId, welcome: Uint8Array) => void,
+  ): Promise<Published> {
+    const { identity, memberships, groupRoll, groupDesk, groupKeeper } = this.#services
+    const also = ({ sequence }: Header): void => {
+      const welcome = memberships.welcomeTo(group, sequence)
+      for (const { id } of add.filter((each) => each.id !== identity.id)) {
+        tell?.(id, welcome)
+        this.admitted.emit({ group, person: id, welcome })
+      }
+    }
+    return this.#change(group, async () => {
+      // Someone who has left must lose their old seat before they get a new one.
+      await groupDesk.pull(group)
+      await this.#releaseLeavers(group)
+      const header = this.#header(group)
+      for (const { id, name } of add) {
+        if (!(await groupRoll.seat(group, header, id))) continue
+        const message = `${quoted(name)} is already in ${quoted(header.name)}. Nothing was changed.`
+        throw new KithError('already-member', message)
+      }
+      await groupKeeper.amend(group, { add, also })
+    })
+  }
+
+  remove(group: GroupId, who: string[]): Promise<Published> {
+    return this.#change(group, async (header) => {
+      const seats = await Promise.all(who.map((each) => this.#seatOf(group, header, each)))
+      const remove = [...new Map(seats.map((seat) => [seat.id, seat])).values()]
+      await this.#services.groupKeeper.amend(group, { remove })
+    })
+  }
+
+  shareHistory(group: GroupId, sharesHistory: boolean): Promise<Published> {
+    return this.#change(group, async (header) => {
+      if (header.sharesHistory !== sharesHistory)
+        await this.#services.groupKeeper.amend(group, { sharesHistory })
+    })
+  }
+
+  recreateKeys(group: GroupId): Promise<Published> {
+    const { groupHeaders, groupKeeper } = this.#services
+    return this.#change(group, async () => {
+      // Keys made from an old header would fork the group, and bring back whoever has been removed since.
+      const isNewest = await groupHeaders.pull(group)
+      if (!isNewest && !groupHeaders.problem(group))
+        throw new KithError(
+          'unreachable',
+          'No peer answered, so this device may not know the newest members. Connect and try again.',
+        )
+      await groupKeeper.recreate(group)
+    })
+  }
+
+  rename(group: GroupId, given: string): Promise<Published> {
+    const name = checkName(given, "A group's name")
+    return this.#change(group, () => this.#services.groupKeeper.note(group, () => ({ name })))
+  }
+
+  /** Tells every member, under the administrator's signature, which node plays each role for the group. */
+  setHelpers(group: GroupId, helpers: Header['helpers']): Promise<Published> {
+    return this.#change(group, () => this.#services.groupKeeper.note(group, () => ({ helpers })))
+  }
+
+  /** An administrator who cannot read the group needs the post's whole id, from a member. */
+  removePost(group: GroupId, post: string): Promise<Published> {
+    const { blobs, posts, groupTree, groupKeeper } = this.#services
+    return this.#change(group, async ({ struck, name }) => {
+      const given = post.trim().toLowerCase()
+      const row = POST_ID.test(given) && !posts.exists(given) ? undefined : posts.find(given)
+      if (row && row.group_id !== group)
+        throw new KithError('not-found', `That post is not in ${quoted(name)}. Read the group for its ids.`)
+      const before = struck ? await groupTree.fetch(struck, LIMITS.groupListBytes) : new Uint8Array()
+      groupKeeper.note(group, () => ({ struck: blobs.put(concat(before, fromHex(row?.id ?? given))) }))
+    })
+  }
+
+  /** Takes out the members who have said that they are leaving. */
+  async attend(group: GroupId): Promise<void> {
+    const { memberships, groupHeaders, groupDesk, groupEnclave } = this.#services
+    await groupDesk.pull(group, () => this.attend(group))
+    const header = groupHeaders.find(group)?.header
+    if (!header || !memberships.administers(group) || !groupEnclave.has(group, header)) return
+    if ((await groupDesk.leavers(group, header)).length > 0)
+      await this.#change(group, () => this.#releaseLeavers(group))
+  }
+
+  require(group: GroupId): void {
+    const { people, memberships } = this.#services
+    if (memberships.administers(group)) return
+    const admin = quoted(people.view(memberships.card(group).admin).name)
+    throw new KithError('not-yours', `Only the group's administrator can do that. Ask ${admin}.`)
+  }
+
+  async #change(group: GroupId, work: (header: Header) => Promise<void> | void): Promise<Published> {
+    const { memberships, groupHeaders, groupEpochs } = this.#services
+    this.require(group)
+    await memberships.inTurn(group, async () => {
+      await groupHeaders.pull(group)
+      await groupEpochs.learn(group)
+      await work(this.#header(group))
+    })
+    return this.#publish(group)
+  }
+
+  async #publish(group: GroupId): Promise<Published> {
+    const published = await this.#services.publisher.publish()
+    await this.#services.groupEntries.pull(group)
+    return published
+  }
+
+  async #releaseLeavers(group: GroupId): Promise<void> {
+    const { groupDesk, groupKeeper } = this.#services
+    const header = this.#header(group)
+    const leavers = await groupDesk.leavers(group, header)
+    const remove = await Promise.all(leavers.map((id) => this.#seatOf(group, header, id)))
+    if (remove.length > 0) await groupKeeper.amend(group, { remove })
+  }
+
+  /** By id, by a friend's name, or by the name of one member. */
+  async #seatOf(group: GroupId, header: Header, who: string): Promise<Seat> {
+    const { identity, people, groupRoll } = this.#services
+    // Only a name needs the whole list.
+    const seats = identify(who, identity.id) ? [] : await groupRoll.seats(header)
+    const person = findPerson(who, identity.id, () => seats.map(({ id, name }) => people.candidate(id, name)))
+    const seat = person && (await groupRoll.seat(group, header, person))
+    if (seat) return seat
+    throw new KithError('not-member', `${quoted(who)} is not in ${quoted(header.name)}. Nothing was changed.`)
+  }
+
+  #header(group: GroupId): Header {
+    return this.#services.groupHeaders.get(group).header
+  }
+
+  #newcomer(id: PersonId): Newcomer {
+    const { identity, self, friendships, people } = this.#services
+    const agreement = friendships.table.get(id)?.agreement ?? identity.agreer.publicKey
+    return { id, agreement, name: id === identity.id ? self.name : people.ownName(id) }
+  }
+}

@@ -1,0 +1,155 @@
+import { z } from 'zod'
+import { limit, pull, route, who, type Published } from '../../base/route.ts'
+import type { Composer } from '../posts/composer.ts'
+import type { Feed } from '../feed/feed.ts'
+import type { PostView } from '../posts/views.ts'
+import type { InviteView, OpenInviteView, PersonView, RequestView } from '../../people/views.ts'
+import { upload } from '../media/api.ts'
+import { draft, type Drafts } from '../../store/drafts.ts'
+import type { Admin } from './admin.ts'
+import type { GroupId } from '../../spaces/group/card.ts'
+import type { Groups } from './groups.ts'
+import type { Joining } from './joining.ts'
+import type { AskedView, LinkView, GroupView } from './views.ts'
+
+interface Services {
+  groups: Groups
+  groupAdmin: Admin
+  groupJoining: Joining
+  composer: Composer
+  drafts: Drafts
+  feed: Feed
+}
+
+type Changed = GroupView & Published
+
+/** A group's id, a start of it, or its name. */
+const group = z.string()
+const people = z.array(who).min(1)
+
+async function read(s: Services, input: { group: string; pull: boolean }): Promise<GroupId> {
+  if (!input.pull) return s.groups.resolve(input.group)
+  const id = await s.groups.find(input.group)
+  await s.groups.pullOne(id)
+  return id
+}
+
+async function change(
+  s: Services,
+  given: string,
+  work: (id: GroupId) => Promise<Published>,
+): Promise<Changed> {
+  const id = await s.groups.find(given)
+  const { replicas } = await work(id)
+  return { ...s.groups.view(id), replicas }
+}
+
+export const groupsApi = {
+  'groups.list': route({ pull }, async (s: Services, i): Promise<GroupView[]> => {
+    if (i.pull) await s.groups.pull()
+    return s.groups.list()
+  }),
+  'groups.get': route({ group, pull }, async (s: Services, i): Promise<GroupView> =>
+    s.groups.view(await read(s, i)),
+  ),
+  /** Fetches the whole list, which nothing else needs. */
+  'groups.members': route({ group, pull }, async (s: Services, i): Promise<PersonView[]> =>
+    s.groups.memberViews(await read(s, i)),
+  ),
+  /** Newest first, history included. */
+  'groups.feed': route(
+    { group, limit, after: z.string().optional(), pull },
+    async (s: Services, i): Promise<PostView[]> => s.feed.inGroup(await read(s, i), i),
+  ),
+  'groups.post': route(
+    {
+      group,
+      text: z.string(),
+      warning: z.string().nullable().optional(),
+      attachments: z.array(upload).default([]),
+      draft,
+    },
+    (s: Services, i): Promise<{ id: string } & Published> =>
+      s.drafts.send(i.draft, async () =>
+        s.composer.postToGroup(await read(s, { group: i.group, pull: true }), i),
+      ),
+  ),
+  'groups.leave': route({ group }, async (s: Services, i): Promise<Published> =>
+    s.groups.leave(await s.groups.find(i.group)),
+  ),
+  /** Checks a link and says which group it is to, without asking to join. */
+  'groups.previewLink': route({ link: z.string() }, (s: Services, i): LinkView =>
+    s.groupJoining.preview(i.link),
+  ),
+  /** Asks the administrator who made the link. */
+  'groups.join': route({ link: z.string() }, (s: Services, i): Promise<LinkView & Published> =>
+    s.groupJoining.ask(i.link),
+  ),
+  'groups.asked': route({}, (s: Services): AskedView[] => s.groupJoining.asked()),
+  'groups.declined': route({}, (s: Services): AskedView[] => s.groupJoining.declined()),
+  /** Stops listing a request of ours, given by its id or the group's name. It does not take the request back. */
+  'groups.dismiss': route({ request: z.string() }, (s: Services, i): Promise<Published> =>
+    s.groupJoining.dismiss(i.request),
+  ),
+
+  /** With `member: false`, the creator administers a group that they cannot read. */
+  'groups.create': route(
+    {
+      name: z.string(),
+      sharesHistory: z.boolean().default(true),
+      member: z.boolean().default(true),
+      partitionSize: z.number().optional(),
+    },
+    async (s: Services, i): Promise<Changed> => {
+      const { id, replicas } = await s.groupAdmin.create(i)
+      return { ...s.groups.view(id), replicas }
+    },
+  ),
+  'groups.add': route({ group, who: people }, (s: Services, i): Promise<Changed> =>
+    change(s, i.group, async (id) => {
+      // Adding someone answers their request, if it has been fetched.
+      await s.groupJoining.pull()
+      return s.groupAdmin.add(id, i.who)
+    }),
+  ),
+  'groups.remove': route({ group, who: people }, (s: Services, i): Promise<Changed> =>
+    change(s, i.group, (id) => s.groupAdmin.remove(id, i.who)),
+  ),
+  'groups.rename': route({ group, name: z.string() }, (s: Services, i): Promise<Changed> =>
+    change(s, i.group, (id) => s.groupAdmin.rename(id, i.name)),
+  ),
+  /** Newcomers never see what was posted before the setting last changed. */
+  'groups.shareHistory': route({ group, shares: z.boolean() }, (s: Services, i): Promise<Changed> =>
+    change(s, i.group, (id) => s.groupAdmin.shareHistory(id, i.shares)),
+  ),
+  'groups.removePost': route({ group, post: z.string() }, (s: Services, i): Promise<Changed> =>
+    change(s, i.group, (id) => s.groupAdmin.removePost(id, i.post)),
+  ),
+  /** For lost or damaged sealed state, another device, or a new enclave. Members and posts stay. */
+  'groups.recreateKeys': route({ group }, (s: Services, i): Promise<Changed> =>
+    change(s, i.group, (id) => s.groupAdmin.recreateKeys(id)),
+  ),
+  'groups.link': route({ group }, async (s: Services, i): Promise<InviteView> =>
+    s.groupJoining.link(await s.groups.find(i.group)),
+  ),
+  /** The links that can still be used, the newest first. */
+  'groups.invites': route({ group, pull }, async (s: Services, i): Promise<OpenInviteView[]> =>
+    s.groupJoining.openLinks(await read(s, i)),
+  ),
+  /** `link` is its id, a start of that, or its whole text. */
+  'groups.cancelLink': route({ group, link: z.string() }, async (s: Services, i): Promise<Published> =>
+    s.groupJoining.cancel(await s.groups.find(i.group), i.link),
+  ),
+  'groups.requests': route({ group, pull }, async (s: Services, i): Promise<RequestView[]> => {
+    if (i.pull) await s.groupJoining.pull()
+    const id = await read(s, i)
+    s.groupAdmin.require(id)
+    return s.groupJoining.requests(id)
+  }),
+  'groups.answer': route({ group, who, approve: z.boolean() }, (s: Services, i): Promise<Changed> =>
+    change(s, i.group, async (id) => {
+      await s.groupJoining.pull()
+      return s.groupJoining.answer(id, i.who, i.approve)
+    }),
+  ),
+}

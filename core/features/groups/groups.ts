@@ -1,0 +1,168 @@
+import { KithError } from '../../base/errors.ts'
+import { Emitter, type Events } from '../../base/events.ts'
+import { lookUp, type Kind } from '../../base/lookup.ts'
+import type { Published } from '../../base/route.ts'
+import type { Tasks } from '../../base/tasks.ts'
+import { quoted } from '../../base/text.ts'
+import type { People } from '../../people/people.ts'
+import type { PersonView } from '../../people/views.ts'
+import type { PersonId } from '../../identity/id.ts'
+import type { Messages } from '../chat/messages.ts'
+import type { Watches } from '../../network/watches.ts'
+import type { Publisher } from '../../spaces/wall/publisher.ts'
+import type { Admin } from './admin.ts'
+import type { GroupId } from '../../spaces/group/card.ts'
+import type { Desk } from '../../spaces/group/desk.ts'
+import type { Enclave } from '../../spaces/group/enclave.ts'
+import type { Entries } from '../../spaces/group/entries.ts'
+import type { Epochs } from '../../spaces/group/epochs.ts'
+import type { Header } from '../../spaces/group/header.ts'
+import type { Headers } from '../../spaces/group/headers.ts'
+import type { Joining } from './joining.ts'
+import type { Memberships } from '../../spaces/group/memberships.ts'
+import type { Newcomer, Roll } from '../../spaces/group/roll.ts'
+import type { GroupView } from './views.ts'
+
+const GROUPS: Kind = { plural: 'groups', ambiguous: 'ambiguous-group', shortestId: 8 }
+
+interface Services {
+  watches: Watches
+  publisher: Publisher
+  people: People
+  messages: Messages
+  memberships: Memberships
+  groupRoll: Roll
+  groupHeaders: Headers
+  groupEpochs: Epochs
+  groupDesk: Desk
+  groupEntries: Entries
+  groupEnclave: Enclave
+  groupAdmin: Admin
+  groupJoining: Joining
+  events: Events
+  tasks: Tasks
+}
+
+/** Groups as people and other features see them. */
+export class Groups {
+  /** Members may have come or gone. Emitted inside the transaction that accepts the header. */
+  readonly membersChanged = new Emitter<GroupId>()
+  readonly #services: Services
+
+  constructor(services: Services) {
+    const { watches, memberships, groupHeaders, tasks } = (this.#services = services)
+    groupHeaders.changed.on(({ group, rekeyed }) => rekeyed && this.membersChanged.emit(group))
+    memberships.gained.on(
+      (group) => watches.enabled && tasks.run('joining a group', () => this.pullOne(group)),
+    )
+  }
+
+  /** By its id, a start of that, or a name that only one group has. */
+  resolve(given: string): GroupId {
+    const all = this.#known().map((id) => {
+      const names = [this.header(id).name]
+      return { id, names, ownNames: this.#services.memberships.administers(id) ? names : [] }
+    })
+    const found = lookUp(given, all, GROUPS, ({ id }) => id.slice(0, 12))
+    if (found) return found.id
+    throw new KithError('not-found', `You are in no group ${quoted(given)}. Check the list of groups.`)
+  }
+
+  /** As `resolve`, but looks for a new welcome before it gives up. */
+  async find(given: string): Promise<GroupId> {
+    try {
+      return this.resolve(given)
+    } catch {
+      await this.pull()
+      return this.resolve(given)
+    }
+  }
+
+  header(group: GroupId): Header {
+    return this.#services.groupHeaders.get(group).header
+  }
+
+  administrator(group: GroupId): { id: PersonId; agreement: Uint8Array } {
+    const { admin, agreement } = this.#services.memberships.card(group)
+    return { id: admin, agreement }
+  }
+
+  /** Everyone that the newest header here lists. It fetches the whole list. */
+  async members(group: GroupId): Promise<Newcomer[]> {
+    const seats = await this.#services.groupRoll.seats(this.header(group))
+    return seats.map(({ id, agreement, name }) => ({ id, agreement, name }))
+  }
+
+  async memberViews(group: GroupId): Promise<PersonView[]> {
+    const views = (await this.members(group)).map(({ id, name }) => this.#services.people.view(id, name))
+    return views.sort((a, b) => a.name.localeCompare(b.name))
+  }
+
+  list(): GroupView[] {
+    return this.#known()
+      .map((group) => this.view(group))
+      .sort((a, b) => a.name.localeCompare(b.name))
+  }
+
+  view(id: GroupId): GroupView {
+    const { people, memberships, groupHeaders, groupEpochs, groupEnclave, groupJoining } = this.#services
+    const header = this.header(id)
+    const { name, members, epoch, protection, sharesHistory, adminIsMember, adminName } = header
+    return {
+      ...{ id, name, members, epoch, protection, sharesHistory, adminIsMember },
+      admin: people.view(memberships.card(id).admin, adminName),
+      member: groupEpochs.joined(id) !== undefined,
+      own: memberships.administers(id)
+        ? { hasKeys: groupEnclave.has(id, header), requests: groupJoining.requests(id).length }
+        : null,
+      problem: groupHeaders.problem(id),
+    }
+  }
+
+  /** Looks for welcomes, and then pulls every group. */
+  async pull(): Promise<void> {
+    await this.#services.messages.pull()
+    await this.pullKnown()
+    if (this.#services.publisher.hasWork) await this.#services.publisher.publish()
+  }
+
+  async pullKnown(): Promise<void> {
+    await this.#services.groupJoining.pull()
+    await Promise.all(this.#services.memberships.ids().map((group) => this.pullOne(group)))
+  }
+
+  /** One group's trouble, such as a helper that cannot be built, must not fail the pull of everything else. */
+  async pullOne(group: GroupId): Promise<void> {
+    const { memberships, groupEntries, groupAdmin, tasks } = this.#services
+    try {
+      await groupEntries.pull(group)
+      if (memberships.administers(group)) await groupAdmin.attend(group)
+    } catch (error) {
+      if (!(error instanceof KithError)) throw error
+      if (!tasks.stopped) tasks.log(`pulling a group: ${error.message}`)
+    }
+  }
+
+  /** Sends the entries that were written with no peer in reach. */
+  async sendHeld(): Promise<void> {
+    await Promise.all(this.#services.groupEntries.holding().map((group) => this.pullOne(group)))
+  }
+
+  /** An administrator who leaves goes on administering. Anyone else is taken out when the administrator next runs. */
+  async leave(group: GroupId): Promise<Published> {
+    const { publisher, memberships, groupHeaders, groupDesk, groupAdmin } = this.#services
+    if (memberships.administers(group)) return groupAdmin.remove(group, ['me'])
+    return memberships.inTurn(group, () =>
+      publisher.change(() => {
+        const number = memberships.leave(group, this.header(group).sequence)
+        groupDesk.tell(group, { type: 'leave', number })
+        groupHeaders.forget(group)
+      }),
+    )
+  }
+
+  #known(): GroupId[] {
+    const { memberships, groupHeaders } = this.#services
+    return memberships.ids().filter((group) => groupHeaders.find(group))
+  }
+}

@@ -1,0 +1,37 @@
+import type { PersonView } from '../../people/views.ts'
+import type { Protection } from '../../spaces/group/helper/types.ts'
+
+export type HeaderProblem = 'forged' | 'forked' | 'rolled-back'
+
+export interface GroupView {
+  id: string
+  name: string
+  members: number
+  epoch: number
+  /** The administrator's claim. No attestation backs it. */
+  protection: Protection
+  sharesHistory: boolean
+  admin: PersonView
+  adminIsMember: boolean
+  /** Whether you can read and post. False after a removal, and for an administrator who stays outside. */
+  member: boolean
+  /** Only for the administrator: whether this device has the sealed keys, and how many people ask to join. */
+  own: { hasKeys: boolean; requests: number } | null
+  /** Why the newest header was refused. Until a sound one comes, nothing is sent or received. */
+  problem: HeaderProblem | null
+}
+
+/** A request of ours to join a group. */
+export interface AskedView {
+  id: string
+  /** The group's name. */
+  name: string
+  time: string
+}
+
+export interface LinkView {
+  /** The group's name. */
+  name: string
+  /** The link may lead nowhere unless this profile agrees to the public network. */
+  wantsPublic: boolean
+}

@@ -1,0 +1,125 @@
+import { z } from 'zod'
+import { bytesUpTo } from '../../base/codec.ts'
+import { HOUR, LIMITS, MINUTE, SECOND } from '../../base/limits.ts'
+import { pull, route, who, type Published } from '../../base/route.ts'
+import type { Refresher } from '../posts/refresher.ts'
+import type { Contacts } from './contacts/contacts.ts'
+import type { Authority } from './directory/authority.ts'
+import type { Cards } from './directory/cards.ts'
+import type { Owner } from './directory/owner.ts'
+import type { Reader } from './directory/reader.ts'
+import type { Answers } from './exchange/answers.ts'
+import type { Mutual } from './mutual/mutual.ts'
+import { PLAIN_PROTOCOLS } from './toolkit/protocols.ts'
+import type * as Views from './views.ts'
+
+interface Services {
+  refresher: Refresher
+  answers: Answers
+  mutual: Mutual
+  contacts: Contacts
+  directoryCards: Cards
+  directoryAuthority: Authority
+  directoryOwner: Owner
+  directoryReader: Reader
+}
+
+/** How long to wait for an answer through a box, in ms, before failing with `pending`. */
+const wait = z
+  .number()
+  .min(0)
+  .max(10 * MINUTE)
+  .default(8 * SECOND)
+const text = z.string().optional()
+const directory = z.string()
+const table = bytesUpTo(LIMITS.directoryFileBytes)
+const edition = {
+  encoding: text,
+  to: text,
+  box: text,
+  /** The sets of columns that AND may join. */
+  combinations: z.array(z.array(z.string())).max(LIMITS.directoryCombinations).optional(),
+  wait,
+}
+
+export const matchApi = {
+  'match.preview': route(
+    { file: table, encoding: text },
+    async (_: Services, i): Promise<Views.PreviewView> =>
+      (await import('./toolkit/workers.ts')).compute('previewFile', i.file, i.encoding),
+  ),
+  /** Friends who wait for our consent to compare. */
+  'match.requests': route({ pull }, async (s: Services, i): Promise<Views.ComparisonView[]> => {
+    if (i.pull) await s.answers.pull()
+    return s.contacts.requests()
+  }),
+  /** Takes back consent, and turns down a waiting request. */
+  'match.decline': route(
+    { what: z.enum(['contacts', 'interests']), who },
+    (s: Services, i): Promise<Published> => s.contacts.decline(i.what, i.who),
+  ),
+
+  /** Asks a friend, or someone who has asked to be one. */
+  'mutual.find': route(
+    { who, protocol: z.enum(PLAIN_PROTOCOLS).default('jl10'), wait },
+    (s: Services, i): Promise<Views.MutualView> => s.mutual.find(i.who, i.protocol, i.wait),
+  ),
+  'mutual.last': route({ who }, (s: Services, i): Views.MutualView | null => s.mutual.last(i.who)),
+  'mutual.settings': route({}, (s: Services): Views.MatchSettingsView => s.mutual.settings()),
+  'mutual.configure': route(
+    { answers: z.boolean().optional(), listed: z.boolean().optional() },
+    (s: Services, i): Promise<Published> => s.mutual.configure(i),
+  ),
+
+  /** `region` is the country of numbers that name none, as two letters. */
+  'contacts.import': route(
+    { file: bytesUpTo(LIMITS.contactFileBytes), encoding: text, region: text },
+    (s: Services, { file, ...choices }): Promise<Views.ContactsImportView> =>
+      s.contacts.import(file, choices),
+  ),
+  'contacts.list': route({}, (s: Services): Views.AddressView[] => s.contacts.list()),
+  'contacts.clear': route({}, (s: Services): void => s.contacts.clear()),
+  /** Also gives our consent, as `interests.match` does. */
+  'contacts.match': route({ who, wait }, (s: Services, i): Promise<Views.AddressView[]> =>
+    s.contacts.sharedContacts(i.who, i.wait),
+  ),
+  'interests.list': route({}, (s: Services): string[] => s.contacts.interests()),
+  'interests.set': route({ interests: z.array(z.string()) }, (s: Services, i): Promise<Published> =>
+    s.contacts.setInterests(i.interests),
+  ),
+  'interests.match': route({ who, wait }, (s: Services, i): Promise<string[]> =>
+    s.contacts.sharedInterests(i.who, i.wait),
+  ),
+
+  /** With an `authority`, who may be `me`, a member can ask only what that person has signed for them. */
+  'directories.create': route(
+    { name: z.string(), file: table, authority: text, ...edition },
+    (s: Services, i): Promise<Views.BuiltDirectoryView> => s.directoryOwner.create(i.name, i),
+  ),
+  'directories.update': route(
+    { directory, file: table.optional(), ...edition },
+    (s: Services, i): Promise<Views.BuiltDirectoryView> => s.directoryOwner.update(i.directory, i),
+  ),
+  'directories.delete': route({ directory }, (s: Services, i): Promise<Published> =>
+    s.directoryOwner.delete(i.directory),
+  ),
+  'directories.list': route({ pull }, async (s: Services, i): Promise<Views.DirectoryView[]> => {
+    if (i.pull) await s.refresher.pull()
+    return s.directoryCards.all().map((card) => s.directoryCards.view(card))
+  }),
+  'directories.authorise': route(
+    { directory, who, query: z.string() },
+    (s: Services, i): Promise<Published> => s.directoryAuthority.authorise(i.directory, i.who, i.query),
+  ),
+  'directories.query': route(
+    {
+      directory,
+      query: z.string(),
+      limit: z.int().positive().optional(),
+      spacing: z.number().min(0).max(HOUR).optional(),
+      pull,
+      wait,
+    },
+    (s: Services, i): Promise<Record<string, string>[]> => s.directoryReader.query(i.directory, i.query, i),
+  ),
+}

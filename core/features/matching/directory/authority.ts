@@ -1,0 +1,97 @@
+import type { PairingPool } from '../../../../wasm/pool.ts'
+import type { Predicate } from '../../../../wasm/predicate.ts'
+import { derive } from '../../../base/crypto.ts'
+import { KithError } from '../../../base/errors.ts'
+import type { Published } from '../../../base/route.ts'
+import type { Tasks } from '../../../base/tasks.ts'
+import { quoted } from '../../../base/text.ts'
+import type { People } from '../../../people/people.ts'
+import type { PersonId } from '../../../identity/id.ts'
+import type { Identity } from '../../../identity/identity.ts'
+import type { Author } from '../../../spaces/wall/author.ts'
+import type { Publisher } from '../../../spaces/wall/publisher.ts'
+import type { Answers } from '../exchange/answers.ts'
+import type { Asks } from '../exchange/asks.ts'
+import { PARTS } from '../exchange/intersections.ts'
+import { ibeApsi, ibeKeys } from '../toolkit/ibe-apsi.ts'
+import { part, type Keys, type Parts, type Protocol } from '../toolkit/protocol.ts'
+import { plainProtocol } from '../toolkit/protocols.ts'
+import { WARRANTS, type Cards } from './cards.ts'
+import { clausesOf } from './clauses.ts'
+
+interface Services {
+  identity: Identity
+  predicate: Predicate
+  author: Author
+  publisher: Publisher
+  people: People
+  asks: Asks
+  answers: Answers
+  directoryCards: Cards
+  tasks: Tasks
+}
+
+/** This account as the authority of directories: it signs what each member may ask. */
+export class Authority {
+  readonly #services: Services
+  #pool: Promise<PairingPool> | undefined
+
+  constructor(services: Services) {
+    this.#services = services
+    services.answers.handle('authority', async (person, request) => {
+      services.answers.charge(person, 'keys', request, 1)
+      return PARTS.encode((await this.#keys()).params)
+    })
+  }
+
+  /** The protocol that gives a directory's tokens. */
+  async protocol(authority: PersonId | undefined): Promise<Protocol> {
+    return authority === undefined ? plainProtocol('jl10') : ibeApsi(await this.#pairings())
+  }
+
+  /** Anyone's public key as an authority. A friend's node has to be asked for it. */
+  async keyOf(person: PersonId, wait: number): Promise<Parts> {
+    const { identity, asks } = this.#services
+    if (person === identity.id) return (await this.#keys()).params
+    const pending = 'is away, and their key as an authority is needed. Try again once their Kith has run.'
+    const nothing = { state: Uint8Array.of(0), request: Uint8Array.of(0) }
+    const { answer } = await asks.ask({ person, kind: 'authority', topic: '', wait, pending }, () =>
+      Promise.resolve(nothing),
+    )
+    return PARTS.decode(answer)
+  }
+
+  async authorise(directory: string, who: string, query: string): Promise<Published> {
+    const { identity, author, publisher, people, directoryCards } = this.#services
+    const card = await directoryCards.find(directory)
+    if (card.authority !== identity.id) {
+      const because = card.authority ? `${quoted(people.view(card.authority).name)} is` : 'It has none'
+      throw new KithError('not-yours', `You are not the authority of ${quoted(card.name)}. ${because}.`)
+    }
+    const member = people.resolveFriend(who)
+    const clauses = clausesOf(card, query)
+    const signatures = await this.sign(clauses.map(({ element }) => element))
+    const signed = clauses.map((clause, at) => ({ ...clause, signature: part(signatures, at) }))
+    await author.create('warrants', { atom: member }, WARRANTS.encode({ directory: card.id, signed }))
+    return publisher.publish()
+  }
+
+  async sign(elements: Uint8Array[]): Promise<Uint8Array[]> {
+    return ibeApsi(await this.#pairings()).authority.sign((await this.#keys()).secret, elements)
+  }
+
+  async #keys(): Promise<Keys> {
+    return ibeKeys(await this.#pairings(), derive(this.#services.identity.vaultKey, 'directory-authority'))
+  }
+
+  /** The node's own pool, unless a benchmark has put something else in its place. */
+  #pairings(): Promise<PairingPool> {
+    const { predicate, tasks } = this.#services
+    return (this.#pool ??= import('../../../../wasm/pool.ts').then(({ PairingPool }) => {
+      if (predicate instanceof PairingPool) return predicate
+      const pool = new PairingPool()
+      tasks.stopping.on(() => void pool.close())
+      return pool
+    }))
+  }
+}

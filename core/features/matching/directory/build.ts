@@ -1,0 +1,119 @@
+/** Algorithm 1: from a file to an encrypted table in the box. */
+import pLimit from 'p-limit'
+import { batches } from '../../../base/collections.ts'
+import { LIMITS } from '../../../base/limits.ts'
+import { THREADS, workers } from '../../../base/workers.ts'
+import type { Line } from '../../../roles/line.ts'
+import type { Steps } from '../toolkit/match-worker.ts'
+import type { Parts, Protocol } from '../toolkit/protocol.ts'
+import { compute, WORKER } from '../toolkit/workers.ts'
+import { OPEN, PARTS_PER_PUT, PUT } from '../../../roles/directory/box.ts'
+import { ENTRY_BYTES, sharedBytes } from '../../../roles/directory/lookup-table.ts'
+import { ELEMENT_BYTES, type Prepared, type Source } from './prepare.ts'
+
+const VALUES_PER_JOB = 512
+/** On average, at most. Several buckets then fit in one page of the box's database. */
+const BUCKET_ENTRIES = 24
+const PUTS_AT_ONCE = 4
+
+export type Progress = (phase: 'reading' | 'encrypting' | 'sending', done: number, total: number) => void
+
+export async function readSource(source: Source, progress: Progress): Promise<Prepared> {
+  progress('reading', 0, 1)
+  // A thread of its own, whose heap of parsed cells is gone before the look-up table takes its room.
+  const alone = workers<Steps>(WORKER, 1)
+  try {
+    return await alone('prepareTable', source)
+  } finally {
+    await alone.close()
+  }
+}
+
+/** Lines 7 to 15. A token is computed once for each distinct value, and not for each cell. */
+export async function encryptEntries(
+  table: Prepared,
+  protocol: Protocol,
+  secret: Parts,
+  progress: Progress,
+): Promise<Uint8Array> {
+  const { indexes, records, rowKeys } = table
+  const entries = sharedBytes(indexes.length * records * ENTRY_BYTES)
+  const total = indexes.reduce((sum, { counts }) => sum + counts.length, 0)
+  const inTurn = pLimit(2 * THREADS)
+  let [written, done] = [0, 0]
+  const jobs = indexes.flatMap((index) => {
+    let taken = 0
+    return Array.from({ length: Math.ceil(index.counts.length / VALUES_PER_JOB) }, (_, job) => {
+      const first = job * VALUES_PER_JOB
+      const counts = index.counts.subarray(first, first + VALUES_PER_JOB)
+      const size = counts.reduce((sum, count) => sum + count, 0)
+      const rows = index.rows.subarray(taken, (taken += size))
+      const out = entries.subarray(written, (written += size * ENTRY_BYTES))
+      return inTurn(async () => {
+        const elements = Array.from(counts, (_, at) =>
+          index.elements.slice((first + at) * ELEMENT_BYTES, (first + at + 1) * ELEMENT_BYTES),
+        )
+        await compute(
+          'writeEntries',
+          out,
+          rowKeys,
+          rows,
+          counts,
+          await protocol.serverTokens(secret, elements),
+        )
+        progress('encrypting', (done += counts.length), total)
+      })
+    })
+  })
+  await Promise.all(jobs).finally(() => inTurn.clearQueue())
+  return entries
+}
+
+/** Lines 17 to 19. */
+export async function upload(
+  { records, rowBytes, sealedRows }: Prepared,
+  entries: Uint8Array,
+  { line, box, secret }: { line: Line; box: string; secret: Uint8Array },
+  progress: Progress,
+): Promise<void> {
+  const bits = Math.max(0, Math.ceil(Math.log2(entries.length / ENTRY_BYTES / BUCKET_ENTRIES)))
+  const { order, ends } = await compute('sortEntries', entries, bits)
+  const members = (bucket: number): Uint32Array => order.subarray(ends[bucket - 1] ?? 0, ends[bucket])
+  const kinds = {
+    rows: {
+      count: records,
+      size: (): number => rowBytes,
+      make: (row: number): Uint8Array => sealedRows.subarray(row * rowBytes, (row + 1) * rowBytes),
+    },
+    buckets: {
+      count: ends.length,
+      size: (bucket: number): number => members(bucket).length * ENTRY_BYTES,
+      make(bucket: number): Uint8Array {
+        const bytes = new Uint8Array(members(bucket).length * ENTRY_BYTES)
+        members(bucket).forEach((entry, at) =>
+          bytes.set(entries.subarray(entry * ENTRY_BYTES, (entry + 1) * ENTRY_BYTES), at * ENTRY_BYTES),
+        )
+        return bytes
+      },
+    },
+  }
+  const puts = (['rows', 'buckets'] as const).flatMap((of) =>
+    batches(Array(kinds[of].count).keys(), PARTS_PER_PUT, LIMITS.batchBytes, kinds[of].size).map(
+      (places) => ({ of, places }),
+    ),
+  )
+  await line.call(box, OPEN, { secret, bits })
+  const inTurn = pLimit(PUTS_AT_ONCE)
+  let done = 0
+  await inTurn
+    .map(puts, async ({ of, places }) => {
+      await line.call(box, PUT, {
+        secret,
+        of,
+        first: places[0] ?? 0,
+        parts: places.map((place) => kinds[of].make(place)),
+      })
+      progress('sending', ++done, puts.length)
+    })
+    .finally(() => inTurn.clearQueue())
+}

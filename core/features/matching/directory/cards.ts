@@ -1,0 +1,149 @@
+import { z } from 'zod'
+import { toHex } from '../../../base/bytes.ts'
+import { iso } from '../../../base/clock.ts'
+import { bytes32, bytesOf, count, format, instant, shortId } from '../../../base/codec.ts'
+import { hash } from '../../../base/crypto.ts'
+import { KithError } from '../../../base/errors.ts'
+import type { Events } from '../../../base/events.ts'
+import { LIMITS } from '../../../base/limits.ts'
+import { lookUp, matching, type Candidate, type Kind as Named } from '../../../base/lookup.ts'
+import { quoted } from '../../../base/text.ts'
+import type { Refresher } from '../../posts/refresher.ts'
+import type { People } from '../../../people/people.ts'
+import { keyOf, personId, type PersonId } from '../../../identity/id.ts'
+import type { Identity } from '../../../identity/identity.ts'
+import { helper, type Helpers } from '../../helpers/helpers.ts'
+import type { Store } from '../../../store/store.ts'
+import type { Entry } from '../../../spaces/wall/body.ts'
+import type { Opener } from '../../../spaces/wall/opener.ts'
+import { parts } from '../exchange/intersections.ts'
+import type { DirectoryView } from '../views.ts'
+import { ROW_OVERHEAD } from '../../../roles/directory/lookup-table.ts'
+
+/** What the owner tells the audience, in an envelope on their wall. Each edition has a new one. */
+const card = z.object({
+  nonce: bytes32,
+  name: z.string().min(1).max(LIMITS.name),
+  at: instant,
+  records: count.max(LIMITS.directoryRows),
+  rowBytes: count.min(ROW_OVERHEAD).max(LIMITS.directoryRowBytes + ROW_OVERHEAD),
+  columns: z.array(z.string().max(2 * LIMITS.name)).max(LIMITS.tableColumns),
+  combinations: z.array(z.array(count).max(LIMITS.tableColumns)).max(LIMITS.directoryCombinations),
+  box: helper,
+  edition: bytes32,
+  /** With one, tokens are IBE-APSI's under `params`. Without, they are the owner's OPRF. */
+  authority: personId.optional(),
+  params: parts,
+})
+export const CARD = format('directory card', 1, card)
+export type Card = z.infer<typeof card> & { id: string; owner: PersonId; subject: string }
+
+/** An authority's signatures, in an envelope for one member. */
+const warrants = z.object({
+  directory: shortId,
+  signed: z
+    .array(z.object({ element: bytes32, text: z.string().max(LIMITS.bodyBytes), signature: bytesOf(48) }))
+    .max(LIMITS.matchRates.tokens.most),
+})
+export const WARRANTS = format('authorisation', 1, warrants)
+type Warrant = z.infer<typeof warrants>['signed'][number]
+
+const DIRECTORIES: Named = { plural: 'directories', ambiguous: 'ambiguous-directory', shortestId: 8 }
+
+export type Kind = 'directory' | 'warrants'
+
+/** The owner is part of it, so nobody can take over another's directory, or its signatures, by naming it. */
+export function directoryId(owner: PersonId, nonce: Uint8Array): string {
+  return toHex(hash('directory-id', keyOf(owner), nonce)).slice(0, 32)
+}
+
+interface Services {
+  identity: Identity
+  store: Store
+  opener: Opener
+  people: People
+  helpers: Helpers
+  refresher: Refresher
+  events: Events
+}
+
+/** The directories that this account owns or may ask, and what has been signed for it. */
+export class Cards {
+  readonly #services: Services
+
+  constructor(services: Services) {
+    this.#services = services
+    const keep = (kind: Kind, directoryOf: (author: PersonId, content: Uint8Array) => string): void =>
+      services.opener.on(kind, ({ id, author, content }: Entry) => {
+        const values = [author, id, kind, content ? directoryOf(author, content) : '', content ?? null]
+        // A deletion stays, so that it wins over an envelope that is opened after it.
+        services.store.run(
+          `INSERT OR ${content ? 'IGNORE' : 'REPLACE'} INTO directory_notes VALUES (?, ?, ?, ?, ?)`,
+          ...values,
+        )
+        services.events.changed('matching')
+      })
+    keep('directory', (author, content) => directoryId(author, CARD.decode(content).nonce))
+    keep('warrants', (_, content) => WARRANTS.decode(content).directory)
+  }
+
+  /** Every card that has not been deleted, oldest first. */
+  editions(): Card[] {
+    const { identity, store, people } = this.#services
+    const sql = `SELECT author AS owner, subject, directory AS id, content FROM directory_notes WHERE kind = 'directory' AND content NOT NULL`
+    return store
+      .all<Pick<Card, 'owner' | 'subject' | 'id'> & { content: Uint8Array }>(sql)
+      .filter(({ owner }) => owner === identity.id || people.isFriend(owner))
+      .map(({ content, ...row }) => ({ ...CARD.decode(content), ...row }))
+      .sort((a, b) => a.at - b.at)
+  }
+
+  all(): Card[] {
+    return [...new Map(this.editions().map((each) => [each.id, each])).values()]
+  }
+
+  /** By its id, a start of that, or its name. One that is not here yet is looked for on every friend's wall. */
+  async find(directory: string, { pull = false, own = false } = {}): Promise<Card> {
+    const { identity, people, refresher } = this.#services
+    const named = (): (Card & Candidate)[] =>
+      this.all()
+        .filter(({ owner }) => !own || owner === identity.id)
+        .map((each) => ({
+          ...each,
+          names: [each.name],
+          ownNames: each.owner === identity.id ? [each.name] : [],
+        }))
+    if (!own && (pull || matching(directory, named(), DIRECTORIES).length === 0))
+      await refresher.pullWalls(people.followed())
+    const found = lookUp(directory, named(), DIRECTORIES)
+    if (found) return found
+    throw new KithError(
+      'not-found',
+      `You ${own ? 'own' : 'can see'} no directory ${quoted(directory)}. List the directories.`,
+    )
+  }
+
+  warrants({ id, authority }: Card): Warrant[] {
+    const sql = `SELECT content FROM directory_notes WHERE kind = 'warrants' AND author = ? AND directory = ? ORDER BY rowid DESC LIMIT ?`
+    return this.#services.store
+      .column<Uint8Array>(sql, authority ?? '', id, LIMITS.directoryWarrants)
+      .flatMap((content) => WARRANTS.decode(content).signed)
+  }
+
+  view(found: Card): DirectoryView {
+    const { people, helpers } = this.#services
+    const { id, name, records, columns, authority } = found
+    return {
+      id,
+      name,
+      owner: people.view(found.owner),
+      records,
+      columns,
+      combinations: found.combinations.map((places) => places.map((place) => columns[place] ?? '')),
+      box: helpers.view(found.box),
+      authority: authority === undefined ? null : people.view(authority),
+      authorised: [...new Set(this.warrants(found).map(({ text }) => text))],
+      updated: iso(found.at),
+    }
+  }
+}

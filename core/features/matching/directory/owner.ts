@@ -1,0 +1,291 @@
+import pLimit from 'p-limit'
+import { z } from 'zod'
+import type { Audiences } from '../../../audience/audiences.ts'
+import { isAtom, type Rule } from '../../../audience/rule.ts'
+import { equal, toHex } from '../../../base/bytes.ts'
+import type { Clock } from '../../../base/clock.ts'
+import { bytes32, format, instant, shortId } from '../../../base/codec.ts'
+import { randomBytes } from '../../../base/crypto.ts'
+import { KithError, toKithError } from '../../../base/errors.ts'
+import type { Events } from '../../../base/events.ts'
+import type { Published } from '../../../base/route.ts'
+import type { Tasks } from '../../../base/tasks.ts'
+import { checkName, nameKey, quoted } from '../../../base/text.ts'
+import type { Circles } from '../../../people/circles.ts'
+import type { People } from '../../../people/people.ts'
+import type { PersonId } from '../../../identity/id.ts'
+import type { Identity } from '../../../identity/identity.ts'
+import { after, latest, type Vault, type VaultTable } from '../../../identity/vault.ts'
+import type { Helper, Helpers } from '../../helpers/helpers.ts'
+import type { Roles } from '../../../roles/roles.ts'
+import type { Store } from '../../../store/store.ts'
+import type { Author } from '../../../spaces/wall/author.ts'
+import type { Publisher } from '../../../spaces/wall/publisher.ts'
+import type { Answers } from '../exchange/answers.ts'
+import { parts, PARTS } from '../exchange/intersections.ts'
+import type { Parts } from '../toolkit/protocol.ts'
+import type { BuiltDirectoryView } from '../views.ts'
+import type { Authority } from './authority.ts'
+import { DROP, editionOf } from '../../../roles/directory/box.ts'
+import type { Progress } from './build.ts'
+import { CARD, directoryId, type Card, type Cards } from './cards.ts'
+
+export const TOKEN_REQUEST = format(
+  'request for tokens',
+  1,
+  z.object({ directory: shortId, edition: bytes32, request: parts }),
+)
+/** An edition's secrets: the key of its tokens, and the one that writes to the box. They go when it does. */
+const editionKeys = z.object({ keys: z.object({ secret: parts, write: bytes32 }).nullable(), at: instant })
+
+export interface Choices {
+  file?: Uint8Array | undefined
+  encoding?: string | undefined
+  to?: string | undefined
+  box?: string | undefined
+  combinations?: string[][] | undefined
+  wait: number
+}
+
+type Standing = Pick<Card, 'nonce' | 'name' | 'authority'>
+
+interface Services {
+  identity: Identity
+  store: Store
+  vault: Vault
+  roles: Roles
+  audiences: Audiences
+  author: Author
+  publisher: Publisher
+  people: People
+  circles: Circles
+  helpers: Helpers
+  answers: Answers
+  directoryCards: Cards
+  directoryAuthority: Authority
+  events: Events
+  tasks: Tasks
+  clock: Clock
+}
+
+/** Publishing a directory, replacing it with a new edition, and giving members their tokens. */
+export class Owner {
+  readonly #services: Services
+  readonly #editions: VaultTable<z.infer<typeof editionKeys>>
+  readonly #inTurn = pLimit(1)
+
+  constructor(services: Services) {
+    this.#services = services
+    this.#editions = services.vault.table('directory-edition', editionKeys, latest)
+    services.answers.handle('tokens', (person, bytes) => this.#evaluate(person, bytes))
+  }
+
+  create(given: string, choices: Choices & { authority?: string | undefined }): Promise<BuiltDirectoryView> {
+    const { identity, people, directoryCards } = this.#services
+    const name = checkName(given, "A directory's name")
+    const authority = choices.authority === undefined ? undefined : people.resolve(choices.authority)
+    return this.#inTurn(() => {
+      if (
+        directoryCards
+          .all()
+          .some((each) => each.owner === identity.id && nameKey(each.name) === nameKey(name))
+      )
+        throw new KithError(
+          'bad-name',
+          `You already have a directory ${quoted(name)}. Update it, or choose another name.`,
+        )
+      return this.#publish({ nonce: randomBytes(32), name, authority }, choices, undefined)
+    })
+  }
+
+  /** Encrypts everything again under new keys. Whatever is not given stays as it was. */
+  update(directory: string, choices: Choices): Promise<BuiltDirectoryView> {
+    return this.#inTurn(async () => {
+      const old = await this.#services.directoryCards.find(directory, { own: true })
+      return this.#publish(old, choices, old)
+    })
+  }
+
+  delete(directory: string): Promise<Published> {
+    const { store, publisher, directoryCards } = this.#services
+    return this.#inTurn(async () => {
+      const { id } = await directoryCards.find(directory, { own: true })
+      for (const warning of await this.#retire(id, undefined)) this.#services.tasks.log(warning)
+      store.run('DELETE FROM directory_sources WHERE directory = ?', id)
+      store.scrub()
+      return publisher.publish()
+    })
+  }
+
+  secretOf({ edition }: Card): Parts {
+    const secret = this.#editions.get(toHex(edition))?.keys?.secret
+    if (secret) return secret
+    throw new KithError('not-found', 'The directory has been replaced. Ask again.')
+  }
+
+  async #publish(
+    { nonce, name, authority }: Standing,
+    choices: Choices,
+    old: Card | undefined,
+  ): Promise<BuiltDirectoryView> {
+    const { identity, store, roles, audiences, author, publisher, circles, helpers, clock } = this.#services
+    const { directoryCards, directoryAuthority } = this.#services
+    const id = directoryId(identity.id, nonce)
+    const rule =
+      old && choices.to === undefined ? this.#sameAudience(old) : circles.rule(choices.to ?? 'friends')
+    if (isAtom(rule, 'public'))
+      throw new KithError('bad-audience', 'A directory is for friends. Choose a circle, or friends.')
+    const members = audiences.roster.select(rule)
+    if (authority !== undefined && authority !== identity.id && !members.includes(authority))
+      throw new KithError(
+        'bad-audience',
+        'The authority must be in the audience, to know the columns. Add them.',
+      )
+    const { file, encoding } = choices.file
+      ? { file: choices.file, encoding: choices.encoding }
+      : this.#source(id, old)
+    const box = (
+      await helpers.choose([{ role: 'box', address: choices.box ?? old?.box.address }], members)
+    )[0] as Helper
+    const protocol = await directoryAuthority.protocol(authority)
+    const { secret, params } = await protocol.setup(
+      authority === undefined ? undefined : await directoryAuthority.keyOf(authority, choices.wait),
+    )
+
+    const { readSource, encryptEntries, upload } = await import('./build.ts')
+    const progress = this.#progress(name)
+    const declared = choices.combinations ?? (old ? directoryCards.view(old).combinations : [])
+    const table = await readSource({ directory: id, file, encoding, combinations: declared }, progress)
+    const entries = await encryptEntries(table, protocol, secret, progress)
+    const write = randomBytes(32)
+    await upload(table, entries, { line: roles.line, box: box.address, secret: write }, progress).catch(
+      async (error: unknown) => {
+        await this.#drop(box, write)
+        throw error
+      },
+    )
+
+    const { records, rowBytes, columns, combinations, skipped, warnings } = table
+    const [edition, at] = [editionOf(write), after(old, clock.now())]
+    store.durably(() => {
+      this.#editions.set(toHex(edition), { keys: { secret, write }, at })
+      store.run(
+        'INSERT INTO directory_sources VALUES (?, ?, ?, ?)',
+        toHex(edition),
+        id,
+        encoding ?? null,
+        file,
+      )
+    })
+    const content = CARD.encode({
+      nonce,
+      name,
+      at,
+      records,
+      rowBytes,
+      columns,
+      combinations,
+      box,
+      edition,
+      authority,
+      params,
+    })
+    // A new subject and not an edit, so that the present audience gets it and nobody else.
+    const subject = await author.create('directory', rule, content, { standing: true })
+    store.run('DELETE FROM directory_sources WHERE directory = ? AND edition != ?', id, toHex(edition))
+    warnings.push(...(await this.#retire(id, subject)))
+    if (box.operator !== undefined && [identity.id, ...members].includes(box.operator))
+      warnings.push(
+        'You or a member runs this box, so it is not isolated. With the owner, a box can tell what members ask.',
+      )
+    const { replicas } = await publisher.publish()
+    return {
+      ...directoryCards.view(await directoryCards.find(id, { own: true })),
+      skipped,
+      warnings,
+      replicas,
+    }
+  }
+
+  /** Deletes every edition but one, with its keys. Resolves to warnings. */
+  async #retire(id: string, kept: string | undefined): Promise<string[]> {
+    const { author, directoryCards, clock } = this.#services
+    const warnings: string[] = []
+    for (const card of directoryCards.editions().filter((each) => each.id === id && each.subject !== kept)) {
+      const row = this.#editions.get(toHex(card.edition))
+      if (row?.keys && !(await this.#drop(card.box, row.keys.write)))
+        warnings.push(
+          `The box at ${card.box.address} could not be told to drop the old edition. It does so after a year unused.`,
+        )
+      this.#editions.set(toHex(card.edition), { keys: null, at: after(row, clock.now()) })
+      await author.revise(card.subject, undefined)
+    }
+    return warnings
+  }
+
+  #drop({ address }: Helper, secret: Uint8Array): Promise<boolean> {
+    const { roles, tasks } = this.#services
+    return roles.line.call(address, DROP, { secret }).then(
+      () => true,
+      (error: unknown) => (tasks.log(`dropping a directory: ${toKithError(error).message}`), false),
+    )
+  }
+
+  #source(id: string, old: Card | undefined): { file: Uint8Array; encoding: string | undefined } {
+    const sql = 'SELECT file, encoding FROM directory_sources WHERE directory = ? AND edition = ?'
+    const row =
+      old &&
+      this.#services.store.get<{ file: Uint8Array; encoding: string | null }>(sql, id, toHex(old.edition))
+    if (row) return { file: row.file, encoding: row.encoding ?? undefined }
+    throw new KithError('not-found', 'This device does not have the current table. Give its file.')
+  }
+
+  /** At most one event for each per cent. It also ends a build when the node stops. */
+  #progress(name: string): Progress {
+    const { events, tasks } = this.#services
+    let last = ''
+    return (phase, done, total) => {
+      if (tasks.stopped)
+        throw new KithError('stopped', 'Kith closed before the directory was ready. Start it again.')
+      const percent = Math.floor((100 * done) / total)
+      if (last !== (last = `${phase} ${percent}`))
+        events.announce({ type: 'directory', name, phase, percent })
+    }
+  }
+
+  #ruleOf({ subject }: Card): Rule {
+    const { audiences } = this.#services
+    const found = audiences.subjects.get(subject)
+    if (found) return audiences.ruleOf(found)
+    throw new KithError('not-found', 'This device has not caught up with the directory. Try again.')
+  }
+
+  /** Once a circle is deleted, nothing says whom its owner would leave out today. */
+  #sameAudience(old: Card): Rule {
+    const rule = this.#ruleOf(old)
+    const [deleted] = this.#services.circles.deletedExceptions(rule)
+    if (deleted === undefined) return rule
+    throw new KithError(
+      'unknown-circle',
+      `This directory left out the circle ${quoted(deleted)}, which has been deleted. Choose its audience again.`,
+    )
+  }
+
+  async #evaluate(person: PersonId, bytes: Uint8Array): Promise<Uint8Array> {
+    const { identity, audiences, circles, answers, directoryCards, directoryAuthority } = this.#services
+    const { directory, edition, request } = TOKEN_REQUEST.decode(bytes)
+    const card = directoryCards.all().find(({ id, owner }) => id === directory && owner === identity.id)
+    if (
+      !card ||
+      card.authority !== undefined ||
+      !audiences.roster.satisfies(circles.standing(this.#ruleOf(card)), person)
+    )
+      throw new KithError('refused', 'That directory is not open to you. Ask its owner.')
+    if (!equal(card.edition, edition))
+      throw new KithError('not-found', 'The directory has been replaced. Ask again.')
+    answers.charge(person, 'tokens', bytes, request.length)
+    return PARTS.encode(
+      await (await directoryAuthority.protocol(undefined)).respond(this.secretOf(card), request),
+    )
+  }
+}

@@ -1,0 +1,167 @@
+/** Lines 1 to 6 of Algorithm 1, and the counting for the rest. It blocks for seconds, so it runs on a thread. */
+import { randomFillSync } from 'node:crypto'
+import { asBuffer } from '../../../base/bytes.ts'
+import { getOrCreate } from '../../../base/collections.ts'
+import { shuffled } from '../../../base/crypto.ts'
+import { KithError } from '../../../base/errors.ts'
+import { LIMITS } from '../../../base/limits.ts'
+import { checkLength, nameKey } from '../../../base/text.ts'
+import { readTable } from '../../../base/files/table.ts'
+import { decodeText, encodingWarning } from '../../../base/files/text.ts'
+import type { Skipped } from '../views.ts'
+import { placeOf } from './clauses.ts'
+import { elementsOf, ROW_KEY_BYTES, ROW_OVERHEAD, sealRow, sharedBytes, sharedWords } from '../../../roles/directory/lookup-table.ts'
+
+export const ELEMENT_BYTES = 32
+/** So that the box does not learn the longest row's exact length. */
+const ROW_STEP = 32
+
+export interface Source {
+  directory: string
+  file: Uint8Array
+  encoding?: string | undefined
+  /** By their columns' names. */
+  combinations: string[][]
+}
+
+/** One column or combination: its distinct values, how many rows hold each, and those rows value by value. */
+export interface Index {
+  elements: Uint8Array
+  counts: Uint32Array
+  rows: Uint32Array
+}
+
+export interface Prepared {
+  columns: string[]
+  combinations: number[][]
+  records: number
+  rowBytes: number
+  sealedRows: Uint8Array
+  rowKeys: Uint8Array
+  indexes: Index[]
+  skipped: Skipped[]
+  warnings: string[]
+}
+
+function checkAmount(amount: number, most: number, what: string): void {
+  if (amount <= most) return
+  const [has, limit] = [amount, most].map((n) => n.toLocaleString('en'))
+  throw new KithError(
+    'too-large',
+    `The table has ${has} ${what}, and the limit is ${limit}. Make it smaller.`,
+  )
+}
+
+/** A query must be able to tell columns apart, so a repeated name gets a number. */
+function distinctNames(columns: string[]): string[] {
+  const taken = new Set<string>()
+  return columns.map((column) => {
+    let name = checkLength(column, LIMITS.name, "A column's name")
+    for (let copy = 2; taken.has(nameKey(name)); copy++) name = `${column} ${copy}`
+    taken.add(nameKey(name))
+    return name
+  })
+}
+
+function indexOf(directory: string, columns: string[], table: string[][], places: number[]): Index {
+  const groups = new Map<string, number[]>()
+  // Most cells repeat, so each spelling goes through `nameKey` once.
+  const bySpelling = new Map<string, number[]>()
+  const [only] = places.length === 1 ? places : []
+  table.forEach((cells, row) => {
+    // No cell has a zero in it, and no value has a line break once it has been through `nameKey`.
+    const spelling = only === undefined ? places.map((at) => cells[at]).join('\0') : (cells[only] ?? '')
+    let rows = bySpelling.get(spelling)
+    if (!rows) {
+      rows = getOrCreate(groups, spelling.split('\0').map(nameKey).join('\n'), () => [])
+      bySpelling.set(spelling, rows)
+    }
+    rows.push(row)
+  })
+  const index = {
+    elements: sharedBytes(groups.size * ELEMENT_BYTES),
+    counts: sharedWords(groups.size),
+    rows: sharedWords(table.length),
+  }
+  const elementOf = elementsOf(
+    directory,
+    places.map((at) => columns[at] ?? ''),
+  )
+  let [group, filled] = [0, 0]
+  for (const [values, rows] of groups) {
+    index.elements.set(elementOf(values.split('\n')), group * ELEMENT_BYTES)
+    index.counts[group++] = rows.length
+    // Each value has an order of its own, or a row's counter would tell where it stands among other values' rows.
+    index.rows.set(shuffled(rows), filled)
+    filled += rows.length
+  }
+  return index
+}
+
+export function prepareTable({ directory, file, encoding, combinations: declared }: Source): Prepared {
+  const decoded = decodeText(file, encoding)
+  const read = readTable(decoded.text)
+  const columns = distinctNames(read.columns)
+  const combinations = declared.map((names) =>
+    [...new Set(names.map((name) => placeOf(columns, name)))].sort((a, b) => a - b),
+  )
+  if (combinations.some(({ length }) => length < 2))
+    throw new KithError('usage', 'A combination needs at least two different columns, such as city,year.')
+  const askable = [
+    ...new Map(
+      [...columns.map((_, at) => [at]), ...combinations].map((places) => [places.join(), places]),
+    ).values(),
+  ]
+
+  const skipped = read.skipped.map(({ line, reason }) => ({ item: `line ${line}`, reason }))
+  let longest = 0
+  const table = shuffled(
+    read.rows.flatMap(({ line, cells }) => {
+      const bytes = Buffer.byteLength(JSON.stringify(cells))
+      if (bytes > LIMITS.directoryRowBytes) {
+        skipped.push({
+          item: `line ${line}`,
+          reason: `It is longer than ${LIMITS.directoryRowBytes / 1024} KiB.`,
+        })
+        return []
+      }
+      longest = Math.max(longest, bytes)
+      return [cells]
+    }),
+  )
+  if (table.length === 0)
+    throw new KithError('file', `It has no usable row under its header. ${skipped[0]?.reason ?? 'Add some.'}`)
+  const padded = Buffer.alloc(Math.ceil(longest / ROW_STEP) * ROW_STEP)
+  const rowBytes = padded.length + ROW_OVERHEAD
+  checkAmount(table.length, LIMITS.directoryRows, 'rows')
+  checkAmount(table.length * askable.length, LIMITS.directoryEntries, 'cells, with its combinations')
+  checkAmount(table.length * rowBytes, LIMITS.directoryBytes, 'bytes once every row is padded to the longest')
+
+  const [rowKeys, sealedRows] = [
+    sharedBytes(table.length * ROW_KEY_BYTES),
+    sharedBytes(table.length * rowBytes),
+  ]
+  randomFillSync(asBuffer(rowKeys))
+  table.forEach((cells, row) => {
+    // JSON may end in any number of spaces.
+    padded.fill(' ').write(JSON.stringify(cells))
+    sealedRows.set(
+      sealRow(rowKeys.subarray(row * ROW_KEY_BYTES, (row + 1) * ROW_KEY_BYTES), padded),
+      row * rowBytes,
+    )
+  })
+  const renamed = columns
+    .filter((name, at) => name !== read.columns[at])
+    .map((name) => `A repeated column is now called "${name}".`)
+  return {
+    columns,
+    combinations: askable.slice(columns.length),
+    records: table.length,
+    rowBytes,
+    sealedRows,
+    rowKeys,
+    indexes: askable.map((places) => indexOf(directory, columns, table, places)),
+    skipped,
+    warnings: [encodingWarning(decoded) ?? [], read.warnings, renamed].flat(),
+  }
+}

@@ -1,0 +1,191 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { z } from 'zod'
+import { equal, toHex } from '../../../base/bytes.ts'
+import type { Clock } from '../../../base/clock.ts'
+import { format } from '../../../base/codec.ts'
+import { hash } from '../../../base/crypto.ts'
+import { KithError } from '../../../base/errors.ts'
+import { LIMITS } from '../../../base/limits.ts'
+import type { Tasks } from '../../../base/tasks.ts'
+import { quoted } from '../../../base/text.ts'
+import type { People } from '../../../people/people.ts'
+import type { Identity } from '../../../identity/identity.ts'
+import type { Roles } from '../../../roles/roles.ts'
+import type { Asks } from '../exchange/asks.ts'
+import { parts, PARTS } from '../exchange/intersections.ts'
+import { exactly } from '../toolkit/protocol.ts'
+import { padded } from '../toolkit/transfer.ts'
+import type { Authority } from './authority.ts'
+import { LOOK_UP } from '../../../roles/directory/box.ts'
+import type { Card, Cards } from './cards.ts'
+import { clausesOf, type Clause } from './clauses.ts'
+import { probe, ROW_KEY_BYTES } from '../../../roles/directory/lookup-table.ts'
+import { TOKEN_REQUEST, type Owner } from './owner.ts'
+
+const BLINDS = format('blinds of a query', 1, z.object({ state: parts }))
+
+const SLICE = 256
+
+export interface Asking {
+  limit?: number | undefined
+  /** Fetch rows one by one, each under a new peer key, with random pauses of this mean in ms. */
+  spacing?: number | undefined
+  pull: boolean
+  wait: number
+}
+
+type Row = Record<string, string>
+
+interface Services {
+  identity: Identity
+  roles: Roles
+  people: People
+  asks: Asks
+  directoryCards: Cards
+  directoryAuthority: Authority
+  directoryOwner: Owner
+  tasks: Tasks
+  clock: Clock
+}
+
+/** Rows are copies of one blank, which is quick, and lets a column have any name, even `__proto__`. */
+export function rowMaker(columns: string[]): (cells: string[]) => Row {
+  const blank: Row = Object.fromEntries(columns.map((column) => [column, '']))
+  return (cells) => {
+    const row = { ...blank }
+    columns.forEach((column, at) => (row[column] = cells[at] as string))
+    return row
+  }
+}
+
+function cellsOf({ columns }: Card, text: string): string[] {
+  try {
+    const cells: unknown = JSON.parse(text)
+    if (
+      Array.isArray(cells) &&
+      cells.length === columns.length &&
+      cells.every((cell) => typeof cell === 'string')
+    )
+      return cells
+  } catch {
+    // Refused below, like any other row that is not a list of texts.
+  }
+  throw new KithError('malformed', 'A row of the directory is malformed. Ask its owner to update it.')
+}
+
+/** Algorithm 2, as a member runs it. */
+export class Reader {
+  readonly #services: Services
+  readonly #stopping = new AbortController()
+
+  constructor(services: Services) {
+    this.#services = services
+    services.tasks.stopping.on(() => this.#stopping.abort())
+  }
+
+  async query(directory: string, query: string, asking: Asking): Promise<Row[]> {
+    const card = await this.#services.directoryCards.find(directory, { pull: asking.pull })
+    const clauses = clausesOf(card, query)
+    const limit = Math.min(asking.limit ?? Infinity, card.records)
+    // By the row's key, so that a row which matches twice shows once, and equal rows all show.
+    const rows = new Map<string, Row>()
+    const rowOf = rowMaker(card.columns)
+    const fitting = Math.floor(LIMITS.directoryPageBytes / (ROW_KEY_BYTES + card.rowBytes))
+    const page = asking.spacing === undefined ? Math.min(fitting, LIMITS.directoryPage) : 1
+    for (const token of await this.#tokens(card, clauses, asking.wait)) {
+      for (let first = 0, more = true; more && rows.size < limit && first < card.records;) {
+        const count = Math.min(page, limit - rows.size)
+        const found = await this.#page(card, token, { first, count }, asking.spacing)
+        for (const { key, cells } of found) rows.set(key, rowOf(cells))
+        more = found.length === count
+        first += count
+      }
+    }
+    return [...rows.values()]
+  }
+
+  /** One round trip. Its slices all leave at once, so we open the first while the box finds the next (section 4.2.4). */
+  async #page(
+    card: Card,
+    token: Uint8Array,
+    { first, count }: { first: number; count: number },
+    spacing: number | undefined,
+  ): Promise<{ key: string; cells: string[] }[]> {
+    const size = ROW_KEY_BYTES + card.rowBytes
+    const slices = Array.from({ length: Math.ceil(count / SLICE) }, async (_, slice) => {
+      const asked = Math.min(SLICE, count - slice * SLICE)
+      const { probes, open } = probe(token, first + slice * SLICE, asked)
+      const found = await this.#lookUp(card, probes, spacing)
+      if (found.length % size !== 0 || found.length > asked * size)
+        throw new KithError('malformed', 'The box sent rows of the wrong size. Tell the owner.')
+      return Array.from({ length: found.length / size }, (_, index) => {
+        const { key, text } = open(index, found.subarray(index * size, (index + 1) * size))
+        return { key, cells: cellsOf(card, text) }
+      })
+    })
+    return (await Promise.all(slices)).flat()
+  }
+
+  async #lookUp(
+    { box, edition }: Card,
+    probes: Uint8Array,
+    spacing: number | undefined,
+  ): Promise<Uint8Array> {
+    const { roles, clock } = this.#services
+    if (spacing === undefined) return roles.line.call(box.address, LOOK_UP, { edition, probes })
+    // Exponential gaps, like those between unrelated queries.
+    await sleep(-spacing * Math.log(1 - clock.chance()), undefined, { signal: this.#stopping.signal })
+    return roles.anonymously((line) => line.call(box.address, LOOK_UP, { edition, probes }))
+  }
+
+  /** Step 1. */
+  async #tokens(card: Card, clauses: Clause[], wait: number): Promise<Uint8Array[]> {
+    const { identity, asks, directoryAuthority, directoryOwner } = this.#services
+    const protocol = await directoryAuthority.protocol(card.authority)
+    const elements = clauses.map(({ element }) => element)
+    if (card.owner === identity.id) return protocol.serverTokens(directoryOwner.secretOf(card), elements)
+    if (card.authority !== undefined) {
+      const signatures = await this.#signatures(card, card.authority, clauses)
+      return protocol.clientTokens(
+        card.params,
+        elements.map((element, at) => ({ element, signature: signatures[at] })),
+        [],
+        [],
+      )
+    }
+    const { id: directory, edition, owner: person } = card
+    // Padded, so that the owner cannot count the alternatives.
+    const claims = padded(elements, LIMITS.matchRates.tokens.least).map((element) => ({ element }))
+    const topic = toHex(hash('match-request', edition, ...elements))
+    const pending =
+      'owns this directory and is away, so the query is queued. Ask it again once their Kith has run.'
+    const done = await asks.ask({ person, kind: 'tokens', topic, wait, pending }, async () => {
+      const { state, request } = await protocol.request([], claims)
+      return {
+        state: BLINDS.encode({ state }),
+        request: TOKEN_REQUEST.encode({ directory, edition, request }),
+      }
+    })
+    const response = exactly(claims.length, PARTS.decode(done.answer)).slice(0, elements.length)
+    return protocol.clientTokens(
+      [],
+      claims.slice(0, elements.length),
+      BLINDS.decode(done.state).state,
+      response,
+    )
+  }
+
+  async #signatures(card: Card, authority: string, clauses: Clause[]): Promise<Uint8Array[]> {
+    const { identity, people, directoryCards, directoryAuthority } = this.#services
+    if (authority === identity.id) return directoryAuthority.sign(clauses.map(({ element }) => element))
+    const warrants = directoryCards.warrants(card)
+    return clauses.map(({ element, text }) => {
+      const signature = warrants.find((warrant) => equal(warrant.element, element))?.signature
+      if (signature) return signature
+      throw new KithError(
+        'not-authorised',
+        `${quoted(people.view(authority).name)} has not signed ${quoted(text)} for you. Ask them to authorise it.`,
+      )
+    })
+  }
+}

@@ -1,0 +1,157 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { toHex } from '../../../base/bytes.ts'
+import type { Clock } from '../../../base/clock.ts'
+import { randomBytes } from '../../../base/crypto.ts'
+import { KithError } from '../../../base/errors.ts'
+import { LIMITS, SECOND } from '../../../base/limits.ts'
+import { atMost, type Tasks } from '../../../base/tasks.ts'
+import { quoted } from '../../../base/text.ts'
+import type { Refresher } from '../../posts/refresher.ts'
+import type { People } from '../../../people/people.ts'
+import type { PersonId } from '../../../identity/id.ts'
+import type { Identity } from '../../../identity/identity.ts'
+import { peerOf } from '../../../network/address.ts'
+import type { Roles } from '../../../roles/roles.ts'
+import type { Store } from '../../../store/store.ts'
+import type { Answers } from './answers.ts'
+import { DELIVER, LETTER, openLetter, type Kind, type Letter, type Party } from './letter.ts'
+import type { Mailbox } from './mailbox.ts'
+
+/** After this long without a direct answer, the request goes to their box as well. */
+const DIRECT_MS = 4 * SECOND
+const POLL_MS = SECOND / 4
+/** Answers are longer than requests, and must fit in one message too. */
+const DIRECT_BYTES = LIMITS.roleMessageBytes / 4
+
+interface Services {
+  identity: Identity
+  store: Store
+  roles: Roles
+  people: People
+  refresher: Refresher
+  mailbox: Mailbox
+  answers: Answers
+  tasks: Tasks
+  clock: Clock
+}
+
+export interface Question {
+  person: PersonId
+  kind: Kind
+  /** Asking again under the same topic collects the answer to the earlier request. */
+  topic: string
+  /** How long to wait for an answer through the box, in ms. */
+  wait: number
+  /** What to tell the person when there is none yet, after the other's name. */
+  pending: string
+}
+
+/** `state` is what the asker needs to read the answer. */
+interface Prepared {
+  state: Uint8Array
+  request: Uint8Array
+}
+
+type Row = Prepared & { id: string; answer: Uint8Array | null }
+
+/** Asks another person's node: directly where it can be reached, and otherwise through their box. */
+export class Asks {
+  readonly #services: Services
+  readonly #running = new Map<string, Promise<{ state: Uint8Array; answer: Uint8Array }>>()
+
+  constructor(services: Services) {
+    this.#services = services
+  }
+
+  /** Fails with `pending` when the request is queued. */
+  ask(
+    question: Question,
+    prepare: () => Promise<Prepared>,
+  ): Promise<{ state: Uint8Array; answer: Uint8Array }> {
+    const topic = `${question.kind}/${question.topic}`
+    const key = `${question.person}/${topic}`
+    const asking =
+      this.#running.get(key) ??
+      this.#ask({ ...question, topic }, prepare).finally(() => this.#running.delete(key))
+    this.#running.set(key, asking)
+    return asking
+  }
+
+  async #ask(
+    question: Question,
+    prepare: () => Promise<Prepared>,
+  ): Promise<{ state: Uint8Array; answer: Uint8Array }> {
+    const { store, people, mailbox, answers, tasks, clock } = this.#services
+    const { person, kind, topic } = question
+    const name = quoted(people.view(person).name)
+    const to = mailbox.party(person)
+    if (!to)
+      throw new KithError(
+        'unknown-person',
+        `${name} is not your friend, and has not asked to be. Send an invite.`,
+      )
+    store.run('DELETE FROM match_asks WHERE at < ?', clock.now() - LIMITS.matchLifetimeMs)
+    const saved = (): Row | undefined =>
+      store.get('SELECT * FROM match_asks WHERE person = ? AND topic = ?', person, topic)
+    if (saved()) await answers.pull()
+    const queued = saved()
+    const { id, state, request } = queued ?? { id: toHex(randomBytes(16)), ...(await prepare()) }
+
+    let direct: Letter | 'held' | undefined
+    if (!queued?.answer && request.length <= DIRECT_BYTES) {
+      const calling = tasks.track(this.#call(to, mailbox.seal(to, { id, kind, body: request }), id))
+      await atMost(
+        DIRECT_MS,
+        calling.then((reply) => (direct = reply)),
+      )
+    }
+    const arrived = (): Letter | undefined => {
+      if (typeof direct === 'object') return direct
+      const answer = saved()?.answer
+      return answer ? LETTER.decode(answer) : undefined
+    }
+    if (!queued && !arrived()) {
+      const values = [person, topic, id, clock.now(), state, request]
+      await mailbox.post(to, { id, kind, body: request }, () =>
+        store.run('REPLACE INTO match_asks VALUES (?, ?, ?, ?, ?, ?, NULL)', ...values),
+      )
+    }
+    const end = performance.now() + question.wait
+    while (!arrived() && direct !== 'held' && performance.now() < end && !tasks.stopped) {
+      await sleep(POLL_MS)
+      await answers.pull()
+    }
+
+    const forget = (): number => store.run('DELETE FROM match_asks WHERE person = ? AND id = ?', person, id)
+    const letter = arrived()
+    const answer =
+      letter &&
+      (await mailbox.contents(letter).catch((error: unknown) => {
+        if (!(error instanceof KithError)) throw error
+        forget()
+        throw new KithError(error.code, `${name} did not answer this: ${error.message}`)
+      }))
+    if (!answer) throw new KithError('pending', `${name} ${question.pending}`)
+    forget()
+    return { state, answer }
+  }
+
+  /** `held` means that their node has heard us, and waits for them. */
+  async #call(to: Party, sealed: Uint8Array, id: string): Promise<Letter | 'held' | undefined> {
+    const { identity, roles, people, refresher, mailbox } = this.#services
+    // Their key file says where they listen.
+    if (mailbox.addresses(to.id).length === 0 && people.isFriend(to.id)) await refresher.pullWalls([to.id])
+    // Each device should hear the request once, and any of its addresses finds it.
+    for (const [address = ''] of Map.groupBy(mailbox.addresses(to.id), peerOf).values()) {
+      try {
+        const { from, letter } = openLetter(identity, await roles.line.call(address, DELIVER, sealed))
+        if (from.id !== to.id || !mailbox.isGenuine(from) || letter.id !== id || letter.kind) continue
+        mailbox.noteAddresses(to.id, [...new Set([address, ...letter.addresses])].slice(0, LIMITS.addresses))
+        return 'code' in letter.body && letter.body.code === 'pending' ? 'held' : letter
+      } catch {
+        // The box is the way that always works.
+      }
+    }
+    return undefined
+  }
+}

@@ -1,0 +1,64 @@
+/** A request or its answer between two people. It reads the same in a box as on a direct connection. */
+import { z } from 'zod'
+import { peerAddresses } from '../../../audience/key-file.ts'
+import { bytes32, bytesUpTo, format, instant, shortId } from '../../../base/codec.ts'
+import { derive, seal, unseal } from '../../../base/crypto.ts'
+import { sealTo, unsealAs } from '../../../base/keys.ts'
+import { LIMITS } from '../../../base/limits.ts'
+import { idOf, keyOf, type PersonId } from '../../../identity/id.ts'
+import type { Identity } from '../../../identity/identity.ts'
+import { blobRef } from '../../../network/blobs.ts'
+import { procedure } from '../../../roles/procedure.ts'
+
+export const KINDS = ['offer', 'friends', 'contacts', 'interests', 'tokens', 'authority'] as const
+export type Kind = (typeof KINDS)[number]
+/** The failures that an answer may report. Any other becomes `refused`. */
+export const REFUSALS = ['refused', 'busy', 'too-large', 'malformed', 'not-found', 'pending'] as const
+
+const letter = z.object({
+  /** The request's, in the answer too. */
+  id: shortId,
+  at: instant,
+  /** Left out in an answer. */
+  kind: z.enum(KINDS).optional(),
+  body: z.union([
+    bytesUpTo(LIMITS.matchMessageBytes),
+    blobRef,
+    z.object({ code: z.enum(REFUSALS), message: z.string().max(400) }),
+  ]),
+  addresses: peerAddresses,
+})
+export type Letter = z.infer<typeof letter>
+export const LETTER = format('matching letter', 1, letter)
+
+const sealed = bytesUpTo(LIMITS.roleMessageBytes)
+const COVER = format('cover of a letter', 1, z.object({ from: bytes32, agreement: bytes32, sealed }))
+export const DELIVER = procedure('person', 'match', sealed, sealed)
+
+/** A person, with their X25519 key. */
+export interface Party {
+  id: PersonId
+  agreement: Uint8Array
+}
+
+/** The secret of the one channel to which all of a person's letters go. Their invites tell it; their id does not. */
+export const inboxOf = ({ id, agreement }: Party): Uint8Array => derive(agreement, 'match-inbox', keyOf(id))
+
+const pairKey = (own: Identity, other: Uint8Array, from: PersonId, to: PersonId): Uint8Array =>
+  derive(own.agreer.agree(other), 'match-pair', keyOf(from), keyOf(to))
+
+/** The inner seal shows the recipient who wrote it. The outer one hides that from others who know the inbox. */
+export function sealLetter(own: Identity, to: Party, content: Letter): Uint8Array {
+  const inner = seal(pairKey(own, to.agreement, own.id, to.id), LETTER.encode(content))
+  return sealTo(
+    to.agreement,
+    COVER.encode({ from: keyOf(own.id), agreement: own.agreer.publicKey, sealed: inner }),
+  )
+}
+
+/** Proves only that the writer holds `from.agreement`. The caller checks that this key is that person's. */
+export function openLetter(own: Identity, bytes: Uint8Array): { from: Party; letter: Letter } {
+  const cover = COVER.decode(unsealAs(own.agreer, bytes))
+  const from = { id: idOf(cover.from), agreement: cover.agreement }
+  return { from, letter: LETTER.decode(unseal(pairKey(own, from.agreement, from.id, own.id), cover.sealed)) }
+}

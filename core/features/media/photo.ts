@@ -1,0 +1,43 @@
+import { asBuffer } from '../../base/bytes.ts'
+import { workerFile, workers } from '../../base/workers.ts'
+import type { PHOTO_TYPES } from '../../spaces/attachment.ts'
+import type { Steps } from './photo-worker.ts'
+
+const SIGNATURES = {
+  jpeg: /^\xff\xd8\xff/,
+  png: /^\x89PNG\r\n/,
+  gif: /^GIF8[79]a/,
+  webp: /^RIFF.{4}WEBP/s,
+  tiff: /^(II[*+]\0|MM\0[*+])/,
+  heif: /^.{4}ftyp(avi[fs]|hei[cmsx]|hev[cx]|m[is]f1)/s,
+  jxl: /^(\xff\n|.{4}JXL )/s,
+}
+export type PhotoFormat = keyof typeof SIGNATURES
+
+export interface PhotoJob {
+  data: Uint8Array
+  format: PhotoFormat
+  /** The longest side of the result, in pixels. */
+  edge: number
+}
+
+export interface Photo {
+  data: Uint8Array
+  type: (typeof PHOTO_TYPES)[number]
+  width: number
+  height: number
+}
+
+/** By the bytes and not the name, so that a photo called `scan.dat` loses its location too. */
+export function photoFormat(data: Uint8Array): PhotoFormat | undefined {
+  const start = asBuffer(data).toString('latin1', 0, 16)
+  return (Object.keys(SIGNATURES) as PhotoFormat[]).find((format) => SIGNATURES[format].test(start))
+}
+
+/** One thread for the whole process, because a large photo takes much memory. */
+const compute = workers<Steps>(workerFile('photo', import.meta.url), 1)
+
+/** Upright, no larger than `edge`, and without any metadata. `undefined` when it cannot be read. */
+export function cleanPhoto(job: PhotoJob): Promise<Photo | undefined> {
+  return compute('clean', job)
+}

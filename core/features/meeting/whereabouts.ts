@@ -1,0 +1,86 @@
+import type { Audiences } from '../../audience/audiences.ts'
+import type { Keyring } from '../../audience/keyring.ts'
+import type { RestorePoints } from '../../audience/restore-points.ts'
+import type { Clock } from '../../base/clock.ts'
+import { DAY } from '../../base/limits.ts'
+import { coalesced, type Tasks } from '../../base/tasks.ts'
+import { MOST_PEERS } from '../../identity/kit.ts'
+import { peerOf } from '../../network/address.ts'
+import { introductions } from '../../network/invitation.ts'
+import type { Network } from '../../network/network.ts'
+import type { Store } from '../../store/store.ts'
+import type { Publisher } from '../../spaces/wall/publisher.ts'
+
+interface Services {
+  store: Store
+  network: Network
+  audiences: Audiences
+  keyring: Keyring
+  restorePoints: RestorePoints
+  publisher: Publisher
+  tasks: Tasks
+  clock: Clock
+}
+
+/** Friends tell each other, in their key files, where their devices are and which always-on nodes they use. */
+export class Whereabouts {
+  /** Tells friends of an always-on node that is new. What we leave there reaches only those who know of it. */
+  readonly tellNews = coalesced(() => this.#tellNews())
+  readonly #services: Services
+  #staying = false
+
+  constructor(services: Services) {
+    const { network, keyring, tasks } = (this.#services = services)
+    keyring.introduced.on(({ addresses, keep }) => {
+      const isNews = (address: string): boolean =>
+        peerOf(address) !== keep?.peer && !network.book.of(peerOf(address)).map(String).includes(address)
+      const nodes = this.#staying ? network.book.usable(addresses).map(String).filter(isNews) : []
+      network.book.remember(addresses, 'hearsay')
+      if (nodes.length > 0) tasks.run("joining a friend's node", () => network.joiner.join(nodes))
+    })
+  }
+
+  /** For a long-running node, which acts on news at once and not at its next start. */
+  watch(): void {
+    const { network, tasks } = this.#services
+    this.#staying = true
+    network.book.adopted.on(() => tasks.run('telling friends of a node', this.tellNews))
+  }
+
+  /** Keeps with the account a few peers to ask, because the node's own database is only a cache. */
+  notePeers(): void {
+    const { store, network } = this.#services
+    const peers = introductions(network, MOST_PEERS).sort().join(' ')
+    if (peers && peers !== store.setting('peers')) store.setSetting('peers', peers)
+  }
+
+  /** Dials the peers that were noted, if the node has lost its address book. */
+  async recallPeers(): Promise<void> {
+    const { store, network } = this.#services
+    const peers = store.setting('peers')
+    if (peers && network.book.isEmpty) await network.meet(peers.split(' '))
+  }
+
+  /** Our own addresses change with every café, and rewriting all key files is costly. So it is once a day at most. */
+  async tellAddresses(): Promise<void> {
+    const { store, network, audiences, restorePoints, publisher, clock } = this.#services
+    const addresses = network.reach.ownAddresses().join(' ')
+    // Friendships from before there were restore points get theirs here.
+    const assigned = store.transaction(() =>
+      audiences.roster.members('friends').filter((person) => restorePoints.assign(person)),
+    )
+    const isRecent = Math.abs(clock.now() - Number(store.setting('readdressed'))) < DAY
+    if (assigned.length === 0 && (isRecent || addresses === store.setting('announced-addresses'))) return
+    await publisher.readdress()
+    store.setSetting('announced-addresses', addresses)
+    store.setSetting('readdressed', String(clock.now()))
+  }
+
+  async #tellNews(): Promise<void> {
+    const { store, network, audiences, publisher } = this.#services
+    const [nodes, told] = [network.book.alwaysOn(), store.setting('announced-nodes')?.split(' ') ?? []]
+    if (nodes.every((peer) => told.includes(peer))) return
+    if (audiences.roster.members('friends').length > 0) await publisher.readdress({ urgent: true })
+    store.setSetting('announced-nodes', nodes.join(' '))
+  }
+}

@@ -1,0 +1,74 @@
+import type { Published } from '../../base/route.ts'
+import type { Skipped } from './source.ts'
+
+interface Counts {
+  /** Which network the download is from. */
+  source: string
+  /** Posts that were for fewer than everyone, and so go to `me` whatever audience is chosen. */
+  limited: number
+  /** Posts that an earlier import has brought in. */
+  already: number
+  skipped: Skipped[]
+}
+
+export interface ImportPreview extends Counts {
+  posts: number
+  files: number
+  newest: { time: string; text: string }[]
+}
+
+export interface ImportResult extends Counts, Published {
+  imported: number
+}
+
+export interface ExportResult {
+  posts: number
+  messages: number
+  files: number
+  /** Files that no peer had just now. */
+  skipped: Skipped[]
+}
+
+export interface ExportedFile {
+  /** Relative to the export's folder. */
+  file: string
+  type: string
+  name: string | null
+  alt: string
+  photo: boolean
+}
+
+interface Said {
+  author: { id: string; name: string }
+  time: string
+  text: string
+}
+
+/** The contents of `kith.json`. */
+export interface Exported {
+  format: string
+  version: number
+  id: string
+  name: string
+  picture: ExportedFile | null
+  fields: { label: string; value: string; audience: string | null }[]
+  people: {
+    id: string
+    name: string
+    relation: string
+    circles: string[]
+    nickname: string | null
+    muted: boolean
+    blocked: boolean
+  }[]
+  posts: (Omit<Said, 'author'> & {
+    id: string
+    warning: string | null
+    audience: string
+    attachments: ExportedFile[]
+    comments: Said[]
+  })[]
+  /** What you said under other people's posts. */
+  comments: { post: string; time: string; text: string }[]
+  conversations: { with: Said['author']; messages: (Said & { attachments: ExportedFile[] })[] }[]
+}

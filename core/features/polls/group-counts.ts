@@ -1,0 +1,330 @@
+/** A group's trends and reports. Both are CR-PDA with a threshold, and the administrator is their issuer. */
+import { z } from 'zod'
+import { asBuffer, fromHex, toHex, utf8 } from '../../base/bytes.ts'
+import { iso, type Clock } from '../../base/clock.ts'
+import { instant } from '../../base/codec.ts'
+import { KithError } from '../../base/errors.ts'
+import type { Events } from '../../base/events.ts'
+import { HOUR, SECOND } from '../../base/limits.ts'
+import type { Published } from '../../base/route.ts'
+import { atMost, coalesced, type Tasks } from '../../base/tasks.ts'
+import { quoted } from '../../base/text.ts'
+import { POST } from '../posts/post.ts'
+import type { Posts } from '../posts/posts.ts'
+import type { Admin } from '../groups/admin.ts'
+import type { GroupId } from '../../spaces/group/card.ts'
+import type { Enclave } from '../../spaces/group/enclave.ts'
+import type { Entries } from '../../spaces/group/entries.ts'
+import type { Groups } from '../groups/groups.ts'
+import type { Headers } from '../../spaces/group/headers.ts'
+import type { Memberships } from '../../spaces/group/memberships.ts'
+import type { Identity } from '../../identity/identity.ts'
+import { after, latest, type Vault, type VaultTable } from '../../identity/vault.ts'
+import type { Helper, Helpers } from '../helpers/helpers.ts'
+import type { Store } from '../../store/store.ts'
+import type { Errand, Outbox } from './outbox.ts'
+import {
+  bindingOf,
+  nextStart,
+  readRound,
+  termsOf,
+  withRound,
+  type Kind,
+  type Round,
+  type Slot,
+} from './rounds.ts'
+import { sizeOf } from '../../roles/tally/rules.ts'
+import type { Tallies } from './tallies.ts'
+import { idOfTally, type Terms } from '../../roles/tally/terms.ts'
+import { topicsIn } from './topics.ts'
+import type { CountView, GroupCountsView, ReportView, TrendView } from './views.ts'
+
+/** A server that is away must not hold up everything else for longer. */
+const PATIENCE_MS = 8 * SECOND
+const consent = z.object({ shares: z.boolean(), at: instant })
+
+export interface Plan {
+  proxy?: string | undefined
+  counter?: string | undefined
+  threshold: number
+  /** The length of a period of trends. */
+  hours: number
+}
+
+type Count = Errand & { round: Round }
+
+const dismissal = (terms: Terms, post: string): string => `dismissed/${idOfTally(terms)}/${post}`
+
+interface Services {
+  identity: Identity
+  store: Store
+  vault: Vault
+  posts: Posts
+  memberships: Memberships
+  groups: Groups
+  groupHeaders: Headers
+  groupEntries: Entries
+  groupAdmin: Admin
+  groupEnclave: Enclave
+  helpers: Helpers
+  tallies: Tallies
+  tallyOutbox: Outbox
+  events: Events
+  tasks: Tasks
+  clock: Clock
+}
+
+export class GroupCounts {
+  readonly #services: Services
+  readonly #consents: VaultTable<z.infer<typeof consent>>
+  readonly #attend = coalesced(() => this.#attendToAll())
+
+  constructor(services: Services) {
+    this.#services = services
+    this.#consents = services.vault.table('consent to trends', consent, latest)
+    this.#consents.changed.on(() => services.events.changed('tallies'))
+    services.groupHeaders.changed.on(() => services.events.changed('tallies'))
+    services.groupEntries.preparing.on(({ group, wait }) => {
+      if (services.memberships.administers(group)) wait(this.#patiently(this.#keepRolls(group)))
+    })
+  }
+
+  /** Starts the periods that are due, and sends the likes, votes and reports that wait. */
+  attend(): Promise<void> {
+    return this.#patiently(this.#attend())
+  }
+
+  view(group: GroupId): GroupCountsView {
+    const view = (kind: Kind): CountView | null => {
+      const round = this.#find(group, kind)?.round
+      if (!round) return null
+      return {
+        threshold: round.threshold,
+        proxy: this.#services.helpers.view(round.proxy),
+        counter: this.#services.helpers.view(round.counter),
+        ends: round.ends ? iso(round.ends) : null,
+      }
+    }
+    return {
+      trends: view('trends'),
+      reports: view('reports'),
+      sharesLikes: this.#consents.get(group)?.shares ?? false,
+    }
+  }
+
+  /** Starts a count afresh, or with no plan switches it off. A period of trends that is under way ends. */
+  async set(group: GroupId, kind: Kind, plan: Plan | undefined): Promise<Published> {
+    const { identity, helpers, clock } = this.#services
+    this.#requireKeys(group)
+    if (!plan) return this.#replace(group, kind, undefined)
+    const [proxy, counter] = (await helpers.choose([
+      { role: 'proxy', address: plan.proxy },
+      { role: 'counter', address: plan.counter },
+    ])) as [Helper, Helper]
+    if (proxy.operator === identity.id || counter.operator === identity.id)
+      throw new KithError(
+        'same-helper',
+        `The administrator cannot be the proxy or the counter, and could then learn more than the ${kind}. Choose other people's nodes.`,
+      )
+    const length = kind === 'trends' ? plan.hours * HOUR : 0
+    const round = await this.#open(
+      group,
+      kind,
+      { proxy, counter, threshold: plan.threshold },
+      clock.now(),
+      length,
+    )
+    return this.#replace(group, kind, round)
+  }
+
+  /** The next period is opened first, so that this one goes on if a server is away. */
+  async nextPeriod(group: GroupId): Promise<Published> {
+    this.#requireKeys(group)
+    const { round } = this.#require(group, 'trends')
+    const starts = nextStart(round, this.#services.clock.now())
+    return this.#replace(
+      group,
+      'trends',
+      await this.#open(group, 'trends', round, starts, round.ends - round.starts),
+    )
+  }
+
+  async shareLikes(group: GroupId, shares: boolean): Promise<void> {
+    const { store, clock } = this.#services
+    const count = shares ? this.#require(group, 'trends') : this.#find(group, 'trends')
+    store.durably(() => {
+      this.#consents.set(group, { shares, at: after(this.#consents.get(group), clock.now()) })
+      if (count && !shares)
+        store.run("DELETE FROM tally_outbox WHERE tally = ? AND state = 'waiting'", idOfTally(count.terms))
+    })
+    await this.attend()
+  }
+
+  /** Those of the last period that ended. */
+  async trends(group: GroupId, pull: boolean): Promise<TrendView[]> {
+    const { tallies, clock } = this.#services
+    if (pull) await this.attend()
+    const current = this.#find(group, 'trends')
+    const count = current && current.round.ends <= clock.now() ? current : this.#find(group, 'past')
+    if (!count) return []
+    if (pull) await tallies.pull(count.terms)
+    return this.#released(count).map(({ key, count }) => ({ key: asBuffer(key).toString(), count }))
+  }
+
+  async report(post: string): Promise<void> {
+    const { posts, groups, groupEntries, tallyOutbox } = this.#services
+    const { id, group_id: group } = posts.find(post)
+    if (!group)
+      throw new KithError(
+        'usage',
+        'Only a post in a group can be reported. You can mute or block its author.',
+      )
+    await groups.pullOne(group)
+    groupEntries.requireMember(group)
+    await tallyOutbox.deliver(this.#require(group, 'reports'), { key: fromHex(id), value: 0 }, 'report')
+  }
+
+  /** Posts that have since been removed or dismissed are left out. */
+  async reports(group: GroupId, pull: boolean): Promise<ReportView[]> {
+    const { store, groupAdmin, tallies } = this.#services
+    groupAdmin.require(group)
+    const { terms, round } = this.#require(group, 'reports')
+    if (pull) await tallies.pull(terms)
+    return this.#released({ terms, round }).flatMap(({ key, count }) => {
+      const post = toHex(key)
+      const [content] = store.column<Uint8Array | null>(
+        'SELECT content FROM posts WHERE id = ? AND group_id = ?',
+        post,
+        group,
+      )
+      const isStruck = store.number('SELECT 1 FROM group_struck WHERE group_id = ? AND post = ?', group, post)
+      const isDismissed = count <= Number(store.setting(dismissal(terms, post)))
+      if (key.length !== 16 || content === null || isStruck || isDismissed) return []
+      return [{ post, count, text: content ? POST.decode(content).text : null }]
+    })
+  }
+
+  /** On this device, until another member reports it. */
+  async dismiss(group: GroupId, given: string): Promise<void> {
+    const { store, events } = this.#services
+    const [report, other] = (await this.reports(group, false)).filter(({ post }) => post.startsWith(given))
+    if (!report || other)
+      throw new KithError(
+        'not-found',
+        `${quoted(given)} is not one reported post. List the reports for their ids.`,
+      )
+    store.setSetting(dismissal(this.#require(group, 'reports').terms, report.post), String(report.count))
+    events.changed('tallies')
+  }
+
+  #released({ terms, round }: Pick<Count, 'terms' | 'round'>): { key: Uint8Array; count: number }[] {
+    const rows = this.#services.tallies.known(terms).rows.map((row) => ({ key: row.key, count: sizeOf(row) }))
+    return rows.filter(({ count }) => count >= round.threshold)
+  }
+
+  #find(group: GroupId, slot: Slot): Count | undefined {
+    const header = this.#services.groupHeaders.find(group)?.header
+    const round = header && readRound(header, slot)
+    if (!round) return undefined
+    const card = this.#services.memberships.card(group)
+    const terms = termsOf(group, card, slot === 'past' ? 'trends' : slot, round)
+    return terms && { round, terms, agreement: card.agreement }
+  }
+
+  #require(group: GroupId, kind: Kind): Count {
+    const count = this.#find(group, kind)
+    if (count) return count
+    throw new KithError(
+      'not-found',
+      `That group does not count ${kind}. Its administrator can switch them on.`,
+    )
+  }
+
+  /** Before any server is told anything: a count must not be closed by a device that cannot announce the next. */
+  #requireKeys(group: GroupId): void {
+    const { groups, groupAdmin, groupEnclave } = this.#services
+    groupAdmin.require(group)
+    groupEnclave.require(group, groups.header(group))
+  }
+
+  async #open(
+    group: GroupId,
+    kind: Kind,
+    plan: Pick<Round, 'proxy' | 'counter' | 'threshold'>,
+    from: number,
+    length: number,
+  ): Promise<Round> {
+    const { memberships, tallies } = this.#services
+    const card = memberships.card(group)
+    const starts = Math.max(from, (this.#find(group, kind)?.round.starts ?? 0) + 1)
+    const steward = toHex(tallies.steward(bindingOf(group, card, kind, starts)).publicKey)
+    const round = { ...plan, steward, starts, ends: length && starts + length }
+    await this.#enrol(group, termsOf(group, card, kind, round) as Terms)
+    return round
+  }
+
+  async #replace(group: GroupId, kind: Kind, round: Round | undefined): Promise<Published> {
+    const { groups, groupAdmin, tallies } = this.#services
+    const old = this.#find(group, kind)
+    // Servers that are gone for good must not keep a group from choosing others.
+    if (old) await this.#patiently(tallies.close(old.terms))
+    const helpers = withRound(groups.header(group).helpers, kind, round)
+    return groupAdmin.setHelpers(
+      group,
+      kind === 'trends' ? withRound(helpers, 'past', round && old?.round) : helpers,
+    )
+  }
+
+  /** A member keeps their pseudonym when the roll changes, so leaving and joining again earns no second voice. */
+  async #enrol(group: GroupId, terms: Terms): Promise<void> {
+    const { store, groups, tallies } = this.#services
+    const { epoch, members, sequence } = groups.header(group)
+    const [setting, state] = [`roll/${idOfTally(terms)}`, `${epoch} ${members}`]
+    if (store.setting(setting) === state) return
+    await tallies.issue(terms, await groups.members(group), sequence)
+    store.setSetting(setting, state)
+  }
+
+  async #keepRolls(group: GroupId): Promise<void> {
+    const counts = [this.#find(group, 'trends'), this.#find(group, 'reports')]
+    await Promise.all(counts.flatMap((count) => (count ? this.#enrol(group, count.terms) : [])))
+  }
+
+  async #attendToAll(): Promise<void> {
+    const { memberships, tallyOutbox } = this.#services
+    for (const group of memberships.ids())
+      await this.#attendTo(group).catch((error: unknown) => this.#note(error))
+    await tallyOutbox.flush()
+  }
+
+  async #attendTo(group: GroupId): Promise<void> {
+    const { memberships, groups, groupEnclave, clock } = this.#services
+    const isOver = (): boolean => (this.#find(group, 'trends')?.round.ends ?? Infinity) <= clock.now()
+    if (isOver() && memberships.administers(group) && groupEnclave.has(group, groups.header(group)))
+      await this.nextPeriod(group)
+    if (!isOver() && this.#consents.get(group)?.shares) this.#offerLikes(group)
+  }
+
+  #offerLikes(group: GroupId): void {
+    const { identity, store, groups, tallyOutbox } = this.#services
+    const count = this.#find(group, 'trends')
+    if (!count || !groups.view(group).member) return
+    const liked = store.column<Uint8Array>(
+      `SELECT content FROM posts JOIN reactions ON post = id AND target = '' AND reactions.author = ?
+       WHERE group_id = ? AND content NOT NULL AND emoji NOT NULL AND turn >= ?`,
+      ...[identity.id, group, count.round.starts],
+    )
+    for (const topic of liked.flatMap((content) => topicsIn(POST.decode(content).text)))
+      tallyOutbox.put(count, { key: utf8(topic), value: 0 })
+  }
+
+  #patiently(work: Promise<void>): Promise<void> {
+    return atMost(PATIENCE_MS, this.#services.tasks.track(work.catch((error: unknown) => this.#note(error))))
+  }
+
+  /** It is tried again at the next pull. */
+  #note(error: unknown): void {
+    const { tasks } = this.#services
+    if (!tasks.stopped) tasks.log(`keeping a group's counts: ${(error as Error).message}`)
+  }
+}

@@ -1,0 +1,156 @@
+/** Our own submissions. Each is on disk before it is sent, and is sent again unchanged until the proxy has answered, or has been away for a month. */
+import pLimit from 'p-limit'
+import { z } from 'zod'
+import { Backoff } from '../../base/backoff.ts'
+import type { Clock } from '../../base/clock.ts'
+import { bytes32, format } from '../../base/codec.ts'
+import { batches, getOrCreate } from '../../base/collections.ts'
+import { KithError, type ErrorCode } from '../../base/errors.ts'
+import type { Events } from '../../base/events.ts'
+import { HOUR, LIMITS, SECOND } from '../../base/limits.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Network } from '../../network/network.ts'
+import type { Line } from '../../roles/line.ts'
+import type { Roles } from '../../roles/roles.ts'
+import type { Store } from '../../store/store.ts'
+import { TallyClient } from '../../roles/tally/client.ts'
+import type { Observation } from '../../roles/tally/protocol.ts'
+import { idOfTally, terms } from '../../roles/tally/terms.ts'
+import { submission } from '../../roles/tally/wire.ts'
+import { compute } from '../../roles/tally/workers.ts'
+
+/** `agreement` is the issuer's key. */
+const errand = z.object({ terms, agreement: bytes32 })
+export type Errand = z.infer<typeof errand>
+const ERRAND = format('waiting submission', 1, errand)
+const SUBMISSION = format('submission', 1, submission)
+/** Asking again would change nothing. Anything else may pass. */
+const FINAL: ErrorCode[] = ['already-voted', 'not-eligible', 'tally-closed', 'not-found']
+
+/** `sent` is accepted in the background, and `told` once the person has heard so. `unreachable` has been given up. */
+export type State = 'waiting' | 'sent' | 'told' | ErrorCode
+type Row = Observation & { state: State; errand: Uint8Array; submission: Uint8Array | null }
+
+interface Services {
+  identity: Identity
+  store: Store
+  roles: Roles
+  network: Network
+  events: Events
+  clock: Clock
+}
+
+export class Outbox {
+  readonly #services: Services
+  readonly #inTurn = pLimit(1)
+  readonly #retries = new Map<string, Backoff>()
+
+  constructor(services: Services) {
+    this.#services = services
+    // The node that has come may be the proxy, or know the way to it.
+    services.network.routing.arrived.on(() => this.#retries.clear())
+  }
+
+  find(tally: string, key: Uint8Array): Pick<Row, 'value' | 'state'> | undefined {
+    return this.#services.store.get(
+      'SELECT value, state FROM tally_outbox WHERE tally = ? AND key = ?',
+      tally,
+      key,
+    )
+  }
+
+  /** A key is submitted once. Only someone who was not yet on the roll, or never got through, may try again. */
+  put(to: Errand, { key, value }: Observation): void {
+    const { store, network, events } = this.#services
+    const tally = idOfTally(to.terms)
+    const before = this.find(tally, key)
+    if (before && before.state !== 'not-eligible' && before.state !== 'unreachable') return
+    const sql = "REPLACE INTO tally_outbox VALUES (?, ?, ?, 'waiting', ?, NULL, ?)"
+    store.durably(() => store.run(sql, tally, key, value, ERRAND.encode(to), network.time.steady()))
+    this.#retries.delete(tally)
+    events.changed('tallies')
+  }
+
+  /** For someone who is waiting to hear: fails with the proxy's refusal, or with `pending`. */
+  async deliver(to: Errand, observation: Observation, what: string): Promise<{ held: boolean }> {
+    const tally = idOfTally(to.terms)
+    this.put(to, observation)
+    const held = await this.#send(tally).catch((cause: unknown) => {
+      if (!(cause instanceof KithError) || FINAL.includes(cause.code)) throw cause
+      const message = `Your ${what} is saved here, and goes out by itself when the proxy takes it. ${cause.message}`
+      throw new KithError('pending', message, { cause })
+    })
+    const { state } = this.find(tally, observation.key) ?? {}
+    if (state !== 'sent' && state !== 'told')
+      throw new KithError(state as ErrorCode, `The proxy has refused your ${what} (${state}).`)
+    this.#mark(tally, observation.key, 'told')
+    return { held }
+  }
+
+  /** What cannot be sent now is tried ever more seldom. */
+  async flush(): Promise<void> {
+    const { store, network, events, clock } = this.#services
+    const now = network.time.steady()
+    const isDue = (tally: string): boolean =>
+      getOrCreate(this.#retries, tally, () => new Backoff(clock, 10 * SECOND, HOUR)).take()
+    const sql = "SELECT DISTINCT tally FROM tally_outbox WHERE state = 'waiting'"
+    const due = store.column<string>(sql).filter(isDue)
+    await Promise.allSettled(due.map((tally) => this.#send(tally)))
+    if (due.length === 0) return
+    store.run("UPDATE tally_outbox SET since = ? WHERE state = 'waiting' AND since IS NULL", now)
+    const giveUp =
+      "UPDATE tally_outbox SET state = 'unreachable', submission = NULL WHERE state = 'waiting' AND since < ?"
+    if (store.run(giveUp, now - LIMITS.tallyPatienceMs) > 0) events.changed('tallies')
+  }
+
+  #send(tally: string): Promise<boolean> {
+    const { store, roles, events } = this.#services
+    return this.#inTurn(async () => {
+      const waiting = store.all<Row>(
+        "SELECT * FROM tally_outbox WHERE tally = ? AND state = 'waiting'",
+        tally,
+      )
+      let held = false
+      for (const rows of batches(waiting, LIMITS.tallySubmissionsAtOnce)) {
+        const settle = (state: State): void => {
+          store.durably(() => rows.forEach(({ key }) => this.#mark(tally, key, state)))
+          events.changed('tallies')
+        }
+        try {
+          // Under this device's own peer key, the pseudonym would hide nothing.
+          held = await roles.anonymously((line) => this.#submit(line, rows))
+          settle('sent')
+        } catch (error) {
+          if (error instanceof KithError && FINAL.includes(error.code)) settle(error.code)
+          throw error
+        }
+      }
+      return held
+    })
+  }
+
+  async #submit(line: Line, rows: Row[]): Promise<boolean> {
+    const { identity, store } = this.#services
+    const { terms, agreement } = ERRAND.decode((rows[0] as Row).errand)
+    const client = new TallyClient(line, terms)
+    const unmade = rows.filter((row) => !row.submission)
+    if (unmade.length > 0) {
+      const credential = { seed: identity.signingSeed, shared: identity.agreer.agree(agreement) }
+      const keys = await client.keys(await compute('pseudonym', client.id, credential))
+      const made = await compute('submitAs', terms, keys, credential, unmade)
+      const sql = 'UPDATE tally_outbox SET submission = ? WHERE tally = ? AND key = ?'
+      store.durably(() =>
+        made.forEach((each, n) => {
+          const row = unmade[n] as Row
+          store.run(sql, (row.submission = SUBMISSION.encode(each)), client.id, row.key)
+        }),
+      )
+    }
+    return (await client.submit(rows.map((row) => SUBMISSION.decode(row.submission as Uint8Array)))).held
+  }
+
+  #mark(tally: string, key: Uint8Array, state: State): void {
+    const sql = 'UPDATE tally_outbox SET state = ?, submission = NULL WHERE tally = ? AND key = ?'
+    this.#services.store.run(sql, state, tally, key)
+  }
+}

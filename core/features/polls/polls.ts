@@ -1,0 +1,323 @@
+/** Polls: a post whose readers each have one secret vote. */
+import type { Audiences } from '../../audience/audiences.ts'
+import { isAtom } from '../../audience/rule.ts'
+import { fromHex, utf8 } from '../../base/bytes.ts'
+import { iso, type Clock } from '../../base/clock.ts'
+import { hash, KEY_BYTES, randomBytes } from '../../base/crypto.ts'
+import { KithError, unlessRefused } from '../../base/errors.ts'
+import { HOUR, LIMITS } from '../../base/limits.ts'
+import type { Published } from '../../base/route.ts'
+import type { Tasks } from '../../base/tasks.ts'
+import { checkLength, checkText, nameKey, quoted } from '../../base/text.ts'
+import { POST, POST_KIND } from '../posts/post.ts'
+import type { PostRow, Posts } from '../posts/posts.ts'
+import type { Refresher } from '../posts/refresher.ts'
+import type { Circles } from '../../people/circles.ts'
+import type { Entries } from '../../spaces/group/entries.ts'
+import type { Groups } from '../groups/groups.ts'
+import type { Headers } from '../../spaces/group/headers.ts'
+import { postId, type GroupPosts } from '../../spaces/group/items.ts'
+import type { Friendships } from '../../identity/friendships.ts'
+import { keyOf } from '../../identity/id.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Helper, Helpers } from '../helpers/helpers.ts'
+import type { Store } from '../../store/store.ts'
+import type { Author } from '../../spaces/wall/author.ts'
+import { subjectId } from '../../spaces/wall/body.ts'
+import type { Publisher } from '../../spaces/wall/publisher.ts'
+import type { Outbox } from './outbox.ts'
+import type { Poll } from '../posts/poll.ts'
+import { Rolls } from './rolls.ts'
+import type { Participant, Tallies } from './tallies.ts'
+import { idOfTally, terms as validTerms, type Terms } from '../../roles/tally/terms.ts'
+import type { PollView } from './views.ts'
+
+const SCORES = ['1', '2', '3', '4', '5']
+const NO_KEY = new Uint8Array()
+
+export interface PollDraft {
+  question: string
+  options: string[]
+  rating: boolean
+  to: string
+  group?: string | undefined
+  proxies: string[]
+  mixers: string[]
+  counters: string[]
+  threshold: number
+  hours?: number | undefined
+}
+
+interface Services {
+  identity: Identity
+  store: Store
+  audiences: Audiences
+  friendships: Friendships
+  circles: Circles
+  author: Author
+  publisher: Publisher
+  posts: Posts
+  refresher: Refresher
+  groups: Groups
+  groupHeaders: Headers
+  groupEntries: Entries
+  groupPosts: GroupPosts
+  helpers: Helpers
+  tallies: Tallies
+  tallyOutbox: Outbox
+  tasks: Tasks
+  clock: Clock
+}
+
+type Subject = Pick<PostRow, 'id' | 'author' | 'seed'>
+type Asked = Pick<Poll, 'options' | 'rating' | 'agreement'>
+type Found = PostRow & { question: string; poll: Poll; terms: Terms }
+interface Venue {
+  id: string
+  voters: Participant[]
+  post(content: Uint8Array): Promise<Published>
+}
+
+/** Each reader works this out from the post that they opened, so a copy in another post names another tally. */
+function bindingOf(
+  { id, author, seed }: Subject,
+  question: string,
+  { options, rating, agreement }: Asked,
+): Uint8Array {
+  const words = [question, ...options].map(utf8)
+  return hash(
+    'tally-poll',
+    keyOf(author),
+    fromHex(id),
+    seed,
+    agreement,
+    Uint8Array.of(Number(rating)),
+    ...words,
+  )
+}
+
+function termsOf(binding: Uint8Array, { steward, stages, options, quorum, ends }: Poll): Terms {
+  const addresses = stages.map((stage) => stage.map(({ address }) => address))
+  const fixed = { keys: { type: 'value' }, restricted: false }
+  const { data } = validTerms.safeParse({
+    binding,
+    steward,
+    stages: addresses,
+    domain: options.length,
+    quorum,
+    ends,
+    ...fixed,
+  })
+  if (data) return data
+  throw new KithError(
+    'same-helper',
+    'A poll needs a proxy and a counter that must not collude, and no node in two places.',
+  )
+}
+
+function optionsOf({ options, rating }: PollDraft): string[] {
+  if (rating && options.length > 0)
+    throw new KithError('usage', 'A rating has no options. Give one or the other.')
+  if (rating) return SCORES
+  if (options.length < 2 || options.length > LIMITS.pollOptions)
+    throw new KithError(
+      'usage',
+      `A poll has from 2 to ${LIMITS.pollOptions} options, and this has ${options.length}.`,
+    )
+  return options.map((option, index) => {
+    if (option.trim() === '')
+      throw new KithError('usage', `Option ${index + 1} is empty. Write something in it.`)
+    if (options.findIndex((other) => nameKey(other) === nameKey(option)) < index)
+      throw new KithError('usage', `The option ${quoted(option)} is there twice. Remove one.`)
+    return checkLength(option.toWellFormed(), LIMITS.pollOptionText, 'An option')
+  })
+}
+
+export class Polls {
+  readonly #services: Services
+  readonly #rolls: Rolls
+
+  constructor(services: Services) {
+    this.#services = services
+    this.#rolls = new Rolls(services, (id) => this.#read(id).terms)
+  }
+
+  /** The servers are ready before the post exists, so nobody sees a poll that they cannot vote in. */
+  async create(draft: PollDraft): Promise<PollView & Published & { eligible: number }> {
+    const { identity, tallies, clock } = this.#services
+    const text = checkText(draft.question.toWellFormed(), LIMITS.postText, 'The question')
+    const asked = { options: optionsOf(draft), rating: draft.rating, agreement: identity.agreer.publicKey }
+    const seed = randomBytes(KEY_BYTES)
+    const venue = await (draft.group === undefined
+      ? this.#wall(draft.to, seed)
+      : this.#group(draft.group, seed))
+    const binding = bindingOf({ id: venue.id, author: identity.id, seed }, text, asked)
+    const poll = {
+      ...asked,
+      steward: tallies.steward(binding).publicKey,
+      stages: await this.#choose(draft),
+      quorum: draft.threshold,
+      ends: draft.hours && clock.now() + draft.hours * HOUR,
+    }
+    await tallies.issue(termsOf(binding, poll), venue.voters, 0)
+    this.#rolls.keep(venue.id, venue.voters)
+    const { replicas } = await venue.post(
+      POST.encode({ time: clock.now(), text, attachments: [], mentions: [], poll }),
+    )
+    return { ...this.#view(this.#read(venue.id)), eligible: venue.voters.length, replicas }
+  }
+
+  async get(id: string, pull: boolean): Promise<PollView> {
+    const found = pull ? await this.#find(id) : this.#read(id)
+    if (pull) await this.#services.tallies.pull(found.terms)
+    return this.#view(found)
+  }
+
+  /** `held` says that the vote is accepted, and waits at the proxy for a server that is away. */
+  async vote(id: string, option: string): Promise<PollView & { held: boolean }> {
+    const { tallyOutbox } = this.#services
+    const found = await this.#find(id)
+    const { terms, poll } = found
+    const value = poll.options.findIndex((each) => nameKey(each) === nameKey(option))
+    if (value < 0) {
+      const options = poll.options.map(quoted).join(', ')
+      throw new KithError('not-found', `That poll has no option ${quoted(option)}. Choose one of ${options}.`)
+    }
+    const before = tallyOutbox.find(idOfTally(terms), NO_KEY)
+    const isCast = before?.state === 'waiting' || before?.state === 'sent'
+    if (before?.state === 'told' || (isCast && before.value !== value))
+      throw new KithError(
+        'already-voted',
+        'You have already voted in this poll, and a vote cannot be changed.',
+      )
+    if (found.group_id && !isCast) await this.#requireMember(found.group_id)
+    const { held } = await tallyOutbox.deliver(
+      { terms, agreement: poll.agreement },
+      { key: NO_KEY, value },
+      'vote',
+    )
+    return { ...this.#view(found), held }
+  }
+
+  async close(id: string): Promise<PollView> {
+    const { identity, tallies } = this.#services
+    const found = await this.#find(id)
+    if (found.author !== identity.id) throw new KithError('not-yours', 'Only its author can close a poll.')
+    await tallies.close(found.terms)
+    await tallies.pull(found.terms).catch((cause: unknown) => {
+      if (!(cause instanceof KithError)) throw cause
+      throw new KithError(
+        'pending',
+        `The poll is closed, and its votes wait to be counted. ${cause.message}`,
+        { cause },
+      )
+    })
+    return this.#view(found)
+  }
+
+  /** The proxy learns of a removal only once the poll's author has. */
+  async #requireMember(group: string): Promise<void> {
+    const { groups, groupEntries } = this.#services
+    await groups.pullOne(group)
+    if (!unlessRefused(() => [groupEntries.requireMember(group)]))
+      throw new KithError('not-eligible', 'You are no longer in that group, so you cannot vote in its polls.')
+  }
+
+  #wall(to: string, seed: Uint8Array): Promise<Venue> {
+    const { identity, audiences, friendships, circles, author, publisher } = this.#services
+    const rule = circles.rule(to)
+    if (isAtom(rule, 'public'))
+      throw new KithError(
+        'bad-audience',
+        'A poll cannot be public, because it needs a list of its voters. Choose friends or a circle.',
+      )
+    const readers = audiences.roster.select(rule).flatMap((id) => {
+      const friend = friendships.table.get(id)
+      return friend ? [{ id, agreement: friend.agreement }] : []
+    })
+    return Promise.resolve({
+      id: subjectId(identity.id, seed),
+      voters: [...readers, { id: identity.id, agreement: identity.agreer.publicKey }],
+      post: (content) => author.create(POST_KIND, rule, content, { seed }).then(() => publisher.publish()),
+    })
+  }
+
+  async #group(given: string, seed: Uint8Array): Promise<Venue> {
+    const { identity, groups, groupEntries, groupPosts } = this.#services
+    const group = await groups.find(given)
+    await groups.pullOne(group)
+    groupEntries.requireMember(group)
+    return {
+      id: postId(group, identity.id, seed),
+      voters: await groups.members(group),
+      post: (content) => groupPosts.create(group, content, seed),
+    }
+  }
+
+  /** One operator may run all of a stage's nodes, but not nodes of two stages. */
+  async #choose({ proxies, mixers, counters }: PollDraft): Promise<Helper[][]> {
+    const { helpers } = this.#services
+    const given = [proxies, ...mixers.map((mixer) => [mixer]), counters]
+    const want = (addresses: (string | undefined)[]): Promise<Helper[]> =>
+      helpers.choose(
+        addresses.map((address, n) => ({ role: n === given.length - 1 ? 'counter' : 'proxy', address })),
+      )
+    const leads = await want(given.map(([lead]) => lead))
+    const addresses = leads.map(({ address }) => address)
+    return Promise.all(
+      given.map(async ([, ...others], stage) => {
+        const lineUps = await Promise.all(others.map((other) => want(addresses.with(stage, other))))
+        return [leads, ...lineUps].map((lineUp) => lineUp[stage] as Helper)
+      }),
+    )
+  }
+
+  async #find(id: string): Promise<Found> {
+    try {
+      return this.#read(id)
+    } catch {
+      await this.#services.refresher.pull()
+      if (!this.#services.posts.exists(id)) await this.#services.groups.pull()
+      return this.#read(id)
+    }
+  }
+
+  #read(id: string): Found {
+    const row = this.#services.posts.find(id)
+    const { text, poll } = POST.decode(row.content)
+    if (!poll || row.public) throw new KithError('not-found', `The post ${quoted(id)} is not a poll.`)
+    if (new Set(poll.options.map(nameKey)).size < poll.options.length)
+      throw new KithError('malformed', 'That poll has the same option twice, so it cannot be counted.')
+    return { ...row, question: text, poll, terms: termsOf(bindingOf(row, text, poll), poll) }
+  }
+
+  #view({ id, author, question, poll: { options, rating, quorum, ends, stages }, terms }: Found): PollView {
+    const { tallies, tallyOutbox, helpers } = this.#services
+    const { closed, participants, rows } = tallies.known(terms)
+    const votes = options.map((_, value) => rows.reduce((sum, row) => sum + (row.values[value] ?? 0), 0))
+    const total = votes.reduce((sum, n) => sum + n)
+    const isShown = closed && total >= quorum
+    const own = tallyOutbox.find(idOfTally(terms), NO_KEY)
+    const servers = stages.map((stage) => stage.map((each) => helpers.view(each)))
+    return {
+      ...{ id, question, options, rating, closed, threshold: quorum, voters: isShown ? total : participants },
+      votersKnown: tallies.isHeard(terms),
+      ends: ends === undefined ? null : iso(ends),
+      proxies: servers[0] ?? [],
+      mixers: servers.slice(1, -1).flat(),
+      counters: servers.at(-1) ?? [],
+      authorIsProxy: stages[0]?.some(({ operator }) => operator === author) ?? false,
+      vote: own
+        ? {
+            option: options[own.value] ?? '',
+            waiting: own.state === 'waiting',
+            refusal: ['waiting', 'sent', 'told'].includes(own.state) ? null : own.state,
+          }
+        : null,
+      counts: isShown
+        ? Object.fromEntries(options.map((option, value) => [option, votes[value] ?? 0]))
+        : null,
+      mean: isShown && rating ? votes.reduce((sum, n, value) => sum + n * (value + 1), 0) / total : null,
+    }
+  }
+}

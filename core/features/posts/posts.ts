@@ -1,0 +1,194 @@
+import { compareVersions } from '../../audience/subjects.ts'
+import type { Clock } from '../../base/clock.ts'
+import { KithError } from '../../base/errors.ts'
+import { Emitter, type Events } from '../../base/events.ts'
+import { DAY } from '../../base/limits.ts'
+import type { Tasks } from '../../base/tasks.ts'
+import { quoted } from '../../base/text.ts'
+import type { PersonId } from '../../identity/id.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Media } from '../media/media.ts'
+import type { Notices } from '../../people/notices.ts'
+import type { ReadMarks } from '../../people/read-marks.ts'
+import type { Store } from '../../store/store.ts'
+import type { Entry } from '../../spaces/wall/body.ts'
+import type { Opener } from '../../spaces/wall/opener.ts'
+import { POST, POST_KIND, type Post } from './post.ts'
+import { toIndexed } from '../../store/words.ts'
+
+export interface PostRow {
+  serial: number
+  id: string
+  author: PersonId
+  time: number
+  revision: number
+  envelope: string
+  public: number
+  history: number
+  unread: number
+  seed: Uint8Array
+  content: Uint8Array
+  /** Set for a post to a group, whose author may be a stranger and so gives a name. */
+  group_id: string | null
+  author_name: string | null
+}
+
+interface Place {
+  group?: string
+  name?: string | undefined
+}
+
+interface Services {
+  identity: Identity
+  store: Store
+  opener: Opener
+  media: Media
+  notices: Notices
+  readMarks: ReadMarks
+  clock: Clock
+  events: Events
+  tasks: Tasks
+}
+
+const SHORTEST_ID = 4
+/** Names the posts that share a read mark: one author's, on their wall or in one group. */
+const SOURCE = "'posts/' || author || '/' || coalesce(group_id, '')"
+
+/** The posts on this device: the latest version of each that we could open. */
+export class Posts {
+  /** Emitted inside the transaction, so that whatever belongs to the post goes with it. */
+  readonly deleted = new Emitter<PostRow>()
+  readonly #services: Services
+  readonly #scrub: () => void
+
+  constructor(services: Services) {
+    this.#services = services
+    this.#scrub = services.tasks.debounced('erasing', 0, () => services.store.scrub())
+    services.opener.on(POST_KIND, (entry) => this.receive(entry))
+    services.readMarks.moved.on(({ marked, mark }) => {
+      const sql = `UPDATE posts SET unread = 0 WHERE unread AND ${SOURCE} = ? AND time <= ?`
+      if (marked.startsWith('posts/') && services.store.run(sql, marked, mark) > 0)
+        services.events.changed('notices')
+    })
+  }
+
+  /** Marks these posts as seen, or all of them. Other devices learn of those that have no unread one before them. */
+  markRead(ids: string[] | undefined): void {
+    const { store, readMarks, events } = this.#services
+    store.transaction(() => {
+      const chosen = ids ? 'AND id IN (SELECT value FROM json_each(?))' : ''
+      const sql = `UPDATE posts SET unread = 0 WHERE unread ${chosen} RETURNING ${SOURCE}`
+      const sources = new Set(store.column<`posts/${string}`>(sql, ...(ids ? [JSON.stringify(ids)] : [])))
+      for (const source of sources) {
+        const theirs = `FROM posts WHERE author = ? AND content NOT NULL AND ${SOURCE} = ?`
+        const values = [source.split('/')[1] ?? '', source]
+        const firstUnread =
+          store.number(`SELECT min(time) ${theirs} AND unread`, ...values) || Number.MAX_SAFE_INTEGER
+        readMarks.move(
+          source,
+          store.number(`SELECT max(time) ${theirs} AND time < ?`, ...values, firstUnread),
+        )
+      }
+      if (sources.size > 0) events.changed('notices')
+    })
+  }
+
+  /** By its id, or a start of it that matches only one. */
+  find(id: string): PostRow {
+    const start = id.trim().toLowerCase()
+    const sql = "SELECT * FROM posts WHERE id BETWEEN ? AND ? || 'g' AND content IS NOT NULL LIMIT 2"
+    const [row, other] =
+      start.length < SHORTEST_ID ? [] : this.#services.store.all<PostRow>(sql, start, start)
+    if (row && !other) return row
+    const problem = other ? 'Several posts start with' : 'There is no post'
+    throw new KithError('not-found', `${problem} ${quoted(id)} here. Read the feed, and use an id from it.`)
+  }
+
+  exists(id: string): boolean {
+    return this.#services.store.number('SELECT 1 FROM posts WHERE id = ? AND content IS NOT NULL', id) === 1
+  }
+
+  /** Takes in one version of a post, from a wall or a group. Call it inside a transaction. */
+  receive(entry: Entry, place: Place = {}): void {
+    const { identity, store, media, notices, events } = this.#services
+    const post = entry.content && POST.decode(entry.content)
+    const before = store.get<Omit<PostRow, 'content'> & { content: Uint8Array | null }>(
+      'SELECT * FROM posts WHERE id = ?',
+      entry.id,
+    )
+    if (before && compareVersions(before, entry) >= 0) return
+    const serial = before?.serial ?? this.#insert(entry, post, place)
+    const sql =
+      'UPDATE posts SET revision = ?, envelope = ?, seed = ?, content = ?, unread = unread AND ? WHERE serial = ?'
+    store.run(
+      sql,
+      entry.revision,
+      entry.envelope,
+      post ? entry.seed : null,
+      entry.content ?? null,
+      Number(!!post),
+      serial,
+    )
+    if (before) store.run('DELETE FROM post_words WHERE rowid = ?', serial)
+    if (post) {
+      const searchable = [
+        post.text,
+        post.warning,
+        ...post.attachments.flatMap((each) => [each.alt, 'name' in each && each.name]),
+      ]
+      store.run(
+        'INSERT INTO post_words (rowid, words) VALUES (?, ?)',
+        serial,
+        toIndexed(searchable.filter(Boolean).join(' ')),
+      )
+      media.register(entry.id, post.attachments)
+      if (this.#mentionsUs(post)) notices.requote(entry.id, post.warning ?? post.text)
+      else if (before) notices.forget(entry.id)
+    } else if (before?.content) {
+      media.release(entry.id, { own: entry.author === identity.id })
+      notices.forgetPost(entry.id)
+      this.deleted.emit({ ...before, content: before.content })
+    }
+    if (before) this.#scrub()
+    events.changed('feed')
+  }
+
+  #mentionsUs({ mentions }: Post): boolean {
+    return mentions.some(({ id }) => id === this.#services.identity.id)
+  }
+
+  #insert(
+    { id, author, envelope, since, seen, ...entry }: Entry,
+    post: Post | undefined,
+    { group, name }: Place,
+  ): number {
+    const { identity, store, notices, readMarks, events, clock } = this.#services
+    // A key that claims to have been granted in the future must not keep new posts out of the feed until then.
+    const granted = since > clock.now() + DAY ? 0 : since
+    const history =
+      post !== undefined && (post.time < granted || (post.imported === true && author !== identity.id))
+    // A clock set ahead must not pin a post to the top of the feed.
+    const time = Math.min(post?.time ?? 0, seen)
+    const isSeen = readMarks.covers(`posts/${author}/${group ?? ''}`, time)
+    const unread = !history && author !== identity.id && readMarks.isNews(time) && !isSeen
+    const values = [id, author, time, envelope, Number(entry.public), Number(history), Number(unread)]
+    const serial = store.number(
+      `INSERT INTO posts (id, author, time, envelope, public, history, unread, group_id, author_name, revision)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0) RETURNING serial`,
+      ...[...values, group ?? null, name ?? null],
+    )
+    if (post) events.announce({ type: 'post', id, author, history })
+    if (!history && post && this.#mentionsUs(post)) {
+      notices.add({
+        id,
+        kind: 'mention',
+        person: author,
+        ...(name && { name }),
+        time,
+        post: id,
+        excerpt: post.warning ?? post.text,
+      })
+    }
+    return serial
+  }
+}

@@ -1,0 +1,43 @@
+import { z } from 'zod'
+import { pull, route, type Published } from '../../base/route.ts'
+import { draft, type Drafts } from '../../store/drafts.ts'
+import type { Moderator } from './moderator.ts'
+import type { Threads } from './threads.ts'
+import type { ThreadView } from './views.ts'
+
+interface Services {
+  threads: Threads
+  moderator: Moderator
+  drafts: Drafts
+}
+
+const post = z.string()
+const comment = z.string()
+
+export const threadsApi = {
+  'threads.get': route({ post, pull }, async (s: Services, i): Promise<ThreadView> => {
+    if (i.pull) await s.threads.pullOne(i.post)
+    return s.threads.get(i.post)
+  }),
+  'threads.comment': route(
+    { post, text: z.string(), parent: comment.optional(), draft },
+    (s: Services, i): Promise<{ id: string } & Published> =>
+      s.drafts.send(i.draft, () => s.threads.comment(i.post, i.text, i.parent)),
+  ),
+  /** Each person has one reaction to a post or a comment. `null` takes it back. */
+  'threads.react': route(
+    { post, comment: comment.optional(), emoji: z.string().nullable() },
+    (s: Services, i): Promise<Published> => s.threads.react(i.post, i.emoji, i.comment),
+  ),
+  'threads.hide': route(
+    { post, comment, hidden: z.boolean().default(true) },
+    (s: Services, i): Promise<Published> => s.moderator.hide(i.post, i.comment, i.hidden),
+  ),
+  'threads.close': route({ post, closed: z.boolean().default(true) }, (s: Services, i): Promise<Published> =>
+    s.moderator.close(i.post, i.closed),
+  ),
+  /** For a public post. Without strangers, only friends can read or write its thread, and what others said is dropped. */
+  'threads.allowStrangers': route({ post, allowed: z.boolean() }, (s: Services, i): Promise<Published> =>
+    s.moderator.allowStrangers(i.post, i.allowed),
+  ),
+}

@@ -1,0 +1,273 @@
+import { equal } from '../../base/bytes.ts'
+import { KithError, unlessRefused } from '../../base/errors.ts'
+import { LIMITS } from '../../base/limits.ts'
+import type { Published } from '../../base/route.ts'
+import type { PostRow, Posts } from '../posts/posts.ts'
+import type { Entries } from '../../spaces/group/entries.ts'
+import type { GroupPosts } from '../../spaces/group/items.ts'
+import type { Identity } from '../../identity/identity.ts'
+import { signNote, verifyNote } from '../../identity/note.ts'
+import type { Blobs } from '../../network/blobs.ts'
+import type { Channels } from '../../network/channels.ts'
+import type { Watches } from '../../network/watches.ts'
+import type { Store } from '../../store/store.ts'
+import type { Publisher } from '../../spaces/wall/publisher.ts'
+import { REMARK, threadChannel, type Remark } from './remark.ts'
+import type { Remarks } from './remarks.ts'
+import { PART } from './ruling.ts'
+import type { Rulings, Standing } from './rulings.ts'
+
+interface Services {
+  identity: Identity
+  store: Store
+  blobs: Blobs
+  channels: Channels
+  watches: Watches
+  publisher: Publisher
+  posts: Posts
+  remarks: Remarks
+  rulings: Rulings
+  groupEntries: Entries
+  groupPosts: GroupPosts
+}
+
+/** How far this device has come with a thread. */
+interface Progress {
+  opened: number
+  /** How many boxes of the channel are full. */
+  boxes: number
+  /** The turn of the ruling that is being followed, how many of its parts are here, and its channel. */
+  ruling: number | null
+  parts: number
+  channel: Uint8Array | null
+}
+
+const UNTOUCHED: Progress = { opened: 0, boxes: 0, ruling: null, parts: 0, channel: null }
+
+/** Carries a thread's notes to and from wherever it is now: its first channel, a ruling and its channel, or a group. */
+export class Carrier {
+  /** The threads that have been pulled as far as they are wanted, and so are being watched. */
+  readonly watched = new Set<string>()
+  readonly #services: Services
+  #hasResent = false
+
+  constructor(services: Services) {
+    const { posts, rulings, remarks, store, channels } = (this.#services = services)
+    rulings.arrived.on((post) => this.watched.delete(post))
+    posts.deleted.on((post) => {
+      const left = store.column<Uint8Array>(
+        'DELETE FROM left_channels WHERE post = ? RETURNING secret',
+        post.id,
+      )
+      for (const secret of [this.#followed(post), ...left]) channels.forget(secret)
+      store.run('DELETE FROM threads WHERE post = ?', post.id)
+      remarks.forget(post.id)
+    })
+  }
+
+  /** Where new notes go. A thread that a ruling has closed has no channel. */
+  channel(post: PostRow): Uint8Array | undefined {
+    const ruling = this.#services.rulings.of(post)
+    return ruling ? ruling.channel : threadChannel(post)
+  }
+
+  isLong(post: PostRow): boolean {
+    return this.#progress(post).boxes >= LIMITS.thread.longBoxes
+  }
+
+  /** Whether all that the latest ruling keeps is here. */
+  isWhole(post: PostRow): boolean {
+    const [ruling, progress] = [this.#services.rulings.of(post), this.#progress(post)]
+    return !ruling || (progress.ruling === ruling.turn && progress.parts === ruling.parts.length)
+  }
+
+  /** Whether more has been said than this device has fetched. */
+  isPartial(post: PostRow): boolean {
+    const { boxes, ruling } = this.#progress(post)
+    if (ruling !== null && !this.isWhole(post)) return true
+    return boxes >= LIMITS.thread.glanceBoxes && !this.#isWanted(post)
+  }
+
+  /** From now on the whole thread is fetched, and not only its start. */
+  open(post: PostRow): void {
+    if (this.#isWanted(post)) return
+    this.#record(post, { opened: 1 })
+    this.watched.delete(post.id)
+  }
+
+  /** Pulls unless a watch already keeps the thread up to date. */
+  async refresh(post: PostRow): Promise<void> {
+    if (!this.#services.watches.enabled || !this.watched.has(post.id)) await this.pull(post)
+  }
+
+  async pull(post: PostRow): Promise<void> {
+    const { rulings, groupEntries, posts } = this.#services
+    if (post.group_id) return groupEntries.pull(post.group_id)
+    if (!posts.exists(post.id)) return
+    this.watched.add(post.id)
+    const ruling = rulings.of(post)
+    if (ruling) await this.#follow(post, ruling)
+    const channel = this.channel(post)
+    if (channel && this.#isCurrent(post, channel)) await this.#read(post, channel)
+  }
+
+  /** Reads the channel from its start, for the signatures that 0.1.0 did not keep. */
+  async reread(post: PostRow): Promise<void> {
+    const { channels, rulings } = this.#services
+    // Forgetting a channel also drops what has yet to leave.
+    if (rulings.of(post) || channels.waitingCount() > 0) return
+    channels.forget(threadChannel(post))
+    await this.pull(post)
+  }
+
+  async say(post: PostRow, remark: Remark): Promise<{ id: string } & Published> {
+    const { identity, channels, publisher, remarks, groupPosts } = this.#services
+    const note = signNote(identity, threadChannel(post), REMARK, remark)
+    // A group's threads travel under its newest key, because someone removed still knows this channel.
+    if (post.group_id) return groupPosts.say(post, note)
+    const channel = this.channel(post)
+    if (!channel) throw this.closed(post)
+    const published = await publisher.change(() => {
+      channels.append(channel, note.id, note.bytes, { hidden: true })
+      remarks.apply(post, note, note.bytes)
+    })
+    return { id: note.id, ...published }
+  }
+
+  /** Whether comments of ours have been put in line to be sent again, since this was last asked. */
+  takeResent(): boolean {
+    const hasResent = this.#hasResent
+    this.#hasResent = false
+    return hasResent
+  }
+
+  closed(post: PostRow): KithError {
+    const message =
+      this.#services.rulings.of(post)?.friendsOnly?.isFriend === false
+        ? "Only the author's friends can comment on this post, or react to it."
+        : 'The author has closed this thread. Send them a message instead.'
+    return new KithError('thread-closed', message)
+  }
+
+  /** Leaves a last note in a channel that we are about to give up, for readers whom the ruling will not reach. */
+  sayFarewell(post: PostRow, remark: Remark): void {
+    const { identity, store, channels } = this.#services
+    const channel = this.channel(post)
+    if (!channel) return
+    const { id, bytes } = signNote(identity, threadChannel(post), REMARK, remark)
+    store.durably(() => {
+      channels.append(channel, id, bytes, { hidden: true })
+      store.run('REPLACE INTO left_channels VALUES (?, ?, ?)', channel, post.id, id)
+    })
+  }
+
+  /** Drops our copies of the channels that threads have left, once our last note there has gone out. */
+  sweep(): void {
+    const { store, channels, posts } = this.#services
+    const left = store.all<{ secret: Uint8Array; post: string; farewell: string | null }>(
+      'SELECT * FROM left_channels',
+    )
+    for (const { secret, post, farewell } of left) {
+      if ((farewell && channels.isWaiting(farewell)) || this.#isCurrent(posts.find(post), secret)) continue
+      store.transaction(() => {
+        channels.forget(secret)
+        store.run('DELETE FROM left_channels WHERE secret = ?', secret)
+      })
+    }
+  }
+
+  async #read(post: PostRow, channel: Uint8Array): Promise<void> {
+    const { channels, posts } = this.#services
+    let boxes = 0
+    await channels.pull(channel, {
+      receive: (bytes) => this.#isCurrent(post, channel) && this.#apply(post, bytes),
+      onChange: () => this.pull(post),
+      onFull: (full) => (boxes = full),
+      glance: this.#isWanted(post) ? undefined : LIMITS.thread.glanceBoxes,
+      lasting: true,
+      hidden: true,
+    })
+    if (!posts.exists(post.id)) channels.forget(channel)
+    else if (!this.#isCurrent(post, channel)) this.#leave(post, channel)
+    else if (this.#progress(post) === UNTOUCHED || boxes > this.#progress(post).boxes)
+      this.#record(post, { boxes })
+  }
+
+  /** Replaces what this device has of the thread by what the ruling keeps. */
+  async #follow(post: PostRow, ruling: Standing): Promise<void> {
+    const { identity, store, blobs, channels, remarks, posts, rulings } = this.#services
+    const applyAll = (notes: Uint8Array[]): void =>
+      notes.forEach((bytes) => unlessRefused(() => this.#apply(post, bytes)))
+    if (this.#progress(post).ruling !== ruling.turn) {
+      const before = this.#followed(post)
+      store.transaction(() => {
+        this.#record(post, { ruling: ruling.turn, parts: 0, boxes: 0, channel: ruling.channel ?? null })
+        remarks.beginRuling(post, ruling)
+        applyAll(ruling.notes)
+        this.#leave(post, before)
+      })
+    }
+    const keep = post.author === identity.id ? 'text' : undefined
+    for (let at; (at = this.#progress(post).parts) < ruling.parts.length && this.#isWanted(post);) {
+      const bytes = await blobs.unpack(ruling.parts[at] as Uint8Array, { keep, hidden: true }).catch(asEmpty)
+      if (!bytes || !posts.exists(post.id) || rulings.of(post)?.turn !== ruling.turn) return
+      if (this.#progress(post).parts !== at) continue
+      store.transaction(() => {
+        applyAll(unlessRefused(() => PART.decode(bytes)) ?? [])
+        this.#record(post, { parts: at + 1 })
+      })
+    }
+    const { channel } = ruling
+    store.transaction(() => {
+      for (const { id, signed } of remarks.endRuling(post, { isOpen: channel !== undefined })) {
+        if (channel) channels.append(channel, id, signed, { hidden: true })
+        this.#hasResent = true
+      }
+    })
+  }
+
+  #apply(post: PostRow, bytes: Uint8Array): void {
+    this.#services.remarks.apply(post, verifyNote(threadChannel(post), REMARK, bytes), bytes)
+  }
+
+  #leave(post: PostRow, channel: Uint8Array): void {
+    this.#services.store.run('INSERT OR IGNORE INTO left_channels VALUES (?, ?, NULL)', channel, post.id)
+    this.sweep()
+  }
+
+  #followed(post: PostRow): Uint8Array {
+    return this.#progress(post).channel ?? threadChannel(post)
+  }
+
+  #isCurrent(post: PostRow, secret: Uint8Array): boolean {
+    const { ruling, channel } = this.#progress(post)
+    const current = ruling === null ? threadChannel(post) : channel
+    return current !== null && equal(current, secret) && this.#services.posts.exists(post.id)
+  }
+
+  #isWanted(post: PostRow): boolean {
+    const { identity, store } = this.#services
+    const spoken = 'SELECT 1 FROM comments WHERE post = ? AND author = ? LIMIT 1'
+    return (
+      post.author === identity.id ||
+      this.#progress(post).opened === 1 ||
+      store.number(spoken, post.id, identity.id) === 1
+    )
+  }
+
+  #progress({ id }: PostRow): Progress {
+    return this.#services.store.get<Progress>('SELECT * FROM threads WHERE post = ?', id) ?? UNTOUCHED
+  }
+
+  #record(post: PostRow, change: Partial<Progress>): void {
+    const { opened, boxes, ruling, parts, channel } = { ...this.#progress(post), ...change }
+    const values = [post.id, opened, boxes, ruling, parts, channel]
+    this.#services.store.run('REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?)', ...values)
+  }
+}
+
+/** A part that is damaged will never be any better, so it must not hold up the others. */
+function asEmpty(error: unknown): Uint8Array {
+  if (!(error instanceof KithError) || error.code === 'profile-damaged') throw error
+  return PART.encode([])
+}

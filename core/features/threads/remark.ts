@@ -1,0 +1,43 @@
+/** What people say in a post's thread: signed notes in a channel that only the post's readers can derive. */
+import { z } from 'zod'
+import { fromHex } from '../../base/bytes.ts'
+import { count, format, instant, shortId } from '../../base/codec.ts'
+import { derive } from '../../base/crypto.ts'
+import { LIMITS } from '../../base/limits.ts'
+import { personName } from '../../identity/self.ts'
+
+const ONE_EMOJI = /^\p{RGI_Emoji}$|^\p{Extended_Pictographic}$/v
+export const isEmoji = (text: string): boolean => text.length <= LIMITS.reactionText && ONE_EMOJI.test(text)
+
+const ids = z.array(shortId).max(LIMITS.moderatedComments)
+
+/** `turn` orders remarks. It is later than every one that its writer had seen, whatever their clock says. */
+const remark = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('comment'),
+    turn: count,
+    time: instant,
+    name: personName,
+    text: z.string().min(1).max(LIMITS.commentText),
+    parent: shortId.optional(),
+  }),
+  z.object({
+    type: z.literal('reaction'),
+    turn: count,
+    name: personName,
+    comment: shortId.optional(),
+    emoji: z.string().refine(isEmoji).nullable(),
+  }),
+  /**
+   * Counts only from the post's author. A closed thread lists the comments that it keeps, as times can be
+   * faked. `hidden` names comments and reactions, of which 0.1.0 hides only the comments.
+   */
+  z.object({ type: z.literal('moderation'), turn: count, hidden: ids, kept: ids.optional() }),
+])
+export type Remark = z.infer<typeof remark>
+export const REMARK = format('remark', 1, remark)
+
+/** The id names the author, so a reader who posts under the same seed gets another thread. */
+export function threadChannel({ id, seed }: { id: string; seed: Uint8Array }): Uint8Array {
+  return derive(seed, 'thread-channel', fromHex(id))
+}

@@ -1,0 +1,123 @@
+import type { Audiences } from '../../audience/audiences.ts'
+import type { Rule } from '../../audience/rule.ts'
+import { fromHex, utf8 } from '../../base/bytes.ts'
+import { batches } from '../../base/collections.ts'
+import { derive } from '../../base/crypto.ts'
+import { KithError, unlessRefused } from '../../base/errors.ts'
+import { Emitter, type Events } from '../../base/events.ts'
+import { LIMITS } from '../../base/limits.ts'
+import type { PostRow, Posts } from '../posts/posts.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Blobs } from '../../network/blobs.ts'
+import type { Store } from '../../store/store.ts'
+import type { Author } from '../../spaces/wall/author.ts'
+import { subjectId, type Entry } from '../../spaces/wall/body.ts'
+import type { Opener } from '../../spaces/wall/opener.ts'
+import { openRuling, PART, RULING_KIND, SEALED_RULING, sealRuling, type Ruling } from './ruling.ts'
+
+interface Services {
+  identity: Identity
+  store: Store
+  blobs: Blobs
+  audiences: Audiences
+  opener: Opener
+  author: Author
+  posts: Posts
+  events: Events
+}
+
+export type Standing = Ruling & { turn: number }
+
+export interface Decision extends Pick<Standing, 'turn' | 'notes' | 'unsigned' | 'hidden' | 'channel'> {
+  friendsOnly: boolean
+}
+
+const FOR_STRANGERS: Ruling = {
+  notes: [],
+  parts: [],
+  unsigned: [],
+  hidden: [],
+  friendsOnly: { isFriend: false },
+}
+
+/** The latest ruling on each thread: taking them from walls, and putting our own on ours. */
+export class Rulings {
+  /** With the post's id, which may not be here yet. */
+  readonly arrived = new Emitter<string>()
+  readonly #services: Services
+
+  constructor(services: Services) {
+    this.#services = services
+    services.opener.on(RULING_KIND, (entry) => this.#receive(entry))
+    services.posts.deleted.on((post) => this.#forget(post))
+  }
+
+  of(post: PostRow): Standing | undefined {
+    if (post.group_id) return undefined
+    const sql = 'SELECT turn, sealed FROM rulings WHERE post = ? AND author = ?'
+    const row = this.#services.store.get<{ turn: number; sealed: Uint8Array }>(sql, post.id, post.author)
+    return row && unlessRefused(() => ({ ...openRuling(post.seed, row.sealed), turn: row.turn }))
+  }
+
+  /** Saves a ruling on our own post, to leave with the next publication. It uses `turn` and the turn after it. */
+  async issue(post: PostRow, { turn, notes, friendsOnly, ...rest }: Decision): Promise<void> {
+    const { audiences } = this.#services
+    const subject = audiences.subjects.get(post.id)
+    if (!subject) throw new KithError('not-found', 'That post is not on your wall. Sync, and try again.')
+    const ruling = { ...rest, ...this.#pack(notes) }
+    const forFriends = { ...ruling, friendsOnly: { isFriend: true } }
+    if (friendsOnly) await this.#send(post, 'friends', { atom: 'friends' }, turn + 1, forFriends)
+    await this.#send(post, 'readers', audiences.ruleOf(subject), turn, friendsOnly ? FOR_STRANGERS : ruling)
+  }
+
+  #pack(all: Uint8Array[]): Pick<Ruling, 'notes' | 'parts'> {
+    const { store, blobs } = this.#services
+    const { firstBytes, partBytes, partNotes, packedPartBytes, parts } = LIMITS.thread
+    const length = (note: Uint8Array): number => note.length
+    const [first = []] = batches(all, partNotes, firstBytes, length)
+    const notes = length(first[0] ?? new Uint8Array()) > firstBytes ? [] : first
+    const rest = batches(all.slice(notes.length), partNotes, partBytes, length)
+    if (rest.length > parts)
+      throw new KithError('too-large', 'That thread is too long to keep. Block whoever floods it first.')
+    return {
+      notes,
+      parts: store.transaction(() => rest.map((part) => blobs.pack(PART.encode(part), packedPartBytes))),
+    }
+  }
+
+  async #send(
+    post: PostRow,
+    to: 'friends' | 'readers',
+    rule: Rule,
+    turn: number,
+    ruling: Ruling,
+  ): Promise<void> {
+    const { identity, audiences, author } = this.#services
+    const seed = derive(identity.vaultKey, 'thread-ruling', fromHex(post.id), utf8(to))
+    const id = subjectId(identity.id, seed)
+    const content = SEALED_RULING.encode({ post: post.id, turn, sealed: sealRuling(post.seed, ruling) })
+    // Every friend can read a public post, so a new one needs no grant of history to comment on it.
+    if (audiences.subjects.get(id)) await author.revise(id, content)
+    else await author.create(RULING_KIND, rule, content, { seed, standing: to === 'friends' })
+  }
+
+  #receive({ author, content }: Entry): void {
+    const { store, events } = this.#services
+    if (!content) return
+    const { post: id, turn, sealed } = SEALED_RULING.decode(content)
+    const sql = 'SELECT 1 FROM rulings WHERE post = ? AND author = ? AND (turn, sealed) >= (?, ?)'
+    if (store.number(sql, id, author, turn, sealed)) return
+    const post = store.get<PostRow>('SELECT * FROM posts WHERE id = ?', id)
+    if (post && (post.author !== author || !this.#services.posts.exists(id))) return
+    if (post) this.#forget(post)
+    store.run('REPLACE INTO rulings VALUES (?, ?, ?, ?)', id, author, turn, sealed)
+    this.arrived.emit(id)
+    events.changed('threads')
+  }
+
+  #forget(post: PostRow): void {
+    const { store, blobs } = this.#services
+    for (const part of this.of(post)?.parts ?? []) unlessRefused(() => blobs.forgetPacked(part))
+    store.run('DELETE FROM rulings WHERE post = ?', post.id)
+  }
+}

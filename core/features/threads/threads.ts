@@ -1,0 +1,142 @@
+import { nextTurn, type Clock } from '../../base/clock.ts'
+import { KithError } from '../../base/errors.ts'
+import { DAY, LIMITS } from '../../base/limits.ts'
+import type { Published } from '../../base/route.ts'
+import { checkText, quoted } from '../../base/text.ts'
+import type { PostRow, Posts } from '../posts/posts.ts'
+import type { Refresher } from '../posts/refresher.ts'
+import type { PostView } from '../posts/views.ts'
+import type { People } from '../../people/people.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Self } from '../../identity/self.ts'
+import type { Watches } from '../../network/watches.ts'
+import type { Store } from '../../store/store.ts'
+import type { Publisher } from '../../spaces/wall/publisher.ts'
+import type { Carrier } from './carrier.ts'
+import type { Moderator } from './moderator.ts'
+import { isEmoji } from './remark.ts'
+import type { Remarks } from './remarks.ts'
+import type { Rulings } from './rulings.ts'
+import type { ThreadView } from './views.ts'
+
+/** Threads that are pulled unasked: the newest posts, our own, those where we have spoken, and those with a new ruling. */
+const ACTIVE = { newest: 100, own: 100, spokenIn: 30 * DAY }
+
+interface Services {
+  identity: Identity
+  self: Self
+  store: Store
+  watches: Watches
+  publisher: Publisher
+  posts: Posts
+  remarks: Remarks
+  rulings: Rulings
+  threadCarrier: Carrier
+  moderator: Moderator
+  people: People
+  refresher: Refresher
+  clock: Clock
+}
+
+/** Reading a thread, commenting and reacting. None of it needs the post's author to be online. */
+export class Threads {
+  readonly #services: Services
+
+  constructor(services: Services) {
+    this.#services = services
+  }
+
+  get(id: string): ThreadView {
+    const { posts, remarks, rulings } = this.#services
+    const post = posts.find(id)
+    const [view, ruling] = [remarks.view(post), rulings.of(post)]
+    const takesReactions = !ruling || ruling.channel !== undefined
+    const friendsOnly = ruling?.friendsOnly !== undefined
+    return { ...view, closed: view.closed || !takesReactions, takesReactions, friendsOnly }
+  }
+
+  /** What a thread adds to its post's view. With `moreComments`, the numbers are of the thread's start only. */
+  activity(post: PostRow): Pick<PostView, 'comments' | 'reactions'> & { moreComments?: true } {
+    const { remarks, threadCarrier } = this.#services
+    return { ...remarks.activity(post), ...(threadCarrier.isPartial(post) && { moreComments: true }) }
+  }
+
+  async pullOne(id: string): Promise<void> {
+    await this.#services.threadCarrier.pull(await this.#open(id))
+    await this.#afterPull()
+  }
+
+  /** With `onlyNew`, leaves out the threads that have been pulled since the start, and so are being watched. */
+  async pullActive({ onlyNew }: { onlyNew: boolean }): Promise<void> {
+    const { identity, store, threadCarrier, clock } = this.#services
+    const newest = 'SELECT serial FROM posts WHERE content IS NOT NULL AND group_id IS NULL'
+    const active = store.all<PostRow>(
+      `SELECT * FROM posts WHERE content IS NOT NULL AND group_id IS NULL AND (
+         serial IN (${newest} AND NOT history ORDER BY time DESC LIMIT ?)
+         OR serial IN (${newest} AND author = ? ORDER BY time DESC LIMIT ?)
+         OR id IN (SELECT post FROM comments WHERE author = ? AND time > ?)
+         OR id IN (SELECT post FROM rulings JOIN threads USING (post) WHERE ruling IS NOT turn))`,
+      ...[ACTIVE.newest, identity.id, ACTIVE.own, identity.id, clock.now() - ACTIVE.spokenIn],
+    )
+    const due = active.filter(({ id }) => !onlyNew || !threadCarrier.watched.has(id))
+    if (!onlyNew) threadCarrier.watched.clear()
+    await Promise.all(due.map((post) => threadCarrier.pull(post)))
+    await this.#afterPull()
+  }
+
+  async comment(id: string, text: string, parent: string | undefined): Promise<{ id: string } & Published> {
+    const { self, store, posts, remarks, threadCarrier, clock } = this.#services
+    checkText(text, LIMITS.commentText, 'The comment')
+    await threadCarrier.refresh(await this.#open(id))
+    const post = posts.find(id)
+    if (remarks.moderation(post.id).kept) throw threadCarrier.closed(post)
+    const turn = nextTurn(clock, store.number('SELECT max(turn) FROM comments WHERE post = ?', post.id))
+    const comment = {
+      turn,
+      time: clock.now(),
+      name: self.name,
+      text,
+      parent: parent === undefined ? undefined : remarks.findComment(post, parent),
+    }
+    return threadCarrier.say(post, { type: 'comment', ...comment })
+  }
+
+  async react(id: string, emoji: string | null, comment: string | undefined): Promise<Published> {
+    const { identity, self, store, posts, remarks, rulings, threadCarrier, clock } = this.#services
+    if (emoji !== null && !isEmoji(emoji))
+      throw new KithError('usage', `${quoted(emoji)} is not one emoji. Try 👍 or ❤️.`)
+    // Catching up with a ruling later would take the reaction away again.
+    if (rulings.of(posts.find(id))) await threadCarrier.refresh(posts.find(id))
+    const post = posts.find(id)
+    const turn = nextTurn(
+      clock,
+      store.number('SELECT max(turn) FROM reactions WHERE post = ? AND author = ?', post.id, identity.id),
+    )
+    const { replicas } = await threadCarrier.say(post, {
+      type: 'reaction',
+      turn,
+      name: self.name,
+      emoji,
+      comment: comment === undefined ? undefined : remarks.findComment(post, comment),
+    })
+    return { replicas }
+  }
+
+  /** The author's wall comes first, because a ruling there may spare us a flood. */
+  async #open(id: string): Promise<PostRow> {
+    const { identity, posts, people, watches, refresher, threadCarrier } = this.#services
+    const post = posts.find(id)
+    const isWatched = watches.enabled && people.follows(post.author)
+    if (post.group_id) return post
+    threadCarrier.open(post)
+    if (post.author !== identity.id && !isWatched) await refresher.pullWalls([post.author])
+    return post
+  }
+
+  /** A pull may bring notes to hide, or leave comments of ours to be sent after a thread that has moved. */
+  async #afterPull(): Promise<void> {
+    const { threadCarrier, moderator, publisher } = this.#services
+    await moderator.attend()
+    if (threadCarrier.takeResent()) await publisher.publish()
+  }
+}

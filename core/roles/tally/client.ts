@@ -1,0 +1,90 @@
+/** Talking to a tally's servers, as its issuer, a participant or a reader. */
+import { fromHex, uint32, utf8 } from '../../base/bytes.ts'
+import { KithError } from '../../base/errors.ts'
+import type { Signer } from '../../base/keys.ts'
+import type { Line } from '../line.ts'
+import type { PublicKeys } from './keys.ts'
+import { sideOf } from './ledger.ts'
+import { ringOf } from './ring.ts'
+import { idOfTally, leadOf, nodesOf, type Terms } from './terms.ts'
+import { CLOSE, ENROL, KEYS, OPEN, OUTCOME, STANDING, SUBMIT } from './wire.ts'
+import type { Announcement, Outcome, Submission } from './wire.ts'
+import { compute } from './workers.ts'
+
+export class TallyClient {
+  readonly id: string
+  readonly #terms: Terms
+  readonly #line: Line
+
+  constructor(line: Line, terms: Terms) {
+    this.id = idOfTally(terms)
+    this.#terms = terms
+    this.#line = line
+  }
+
+  /** From the counter backwards, since each server needs the keys of those after it. */
+  async open(): Promise<void> {
+    const terms = this.#terms
+    let later: Announcement[] = []
+    for (let stage = terms.stages.length - 1; stage >= 0; stage--) {
+      const [input, procedure] = [{ terms, later }, OPEN[sideOf(terms, stage)]]
+      later = await this.#line.call(leadOf(terms, stage), procedure, input)
+      for (const node of nodesOf(terms, stage).slice(1)) await this.#line.call(node, procedure, input)
+    }
+  }
+
+  /** A roll replaces one with a lower `serial`. */
+  async enrol(steward: Signer, serial: number, roll: Uint8Array): Promise<void> {
+    const signature = this.#order(steward, 'enrol', uint32(serial), roll)
+    for (const node of nodesOf(this.#terms, 0))
+      await this.#line.call(node, ENROL, { tally: this.id, serial, roll, signature })
+  }
+
+  async close(steward: Signer): Promise<void> {
+    await this.#line.call(leadOf(this.#terms, 0), CLOSE, {
+      tally: this.id,
+      signature: this.#order(steward, 'close'),
+    })
+  }
+
+  /** The proxy passes on every server's keys. Each is checked against the peer id that the terms name. */
+  async keys(pseudonym: Uint8Array = new Uint8Array()): Promise<PublicKeys> {
+    const announcements = await this.#line.call(this.#proxyOf(pseudonym), KEYS, { tally: this.id })
+    if (announcements.length !== this.#terms.stages.length)
+      throw new KithError('bad-proof', 'The proxy did not show the keys of all the servers.')
+    return compute('combine', this.#terms, announcements)
+  }
+
+  /** All of one participant's. */
+  submit(submissions: Submission[]): Promise<{ repeats: number; held: boolean }> {
+    const proxy = this.#proxyOf(submissions[0]?.pseudonym ?? new Uint8Array())
+    return this.#line.call(proxy, SUBMIT, { tally: this.id, submissions })
+  }
+
+  /** What the counter has published so far. */
+  published(steward?: Signer): Promise<Outcome> {
+    const signature = steward && this.#order(steward, 'read')
+    return this.#line.call(leadOf(this.#terms, -1), OUTCOME, { tally: this.id, signature })
+  }
+
+  /** As `published`, but first has the proxy pass on what is due. It needs no proxy once the count is final. */
+  async outcome(steward?: Signer): Promise<Outcome> {
+    const early = await this.published(steward).catch(() => undefined)
+    if (early?.closed) return early
+    const standing = await this.#line.call(leadOf(this.#terms, 0), STANDING, { tally: this.id })
+    const { keys } = this.#terms
+    if (!standing.closed && !(keys.type === 'released' && keys.rolling))
+      return { ...standing, rows: [], omitted: 0 }
+    const outcome = await this.published(steward)
+    if (outcome.closed || !standing.closed) return outcome
+    throw new KithError('pending', 'The count has closed, and is not finished yet. Ask again in a minute.')
+  }
+
+  #proxyOf(pseudonym: Uint8Array): string {
+    return ringOf(nodesOf(this.#terms, 0))(pseudonym)
+  }
+
+  #order(steward: Signer, verb: string, ...parts: Uint8Array[]): Uint8Array {
+    return steward.sign('tally-order', fromHex(this.id), utf8(verb), ...parts)
+  }
+}

@@ -1,0 +1,324 @@
+/** The proxy, which knows which pseudonym submits and not what, and the mixers that may follow it. */
+import { uint32, utf8 } from '../../base/bytes.ts'
+import { getOrCreate } from '../../base/collections.ts'
+import { hash } from '../../base/crypto.ts'
+import { KithError } from '../../base/errors.ts'
+import { HOUR, SECOND } from '../../base/limits.ts'
+import { atMost, coalesced } from '../../base/tasks.ts'
+import { spread } from '../../base/workers.ts'
+import type { Hosting } from '../../hosting.ts'
+import type { Asker } from '../host.ts'
+import { peerOf } from '../../network/address.ts'
+import { OFFER } from '../procedure.ts'
+import {
+  closedTally,
+  requireFrom,
+  requireSteward,
+  seedOf,
+  sideOf,
+  type Ledger,
+  type Served,
+} from './ledger.ts'
+import { Queue } from './queue.ts'
+import { ringOf } from './ring.ts'
+import { allowanceOf, leadOf, nodesOf, widthOf } from './terms.ts'
+import { CHECK, CLOSE, ENROL, FINISH, GATHER, HAND, KEYS, REVEAL, STANDING, SUBMIT } from './wire.ts'
+import type { Claim, Placed, Standing, Submission } from './wire.ts'
+import { compute } from './workers.ts'
+
+const RETRY_MS = 20 * SECOND
+const PROBE_MS = 2 * SECOND
+const PASS_MS = 30 * SECOND
+const KEY_BYTES = 32
+
+export class Proxy {
+  readonly #hosting: Hosting
+  readonly #ledger: Ledger
+  readonly #queue: Queue
+  readonly #passes = new Map<string, () => Promise<void>>()
+
+  constructor(hosting: Hosting, ledger: Ledger) {
+    this.#hosting = hosting
+    this.#ledger = ledger
+    this.#queue = new Queue(hosting.store, ledger)
+    const { host } = hosting.roles
+    host.handle(KEYS, ({ tally }) => this.#first(tally).announcements)
+    host.handle(
+      ENROL,
+      ({ tally, serial, roll, signature }) => this.#enrol(this.#first(tally), serial, roll, signature),
+      ({ roll }) => roll.length / KEY_BYTES,
+    )
+    host.handle(
+      SUBMIT,
+      ({ tally, submissions }) => this.#submit(this.#first(tally), submissions),
+      ({ submissions }) =>
+        submissions.reduce((sum, each) => sum + (each.points.length + each.proof.length) / 16, 0),
+    )
+    host.handle(CLOSE, async ({ tally, signature }) => {
+      requireSteward(this.#lead(tally), signature, utf8('close'))
+      this.#close(tally)
+      // It is closed either way. If another server is away, we go on trying.
+      await this.#passAWhile(tally).catch(() => undefined)
+      return null
+    })
+    host.handle(
+      STANDING,
+      ({ tally }) => this.#standing(tally),
+      () => 20,
+    )
+    host.handle(GATHER, ({ tally, close }, asker) => this.#gather(this.#first(tally), close, asker))
+    host.handle(HAND.proxy, ({ tally, items }, asker) => this.#take(ledger.get(tally, 'proxy'), items, asker))
+    host.handle(FINISH.proxy, async ({ tally, standing }, asker) => {
+      const { terms, stage } = ledger.get(tally, 'proxy')
+      requireFrom(stage > 0 ? [leadOf(terms, stage - 1)] : [], asker)
+      if (standing.closed) this.#close(tally, standing.participants)
+      await this.#pass(tally)
+      return null
+    })
+    host.handle(CHECK, async (input, asker) => (await this.#unblind(input, asker)).map((key) => key !== null))
+    host.handle(REVEAL, (input, asker) => this.#unblind(input, asker))
+    hosting.tasks.repeat(
+      'passing on submissions',
+      () => RETRY_MS,
+      () => {
+        const due = hosting.store.column<string>(
+          'SELECT id FROM tally_served WHERE due <= ?',
+          hosting.clock.now(),
+        )
+        return Promise.allSettled(due.map((id) => this.#pass(id)))
+      },
+    )
+  }
+
+  #first(id: string): Served {
+    const served = this.#ledger.get(id, 'proxy')
+    if (served.stage > 0) throw new KithError('refused', 'It only mixes this tally. Ask its proxy.')
+    return {
+      ...served,
+      closed: Number(served.closed || this.#hosting.clock.now() >= (served.terms.ends ?? Infinity)),
+    }
+  }
+
+  #lead(id: string): Served {
+    const served = this.#first(id)
+    if (served.leads) return served
+    throw new KithError('refused', 'It is not the first proxy of this tally. Ask that one.')
+  }
+
+  #enrol(served: Served, serial: number, roll: Uint8Array, signature: Uint8Array): null {
+    const { store } = this.#hosting
+    requireSteward(served, signature, utf8('enrol'), uint32(serial), roll)
+    store.durably(() => {
+      const sql = 'UPDATE tally_served SET serial = ? WHERE id = ? AND serial < ? AND NOT closed'
+      if (!store.run(sql, serial, served.id, serial)) return
+      const before = store.run('DELETE FROM tally_roll WHERE tally = ?', served.id)
+      this.#ledger.charge(served, 4 * (roll.length - before * KEY_BYTES))
+      for (let at = 0; at < roll.length; at += KEY_BYTES)
+        store.run(
+          'INSERT OR IGNORE INTO tally_roll VALUES (?, ?)',
+          served.id,
+          roll.subarray(at, at + KEY_BYTES),
+        )
+    })
+    return null
+  }
+
+  async #submit(served: Served, submissions: Submission[]): Promise<{ repeats: number; held: boolean }> {
+    const { id, terms, seed } = served
+    const fresh = submissions
+      .map((each) => ({
+        ...each,
+        mark: hash('tally-mark', each.pseudonym, each.points, each.proof, each.signature),
+      }))
+      .filter(({ mark }) => !this.#queue.has(id, mark))
+    if (fresh.length > 0) await this.#accept(served, fresh)
+    const held = terms.keys.type === 'value' && seed !== null && !(await this.#canPassOn(served))
+    return { repeats: submissions.length - fresh.length, held }
+  }
+
+  async #canPassOn({ terms }: Served): Promise<boolean> {
+    const later = terms.stages.slice(1).flat()
+    let answered = 0
+    const probe = (node: string): Promise<number> =>
+      this.#hosting.roles.line.call(node, OFFER, null).then(() => answered++)
+    await atMost(PROBE_MS, Promise.allSettled(later.map(probe)))
+    return answered === later.length
+  }
+
+  async #accept(served: Served, fresh: (Submission & { mark: Uint8Array })[]): Promise<void> {
+    const { store, roles, tasks } = this.#hosting
+    const { id, terms, keys } = served
+    // Signatures first. The issuer knows every pseudonym, and must not learn from a refusal which have voted.
+    const items = await compute('blind', terms, keys, seedOf(served), fresh)
+    const ownerOf = ringOf(nodesOf(terms, 0))
+    store.durably(() => {
+      if (this.#first(id).closed) throw closedTally()
+      const arrivals = fresh.map(({ mark, pseudonym }, n) => ({
+        mark,
+        pseudonym,
+        item: items[n] as Uint8Array,
+      }))
+      this.#queue.add(served, arrivals, ({ pseudonym = new Uint8Array() }) => {
+        if (peerOf(ownerOf(pseudonym)) !== roles.self)
+          throw new KithError('refused', 'Another proxy of this tally looks after that pseudonym.')
+        this.#admit(served, pseudonym)
+      })
+      this.#schedule(served)
+    })
+    if (terms.keys.type === 'released' && terms.keys.rolling)
+      tasks.run('passing on a batch', () => this.#pass(id))
+  }
+
+  #admit({ id, terms }: Served, pseudonym: Uint8Array): void {
+    const rows = (table: string): number =>
+      this.#hosting.store.number(
+        `SELECT count(*) FROM ${table} WHERE tally = ? AND pseudonym = ?`,
+        id,
+        pseudonym,
+      )
+    if (rows('tally_roll') === 0)
+      throw new KithError('not-eligible', 'You are not on the list of those who may take part in this count.')
+    if (rows('tally_seen') >= allowanceOf(terms))
+      throw new KithError(
+        'already-voted',
+        'You have already had your say in this count, and it cannot be changed.',
+      )
+  }
+
+  /** A rolling tally's batch goes when it has as many participants as a key needs, and otherwise on the hour. */
+  #schedule({ id, terms: { keys, ends } }: Served): void {
+    const { store, clock } = this.#hosting
+    if (keys.type !== 'released' || !keys.rolling) return
+    const waiting = store.number(
+      'SELECT count(DISTINCT pseudonym) FROM tally_seen WHERE tally = ? AND waiting',
+      id,
+    )
+    if (waiting === 0) return
+    const due = waiting >= keys.rule.least ? 0 : (Math.floor(clock.now() / HOUR) + 1) * HOUR
+    store.run('UPDATE tally_served SET due = min(coalesce(due, ?), ?) WHERE id = ?', ends ?? due, due, id)
+  }
+
+  #close(id: string, participants: number | null = null): void {
+    const sql = 'UPDATE tally_served SET closed = 1, due = 0, participants = ? WHERE id = ? AND NOT closed'
+    this.#hosting.store.durably(() => this.#hosting.store.run(sql, participants, id))
+  }
+
+  async #standing(id: string): Promise<Standing> {
+    const { terms } = this.#lead(id)
+    await this.#passAWhile(id)
+    const served = this.#lead(id)
+    return {
+      closed: served.closed === 1,
+      participants: terms.restricted ? 0 : await this.#participants(served, false),
+    }
+  }
+
+  #own(id: string): number {
+    return this.#hosting.store.number('SELECT count(DISTINCT pseudonym) FROM tally_seen WHERE tally = ?', id)
+  }
+
+  async #participants({ id, terms }: Served, close: boolean): Promise<number> {
+    const { store, roles } = this.#hosting
+    const [final] = store.column<number | null>('SELECT participants FROM tally_served WHERE id = ?', id)
+    if (typeof final === 'number') return final
+    const others = nodesOf(terms, 0).slice(1)
+    const counts = await Promise.all(
+      others.map((node) => roles.line.call(node, GATHER, { tally: id, close })),
+    )
+    const participants = counts.reduce((sum, n) => sum + n, this.#own(id))
+    if (close)
+      store.durably(() =>
+        store.run('UPDATE tally_served SET participants = ? WHERE id = ?', participants, id),
+      )
+    return participants
+  }
+
+  /** The lead shuffles all proxies' items together. Apart, each batch would show how its own few had voted. */
+  async #gather(served: Served, close: boolean, asker: Asker): Promise<number> {
+    const { id, terms, leads } = served
+    requireFrom(leads ? [] : [leadOf(terms, 0)], asker)
+    if (close) {
+      this.#close(id)
+      await this.#pass(id)
+    }
+    return this.#own(id)
+  }
+
+  async #take(served: Served, items: Placed[], asker: Asker): Promise<null> {
+    const { id, terms, stage, keys } = served
+    requireFrom(
+      stage > 0 ? [leadOf(terms, stage - 1)] : served.leads ? nodesOf(terms, 0).slice(1) : [],
+      asker,
+    )
+    const fresh = items.filter(({ place }) => !this.#queue.has(id, place))
+    const given = fresh.map(({ item }) => item)
+    const mixed =
+      stage === 0 ? given : await spread(given, (slice) => compute('mix', terms, keys, seedOf(served), slice))
+    this.#hosting.store.durably(() => {
+      const now = this.#ledger.get(id, 'proxy')
+      if (fresh.length > 0 && (stage > 0 ? now.closed : !now.seed)) throw closedTally()
+      this.#queue.add(
+        served,
+        fresh.map(({ place }, n) => ({ mark: place, item: mixed[n] as Uint8Array })),
+      )
+    })
+    return null
+  }
+
+  #pass(id: string): Promise<void> {
+    return getOrCreate(this.#passes, id, () => coalesced(() => this.#passOn(id)))()
+  }
+
+  /** A large batch takes longer than anyone waits for an answer. */
+  #passAWhile(id: string): Promise<void> {
+    const { tasks, clock } = this.#hosting
+    return new Promise((resolve, reject) => {
+      tasks.track(this.#pass(id)).then(resolve, reject).finally(clock.after(PASS_MS, resolve))
+    })
+  }
+
+  /** Works from what is on disk, so after a failure or a crash it simply runs again. */
+  async #passOn(id: string): Promise<void> {
+    const { store, roles, clock } = this.#hosting
+    if (!store.number('SELECT 1 FROM tally_served WHERE id = ? AND due <= ?', id, clock.now())) return
+    const { terms, stage, leads } = this.#ledger.get(id, 'proxy')
+    if (stage === 0 && this.#first(id).closed) this.#close(id)
+    const served = this.#ledger.get(id, 'proxy')
+    const closed = served.closed === 1
+    if (!leads) {
+      this.#queue.seal(id)
+      await this.#queue.send(id, (items) =>
+        roles.line.call(leadOf(terms, 0), HAND.proxy, { tally: id, items }),
+      )
+      return this.#ledger.retire(served)
+    }
+    const participants = await this.#participants(served, closed)
+    const taken = store.number('SELECT count(*) FROM tally_seen WHERE tally = ?', id)
+    if (Math.min(participants, taken) >= terms.quorum) this.#queue.seal(id)
+    const [side, nodeFor] = [sideOf(terms, stage + 1), ringOf(nodesOf(terms, stage + 1))]
+    await this.#queue.send(id, (all) => {
+      const shares = [...Map.groupBy(all, ({ place }) => nodeFor(place))]
+      return Promise.all(
+        shares.map(([node, items]) => roles.line.call(node, HAND[side], { tally: id, items })),
+      )
+    })
+    const standing = { closed, participants: terms.restricted ? 0 : participants }
+    // The lead comes first, as it needs the others' rows before they erase them.
+    for (const node of nodesOf(terms, stage + 1))
+      await roles.line.call(node, FINISH[side], { tally: id, standing })
+    if (closed) return this.#ledger.retire(served)
+    store.transaction(() => {
+      store.run('UPDATE tally_served SET due = ? WHERE id = ? AND NOT closed', terms.ends ?? null, id)
+      this.#schedule(served)
+    })
+  }
+
+  #unblind(
+    { tally, claims }: { tally: string; claims: Claim[] },
+    asker: Asker,
+  ): Promise<(Uint8Array | null)[]> {
+    const served = this.#lead(tally)
+    requireFrom(widthOf(served.terms) > 0 ? nodesOf(served.terms, -1) : [], asker)
+    return spread(claims, (slice) => compute('unblind', served.terms, seedOf(served), slice))
+  }
+}

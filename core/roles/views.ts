@@ -1,7 +1,0 @@
-import type { PersonView } from '../friends/views.ts'
-
-export interface HelperView {
-  address: string
-  /** Who signed the node's offer. `null` is unknown. */
-  operator: PersonView | null
-}

@@ -1,0 +1,68 @@
+import { fromHex } from '../../base/bytes.ts'
+import { derive } from '../../base/crypto.ts'
+import { KithError } from '../../base/errors.ts'
+import type { Tasks } from '../../base/tasks.ts'
+import { quoted } from '../../base/text.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Store } from '../../store/store.ts'
+import type { GroupId } from './card.ts'
+import type { Header } from './header.ts'
+import { SgxHelper } from './helper/client.ts'
+import type { Change, SealedState } from './helper/types.ts'
+
+interface Services {
+  identity: Identity
+  store: Store
+  tasks: Tasks
+}
+
+/** This device's sgx-helper, and the sealed state of the groups that it administers. */
+export class Enclave {
+  /** Starts its process at the first call. */
+  readonly helper: SgxHelper
+  readonly #store: Store
+
+  constructor({ identity, store, tasks }: Services) {
+    this.#store = store
+    this.helper = new SgxHelper({ sealingKey: derive(identity.vaultKey, 'group-sealing'), log: tasks.log })
+    tasks.stopping.on(() => void tasks.track(this.helper.stop()))
+  }
+
+  /** An enclave cannot tell an old copy of its state, so the signed header names the right one. */
+  has(group: GroupId, { state }: Header): boolean {
+    return this.#store.column('SELECT sealed FROM groups WHERE id = ?', group)[0] === state
+  }
+
+  require(group: GroupId, header: Header): void {
+    if (this.has(group, header)) return
+    throw new KithError(
+      'sealed-mismatch',
+      `This device does not have the latest sealed keys of ${quoted(header.name)}. Use the device that does, or re-create the group's keys.`,
+    )
+  }
+
+  state(group: GroupId, header: Header): SealedState {
+    this.require(group, header)
+    return { group: fromHex(group), epoch: header.epoch, record: (name) => this.#record(group, name) }
+  }
+
+  /** The state as it will be once `change` is saved. */
+  after(group: GroupId, { epoch, records, replace }: Change): SealedState {
+    const record = (name: number): Uint8Array | undefined =>
+      records.get(name) ?? (replace ? undefined : this.#record(group, name))
+    return { group: fromHex(group), epoch, record }
+  }
+
+  /** Call it in the transaction that writes `header`. */
+  save(group: GroupId, header: Header, { records, replace }: Change): void {
+    if (replace) this.#store.run('DELETE FROM group_sealed WHERE group_id = ?', group)
+    for (const [name, bytes] of records)
+      this.#store.run('REPLACE INTO group_sealed VALUES (?, ?, ?)', group, name, bytes)
+    this.#store.run('UPDATE groups SET sealed = ? WHERE id = ?', header.state, group)
+  }
+
+  #record(group: GroupId, name: number): Uint8Array | undefined {
+    const sql = 'SELECT bytes FROM group_sealed WHERE group_id = ? AND name = ?'
+    return this.#store.column<Uint8Array>(sql, group, name)[0]
+  }
+}

@@ -1,0 +1,214 @@
+import { fromHex } from '../../base/bytes.ts'
+import { getOrCreate } from '../../base/collections.ts'
+import { seal } from '../../base/crypto.ts'
+import { KithError } from '../../base/errors.ts'
+import { Emitter } from '../../base/events.ts'
+import { LIMITS } from '../../base/limits.ts'
+import type { Published } from '../../base/route.ts'
+import { coalesced } from '../../base/tasks.ts'
+import { quoted } from '../../base/text.ts'
+import type { Identity } from '../../identity/identity.ts'
+import { signNote, verifyNote } from '../../identity/note.ts'
+import type { Self } from '../../identity/self.ts'
+import type { Channels } from '../../network/channels.ts'
+import type { Watches } from '../../network/watches.ts'
+import type { Store } from '../../store/store.ts'
+import type { Publisher } from '../wall/publisher.ts'
+import { boxSecret, boxToken, entryKey, headerAddress, type GroupId } from './card.ts'
+import type { Desk } from './desk.ts'
+import { BRIDGE_KIND, type Epochs } from './epochs.ts'
+import type { Header } from './header.ts'
+import type { Headers } from './headers.ts'
+import { LATE, LATE_KIND, markOf, SAID, type GroupReceiver, type Inbox } from './inbox.ts'
+import type { Memberships } from './memberships.ts'
+import { unlessUnreachable } from './tree.ts'
+
+/** A pull starts over when the epoch ends under it, or a bridge opens earlier ones. */
+const ROUNDS = 16
+
+interface Services {
+  identity: Identity
+  self: Self
+  store: Store
+  channels: Channels
+  watches: Watches
+  publisher: Publisher
+  memberships: Memberships
+  groupHeaders: Headers
+  groupEpochs: Epochs
+  groupDesk: Desk
+  groupInbox: Inbox
+}
+
+/** Sending and receiving a group's signed entries. Neither needs the administrator to be online. */
+export class Entries {
+  /** Work that a pull waits for, after it has read the header and before it hands on entries. */
+  readonly preparing = new Emitter<{ group: GroupId; header: Header; wait: (work: Promise<void>) => void }>()
+  readonly #services: Services
+  readonly #pulls = new Map<GroupId, () => Promise<void>>()
+
+  constructor(services: Services) {
+    this.#services = services
+    this.on(BRIDGE_KIND, ({ group, content }) => services.groupEpochs.cross(group, content))
+  }
+
+  /** `receiver` gets every entry of this kind that a member wrote, our own too. */
+  on(kind: string, receiver: GroupReceiver): void {
+    this.#services.groupInbox.on(kind, receiver)
+  }
+
+  /** `id` names the entry for `isWaiting`, and is by default the entry's own. */
+  async send(
+    group: GroupId,
+    kind: string,
+    content: Uint8Array,
+    id?: string,
+  ): Promise<{ id: string } & Published> {
+    const { store, publisher, memberships, groupHeaders } = this.#services
+    if (content.length > LIMITS.groupEntryBytes)
+      throw new KithError('too-large', 'That is too long to send. Shorten it.')
+    const sent = await memberships.inTurn(group, async () => {
+      const isNewest = memberships.follows(group) && (await this.#refresh(group).catch(unlessUnreachable))
+      this.requireMember(group)
+      groupHeaders.requireSound(group)
+      return store.durably(() => {
+        const queued = this.#queue(group, kind, content, id)
+        if (isNewest) this.#release(group)
+        return { id: queued, isNewest }
+      })
+    })
+    const { replicas } = await publisher.publish()
+    return { id: sent.id, replicas: sent.isNewest ? replicas : 0 }
+  }
+
+  requireMember(group: GroupId): void {
+    const { memberships, groupHeaders, groupEpochs } = this.#services
+    if (!memberships.follows(group)) throw new KithError('not-member', 'You have left that group.')
+    if (groupEpochs.joined(group) !== undefined) return
+    const next = memberships.administers(group) ? 'Add yourself first' : 'Ask its administrator to add you'
+    const name = quoted(groupHeaders.get(group).header.name)
+    throw new KithError('not-member', `You are not a member of ${name}. ${next}.`)
+  }
+
+  isWaiting(id: string): boolean {
+    const { store, channels } = this.#services
+    const [mark] = store.column<string | null>('SELECT mark FROM group_outbox WHERE id = ?', id)
+    return mark === null || (mark !== undefined && channels.isWaiting(mark))
+  }
+
+  /** Drops our copy of an entry, which is then never sent again. */
+  withdraw(id: string): void {
+    this.#services.store.run('DELETE FROM group_outbox WHERE id = ?', id)
+  }
+
+  /** The groups with entries that were written while no peer could be asked for the header. */
+  holding(): GroupId[] {
+    return this.#services.store.column('SELECT DISTINCT group_id FROM group_outbox WHERE mark IS NULL')
+  }
+
+  pull(group: GroupId): Promise<void> {
+    const { publisher, memberships } = this.#services
+    const pull = async (): Promise<void> => {
+      if (await memberships.inTurn(group, () => this.#pull(group).catch(unlessUnreachable)))
+        await publisher.publish()
+    }
+    return getOrCreate(this.#pulls, group, () => coalesced(pull))()
+  }
+
+  /** Resolves to whether there is something to publish. */
+  async #pull(group: GroupId): Promise<boolean> {
+    const { store, watches, memberships, groupHeaders, groupEpochs, groupInbox } = this.#services
+    if (!memberships.follows(group)) return false
+    const again = (): Promise<void> => this.pull(group)
+    watches.add(headerAddress(memberships.card(group)), again)
+    const isNewest = await this.#refresh(group)
+    const isRefused = (): boolean => !groupHeaders.find(group) || groupHeaders.problem(group) !== null
+    // With no peer to ask, we still read what others have left with our own node.
+    if (isRefused()) return false
+    const keys = (): number =>
+      store.number('SELECT count(*) FROM group_epochs WHERE group_id = ? AND key NOT NULL', group)
+    for (let round = 0, had = -1; round < ROUNDS && had !== keys(); round++) {
+      had = keys()
+      const { epoch } = groupHeaders.get(group).header
+      // Otherwise someone removed between the two reads could slip an entry in.
+      if (await groupInbox.fetch(group, epoch, again)) {
+        const isStillNewest = await this.#refresh(group)
+        if (isRefused() || (isNewest && !isStillNewest)) return false
+      }
+      const { header } = groupHeaders.get(group)
+      const preparations: Promise<void>[] = []
+      this.preparing.emit({ group, header, wait: (work) => preparations.push(work) })
+      await Promise.all(preparations)
+      await groupInbox.judge(group, header)
+      await groupEpochs.learn(group)
+    }
+    await this.#review(group)
+    if (!isNewest || groupEpochs.joined(group) === undefined) return false
+    return store.transaction(() => {
+      for (const bridge of groupEpochs.missingBridges(group)) this.#queue(group, BRIDGE_KIND, bridge)
+      return this.#release(group)
+    })
+  }
+
+  /** Resolves to whether our header and keys are known to be the newest. */
+  async #refresh(group: GroupId): Promise<boolean> {
+    const { groupHeaders, groupEpochs } = this.#services
+    const isNewest = await groupHeaders.pull(group)
+    if (groupHeaders.find(group)) await groupEpochs.learn(group)
+    return isNewest
+  }
+
+  #queue(group: GroupId, kind: string, content: Uint8Array, id?: string): string {
+    const { identity, self, store, groupInbox } = this.#services
+    const note = signNote(identity, fromHex(group), SAID, { kind, name: self.name, content })
+    store.run('REPLACE INTO group_outbox VALUES (?, ?, ?, NULL, NULL)', id ?? note.id, group, note.bytes)
+    groupInbox.deliver(group, note)
+    return id ?? note.id
+  }
+
+  /** Encrypts what waits, which is safe only just after the header has been read. */
+  #release(group: GroupId): boolean {
+    const { store, channels, groupHeaders, groupEpochs, groupDesk } = this.#services
+    const { epoch, adminIsMember } = groupHeaders.get(group).header
+    const key = groupEpochs.key(group, epoch)
+    const sql = 'SELECT id, note FROM group_outbox WHERE group_id = ? AND mark IS NULL ORDER BY rowid'
+    const waiting = store.all<{ id: string; note: Uint8Array }>(sql, group)
+    if (!key || waiting.length === 0) return false
+    const secret = boxSecret(group, key)
+    if (!adminIsMember) groupDesk.tell(group, { type: 'boxes', number: epoch, secret: boxToken(group, key) })
+    for (const { id, note } of waiting) {
+      const sealed = seal(entryKey(group, key), note)
+      channels.append(secret, markOf(sealed), sealed)
+      store.run('UPDATE group_outbox SET epoch = ?, mark = ? WHERE id = ?', epoch, markOf(sealed), id)
+    }
+    return true
+  }
+
+  /** Of our entries in epochs that have ended, those that missed the cut wait to be sent again. */
+  async #review(group: GroupId): Promise<void> {
+    const { store, groupHeaders, groupInbox } = this.#services
+    const rows = store.all<{ id: string; epoch: number; mark: string; note: Uint8Array }>(
+      'SELECT id, epoch, mark, note FROM group_outbox WHERE group_id = ? AND epoch < ?',
+      ...[group, groupHeaders.get(group).header.epoch],
+    )
+    const again = 'UPDATE group_outbox SET epoch = NULL, mark = NULL, note = ? WHERE id = ?'
+    for (const [epoch, ours] of Map.groupBy(rows, (row) => row.epoch)) {
+      const final = await groupInbox.final(group, epoch).catch(unlessUnreachable)
+      if (!final) continue
+      for (const { id, mark, note } of ours) {
+        if (final.has(mark)) store.run('DELETE FROM group_outbox WHERE id = ?', id)
+        else store.run(again, this.#late(group, epoch, note), id)
+      }
+    }
+  }
+
+  /** Keeps an entry under its first epoch's key, so that sending it again shows it to no newcomer without history. */
+  #late(group: GroupId, epoch: number, note: Uint8Array): Uint8Array {
+    const { identity, groupEpochs } = this.#services
+    const { kind, name } = verifyNote(fromHex(group), SAID, note).body
+    const key = groupEpochs.key(group, epoch)
+    if (!key || kind === LATE_KIND || kind === BRIDGE_KIND) return note
+    const content = LATE.encode({ epoch, sealed: seal(entryKey(group, key), note) })
+    return signNote(identity, fromHex(group), SAID, { kind: LATE_KIND, name, content }).bytes
+  }
+}

@@ -1,0 +1,96 @@
+/** The header: all that the administrator signs about a group, at one moment. */
+import { z } from 'zod'
+import { fromHex } from '../../base/bytes.ts'
+import { bytes32, bytesOf, count, format, shortId } from '../../base/codec.ts'
+import { derive, seal, SEAL_OVERHEAD, unseal } from '../../base/crypto.ts'
+import { KithError } from '../../base/errors.ts'
+import { LIMITS } from '../../base/limits.ts'
+import type { Identity } from '../../identity/identity.ts'
+import { signNote, verifyNote } from '../../identity/note.ts'
+import { personName } from '../../identity/self.ts'
+import { blobRef, type BlobRef } from '../../network/blobs.ts'
+import { groupId, type Card } from './card.ts'
+import { EARLIER_KEY_BYTES, PROTECTIONS } from './helper/types.ts'
+
+const PADDING = 1024
+const number = count.max(0xffffffff)
+const link = z.object({ sequence: number, header: blobRef })
+export type Link = z.infer<typeof link>
+
+const header = z.object({
+  /** Counts headers. An add may keep the epoch, so that cannot. */
+  sequence: number,
+  /** The header before, and further ones at doubling distances, so that a long absence takes few reads. */
+  links: z.array(link).max(33),
+  name: personName,
+  adminName: personName,
+  epoch: number,
+  keyCheck: bytes32,
+  members: count.max(LIMITS.groupMembers),
+  partitionSize: count.max(LIMITS.partitionSize),
+  sharesHistory: z.boolean(),
+  protection: z.enum(PROTECTIONS),
+  adminIsMember: z.boolean(),
+  /** Names the sealed state that goes with this header. It changes whenever members or keys do. */
+  state: shortId,
+  powers: blobRef,
+  /** The Merkle tree of partition headers, member lists and seats. */
+  root: blobRef,
+  /** The epoch before this one: its last header, its final entries, and how its key is reached from this one's. */
+  before: z
+    .object({
+      header: blobRef,
+      entries: blobRef,
+      key: z.union([bytesOf(EARLIER_KEY_BYTES), z.enum(['hidden', 'bridged'])]),
+    })
+    .optional(),
+  /** The ids of the posts that the administrator has removed. */
+  struck: blobRef.optional(),
+  /** The group's counts, and the helpers that serve them. `tally/rounds.ts` reads and writes these. */
+  helpers: z.record(z.string().max(32), z.string().max(LIMITS.addressText)),
+})
+export type Header = z.infer<typeof header>
+const HEADER = format("group's header", 1, header)
+
+/** A header whose signature has been checked. Equal ids mean equal headers. */
+export interface Signed {
+  id: string
+  header: Header
+  bytes: Uint8Array
+}
+
+export function signHeader(identity: Identity, card: Card, value: Header, last?: Signed): Signed {
+  const channel = fromHex(groupId(card))
+  const before = last && verifyNote(channel, HEADER, last.bytes).content
+  const { id, bytes } = signNote(identity, channel, HEADER, value, before)
+  return { id, header: value, bytes }
+}
+
+export function verifyHeader(card: Card, bytes: Uint8Array): Signed {
+  const { id, author, body } = verifyNote(fromHex(groupId(card)), HEADER, bytes)
+  if (author !== card.admin)
+    throw new KithError('bad-signature', 'The administrator did not sign the header.')
+  return { id, header: body, bytes }
+}
+
+export function sealHeader({ secret }: Card, { bytes }: Signed): Uint8Array {
+  const size = PADDING * Math.ceil((bytes.length + SEAL_OVERHEAD) / PADDING)
+  return seal(derive(secret, 'group-header'), bytes, size)
+}
+
+export function openHeader(card: Card, sealed: Uint8Array): Signed {
+  return verifyHeader(card, unseal(derive(card.secret, 'group-header'), sealed))
+}
+
+/** The links of the header that follows `last`, which is stored at `saved`. */
+export function linksAfter(last: Header, saved: BlobRef): Link[] {
+  const kept = new Set(Array.from({ length: 33 }, (_, k) => last.sequence - (last.sequence % 2 ** k)))
+  return [{ sequence: last.sequence, header: saved }, ...last.links.filter((each) => kept.has(each.sequence))]
+}
+
+/** The longest step back from `from` that does not pass `target`. */
+export function stepTowards(from: Header, target: number): Link | undefined {
+  return from.links
+    .filter(({ sequence }) => sequence >= target && sequence < from.sequence)
+    .sort((a, b) => a.sequence - b.sequence)[0]
+}

@@ -1,0 +1,161 @@
+import { KithError, unlessRefused } from '../../base/errors.ts'
+import { Emitter, type Events } from '../../base/events.ts'
+import { quoted } from '../../base/text.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Network } from '../../network/network.ts'
+import { slotOf } from '../../network/record.ts'
+import type { Records } from '../../network/records.ts'
+import type { Watches } from '../../network/watches.ts'
+import type { Store } from '../../store/store.ts'
+import { HEADER_LABEL, headerAddress, headerWriter, type Card, type GroupId } from './card.ts'
+import type { Enclave } from './enclave.ts'
+import {
+  openHeader,
+  sealHeader,
+  signHeader,
+  stepTowards,
+  verifyHeader,
+  type Header,
+  type Signed,
+} from './header.ts'
+import type { Memberships } from './memberships.ts'
+import type { Tree } from './tree.ts'
+import type { HeaderProblem } from '../../features/groups/views.ts'
+
+const PROBLEMS: Record<HeaderProblem, string> = {
+  forged: 'is not signed by its administrator',
+  forked: 'does not follow from the one that you have seen',
+  'rolled-back': 'is older than the one that you have seen',
+}
+
+/** Sound links halve the distance at each step. */
+const MOST_STEPS = 64
+
+interface Services {
+  identity: Identity
+  store: Store
+  network: Network
+  records: Records
+  watches: Watches
+  memberships: Memberships
+  groupTree: Tree
+  groupEnclave: Enclave
+  events: Events
+}
+
+/** The newest header of each group that this device has accepted. It only ever moves forward. */
+export class Headers {
+  /** Emitted inside the transaction. `rekeyed` says that members or keys may differ from before. */
+  readonly changed = new Emitter<{ group: GroupId; header: Header; rekeyed: boolean }>()
+  readonly #services: Services
+  readonly #known = new Map<GroupId, Signed>()
+
+  constructor(services: Services) {
+    this.#services = services
+    services.store.rolledBack.on(() => this.#known.clear())
+  }
+
+  find(group: GroupId): Signed | undefined {
+    const { store, memberships } = this.#services
+    if (!this.#known.has(group)) {
+      const [bytes] = store.column<Uint8Array>('SELECT header FROM groups WHERE id = ?', group)
+      if (bytes) this.#known.set(group, verifyHeader(memberships.card(group), bytes))
+    }
+    return this.#known.get(group)
+  }
+
+  get(group: GroupId): Signed {
+    const signed = this.find(group)
+    if (signed) return signed
+    throw new KithError(
+      'unreachable',
+      'That group has not been fetched yet. Connect to a peer and try again.',
+    )
+  }
+
+  problem(group: GroupId): HeaderProblem | null {
+    return (
+      this.#services.store.column<HeaderProblem>('SELECT problem FROM groups WHERE id = ?', group)[0] ?? null
+    )
+  }
+
+  requireSound(group: GroupId): void {
+    const problem = this.problem(group)
+    if (!problem) return
+    throw new KithError(
+      'group-header',
+      `The newest header of ${quoted(this.get(group).header.name)} ${PROBLEMS[problem]}, so it was refused. Ask the administrator.`,
+    )
+  }
+
+  /** Resolves to whether our header is now known to be the newest. */
+  async pull(group: GroupId): Promise<boolean> {
+    const { store, network, records, watches, memberships, groupEnclave, events } = this.#services
+    const card = memberships.card(group)
+    const reading = records.read(headerAddress(card), { watch: watches.enabled, thorough: true })
+    const slot = await reading.confirm()
+    if (slot?.kind !== 'slot') return false
+    const offered = unlessRefused(() => openHeader(card, slot.value))
+    const problem = offered ? await this.#judge(group, card, offered) : 'forged'
+    if (problem && !this.find(group)) return false
+    if (problem !== this.problem(group)) events.changed('groups')
+    store.transaction(() => {
+      if (offered && !problem) this.#accept(group, offered)
+      store.run('UPDATE groups SET problem = ? WHERE id = ?', problem, group)
+    })
+    if (problem) return false
+    // The device with the sealed keys writes the headers, and a node that has never met another is the whole network.
+    return reading.answered || groupEnclave.has(group, this.get(group).header) || network.book.isEmpty
+  }
+
+  /** The administrator's next header. Call it inside a transaction. */
+  write(group: GroupId, header: Header): void {
+    const { identity, records, memberships } = this.#services
+    const card = memberships.card(group)
+    const signed = signHeader(identity, card, header, this.find(group))
+    const sequence = Math.max(header.sequence, (records.slot(headerAddress(card))?.sequence ?? 0) + 1)
+    const writer = headerWriter(identity, card.secret)
+    records.put(slotOf(writer, HEADER_LABEL, sequence, sealHeader(card, signed)), 'heads')
+    this.#accept(group, signed)
+  }
+
+  forget(group: GroupId): void {
+    this.#services.store.run('DELETE FROM groups WHERE id = ?', group)
+    this.#known.delete(group)
+  }
+
+  async #judge(group: GroupId, card: Card, offered: Signed): Promise<HeaderProblem | null> {
+    const { memberships, groupTree } = this.#services
+    const known = this.find(group)
+    // A device that has seen no header still knows the number of the one that added us.
+    if (!known) return offered.header.sequence < memberships.added(group) ? 'rolled-back' : null
+    const target = known.header.sequence
+    if (offered.header.sequence < target) return 'rolled-back'
+    // Where two of the administrator's devices crossed, both go on from the header that holders kept.
+    if (memberships.administers(group)) return null
+    let at: Signed | undefined = offered
+    for (let steps = 0; at && at.header.sequence > target; steps++) {
+      const link = stepTowards(at.header, target)
+      if (!link || steps === MOST_STEPS) return 'forked'
+      const bytes = await groupTree.fetch(link.header)
+      at = unlessRefused(() => verifyHeader(card, bytes))
+      if (at?.header.sequence !== link.sequence) return 'forked'
+    }
+    if (at?.id !== known.id) return 'forked'
+    return offered.header.epoch < known.header.epoch ? 'rolled-back' : null
+  }
+
+  #accept(group: GroupId, signed: Signed): void {
+    const { store, events } = this.#services
+    const before = this.find(group)
+    if (before?.id === signed.id) return
+    store.run(
+      'INSERT INTO groups (id, header) VALUES (?, ?) ON CONFLICT DO UPDATE SET header = excluded.header, problem = NULL',
+      group,
+      signed.bytes,
+    )
+    this.#known.set(group, signed)
+    this.changed.emit({ group, header: signed.header, rekeyed: before?.header.state !== signed.header.state })
+    events.changed('groups', 'feed')
+  }
+}

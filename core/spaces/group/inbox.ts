@@ -1,0 +1,215 @@
+/** Entries as they come in: fetched first, and believed only against a header that was read afterwards. */
+import { z } from 'zod'
+import { fromHex, toHex } from '../../base/bytes.ts'
+import { bytesUpTo, count, format } from '../../base/codec.ts'
+import { hash, unseal } from '../../base/crypto.ts'
+import { KithError, unlessRefused } from '../../base/errors.ts'
+import { LIMITS } from '../../base/limits.ts'
+import { personId, type PersonId } from '../../identity/id.ts'
+import { verifyNote, type Note } from '../../identity/note.ts'
+import { personName } from '../../identity/self.ts'
+import type { Channels } from '../../network/channels.ts'
+import { unknownKind, type Parked } from '../../store/parked.ts'
+import type { Store } from '../../store/store.ts'
+import { boxSecret, entryKey, type GroupId } from './card.ts'
+import type { Desk } from './desk.ts'
+import { BRIDGE, BRIDGE_KIND, type Epochs } from './epochs.ts'
+import type { Header } from './header.ts'
+import type { Roll } from './roll.ts'
+import { unlessUnreachable, type Tree } from './tree.ts'
+
+const MARK_BYTES = 16
+const said = z.object({ kind: z.string().max(32), name: personName, content: bytesUpTo(LIMITS.bodyBytes) })
+type Said = z.infer<typeof said>
+export const SAID = format("group's entry", 1, said)
+
+/** An entry that missed the cut of `epoch`, still under that epoch's key, inside an entry of a later one. */
+export const LATE = format(
+  "group's late entry",
+  1,
+  z.object({ epoch: count, sealed: bytesUpTo(LIMITS.bodyBytes) }),
+)
+export const LATE_KIND = 'late'
+
+const PARKED = format(
+  "group's parked entry",
+  1,
+  z.object({ author: personId, said: bytesUpTo(LIMITS.bodyBytes) }),
+)
+
+/** Something that a member signed. `name` is the one that they gave. */
+export interface GroupEntry extends Said {
+  id: string
+  group: GroupId
+  author: PersonId
+}
+
+/** Runs once for each entry, inside a transaction. Throwing a `KithError` drops the entry, or with `unknown-version` parks it. */
+export type GroupReceiver = (entry: GroupEntry) => void
+
+/** Names an entry as it lies in its box, so that someone who cannot read it can list it. */
+export const markOf = (sealed: Uint8Array): string =>
+  toHex(hash('group-mark', sealed).subarray(0, MARK_BYTES))
+
+interface Services {
+  store: Store
+  channels: Channels
+  parked: Parked
+  groupTree: Tree
+  groupRoll: Roll
+  groupEpochs: Epochs
+  groupDesk: Desk
+}
+
+export class Inbox {
+  readonly #services: Services
+  readonly #receivers = new Map<string, GroupReceiver>()
+
+  constructor(services: Services) {
+    this.#services = services
+    this.on(LATE_KIND, (entry) => this.#receiveLate(entry))
+  }
+
+  on(kind: string, receiver: GroupReceiver): void {
+    this.#receivers.set(kind, receiver)
+    this.#services.parked.learned()
+  }
+
+  /** Fetches what is new in every epoch that may have some. Resolves to whether any entry awaits a verdict. */
+  async fetch(group: GroupId, open: number, onChange: () => unknown): Promise<boolean> {
+    const { store } = this.#services
+    await Promise.all(
+      this.#unsettled(group).map(({ epoch, key }) =>
+        this.#pull(group, epoch, boxSecret(group, key), epoch === open ? onChange : undefined),
+      ),
+    )
+    return store.number('SELECT 1 FROM group_entries WHERE group_id = ? AND sealed NOT NULL', group) === 1
+  }
+
+  /** Hands on each entry that a member wrote in time. An epoch whose records are missing holds up no other. */
+  async judge(group: GroupId, newest: Header): Promise<void> {
+    this.#services.parked.replay(['group', group], (bytes, id) => this.#read(group, id, PARKED.decode(bytes)))
+    for (const { epoch, key } of this.#unsettled(group))
+      await this.#judge(group, newest, epoch, key).catch(unlessUnreachable)
+  }
+
+  async #judge(group: GroupId, newest: Header, epoch: number, key: Uint8Array): Promise<void> {
+    const { store, groupRoll, groupEpochs } = this.#services
+    const header = groupEpochs.header(group, epoch)
+    if (!header) return
+    const final = epoch < newest.epoch ? await this.final(group, epoch) : undefined
+    const rows = store.all<{ mark: string; sealed: Uint8Array }>(
+      'SELECT mark, sealed FROM group_entries WHERE group_id = ? AND epoch = ? AND sealed NOT NULL ORDER BY rowid',
+      ...[group, epoch],
+    )
+    const sealingKey = entryKey(group, key)
+    const opened = rows.map(({ mark, sealed }) => ({
+      mark,
+      note:
+        (final?.has(mark) ?? true)
+          ? unlessRefused(() => verifyNote(fromHex(group), SAID, unseal(sealingKey, sealed)))
+          : undefined,
+    }))
+    const authors = new Set(opened.flatMap(({ note }) => note?.author ?? []))
+    const seats = await Promise.all([...authors].map((author) => groupRoll.seat(group, header, author)))
+    const members = new Set(seats.map((seat) => seat?.id))
+    store.transaction(() => {
+      let isWaiting = false
+      for (const { mark, note } of opened) {
+        const isMembers = note && members.has(note.author)
+        // Its author may have been added by a header that has not reached us yet.
+        if (note && !isMembers && !final) continue
+        if (isMembers && this.#awaitsKey(group, note.body)) {
+          isWaiting = true
+          continue
+        }
+        if (isMembers) this.deliver(group, note)
+        store.run(
+          'UPDATE group_entries SET sealed = NULL WHERE group_id = ? AND epoch = ? AND mark = ?',
+          ...[group, epoch, mark],
+        )
+      }
+      if (!isWaiting && final?.isSubsetOf(new Set(this.#marks(group, epoch))))
+        store.run('UPDATE group_epochs SET settled = 1 WHERE group_id = ? AND epoch = ?', group, epoch)
+    })
+  }
+
+  /** Call it inside a transaction. An entry that was sent again in a later epoch still counts once. */
+  deliver(group: GroupId, { id, author, content }: Note<Said>): void {
+    const { store, parked } = this.#services
+    if (store.run('INSERT OR IGNORE INTO group_notes VALUES (?, ?)', group, id) === 0) return
+    const entry = { author, said: content }
+    parked.attempt(['group', group], id, PARKED.encode(entry), () => this.#read(group, id, entry))
+  }
+
+  #read(group: GroupId, id: string, { author, said }: { author: PersonId; said: Uint8Array }): void {
+    const body = SAID.decode(said)
+    const receiver = this.#receivers.get(body.kind)
+    if (!receiver) throw unknownKind()
+    receiver({ ...body, id, group, author })
+  }
+
+  /** The marks that the administrator signed when `epoch` ended. */
+  async final(group: GroupId, epoch: number): Promise<Set<string>> {
+    const { groupTree, groupEpochs } = this.#services
+    const list = groupEpochs.header(group, epoch + 1)?.before?.entries
+    if (!list)
+      throw new KithError('unreachable', "No peer has the group's history just now. Try again later.")
+    const marks = toHex(await groupTree.fetch(list, LIMITS.groupListBytes))
+    return new Set(marks.match(/.{32}/g))
+  }
+
+  /** For the administrator: the marks of all that is in the open epoch's boxes now. */
+  async close(group: GroupId, header: Header): Promise<Uint8Array> {
+    const { groupEpochs, groupDesk } = this.#services
+    const key = groupEpochs.key(group, header.epoch)
+    if (!key) await groupDesk.pull(group)
+    const secrets = key ? [boxSecret(group, key)] : await groupDesk.boxes(group, header)
+    await Promise.all(secrets.map((secret) => this.#pull(group, header.epoch, secret, undefined)))
+    // Nobody would fetch a longer list. Those left off it are sent again.
+    return fromHex(
+      this.#marks(group, header.epoch)
+        .slice(0, LIMITS.groupListBytes / MARK_BYTES)
+        .join(''),
+    )
+  }
+
+  #receiveLate({ group, author, content }: GroupEntry): void {
+    const { epoch, sealed } = LATE.decode(content)
+    const key = this.#services.groupEpochs.key(group, epoch)
+    const note = key && verifyNote(fromHex(group), SAID, unseal(entryKey(group, key), sealed))
+    // Otherwise a member could carry in the words of someone who has been removed.
+    if (note?.author === author && note.body.kind !== LATE_KIND) this.deliver(group, note)
+  }
+
+  /** Whether an entry needs an earlier key that a bridge, or a record that is missing now, may yet bring. */
+  #awaitsKey(group: GroupId, { kind, content }: Said): boolean {
+    const format = kind === LATE_KIND ? LATE : kind === BRIDGE_KIND ? BRIDGE : undefined
+    const epoch = unlessRefused(() => format?.decode(content).epoch)
+    return epoch !== undefined && this.#services.groupEpochs.expects(group, epoch)
+  }
+
+  #pull(group: GroupId, epoch: number, secret: Uint8Array, onChange?: () => unknown): Promise<void> {
+    const { store, channels } = this.#services
+    const receive = (sealed: Uint8Array): void =>
+      void store.run(
+        'INSERT OR IGNORE INTO group_entries VALUES (?, ?, ?, ?)',
+        group,
+        epoch,
+        markOf(sealed),
+        sealed,
+      )
+    return channels.pull(secret, { receive, lasting: true, ...(onChange && { onChange }) })
+  }
+
+  #marks(group: GroupId, epoch: number): string[] {
+    const sql = 'SELECT mark FROM group_entries WHERE group_id = ? AND epoch = ? ORDER BY rowid'
+    return this.#services.store.column(sql, group, epoch)
+  }
+
+  #unsettled(group: GroupId): { epoch: number; key: Uint8Array }[] {
+    const sql =
+      'SELECT epoch, key FROM group_epochs WHERE group_id = ? AND key NOT NULL AND NOT settled ORDER BY 1'
+    return this.#services.store.all(sql, group)
+  }
+}

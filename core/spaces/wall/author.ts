@@ -1,0 +1,183 @@
+import pLimit from 'p-limit'
+import type { Predicate } from '../../../wasm/predicate.ts'
+import type { Audiences } from '../../audience/audiences.ts'
+import { isAtom, type Rule } from '../../audience/rule.ts'
+import { DELETED, isDeleted, latestVersion, type Subject } from '../../audience/subjects.ts'
+import type { Clock } from '../../base/clock.ts'
+import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
+import { KithError } from '../../base/errors.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Self } from '../../identity/self.ts'
+import type { Vault } from '../../identity/vault.ts'
+import type { Blobs } from '../../network/blobs.ts'
+import type { Store } from '../../store/store.ts'
+import { BODY, subjectId, type Body } from './body.ts'
+import { noteVersions } from './earlier.ts'
+import { BODY_ROOM, sealEnvelope } from './envelope.ts'
+import type { Opener } from './opener.ts'
+import { Outbox } from './outbox.ts'
+import type { OwnHead } from './own-head.ts'
+
+const RESEALED_AT_ONCE = 8
+
+interface Services {
+  identity: Identity
+  self: Self
+  store: Store
+  vault: Vault
+  blobs: Blobs
+  audiences: Audiences
+  predicate: Predicate
+  ownHead: OwnHead
+  opener: Opener
+  clock: Clock
+}
+
+/**
+ * Makes the envelopes of our own wall. Each is on disk, whole or not at all, when its call resolves. One that says
+ * something is held back until `release`.
+ */
+export class Author {
+  readonly #services: Services
+  readonly #outbox: Outbox
+  readonly #inTurn = pLimit(1)
+
+  constructor(services: Services) {
+    this.#services = services
+    this.#outbox = new Outbox(services)
+    const { store, vault, audiences } = services
+    const { subjects } = audiences
+    subjects.published.changed.on(({ key, value }) => noteVersions(store, key, value))
+    // Another device has deleted it, or edited it further.
+    vault.merging.on(() => {
+      for (const [id, waiting] of [...subjects.waiting]) {
+        const published = subjects.published.get(id)
+        if (published && latestVersion(published).revision > latestVersion(waiting).revision)
+          this.#outbox.withdraw(id)
+      }
+    })
+  }
+
+  /** Resolves to the new subject's id. `seed` must be secret. Where order does not matter, `inTurn` can be off. */
+  create(
+    kind: string,
+    rule: Rule,
+    content: Uint8Array,
+    { standing = false, seed = randomBytes(KEY_BYTES), inTurn = true } = {},
+  ): Promise<string> {
+    const { audiences } = this.#services
+    const body = { kind, seed, revision: 0, content }
+    const send = (): Promise<string> => this.#send(body, rule, standing, () => audiences.forNew(rule))
+    return inTurn ? this.#inTurn(send) : send()
+  }
+
+  /** `content` replaces the subject's, and `undefined` deletes it. */
+  revise(id: string, content: Uint8Array | undefined): Promise<string> {
+    const { audiences } = this.#services
+    const current = (): Subject => {
+      const subject = audiences.subjects.get(id)
+      if (subject && !isDeleted(subject)) return subject
+      throw new KithError('not-found', 'That has already been deleted.')
+    }
+    return this.#inTurn(() => {
+      const subject = current()
+      const revision = content ? latestVersion(subject).revision + 1 : DELETED
+      const choose = (): string[] => {
+        const now = current()
+        if (content) return audiences.forEdit(now)
+        // The deletion of something that never left opens for nobody, and so is only cover.
+        const published = audiences.subjects.published.get(id)
+        return published ? audiences.forDeletion(published) : []
+      }
+      const body = { kind: subject.kind, seed: subject.seed, revision, content }
+      return this.#send(body, audiences.ruleOf(subject), subject.standing, choose)
+    })
+  }
+
+  /**
+   * Lets what was held back go, to those who are still in its audience, and gives newcomers their keys. Call it
+   * just after the vault has been merged, so that a removal on another device counts too.
+   */
+  release(): Promise<void> {
+    const { store, audiences } = this.#services
+    return this.#inTurn(async () => {
+      for (let ids = audiences.tooWide(); ids.length > 0; ids = audiences.tooWide())
+        await pLimit(RESEALED_AT_ONCE).map(ids, (id) => this.#reseal(id))
+      store.transaction(() => {
+        this.#outbox.release()
+        audiences.welcome()
+      })
+    })
+  }
+
+  /** An envelope that opens for nobody, and looks like any other. */
+  async cover(): Promise<void> {
+    const { identity, self, store, predicate, ownHead, opener, clock } = this.#services
+    const { id, bytes } = await sealEnvelope(predicate, identity, self.suite, [], new Uint8Array())
+    store.transaction(() => {
+      ownHead.append(id, bytes)
+      opener.deliver(undefined, {
+        author: identity.id,
+        envelope: id,
+        seen: clock.now(),
+        since: 0,
+        public: false,
+      })
+    })
+  }
+
+  async #reseal(id: string): Promise<void> {
+    const { audiences } = this.#services
+    const subject = audiences.subjects.waiting.get(id)
+    if (!subject) return
+    const body = this.#outbox.body(id)
+    // Envelopes decide between edits of one revision, so an edit in a new envelope must be a new revision.
+    const revision = body.revision === 0 ? 0 : body.revision + 1
+    const choose = (): string[] | undefined =>
+      audiences.subjects.waiting.has(id) ? audiences.forEdit(subject) : undefined
+    await this.#send({ ...body, revision }, audiences.ruleOf(subject), subject.standing, choose)
+  }
+
+  /** `choose` gives the attributes, or `undefined` when there is no longer anything to send. */
+  async #send(
+    body: Body,
+    rule: Rule,
+    standing: boolean,
+    choose: () => string[] | undefined,
+  ): Promise<string> {
+    const { identity, self, store, blobs, audiences, predicate, ownHead, opener, clock } = this.#services
+    const id = subjectId(identity.id, body.seed)
+    const packed = store.transaction(() => blobs.pack(BODY.encode(body), BODY_ROOM))
+    for (;;) {
+      const attributes = store.transaction(choose)
+      if (!attributes) {
+        blobs.forgetPacked(packed)
+        return id
+      }
+      const roots = attributes.map((attribute) => ({
+        id: attribute,
+        secret: audiences.attributes.secret(attribute),
+      }))
+      const envelope = await sealEnvelope(predicate, identity, self.suite, roots, packed)
+      const saved = store.durably(() => {
+        // Someone may have been removed while we were encrypting.
+        if (choose()?.join() !== attributes.join()) return false
+        const { kind, seed, revision } = body
+        const versions = [{ envelope: envelope.id, revision, attributes, key: envelope.key }]
+        const subject = { kind, standing, rule: audiences.attributes.saveRule(rule), seed, versions }
+        const isKnownHere = revision === 0 && audiences.subjects.waiting.has(id)
+        if (revision === DELETED) {
+          this.#outbox.withdraw(id)
+          audiences.subjects.published.set(id, subject)
+          audiences.deliverDeletion(id, audiences.subjects.get(id) as Subject)
+          ownHead.append(envelope.id, envelope.bytes)
+        } else this.#outbox.hold(id, subject, { bytes: envelope.bytes, body, packed })
+        noteVersions(store, id, audiences.subjects.get(id) as Subject)
+        const from = { author: identity.id, envelope: envelope.id, seen: clock.now(), since: 0 }
+        opener.deliver(isKnownHere ? undefined : body, { ...from, public: isAtom(rule, 'public') })
+        return true
+      })
+      if (saved) return id
+    }
+  }
+}

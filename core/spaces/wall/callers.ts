@@ -1,0 +1,38 @@
+import { Emitter } from '../../base/events.ts'
+import type { Peer } from '../../network/holders.ts'
+import type { Network } from '../../network/network.ts'
+import { RECORD_PROTOCOL } from '../../network/wire.ts'
+import type { Store } from '../../store/store.ts'
+
+const ONLY_HOLDER = 'only-holder'
+
+/**
+ * Notices nodes that call on this one and hold nothing themselves, as a single command does. Where there is no other
+ * holder, the only way to publish for them is to put records in our own.
+ */
+export class Callers {
+  /** One has come while we have no other holder. */
+  readonly arrived = new Emitter<void>()
+  readonly #store: Store
+  readonly #connected = new Set<Peer>()
+
+  constructor({ store, network }: { store: Store; network: Network }) {
+    this.#store = store
+    network.libp2p.addEventListener('peer:identify', ({ detail: { peerId, protocols } }) => {
+      if (protocols.includes(RECORD_PROTOCOL.name)) return
+      this.#connected.add(String(peerId))
+      if (network.routing.connectedCount === 0) this.arrived.emit()
+    })
+    network.libp2p.addEventListener('peer:disconnect', ({ detail }) => this.#connected.delete(String(detail)))
+  }
+
+  /** Whether any has called since another holder last answered. A command is gone too soon to wait for a post. */
+  get relyOnUs(): boolean {
+    return this.#connected.size > 0 || this.#store.setting(ONLY_HOLDER) !== null
+  }
+
+  set relyOnUs(rely: boolean) {
+    if (rely !== (this.#store.setting(ONLY_HOLDER) !== null))
+      this.#store.setSetting(ONLY_HOLDER, rely ? 'yes' : null)
+  }
+}

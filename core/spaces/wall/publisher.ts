@@ -1,0 +1,209 @@
+import type { Audiences } from '../../audience/audiences.ts'
+import type { KeyFiles } from '../../audience/key-files.ts'
+import { toKithError } from '../../base/errors.ts'
+import type { Events } from '../../base/events.ts'
+import type { Published } from '../../base/route.ts'
+import { coalesced, type Tasks } from '../../base/tasks.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { VaultSync } from '../../identity/vault-sync.ts'
+import type { Blobs } from '../../network/blobs.ts'
+import type { Channels } from '../../network/channels.ts'
+import type { Ledger } from '../../network/ledger.ts'
+import type { Network } from '../../network/network.ts'
+import type { Records } from '../../network/records.ts'
+import type { Releases } from '../../network/releases.ts'
+import type { Watches } from '../../network/watches.ts'
+import type { Store } from '../../store/store.ts'
+import type { Author } from './author.ts'
+import { Callers } from './callers.ts'
+import { recoverEarlier } from './earlier.ts'
+import type { OwnHead } from './own-head.ts'
+import type { Walls } from './walls.ts'
+
+/** Two devices that keep overtaking each other stop here, and try again at their next refresh. */
+const ATTEMPTS = 4
+
+interface Services {
+  identity: Identity
+  store: Store
+  network: Network
+  records: Records
+  blobs: Blobs
+  ledger: Ledger
+  releases: Releases
+  channels: Channels
+  watches: Watches
+  vaultSync: VaultSync
+  audiences: Audiences
+  keyFiles: KeyFiles
+  ownHead: OwnHead
+  walls: Walls
+  author: Author
+  events: Events
+  tasks: Tasks
+}
+
+/** Work for helpers that must follow a change, such as revoking someone. `run` keeps its failures to itself. */
+export interface Errand {
+  isDue(): boolean
+  run(): Promise<void>
+}
+
+/**
+ * Brings the DHT up to date with this device. It works from what is on disk and not from a list of steps, so
+ * after a crash or a spell offline, running it again is all that is needed.
+ */
+export class Publisher {
+  /** Every publication waits for these. They come last, when our other devices' changes have been taken in. */
+  readonly errands: Errand[] = []
+  readonly #services: Services
+  readonly #callers: Callers
+  /** How many peers stored the last thing that we sent. */
+  #replicas: number | undefined
+  #readdress = false
+  readonly #run = coalesced(() => this.#publish())
+
+  constructor(services: Services) {
+    this.#services = services
+    services.ledger.changed.on(() => services.events.changed('status', 'feed', 'threads', 'messages'))
+    this.#callers = new Callers(services)
+    this.#callers.arrived.on(() =>
+      services.tasks.run('publishing for a caller', async () => {
+        this.#callers.relyOnUs = true
+        if (this.#holdsBack()) await this.publish()
+      }),
+    )
+  }
+
+  get hasWork(): boolean {
+    return (
+      this.#slotsAreDue() ||
+      this.waitingCount() > 0 ||
+      this.#services.releases.isDue ||
+      this.errands.some((errand) => errand.isDue())
+    )
+  }
+
+  waitingCount(): number {
+    const { audiences, records, channels } = this.#services
+    return audiences.subjects.waiting.size + records.waitingCount() + channels.waitingCount()
+  }
+
+  /** Makes a change on disk, all or nothing, and then publishes it. */
+  change(work: () => void): Promise<Published> {
+    this.#services.store.durably(work)
+    return this.publish()
+  }
+
+  /**
+   * Counts the peers that stored the words. It never rejects: the change has been saved and will go out, so whoever
+   * was told that it had failed would make it twice.
+   */
+  async publish(): Promise<Published> {
+    const { events, tasks } = this.#services
+    events.changed('status')
+    const failed = (error: unknown): number => {
+      if (!tasks.stopped) tasks.log(`publishing: ${toKithError(error).message}`)
+      return 0
+    }
+    const replicas = await this.#run().catch(failed)
+    await Promise.all(this.errands.map((errand) => errand.run().catch(failed)))
+    return { replicas }
+  }
+
+  /** For a change that nobody waits for. A node that stays sends it with whatever else comes up meanwhile. */
+  async publishLazily(): Promise<void> {
+    if (!this.#services.watches.enabled && this.#services.vaultSync.changed) await this.publish()
+  }
+
+  /** Rewrites friends' key files, which carry our addresses. */
+  readdress({ urgent = false } = {}): Promise<Published> {
+    this.#readdress = true
+    return this.change(() => this.#services.keyFiles.announceAddresses({ urgent }))
+  }
+
+  /** Takes in what our other devices have published. Resolves to whether any peer answered. */
+  async pullOwn(): Promise<boolean> {
+    const { identity, store, watches, vaultSync, ownHead, walls } = this.#services
+    const visit = walls.visit(identity.id, { watch: watches.enabled })
+    const [answered] = await Promise.all([vaultSync.pull(watches.enabled), visit.confirm()])
+    store.transaction(() => visit.head.versions.forEach((version) => ownHead.include(version)))
+    // The head may have come before the vault, which has the keys to its envelopes.
+    await visit.confirm()
+    await recoverEarlier(this.#services)
+    if (answered) this.#callers.relyOnUs = false
+    return answered
+  }
+
+  #holdsBack(): boolean {
+    const { audiences } = this.#services
+    return audiences.subjects.waiting.size > 0 || audiences.hasNewcomers
+  }
+
+  /** Takes in our other devices' changes, and lets go of what was held back. False if that must go on waiting. */
+  async #catchUp(): Promise<boolean> {
+    const { network, vaultSync, ownHead, author, events } = this.#services
+    const answered = await this.pullOwn()
+    if (!this.#holdsBack()) return true
+    const isOnlyHolder = this.#callers.relyOnUs && network.closest(ownHead.address).includes(network.self)
+    if (!vaultSync.merged || !(answered || isOnlyHolder)) return false
+    await author.release()
+    events.changed('feed', 'people')
+    return true
+  }
+
+  #slotsAreDue(): boolean {
+    const { vaultSync, keyFiles, ownHead } = this.#services
+    return this.#holdsBack() || vaultSync.changed || ownHead.needsCheck || keyFiles.due().length > 0
+  }
+
+  async #publish(): Promise<number> {
+    const { records, ledger, releases, channels, vaultSync, ownHead, events } = this.#services
+    // With nothing to send and nothing sent yet, writing the vault is how we learn a true count.
+    const idle = this.#replicas === undefined && !this.#slotsAreDue() && this.waitingCount() === 0
+    let [replicas, alone] = [Infinity, false]
+    // Deleted files make the room that waiting ones need.
+    if (releases.isDue) await releases.tell()
+    // Files can take long, so our other devices' changes are taken in after them.
+    await ledger.send()
+    for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+      const writesSlots = idle || attempt > 1 || this.#slotsAreDue()
+      const pulls = writesSlots || records.isWaiting(vaultSync.address) || records.isWaiting(ownHead.address)
+      const isHeldBack = pulls && !(await this.#catchUp())
+      if ((writesSlots || this.#slotsAreDue()) && !(await this.#prepare(idle))) {
+        ;[replicas, alone] = [0, true]
+        break
+      }
+      const flushed = await records.flush()
+      replicas = flushed.superseded || isHeldBack ? 0 : flushed.replicas
+      alone = flushed.superseded || flushed.alone
+      if (!flushed.superseded) break
+    }
+    if (ownHead.noteFlushed()) events.changed('feed')
+    if (channels.waitingCount() > 0) {
+      const ofEntries = await channels.flush({ selfOnly: alone })
+      replicas = Math.min(replicas, ofEntries)
+      if (ofEntries > 0) events.changed('threads', 'messages')
+    }
+    events.changed('status')
+    await ledger.sendSpares()
+    if (replicas !== Infinity) this.#replicas = replicas
+    return this.#replicas ?? 0
+  }
+
+  /** Writes the vault, the key files and the head as of one moment. False if the vault could not be merged. */
+  async #prepare(touchVault: boolean): Promise<boolean> {
+    const { store, vaultSync, keyFiles, ownHead, author } = this.#services
+    const needsCover = (): boolean => keyFiles.needsNewHead() && !ownHead.hasNewEnvelopes
+    while (needsCover() || !keyFiles.isReady()) await (needsCover() ? author.cover() : keyFiles.issue())
+    if (!vaultSync.merged) return false
+    store.transaction(() => {
+      // A cover changes nothing in the vault, but must cause the same writes as a post.
+      if (touchVault || vaultSync.changed || ownHead.hasNewEnvelopes) vaultSync.prepare()
+      keyFiles.prepare({ readdress: this.#readdress })
+      ownHead.prepare()
+    })
+    this.#readdress = false
+    return true
+  }
+}

@@ -1,0 +1,148 @@
+import type { Keyring } from '../../audience/keyring.ts'
+import type { Clock } from '../../base/clock.ts'
+import { unlessRefused } from '../../base/errors.ts'
+import { DAY } from '../../base/limits.ts'
+import type { PersonId } from '../../identity/id.ts'
+import type { Identity } from '../../identity/identity.ts'
+import type { Reading } from '../../network/reading.ts'
+import type { DhtRecord } from '../../network/record.ts'
+import type { Records } from '../../network/records.ts'
+import type { Batch } from '../../store/batch.ts'
+import type { Store } from '../../store/store.ts'
+import { decodePage, headAddress } from './head.ts'
+import type { Opener } from './opener.ts'
+import type { Pages } from './pages.ts'
+
+interface Services {
+  identity: Identity
+  store: Store
+  batch: Batch
+  records: Records
+  keyring: Keyring
+  pages: Pages
+  opener: Opener
+  clock: Clock
+}
+
+interface Wall {
+  head: string | null
+  keys_head: string | null
+  keys_checked: number
+  keys: string | null
+}
+
+/** One pull of one wall, in two steps, so that a feed can show every wall before it double-checks any. */
+export interface Visit {
+  head: Reading
+  /** Opens what the first answers bring. */
+  show(): Promise<void>
+  /** Asks until several holders agree, and opens anything newer. */
+  confirm(): Promise<void>
+}
+
+/** Pulls walls: the head, the key file when it may have changed, and any new pages. */
+export class Walls {
+  readonly #services: Services
+
+  constructor(services: Services) {
+    this.#services = services
+  }
+
+  /** Those who posted most recently come first, as they are the likeliest to have posted again. */
+  likeliestFirst(authors: PersonId[]): PersonId[] {
+    const rows = this.#services.store.all<{ author: string; active: number }>(
+      'SELECT author, active FROM walls',
+    )
+    const active = new Map(rows.map((row) => [row.author, row.active]))
+    return authors.toSorted((a, b) => (active.get(b) ?? 0) - (active.get(a) ?? 0))
+  }
+
+  /** Whether the place of our keys has changed since the last visit, as it does when an invite completes. */
+  lacksKeys(author: PersonId): boolean {
+    return this.#wall(author).keys_head?.startsWith(this.#services.keyring.address(author)) === false
+  }
+
+  visit(author: PersonId, { watch }: { watch: boolean }): Visit {
+    const { identity, batch, records, keyring, clock } = this.#services
+    // Our own head is kept at once, because publishing builds on our copy of it.
+    const head = records.read(headAddress(author), author === identity.id ? { watch } : { watch, batch })
+    const keysAddress = author === identity.id ? undefined : keyring.address(author)
+    // The key file is read again whenever the head has changed, and once a day in case holders misled us.
+    const checkOf = (record: DhtRecord | undefined): string => `${keysAddress} ${record?.tag}`
+    const keysDue = (record: DhtRecord | undefined): boolean => {
+      const wall = this.#wall(author)
+      return wall.keys_head !== checkOf(record) || Math.abs(clock.now() - wall.keys_checked) > DAY
+    }
+    const readKeys = async (step: 'first' | 'confirm'): Promise<boolean> => {
+      if (!keysAddress) return false
+      const reading = records.read(keysAddress, { batch })
+      return (await this.#takeKeys(author, await reading[step]())) && reading.answered
+    }
+    return {
+      head,
+      show: () =>
+        batch.during(async () => {
+          const firstVisit = this.#wall(author).keys === null
+          const [record] = await Promise.all([head.first(), firstVisit && readKeys('first')])
+          await Promise.all([
+            this.#takeHead(author, record),
+            !firstVisit && keysDue(record) && readKeys('first'),
+          ])
+        }),
+      confirm: () =>
+        batch.during(async () => {
+          const record = await head.confirm()
+          if (keysDue(record) && (await readKeys('confirm'))) {
+            await batch.write(() => {
+              this.#note(author, 'keys_head', checkOf(record))
+              this.#note(author, 'keys_checked', clock.now())
+            })
+          }
+          await this.#takeHead(author, record)
+        }),
+    }
+  }
+
+  #wall(author: PersonId): Wall {
+    const { store } = this.#services
+    const wall = store.get<Wall>(
+      'SELECT head, keys_head, keys_checked, keys FROM walls WHERE author = ?',
+      author,
+    )
+    return wall ?? { head: null, keys_head: null, keys_checked: 0, keys: null }
+  }
+
+  #note<Column extends keyof Wall>(author: PersonId, column: Column, value: Wall[Column]): void {
+    const sql = `INSERT INTO walls (author, ${column}) VALUES (?, ?) ON CONFLICT DO UPDATE SET ${column} = excluded.${column}`
+    this.#services.store.run(sql, author, value)
+  }
+
+  /** Resolves to whether every key of the file is now here. */
+  async #takeKeys(author: PersonId, record: DhtRecord | undefined): Promise<boolean> {
+    const { batch, keyring, opener } = this.#services
+    if (record?.kind !== 'slot') return false
+    if (record.tag === this.#wall(author).keys) return true
+    const whole = await keyring.absorb(author, record)
+    await Promise.all([
+      whole && batch.write(() => this.#note(author, 'keys', record.tag)),
+      opener.open(author),
+    ])
+    return whole
+  }
+
+  async #takeHead(author: PersonId, record: DhtRecord | undefined): Promise<void> {
+    const { identity, batch, pages, opener } = this.#services
+    const isNew = record?.kind === 'slot' && record.tag !== this.#wall(author).head
+    const head = isNew ? unlessRefused(() => decodePage(record.value)) : undefined
+    if (head) await batch.write(() => opener.keep(author, head.envelopes))
+    await opener.open(author)
+    if (!head || !record) return
+    // Every envelope of a page is fetched, so holders do not see which ones we can open.
+    const whole = await pages.fetch(author, head.links, {
+      take: ({ envelopes }) => opener.keep(author, envelopes),
+      pause: () => opener.open(author),
+      keep: author === identity.id ? 'wall' : undefined,
+    })
+    if (whole) await batch.write(() => this.#note(author, 'head', record.tag))
+  }
+}
