@@ -12,7 +12,7 @@ export function openAccount(foundation: Omit<Foundation, 'identity'>): Account {
   const phrase = foundation.store.setting('phrase')
   if (phrase === null) throw damagedProfile('The profile', 'no phrase')
   const services = assemble({ ...foundation, identity: identityFrom(phrase) })
-  return { ...services, upkeep: new Upkeep(services) }
+  return Object.assign(services, { upkeep: new Upkeep(services) })
 }
 
 /** Writes what a new identity starts with. Call it inside a transaction. */

@@ -1,32 +1,20 @@
 /** The one typed API, which serves the window, the command line and the simulator. */
 import { z } from 'zod'
-import { SCHEMES, MAX_LENGTH, MIN_LENGTH, DEFAULT_SUITE } from '../wasm/predicate.ts'
+import { DEFAULT_SUITE, MAX_LENGTH, MIN_LENGTH, SCHEMES } from '../wasm/predicate.ts'
 import { countUnread, type Account } from './account.ts'
 import type { KithEvent } from './base/events.ts'
 import { LIMITS } from './base/limits.ts'
 import { route, who, type Route } from './base/route.ts'
-import { feedApi } from './features/feed/api.ts'
-import type { InspectView } from './features/posts/views.ts'
-import { friendsApi } from './features/friends/api.ts'
-import { groupsApi } from './features/groups/api.ts'
-import { MOST_PEERS, writeKit } from './identity/kit.ts'
 import { describeStorage } from './features/keeping/storage.ts'
 import type { StorageView } from './features/keeping/views.ts'
-import { matchApi } from './features/matching/api.ts'
-import { mediaApi } from './features/media/api.ts'
-import { messagesApi } from './features/chat/api.ts'
-import { movingApi } from './features/moving/api.ts'
+import type { InspectView } from './features/posts/views.ts'
+import { MOST_PEERS, writeKit } from './identity/kit.ts'
 import { networkApi } from './network/api.ts'
 import { introductions } from './network/invitation.ts'
 import type { NetworkView } from './network/views.ts'
 import type { KithNode } from './node.ts'
-import { noticesApi } from './people/api.ts'
 import type { UnreadView } from './people/notice-views.ts'
-import { profilesApi } from './features/profiles/api.ts'
-import { rolesApi } from './features/helpers/api.ts'
-import { searchApi } from './features/archives/api.ts'
-import { tallyApi } from './features/polls/api.ts'
-import { threadsApi } from './features/threads/api.ts'
+import { featureRoutes } from './services.ts'
 import type { IdentityView, RestoredView, StatusView } from './views.ts'
 
 type Result<R> = R extends Route<never, z.ZodType, infer O> ? O : never
@@ -108,19 +96,7 @@ export const accountApi = onAccount({
     { key: z.string().max(200), value: z.string().max(1_000_000).nullable() },
     (account: Account, i): void => account.drafts.set(i.key, i.value),
   ),
-  ...friendsApi,
-  ...feedApi,
-  ...threadsApi,
-  ...messagesApi,
-  ...profilesApi,
-  ...mediaApi,
-  ...noticesApi,
-  ...movingApi,
-  ...rolesApi,
-  ...groupsApi,
-  ...matchApi,
-  ...searchApi,
-  ...tallyApi,
+  ...featureRoutes,
 })
 
 type Routes = typeof nodeApi & typeof accountApi

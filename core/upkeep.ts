@@ -1,8 +1,8 @@
 import { iso } from './base/clock.ts'
 import { DAY, HOUR, LIMITS, MINUTE, SECOND } from './base/limits.ts'
 import { atMost, coalesced } from './base/tasks.ts'
-import type { PersonId } from './identity/id.ts'
 import { redate } from './features/keeping/redate.ts'
+import type { PersonId } from './identity/id.ts'
 import type { Services } from './services.ts'
 
 /** Watches bring news at once. A refresh finds what they missed, and sets them again. */
@@ -128,18 +128,18 @@ export class Upkeep {
   }
 
   async #sync(): Promise<void> {
-    const { store, people, refresher, messages, threads, events, clock } = this.#s
+    const { store, people, walls, messages, threads, events, clock } = this.#s
     this.#syncing = true
     events.changed('status')
     try {
       // The feed does not wait for our own state. Friends that this brings in are pulled after it.
       const known = new Set(people.followed())
-      const walls = refresher.pullWalls([...known])
+      const feed = walls.pull([...known])
       // The feed goes first, but one long wall must not hold up messages.
-      const letters = atMost(FEED_FIRST_MS, walls).then(() => messages.pull())
-      const [answered] = await Promise.all([this.catchUp(), walls, letters])
-      const met = people.followed().filter((person) => !known.has(person) || this.#s.walls.lacksKeys(person))
-      await refresher.pullWalls(met)
+      const letters = atMost(FEED_FIRST_MS, feed).then(() => messages.pull())
+      const [answered] = await Promise.all([this.catchUp(), feed, letters])
+      const met = people.followed().filter((person) => !known.has(person) || walls.lacksKeys(person))
+      await walls.pull(met)
       await Promise.all([
         ...met.map((person) => messages.pull(person)),
         threads.pullActive({ onlyNew: false }),
@@ -170,8 +170,8 @@ export class Upkeep {
   }
 
   async #meet(person: PersonId): Promise<void> {
-    const { friends, refresher, messages } = this.#s
-    await Promise.all([friends.pullGreeting(person), refresher.pullWalls([person]), messages.pull(person)])
+    const { friends, walls, messages } = this.#s
+    await Promise.all([friends.pullGreeting(person), walls.pull([person]), messages.pull(person)])
     await this.#s.answers.pull()
   }
 

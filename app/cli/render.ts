@@ -1,10 +1,9 @@
 /** How posts, comments and messages read in a terminal. */
-import type { PostView, ReactionView } from '../../core/features/posts/views.ts'
-import type { PersonView } from '../../core/people/views.ts'
-import type { Waiting } from '../../core/features/keeping/views.ts'
-import type { AttachmentView } from '../../core/spaces/views.ts'
 import type { MessageView } from '../../core/features/chat/views.ts'
+import type { PostView, ReactionView } from '../../core/features/posts/views.ts'
 import type { CommentView } from '../../core/features/threads/views.ts'
+import type { PersonView } from '../../core/people/views.ts'
+import type { AttachmentView, Waiting } from '../../core/spaces/views.ts'
 import { visible, type Line } from './terminal.ts'
 
 const INDENT = '  '

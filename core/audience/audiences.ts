@@ -2,23 +2,15 @@ import type { Clock } from '../base/clock.ts'
 import type { Friendships } from '../identity/friendships.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Self } from '../identity/self.ts'
-import type { Vault } from '../identity/vault.ts'
 import type { Store } from '../store/store.ts'
 import { Attributes } from './attributes.ts'
 import { grantHistory } from './history.ts'
+import type { Services } from './module.ts'
 import { Roster } from './roster.ts'
 import { clausesOf, isAtom, PUBLIC, type Atom, type Rule } from './rule.ts'
 import { isDeleted, latestVersion, Subjects, type Subject, type Version } from './subjects.ts'
 
 const EVERY_FRIEND = ''
-
-interface Services {
-  store: Store
-  vault: Vault
-  self: Self
-  friendships: Friendships
-  clock: Clock
-}
 
 /** Decides which attributes an envelope goes under, and who is owed which keys. Call it inside a transaction. */
 export class Audiences {

@@ -3,19 +3,10 @@ import { utf8 } from '../base/bytes.ts'
 import { instant } from '../base/codec.ts'
 import { derive } from '../base/crypto.ts'
 import { Emitter } from '../base/events.ts'
-import type { Identity } from '../identity/identity.ts'
-import { after, latest, type Vault, type VaultTable } from '../identity/vault.ts'
-import type { Store } from '../store/store.ts'
-import type { Audiences } from './audiences.ts'
+import { after, latest, type VaultTable } from '../identity/vault.ts'
+import type { Services } from './module.ts'
 
 const choice = z.object({ hidden: z.boolean(), at: instant })
-
-interface Services {
-  identity: Identity
-  store: Store
-  vault: Vault
-  audiences: Audiences
-}
 
 /**
  * The secret that all our friends hold, by which two of them find that they both know us. It is derived from

@@ -1,30 +1,17 @@
-import type { Predicate } from '../../wasm/predicate.ts'
-import { utf8, toHex } from '../base/bytes.ts'
+import { toHex, utf8 } from '../base/bytes.ts'
 import { hash } from '../base/crypto.ts'
 import type { PersonId } from '../identity/id.ts'
-import type { Identity } from '../identity/identity.ts'
-import type { Self } from '../identity/self.ts'
-import type { BlobRef, Blobs } from '../network/blobs.ts'
-import type { Store } from '../store/store.ts'
+import type { BlobRef } from '../network/blobs.ts'
 import type { Grant } from './attributes.ts'
-import type { Audiences } from './audiences.ts'
 import type { Bundle } from './bundles.ts'
 import { KEY, OLDER, OLDER_KEYS, type Key } from './key-file.ts'
+import type { Services } from './module.ts'
 
 /** Stands for a person in the key file that anyone can read. */
 export const EVERYONE = 'public'
 
 /** Holders see who fetches a blob that several people share, so one is used only where it saves much. */
 const WORTH_SHARING = 256
-
-interface Services {
-  identity: Identity
-  self: Self
-  store: Store
-  blobs: Blobs
-  audiences: Audiences
-  predicate: Predicate
-}
 
 /** Makes the personal keys that people are owed, and keeps them so that each is made once. */
 export class Issuer {

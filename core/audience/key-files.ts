@@ -1,21 +1,11 @@
-import type { Predicate } from '../../wasm/predicate.ts'
 import { equal, utf8 } from '../base/bytes.ts'
 import { hash, seal, SEAL_OVERHEAD, shuffled, unseal } from '../base/crypto.ts'
 import { unlessRefused } from '../base/errors.ts'
 import type { Signer } from '../base/keys.ts'
-import type { Friendships } from '../identity/friendships.ts'
 import type { PersonId } from '../identity/id.ts'
-import type { Identity } from '../identity/identity.ts'
-import type { Self } from '../identity/self.ts'
 import { PRIVATE_SLOT_BYTES } from '../identity/vault-sync.ts'
-import type { Blobs } from '../network/blobs.ts'
 import { addressesForFriends } from '../network/invitation.ts'
-import type { Network } from '../network/network.ts'
 import type { Slot } from '../network/record.ts'
-import type { Records } from '../network/records.ts'
-import type { Store } from '../store/store.ts'
-import type { Audiences } from './audiences.ts'
-import type { FriendToken } from './friend-token.ts'
 import { EVERYONE, Issuer } from './issuer.ts'
 import {
   KEY_FILE,
@@ -26,23 +16,9 @@ import {
   publicKeyFileSecret,
   type KeyFile,
 } from './key-file.ts'
-import type { RestorePoints } from './restore-points.ts'
+import type { Services } from './module.ts'
 
 const DUE = { write: 1, announce: 2 } as const
-
-interface Services {
-  identity: Identity
-  self: Self
-  store: Store
-  records: Records
-  blobs: Blobs
-  friendships: Friendships
-  audiences: Audiences
-  friendToken: FriendToken
-  restorePoints: RestorePoints
-  predicate: Predicate
-  network: Network
-}
 
 /** Keeps every key file that this account writes in step with who is owed what. */
 export class KeyFiles {

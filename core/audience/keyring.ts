@@ -3,12 +3,9 @@ import { unseal } from '../base/crypto.ts'
 import { KithError, unlessRefused } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
 import { LIMITS } from '../base/limits.ts'
-import type { Friendships } from '../identity/friendships.ts'
 import { keyOf, type PersonId } from '../identity/id.ts'
-import type { BlobRef, Blobs } from '../network/blobs.ts'
+import type { BlobRef } from '../network/blobs.ts'
 import { slotAddress, type Address, type Slot } from '../network/record.ts'
-import type { Batch } from '../store/batch.ts'
-import type { Store } from '../store/store.ts'
 import {
   KEY,
   KEY_FILE,
@@ -20,13 +17,7 @@ import {
   type Key,
   type KeyFile,
 } from './key-file.ts'
-
-interface Services {
-  store: Store
-  batch: Batch
-  blobs: Blobs
-  friendships: Friendships
-}
+import type { Services } from './module.ts'
 
 /** The keys that other people have given us. Once we have one we keep it, whatever their key file says later. */
 export class Keyring {

@@ -2,12 +2,8 @@ import { count } from '../base/codec.ts'
 import { LIMITS } from '../base/limits.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
-import type { Vault, VaultTable } from '../identity/vault.ts'
-
-interface Services {
-  identity: Identity
-  vault: Vault
-}
+import type { VaultTable } from '../identity/vault.ts'
+import type { Services } from './module.ts'
 
 /**
  * Someone who has only their phrase must find a friend's device. So each of the first friends is given a numbered

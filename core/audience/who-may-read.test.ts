@@ -287,7 +287,7 @@ class Town {
       const who = this.id(p)
       // An ordinary pull would also complete the invite that the owner accepted.
       const isPending = this.met.has(p) && !model.completed.has(p)
-      if (isPending) await people[p].node.account.refresher.pullWalls([owner.id])
+      if (isPending) await people[p].node.account.walls.pull([owner.id])
       const wall = await people[p].call('feed.list', { from: owner.id, pull: !isPending, limit: 100 })
       const own = screen(wall, await people[p].call('profile.get', { who: owner.id }))
       const viewed = await owner.call('feed.viewAs', { who, limit: 100 })

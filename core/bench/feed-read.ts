@@ -15,11 +15,11 @@ export async function timeRefresh(
   lookups: () => number,
   expected: number,
 ): Promise<Refresh> {
-  const { events, refresher, people, store } = account
+  const { events, walls, people, store } = account
   const [start, before] = [performance.now(), lookups()]
   const timing: Timing = { shown: [], whole: 0, lookups: 0 }
   const stop = events.on(({ type }) => type === 'post' && timing.shown.push(performance.now() - start))
-  await refresher.pullWalls(people.followed(), () => {
+  await walls.pull(people.followed(), () => {
     timing.whole = performance.now() - start
     timing.lookups = lookups() - before
   })

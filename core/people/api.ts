@@ -1,12 +1,6 @@
 import { limit, route } from '../base/route.ts'
-import type { Publisher } from '../spaces/wall/publisher.ts'
-import type { Notices } from './notices.ts'
+import type { Services } from './module.ts'
 import type { NoticeView } from './notice-views.ts'
-
-interface Services {
-  publisher: Publisher
-  notices: Notices
-}
 
 export const noticesApi = {
   /** Newest first. Messages are announced, but have their own list. */

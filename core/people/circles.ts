@@ -1,23 +1,11 @@
-import type { Audiences } from '../audience/audiences.ts'
 import { parseExpression, spell } from '../audience/expression.ts'
 import { BUILT_IN, describe, isAtom, isPerson, toRule, type Atom, type Rule } from '../audience/rule.ts'
 import { KithError } from '../base/errors.ts'
 import type { Published } from '../base/route.ts'
 import { nameKey, quoted } from '../base/text.ts'
 import type { PersonId } from '../identity/id.ts'
-import type { Identity } from '../identity/identity.ts'
-import type { Publisher } from '../spaces/wall/publisher.ts'
-import type { CircleNames } from './circle-names.ts'
-import type { People } from './people.ts'
+import type { Services } from './module.ts'
 import type { AudienceView, CircleView } from './views.ts'
-
-interface Services {
-  identity: Identity
-  audiences: Audiences
-  publisher: Publisher
-  people: People
-  circleNames: CircleNames
-}
 
 /** Circles as a person edits them, and audiences as a person writes them. */
 export class Circles {

@@ -1,10 +1,7 @@
-import { iso, type Clock } from '../base/clock.ts'
-import type { Events, NoticeKind } from '../base/events.ts'
-import type { People } from './people.ts'
+import { iso } from '../base/clock.ts'
+import type { NoticeKind } from '../base/events.ts'
 import type { PersonId } from '../identity/id.ts'
-import type { Identity } from '../identity/identity.ts'
-import type { Store } from '../store/store.ts'
-import type { ReadMarks } from './read-marks.ts'
+import type { Services } from './module.ts'
 import type { NoticeView } from './notice-views.ts'
 
 const EXCERPT = 140
@@ -23,15 +20,6 @@ interface Notice {
   time?: number
   post?: string
   excerpt?: string
-}
-
-interface Services {
-  identity: Identity
-  store: Store
-  people: People
-  readMarks: ReadMarks
-  events: Events
-  clock: Clock
 }
 
 type Row = Omit<NoticeView, 'person' | 'time' | 'unread'> & {

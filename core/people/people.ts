@@ -1,20 +1,12 @@
 import { z } from 'zod'
-import type { Audiences } from '../audience/audiences.ts'
-import type { Keyring } from '../audience/keyring.ts'
-import type { Clock } from '../base/clock.ts'
 import { instant } from '../base/codec.ts'
 import { KithError } from '../base/errors.ts'
-import type { Events } from '../base/events.ts'
 import { DAY } from '../base/limits.ts'
 import type { Candidate } from '../base/lookup.ts'
 import { quoted } from '../base/text.ts'
-import type { Friendships } from '../identity/friendships.ts'
 import { abbreviate, type PersonId } from '../identity/id.ts'
-import type { Identity } from '../identity/identity.ts'
-import type { Self } from '../identity/self.ts'
-import { after, latest, type Vault, type VaultTable } from '../identity/vault.ts'
-import type { Store } from '../store/store.ts'
-import type { CircleNames } from './circle-names.ts'
+import { after, latest, type VaultTable } from '../identity/vault.ts'
+import type { Services } from './module.ts'
 import { safetyNumber } from './safety-number.ts'
 import type { ContactView, FriendView, PersonView } from './views.ts'
 import { findPerson } from './who.ts'
@@ -48,19 +40,6 @@ function mergeContacts(a: Contact, b: Contact): Contact {
   const { blocked, blockedAt } =
     a.blockedAt > b.blockedAt || (a.blockedAt === b.blockedAt && a.blocked) ? a : b
   return latest({ ...a, blocked, blockedAt }, { ...b, blocked, blockedAt })
-}
-
-interface Services {
-  identity: Identity
-  self: Self
-  store: Store
-  vault: Vault
-  friendships: Friendships
-  audiences: Audiences
-  keyring: Keyring
-  circleNames: CircleNames
-  events: Events
-  clock: Clock
 }
 
 const byName = (a: PersonView, b: PersonView): number => a.name.localeCompare(b.name)

@@ -3,9 +3,9 @@ import type { Clock } from '../base/clock.ts'
 import { count, instant } from '../base/codec.ts'
 import { Emitter } from '../base/events.ts'
 import type { PersonId } from '../identity/id.ts'
-import { after, latest, type Vault, type VaultTable } from '../identity/vault.ts'
-import type { Network } from '../network/network.ts'
+import { after, latest, type VaultTable } from '../identity/vault.ts'
 import type { Store } from '../store/store.ts'
+import type { Services } from './module.ts'
 
 /**
  * What a mark is kept for. A conversation's is a turn, and so is that of where one `ended`. The posts of one author, on
@@ -15,13 +15,6 @@ export type Marked = `${'messages' | 'ended'}/${PersonId}` | `posts/${string}` |
 
 /** The latest mark wins, and not the highest, which a clock that once ran ahead could have put out of reach. */
 const row = z.object({ mark: count, device: z.string().max(16), at: instant })
-
-interface Services {
-  network: Network
-  store: Store
-  vault: Vault
-  clock: Clock
-}
 
 /** How far this person has read, on any of their devices. */
 export class ReadMarks {

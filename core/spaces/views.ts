@@ -10,3 +10,9 @@ export interface AttachmentView {
   width: number | null
   height: number | null
 }
+
+/**
+ * Why something of ours is not stored. `unsent`: no other node has its words. `files`: none has all of its files.
+ * `elsewhere`: its files came from another device of ours, and have not all been found on the network.
+ */
+export type Waiting = 'unsent' | 'files' | 'elsewhere'

@@ -1,6 +1,6 @@
 import { Check, CheckCheck, Clock } from 'lucide-react'
 import type { ReactNode } from 'react'
-import type { Waiting } from '../../../core/features/keeping/views.ts'
+import type { Waiting } from '../../../core/spaces/views.ts'
 import { t } from '../lib/i18n.ts'
 
 const STATES = {

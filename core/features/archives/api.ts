@@ -1,50 +1,22 @@
 import { z } from 'zod'
-import type { Audiences } from '../../audience/audiences.ts'
 import { bytesUpTo } from '../../base/codec.ts'
-import { unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { pull, route, who, type Published } from '../../base/route.ts'
-import type { Circles } from '../../people/circles.ts'
-import type { People } from '../../people/people.ts'
-import type { Groups } from '../groups/groups.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Helpers } from '../helpers/helpers.ts'
-import type { Access } from './access.ts'
-import type { Archives } from './archives.ts'
-import type { Catalogue, Known } from './catalogue.ts'
-import type { Contents } from './contents.ts'
-import type { Keeper } from './keeper.ts'
-import type { Archive, OwnArchives } from './record.ts'
-import type { Searcher } from './searcher.ts'
 import { PRESET_NAMES, presetOf, PRESETS, settings } from '../../roles/archive/settings.ts'
+import { spaceAt } from '../groups/destination.ts'
+import type { Known } from './catalogue.ts'
+import type { Services } from './module.ts'
+import type { Archive } from './record.ts'
 import type { ArchiveView, FoundView, OwnArchiveView, Remark } from './views.ts'
-
-interface Services {
-  identity: Identity
-  audiences: Audiences
-  people: People
-  circles: Circles
-  helpers: Helpers
-  groups: Groups
-  ownArchives: OwnArchives
-  archiveContents: Contents
-  archiveAccess: Access
-  archiveKeeper: Keeper
-  archiveCatalogue: Catalogue
-  archives: Archives
-  archiveSearcher: Searcher
-}
 
 async function ownView(s: Services, archive: Archive): Promise<OwnArchiveView> {
   const { audience, site } = archive
   const standings = await s.archiveAccess.standings(archive)
   const inside = new Set<string | undefined>([s.identity.id, ...standings.map(({ id }) => id)])
+  const place = spaceAt(s, audience).place()
   return {
-    audience:
-      'rule' in audience
-        ? s.circles.describe(s.audiences.attributes.rule(audience.rule))
-        : (unlessRefused(() => s.groups.header(audience.group).name) ?? audience.group),
-    group: 'group' in audience ? audience.group : null,
+    audience: place.audience,
+    group: place.group?.id ?? null,
     documents: archive.documents + s.archiveContents.posts(archive).length,
     people: standings
       .map(({ id, name, access }) => ({ ...s.people.view(id, name), access }))

@@ -1,31 +1,18 @@
 /** What an owner does: make, move and delete archives, and say who may search them. */
-import type { Audiences } from '../../audience/audiences.ts'
+import type { Rule } from '../../audience/rule.ts'
 import { isAtom } from '../../audience/rule.ts'
-import type { Clock } from '../../base/clock.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { LIMITS, SECOND } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import { atMost, type Tasks } from '../../base/tasks.ts'
+import { atMost } from '../../base/tasks.ts'
 import { checkName, nameKey, quoted } from '../../base/text.ts'
-import type { Circles } from '../../people/circles.ts'
-import type { People } from '../../people/people.ts'
-import { findPerson } from '../../people/who.ts'
-import type { Admin } from '../groups/admin.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { Groups } from '../groups/groups.ts'
-import type { Identity } from '../../identity/identity.ts'
 import { after } from '../../identity/vault.ts'
-import type { Network } from '../../network/network.ts'
-import type { Helpers } from '../helpers/helpers.ts'
-import type { Store } from '../../store/store.ts'
-import type { Author } from '../../spaces/wall/author.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Access } from './access.ts'
-import type { Catalogue } from './catalogue.ts'
-import { partsOf, type Contents } from './contents.ts'
-import type { Keeper } from './keeper.ts'
+import { findPerson } from '../../people/who.ts'
+import type { Settings } from '../../roles/archive/settings.ts'
+import { chooseDestination, spaceAt } from '../groups/destination.ts'
+import { partsOf } from './contents.ts'
+import type { Services } from './module.ts'
 import {
   ANNOUNCEMENT,
   ARCHIVE_KIND,
@@ -33,35 +20,10 @@ import {
   MOST_DEVICES,
   type Archive,
   type Draft,
-  type OwnArchives,
   type Site,
 } from './record.ts'
-import type { Settings } from '../../roles/archive/settings.ts'
 import type { Read, ReadOptions, SourceFile } from './sources.ts'
 import { compute, warmUp } from './workers.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  network: Network
-  audiences: Audiences
-  author: Author
-  publisher: Publisher
-  people: People
-  circles: Circles
-  helpers: Helpers
-  groups: Groups
-  groupAdmin: Admin
-  groupEntries: Entries
-  ownArchives: OwnArchives
-  archiveContents: Contents
-  archiveAccess: Access
-  archiveKeeper: Keeper
-  archiveCatalogue: Catalogue
-  events: Events
-  tasks: Tasks
-  clock: Clock
-}
 
 export interface Addresses {
   index?: string | undefined
@@ -81,6 +43,14 @@ export interface Plan extends Addresses, ReadOptions {
 const RESUME_WAIT_MS = 10 * SECOND
 /** Set with a new site, and cleared once its audience has been told. */
 const untold = (id: string): string => `archive-untold/${id}`
+
+function refusePublic(rule: Rule): void {
+  if (!isAtom(rule, 'public')) return
+  throw new KithError(
+    'bad-audience',
+    'Each searcher needs keys of their own, so an archive cannot be public. Choose friends or a circle.',
+  )
+}
 
 export class Archives {
   readonly #services: Services
@@ -225,24 +195,17 @@ export class Archives {
     throw new KithError('too-large', `You have ${all.length} archives, which is the limit. Delete one first.`)
   }
 
-  async #audience({ to, group: given }: Plan): Promise<Archive['audience']> {
-    const { audiences, circles, groups, groupAdmin, groupEntries } = this.#services
-    if ((to === undefined) === (given === undefined)) {
+  async #audience(plan: Plan): Promise<Archive['audience']> {
+    const { identity, people } = this.#services
+    if ((plan.to === undefined) === (plan.group === undefined))
       throw new KithError('usage', 'An archive is for either an audience or a group. Name one of the two.')
-    }
-    if (given !== undefined) {
-      const group = await groups.find(given)
-      // Only the administrator's device knows of a removal at the moment when it happens.
-      groupAdmin.require(group)
-      await groups.pullOne(group)
-      groupEntries.requireMember(group)
-      return { group }
-    }
-    const rule = circles.rule(to ?? '')
-    if (!isAtom(rule, 'public')) return { rule: audiences.attributes.saveRule(rule) }
+    const destination = await chooseDestination(this.#services, plan, refusePublic)
+    // Only the owner's device knows of a removal at the moment when it happens.
+    const { owner } = spaceAt(this.#services, destination)
+    if (owner === identity.id) return destination
     throw new KithError(
-      'bad-audience',
-      'Each searcher needs keys of their own, so an archive cannot be public. Choose friends or a circle.',
+      'not-yours',
+      `Only the group's administrator can do that. Ask ${quoted(people.view(owner).name)}.`,
     )
   }
 
@@ -282,15 +245,11 @@ export class Archives {
   }
 
   async #announce(archive: Archive): Promise<Published> {
-    const { store, audiences, author, publisher, circles, groupEntries, archiveCatalogue } = this.#services
+    const { store, archiveCatalogue } = this.#services
     this.#announced.add(archive.id)
-    const { audience } = archive
     const content = ANNOUNCEMENT.encode(archiveCatalogue.announcementOf(archive))
-    let sent: Published | undefined
-    if ('group' in audience) sent = await groupEntries.send(audience.group, ARCHIVE_KIND, content)
-    else
-      await author.create(ARCHIVE_KIND, circles.standing(audiences.attributes.rule(audience.rule)), content)
+    const { replicas } = await spaceAt(this.#services, archive.audience).publish(ARCHIVE_KIND, content)
     store.setSetting(untold(archive.id), null)
-    return sent ? { replicas: sent.replicas } : publisher.publish()
+    return { replicas }
   }
 }

@@ -1,49 +1,23 @@
 import { KithError } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { lookUp, matching, type Candidate, type Kind } from '../../base/lookup.ts'
 import { quoted } from '../../base/text.ts'
-import type { Refresher } from '../posts/refresher.ts'
-import type { People } from '../../people/people.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { Groups } from '../groups/groups.ts'
-import type { Memberships } from '../../spaces/group/memberships.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
 import { parseAddress } from '../../network/peer.ts'
-import type { Store } from '../../store/store.ts'
-import type { Opener } from '../../spaces/wall/opener.ts'
-import {
-  ANNOUNCEMENT,
-  ARCHIVE_KIND,
-  archiveId,
-  type Announcement,
-  type Archive,
-  type OwnArchives,
-} from './record.ts'
 import { gateOf } from '../../roles/archive/secrets.ts'
+import type { Item, SpaceId } from '../../spaces/space.ts'
+import { spaceAt } from '../groups/destination.ts'
+import type { Services } from './module.ts'
+import { ANNOUNCEMENT, archiveId, type Announcement, type Archive } from './record.ts'
 
 const ARCHIVES: Kind = { plural: 'archives', ambiguous: 'ambiguous-archive', shortestId: 6 }
 
-export type Known = Announcement & { id: string; owner: PersonId; group: string | null }
-
-interface Services {
-  identity: Identity
-  store: Store
-  opener: Opener
-  people: People
-  refresher: Refresher
-  memberships: Memberships
-  groups: Groups
-  groupEntries: Entries
-  ownArchives: OwnArchives
-  events: Events
-}
+export type Known = Announcement & { id: string; owner: PersonId; space: SpaceId }
 
 interface Row {
   id: string
   owner: PersonId
-  group_id: string | null
+  space: SpaceId
   content: Uint8Array
 }
 
@@ -52,14 +26,7 @@ export class Catalogue {
   readonly #services: Services
 
   constructor(services: Services) {
-    const { opener, groupEntries, groups, ownArchives, events } = (this.#services = services)
-    opener.on(ARCHIVE_KIND, (entry) => {
-      // Whoever runs an archive's helpers can read its queries, so a stranger cannot put one on our list.
-      if (entry.content && !entry.public) this.#receive(entry.author, null, entry.content)
-    })
-    groupEntries.on(ARCHIVE_KIND, ({ author, group, content }) => {
-      if (author === groups.administrator(group).id) this.#receive(author, group, content)
-    })
+    const { ownArchives, events } = (this.#services = services)
     ownArchives.table.changed.on(() => events.changed('archives'))
   }
 
@@ -70,22 +37,17 @@ export class Catalogue {
   }
 
   all(): Known[] {
-    const { identity, store, people, memberships, ownArchives } = this.#services
+    const { identity, store, spaces, ownArchives } = this.#services
     const own = ownArchives.all().map((archive) => ({
       ...this.announcementOf(archive),
       id: archive.id,
       owner: identity.id,
-      group: 'group' in archive.audience ? archive.audience.group : null,
+      space: spaceAt(this.#services, archive.audience).id,
     }))
     const heard = store
-      .all<Row>('SELECT id, owner, group_id, content FROM archives WHERE content IS NOT NULL')
-      .filter(({ owner, group_id }) => (group_id ? memberships.follows(group_id) : people.isFriend(owner)))
-      .map(({ id, owner, group_id, content }) => ({
-        ...ANNOUNCEMENT.decode(content),
-        id,
-        owner,
-        group: group_id,
-      }))
+      .all<Row>('SELECT id, owner, space, content FROM archives WHERE content IS NOT NULL')
+      .filter(({ space }) => spaces.of({ space }).isJoined)
+      .map(({ content, ...row }) => ({ ...ANNOUNCEMENT.decode(content), ...row }))
     return [...own, ...heard].sort((a, b) => a.name.localeCompare(b.name))
   }
 
@@ -93,14 +55,12 @@ export class Catalogue {
     await Promise.all([this.#services.refresher.pull(), this.#services.groups.pull()])
   }
 
-  /** With `pull`, first looks for news of it: on its owner's wall, or if it is unknown, on every wall. */
+  /** With `pull`, first looks for news of it: where it was announced, or if it is unknown, everywhere. */
   async find(given: string, pull: boolean): Promise<Known> {
-    const { identity, refresher, groups } = this.#services
+    const { identity, spaces } = this.#services
     if (!pull) return this.resolve(given)
     const [known, other] = this.#matching(given)
-    if (known && !other && known.owner !== identity.id) {
-      await (known.group ? groups.pullOne(known.group) : refresher.pullWalls([known.owner]))
-    }
+    if (known && !other && known.owner !== identity.id) await spaces.of({ space: known.space }).pull()
     if (this.#matching(given).length !== 1) await this.pull()
     return this.resolve(given)
   }
@@ -127,8 +87,10 @@ export class Catalogue {
     }))
   }
 
-  #receive(owner: PersonId, group: string | null, content: Uint8Array): void {
-    const { identity, store, events } = this.#services
+  receive({ space, author: owner, content, ...item }: Item): void {
+    const { identity, store, spaces, events } = this.#services
+    // Whoever runs an archive's helpers can read its queries, so a stranger cannot put one on our list.
+    if (!content || item.public || owner !== spaces.of({ space }).owner) return
     const { salt, at, devices, deleted, index, router, settings } = ANNOUNCEMENT.decode(content)
     for (const { address } of router ? [index, router] : [index]) parseAddress(address, { withPeer: true })
     const id = archiveId(owner, salt)
@@ -144,7 +106,7 @@ export class Catalogue {
       `INSERT INTO archives VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
        SET at = excluded.at, devices = excluded.devices, content = excluded.content
        WHERE content IS NOT NULL AND (excluded.content IS NULL OR (excluded.at, excluded.devices) > (at, devices))`,
-      ...[id, owner, group, at, devices.length, deleted ? null : content],
+      ...[id, owner, space, at, devices.length, deleted ? null : content],
     )
     store.run('DELETE FROM archive_keys WHERE archive = ? AND ?', id, Number(deleted))
     events.changed('archives')

@@ -1,21 +1,13 @@
 /** The documents of our own archives, cut into the batches that go to an index server. */
-import type { Audiences } from '../../audience/audiences.ts'
-import { clausesOf, ruleId, type Rule } from '../../audience/rule.ts'
 import { batches } from '../../base/collections.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { spaceAt } from '../groups/destination.ts'
 import { POST } from '../posts/post.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Store } from '../../store/store.ts'
 import { postTitle, type Document } from './document.ts'
+import type { Services } from './module.ts'
 import type { Part } from './preprocess.ts'
 import type { Archive, Draft } from './record.ts'
 import type { Source } from './sources.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  audiences: Audiences
-}
 
 interface Listed {
   id: string
@@ -24,12 +16,8 @@ interface Listed {
   bytes: number
 }
 
-const MOST_CLAUSES = 64
 /** One post in 64 starts a batch, by its id. So a new, edited or deleted post changes only its own batch. */
 const STARTS_BATCH = /^0[0-3]/
-
-/** The same for `a or b` and `b or a`. */
-const meaning = (rule: Rule): string => clausesOf(rule, MOST_CLAUSES).map(ruleId).sort().join()
 
 export const partsOf = (sources: Source[]): Part[] =>
   sources.map(({ documents, json }, place) => ({ version: String(place), documents, json: () => json }))
@@ -41,22 +29,13 @@ export class Contents {
     this.#services = services
   }
 
-  /** Oldest first: a group's posts, or our own to exactly the archive's audience. */
+  /** The posts that were sent to exactly the archive's audience, oldest first. */
   posts({ audience, holds }: Draft): Listed[] {
-    const { identity, store, audiences } = this.#services
     if (holds === 'files') return []
-    const select = (column: string, value: string): Listed[] =>
-      store.all(
-        `SELECT id, envelope, time, length(content) AS bytes FROM posts
-         WHERE ${column} = ? AND content IS NOT NULL ORDER BY time, id`,
-        value,
-      )
-    if ('group' in audience) return select('group_id', audience.group)
-    const wanted = meaning(audiences.attributes.rule(audience.rule))
-    const byRule = Map.groupBy(select('author', identity.id), ({ id }) => audiences.subjects.get(id)?.rule)
-    return [...byRule]
-      .flatMap(([rule, posts]) => (rule && meaning(audiences.attributes.rule(rule)) === wanted ? posts : []))
-      .sort((a, b) => a.time - b.time || (a.id < b.id ? -1 : 1))
+    const space = spaceAt(this.#services, audience)
+    const sql = `SELECT id, envelope, time, length(content) AS bytes FROM posts
+                 WHERE space = ? AND content IS NOT NULL ORDER BY time, id`
+    return this.#services.store.all<Listed>(sql, space.id).filter(({ id }) => space.covers(id))
   }
 
   /** `undefined` for files that were added on another device. */

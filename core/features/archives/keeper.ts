@@ -3,27 +3,19 @@
  * device last gave them, so a change that could not be delivered is simply found again, also after a restart.
  */
 import { toHex, utf8 } from '../../base/bytes.ts'
-import type { Clock } from '../../base/clock.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { hash, seal } from '../../base/crypto.ts'
 import { KithError, toKithError, unlessRefused } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { DAY, HOUR, LIMITS, SECOND } from '../../base/limits.ts'
-import { atMost, coalesced, type Tasks } from '../../base/tasks.ts'
+import { atMost, coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { VaultSync } from '../../identity/vault-sync.ts'
-import { OFFER } from '../../roles/procedure.ts'
-import type { Roles } from '../../roles/roles.ts'
-import type { Store } from '../../store/store.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Access } from './access.ts'
-import type { Contents } from './contents.ts'
-import { preprocess, WordCache, type Part } from './preprocess.ts'
-import { gateAt, SITE, type Archive, type OwnArchives } from './record.ts'
 import { clientSecret, clientSeed, gateOf, handleOf, ownerSecret } from '../../roles/archive/secrets.ts'
-import { Setbacks, SLOW_MS } from './setbacks.ts'
 import { DROP, GATE } from '../../roles/archive/wire.ts'
+import { OFFER } from '../../roles/procedure.ts'
+import type { Services } from './module.ts'
+import { preprocess, WordCache, type Part } from './preprocess.ts'
+import { gateAt, SITE, type Archive } from './record.ts'
+import { Setbacks, SLOW_MS } from './setbacks.ts'
 
 const DUTIES = ['access', 'documents'] as const
 type Duty = (typeof DUTIES)[number]
@@ -35,20 +27,6 @@ const LONGEST_WAIT_MS = 20 * SECOND
 const keyOf = ({ site }: Archive, duty: Duty): string => `${gateOf(site.seed)}/${duty}`
 /** A mark is the digest of a state and then the number of the week. */
 const stateOf = (mark: string | null): string | undefined => mark?.split('/')[0]
-
-interface Services {
-  identity: Identity
-  store: Store
-  roles: Roles
-  publisher: Publisher
-  vaultSync: VaultSync
-  ownArchives: OwnArchives
-  archiveContents: Contents
-  archiveAccess: Access
-  events: Events
-  tasks: Tasks
-  clock: Clock
-}
 
 interface SiteRow {
   gate: string
@@ -131,7 +109,7 @@ export class Keeper {
     const { archiveAccess, archiveContents, clock } = this.#services
     const state =
       duty === 'access'
-        ? (unlessRefused(() => archiveAccess.fingerprint(archive)) ?? 'unknown')
+        ? (archiveAccess.fingerprint(archive) ?? 'unknown')
         : [this.#withholds(archive), ...archiveContents.posts(archive).map(({ envelope }) => envelope)].join()
     const period = Math.floor(Math.max(0, clock.now() - archive.at) / REFRESH_MS)
     return `${toHex(hash('archive-state', utf8(state)))}/${period}`
@@ -157,10 +135,8 @@ export class Keeper {
 
   /** A helper that has failed is left alone for a while, but never with a change of access that is new. */
   #isDue(archive: Archive, duty: Duty): boolean {
-    const { audience } = archive
-    // A device that has not read the group yet would take it for empty, and erase the archive.
-    if ('group' in audience && !unlessRefused(() => this.#services.archiveAccess.fingerprint(archive)))
-      return false
+    // A device that does not know the members yet would take them for none, and erase the archive.
+    if (this.#services.archiveAccess.fingerprint(archive) === undefined) return false
     const setback = this.#setbacks.get(keyOf(archive, duty))
     const rests = setback && this.#setbacks.rests(setback) && !this.#isUrgent(archive, duty)
     return !rests && this.#isStale(archive, duty)

@@ -5,25 +5,11 @@ import { batches } from '../../base/collections.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { quoted } from '../../base/text.ts'
-import type { People } from '../../people/people.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Roles } from '../../roles/roles.ts'
-import type { Store } from '../../store/store.ts'
-import type { Access } from './access.ts'
-import type { Known } from './catalogue.ts'
-import type { OwnArchives } from './record.ts'
 import { clientSecret, clientSeed, gateOf, ownerSecret } from '../../roles/archive/secrets.ts'
 import { KEYS, type SignedSlot } from '../../roles/archive/wire.ts'
+import type { Known } from './catalogue.ts'
+import type { Services } from './module.ts'
 import { compute } from './workers.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  roles: Roles
-  people: People
-  ownArchives: OwnArchives
-  archiveAccess: Access
-}
 
 export class DocumentKeys {
   readonly #services: Services

@@ -6,9 +6,9 @@ import { hash } from '../../base/crypto.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { keyOf, type PersonId } from '../../identity/id.ts'
 import { latest, type Vault, type VaultTable } from '../../identity/vault.ts'
-import { helper } from '../helpers/helpers.ts'
 import { settings } from '../../roles/archive/settings.ts'
 import type { GateRole } from '../../roles/archive/wire.ts'
+import { helper } from '../helpers/helpers.ts'
 
 export const ARCHIVE_KIND = 'archive'
 export const MOST_DEVICES = 8
@@ -61,7 +61,7 @@ export function gateAt({ index, router }: Pick<Site, 'index' | 'router'>): {
 export class OwnArchives {
   readonly table: VaultTable<z.infer<typeof archive>>
 
-  constructor(vault: Vault) {
+  constructor({ vault }: { vault: Vault }) {
     this.table = vault.table('archive', archive, (a, b) => ({
       ...latest({ ...a, devices: [], deleted: false }, { ...b, devices: [], deleted: false }),
       devices: [...new Set([...a.devices, ...b.devices])].sort().slice(0, MOST_DEVICES),

@@ -3,23 +3,22 @@ import { iso } from '../../base/clock.ts'
 import { randomBytes, unseal } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Roles } from '../../roles/roles.ts'
-import type { Catalogue, Known } from './catalogue.ts'
-import { openDocument, textOf, warningOf, type Document } from './document.ts'
-import type { DocumentKeys } from './keys.ts'
-import { gateAt } from './record.ts'
 import { clientSecret, clientSeed } from '../../roles/archive/secrets.ts'
+import {
+  GATE,
+  LEAST_KEYS,
+  NONCE_BYTES,
+  POINT_BYTES,
+  RESULT,
+  SLOT_BYTES,
+  type Result,
+} from '../../roles/archive/wire.ts'
+import type { Known } from './catalogue.ts'
+import { openDocument, textOf, warningOf, type Document } from './document.ts'
+import type { Services } from './module.ts'
+import { gateAt } from './record.ts'
 import { excerpt, matches, readQuery, toFormula, type Wanted } from './terms.ts'
 import type { FoundView } from './views.ts'
-import { GATE, LEAST_KEYS, NONCE_BYTES, POINT_BYTES, RESULT, SLOT_BYTES, type Result } from '../../roles/archive/wire.ts'
-
-interface Services {
-  identity: Identity
-  roles: Roles
-  archiveCatalogue: Catalogue
-  archiveKeys: DocumentKeys
-}
 
 export interface Asked {
   archive: string

@@ -1,16 +1,9 @@
 import { z } from 'zod'
 import { pull, route, who, type Published } from '../../base/route.ts'
+import { draft } from '../../store/drafts.ts'
 import { upload } from '../media/api.ts'
-import { draft, type Drafts } from '../../store/drafts.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Messages } from './messages.ts'
+import type { Services } from './module.ts'
 import type { ConversationView, MessageView } from './views.ts'
-
-interface Services {
-  publisher: Publisher
-  messages: Messages
-  drafts: Drafts
-}
 
 export const messagesApi = {
   /** The most recent first. */

@@ -1,45 +1,17 @@
-import type { Audiences } from '../../audience/audiences.ts'
-import { iso, nextTurn, type Clock } from '../../base/clock.ts'
+import { iso, nextTurn } from '../../base/clock.ts'
 import { batches } from '../../base/collections.ts'
-import type { Events } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
 import { checkText } from '../../base/text.ts'
-import { toIndexed, toMatch } from '../../store/words.ts'
-import type { Friends } from '../friends/friends.ts'
-import type { People } from '../../people/people.ts'
-import type { Friendships } from '../../identity/friendships.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
-import { signNote, verifyNote, type Note } from '../../identity/note.ts'
-import type { Upload } from '../media/api.ts'
 import { viewAttachment } from '../../spaces/attachment.ts'
-import type { Media } from '../media/media.ts'
-import type { Channels } from '../../network/channels.ts'
-import type { Notices } from '../../people/notices.ts'
-import type { ReadMarks } from '../../people/read-marks.ts'
-import { unknownKind, type Parked } from '../../store/parked.ts'
-import type { Store } from '../../store/store.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import { LETTER, MESSAGE, RECEIPTS_AT_ONCE, type Letter } from '../../spaces/conversation/letter.ts'
+import { friendIn } from '../../spaces/conversation/conversations.ts'
+import { LETTER, MESSAGE, RECEIPTS_AT_ONCE } from '../../spaces/conversation/letter.ts'
+import type { Item } from '../../spaces/space.ts'
+import { toIndexed, toMatch } from '../../store/words.ts'
+import type { Upload } from '../media/api.ts'
+import type { Services } from './module.ts'
 import type { ConversationView, MessageView } from './views.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  channels: Channels
-  friendships: Friendships
-  audiences: Audiences
-  publisher: Publisher
-  people: People
-  friends: Friends
-  media: Media
-  notices: Notices
-  readMarks: ReadMarks
-  parked: Parked
-  events: Events
-  clock: Clock
-}
 
 interface Row {
   id: string
@@ -49,13 +21,9 @@ interface Row {
   content: Uint8Array
 }
 
-/** Runs inside the transaction that reads it. Throwing a `KithError` drops it, or with `unknown-version` parks it. */
-type Receiver = (author: PersonId, content: Uint8Array) => void
-
 /** Direct messages, left with holders so that two friends need never be online together. */
 export class Messages {
   readonly #services: Services
-  readonly #receivers = new Map<string, Receiver>()
 
   constructor(services: Services) {
     const { store, friends, readMarks, events } = (this.#services = services)
@@ -68,27 +36,16 @@ export class Messages {
   }
 
   async send(who: string, text: string, uploads: Upload[]): Promise<{ id: string } & Published> {
-    const { store, publisher, people, media, clock } = this.#services
+    const { store, conversations, publisher, people, media, clock } = this.#services
     const person = people.resolveFriend(who)
     checkText(text, LIMITS.messageText, 'The message', { mayBeEmpty: uploads.length > 0 })
     return media.attach(uploads, async (attachments) => {
       const turn = nextTurn(clock, store.number('SELECT max(turn) FROM messages WHERE person = ?', person))
       const id = store.durably(() =>
-        this.#write(person, { type: 'message', turn, time: clock.now(), text, attachments }),
+        conversations.write(person, { type: 'message', turn, time: clock.now(), text, attachments }),
       )
       return { id, ...(await publisher.publish()) }
     })
-  }
-
-  /** `receiver` gets every enclosure of this kind, our own too. */
-  onEnclosure(kind: string, receiver: Receiver): void {
-    this.#receivers.set(kind, receiver)
-    this.#services.parked.learned()
-  }
-
-  /** Sends a friend something that is not a message. Call it inside a transaction. */
-  enclose(person: PersonId, kind: string, content: Uint8Array): void {
-    this.#write(person, { type: 'enclosure', kind, content })
   }
 
   /** One conversation, or all of them. */
@@ -103,23 +60,16 @@ export class Messages {
 
   /** Brings back what former friends had said by the time that they ceased to be, where this device lacks it. */
   async pullFormer(): Promise<void> {
-    const { identity, store, channels, friendships, audiences, readMarks } = this.#services
+    const { identity, store, conversations, audiences, readMarks } = this.#services
     const pullOne = async (person: PersonId): Promise<void> => {
       const [marked, unfriended] = [readMarks.get(`ended/${person}`), audiences.roster.unfriendedAt(person)]
       const isEmpty = store.number('SELECT 1 FROM messages WHERE person = ? LIMIT 1', person) === 0
       if (this.#lastTurnOf(person) >= marked && !(isEmpty && readMarks.isBeforeRestore(unfriended))) return
       // 0.1.0 did not mark where a conversation ended.
       const end = marked < 0 ? unfriended : Math.max(marked, readMarks.get(`messages/${person}`))
-      const channel = friendships.secret(person, 'message-channel')
-      await channels.pull(channel, {
-        only(bytes) {
-          const { author, body } = verifyNote(channel, LETTER, bytes)
-          return body.type === 'message'
-            ? author === identity.id || body.turn <= end
-            : body.type === 'receipt'
-        },
-        receive: (bytes) => this.#apply(person, verifyNote(channel, LETTER, bytes)),
-        lasting: true,
+      await conversations.pull(person, {
+        only: ({ author, body }) =>
+          body.type === 'message' ? author === identity.id || body.turn <= end : body.type === 'receipt',
       })
     }
     await Promise.all(audiences.roster.former('friends').map(pullOne))
@@ -187,38 +137,22 @@ export class Messages {
 
   /** Resolves to whether it wrote a receipt. */
   async #pullOne(person: PersonId): Promise<boolean> {
-    const { identity, store, channels, friendships } = this.#services
-    const channel = friendships.secret(person, 'message-channel')
-    await channels.pull(channel, {
-      receive: (bytes) => this.#apply(person, verifyNote(channel, LETTER, bytes)),
-      onChange: () => this.pull(person),
-      lasting: true,
-    })
+    const { identity, store, conversations } = this.#services
+    await conversations.pull(person, { onChange: () => this.pull(person) })
     const sql = `SELECT id FROM messages WHERE person = ? AND author = person
                  AND NOT EXISTS (SELECT 1 FROM receipts WHERE receipts.person = ? AND message = id)`
     const unconfirmed = batches(store.column<string>(sql, person, identity.id), RECEIPTS_AT_ONCE)
     for (const messages of unconfirmed)
-      store.transaction(() => this.#write(person, { type: 'receipt', messages }))
+      store.transaction(() => conversations.write(person, { type: 'receipt', messages }))
     return unconfirmed.length > 0
   }
 
-  #write(person: PersonId, letter: Letter): string {
-    const { identity, channels, friendships } = this.#services
-    const channel = friendships.secret(person, 'message-channel')
-    const note = signNote(identity, channel, LETTER, letter)
-    channels.append(channel, note.id, note.bytes)
-    this.#apply(person, note)
-    return note.id
-  }
-
-  #apply(person: PersonId, { id, author, body, content }: Note<Letter>): void {
-    const { identity, store, people, media, notices, readMarks, events, clock } = this.#services
-    if (author !== person && author !== identity.id) return
-    if (body.type === 'enclosure') {
-      const receiver = this.#receivers.get(body.kind)
-      if (!receiver) throw unknownKind()
-      return receiver(author, body.content)
-    }
+  /** Takes in a message or a receipt. */
+  receive({ id, space, author, ...item }: Item): void {
+    const { store, people, media, notices, readMarks, events, clock } = this.#services
+    const [person, content] = [friendIn(space), item.content as Uint8Array]
+    const body = LETTER.decode(content)
+    if (body.type === 'enclosure') return
     events.changed('messages')
     if (body.type === 'receipt') {
       for (const message of body.messages)

@@ -1,6 +1,5 @@
 import type { PersonView } from '../../people/views.ts'
-import type { Waiting } from '../keeping/views.ts'
-import type { AttachmentView } from '../../spaces/views.ts'
+import type { AttachmentView, Waiting } from '../../spaces/views.ts'
 
 export interface MessageView {
   id: string

@@ -1,31 +1,18 @@
 import { z } from 'zod'
 import { limit, pull, route, who, type Published } from '../../base/route.ts'
-import type { People } from '../../people/people.ts'
 import type { PersonView } from '../../people/views.ts'
+import type { ReadersView } from '../../spaces/space.ts'
+import { draft } from '../../store/drafts.ts'
+import { changeGroup, readGroup, type Changed } from '../groups/api.ts'
 import { upload } from '../media/api.ts'
-import { draft, type Drafts } from '../../store/drafts.ts'
-import type { Threads } from '../threads/threads.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Composer } from '../posts/composer.ts'
-import type { Feed } from './feed.ts'
 import { findMentions } from '../posts/mentions.ts'
-import type { Posts } from '../posts/posts.ts'
-import type { Refresher } from '../posts/refresher.ts'
-import type { PostView, ReadersView } from '../posts/views.ts'
-
-interface Services {
-  publisher: Publisher
-  people: People
-  threads: Threads
-  feed: Feed
-  posts: Posts
-  drafts: Drafts
-  composer: Composer
-  refresher: Refresher
-}
+import type { PostView } from '../posts/views.ts'
+import type { Services } from './module.ts'
 
 /** A post's id, or a start of it that matches only one. */
 const post = z.string()
+/** A group's id, a start of it, or its name. */
+const group = z.string()
 const warning = z.string().nullable().optional()
 /** The id of the last post of the page before. */
 const after = z.string().optional()
@@ -81,7 +68,7 @@ export const feedApi = {
       draft,
     },
     (s: Services, i): Promise<{ id: string; readers: number | null } & Published> =>
-      s.drafts.send(i.draft, () => s.composer.post(i)),
+      s.drafts.send(i.draft, () => s.composer.postToAudience(i)),
   ),
   'posts.edit': route(
     { post, text: z.string(), warning },
@@ -89,5 +76,26 @@ export const feedApi = {
   ),
   'posts.delete': route({ post }, (s: Services, i): Promise<{ id: string } & Published> =>
     s.composer.delete(i.post),
+  ),
+
+  /** Newest first, history included. */
+  'groups.feed': route({ group, limit, after, pull }, async (s: Services, i): Promise<PostView[]> =>
+    s.feed.inSpace(await readGroup(s, i), i),
+  ),
+  'groups.post': route(
+    {
+      group,
+      text: z.string(),
+      warning,
+      attachments: z.array(upload).default([]),
+      draft,
+    },
+    (s: Services, i): Promise<{ id: string } & Published> =>
+      s.drafts.send(i.draft, async () =>
+        s.composer.post(s.spaces.of({ space: await readGroup(s, { group: i.group, pull: true }) }), i),
+      ),
+  ),
+  'groups.removePost': route({ group, post }, (s: Services, i): Promise<Changed> =>
+    changeGroup(s, i.group, (id) => s.groupAdmin.strike(id, ({ name }) => s.posts.idIn(id, name, i.post))),
   ),
 }

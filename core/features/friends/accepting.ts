@@ -1,43 +1,23 @@
 import { z } from 'zod'
 import { toHex } from '../../base/bytes.ts'
-import { iso, type Clock } from '../../base/clock.ts'
+import { iso } from '../../base/clock.ts'
 import { bytesOf, instant } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
 import { quoted } from '../../base/text.ts'
-import type { Friendships } from '../../identity/friendships.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
 import { verifyNote } from '../../identity/note.ts'
-import { after, latest, type Vault, type VaultTable } from '../../identity/vault.ts'
-import type { Channels } from '../../network/channels.ts'
-import { wantsPublic } from '../../network/invitation.ts'
-import type { Network } from '../../network/network.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import { REFUSAL, refusalChannel, sealAcceptance } from './acceptance.ts'
-import type { Friends } from './friends.ts'
+import { after, latest, type VaultTable } from '../../identity/vault.ts'
 import { INVITE_SECRET_BYTES, readInvite, type Invite } from '../../mail/invite.ts'
 import { outcomesIn, type Outcomes } from '../../mail/outcomes.ts'
-import type { People } from '../../people/people.ts'
+import { wantsPublic } from '../../network/invitation.ts'
 import type { DeclinedView, InviterView } from '../../people/views.ts'
+import { REFUSAL, refusalChannel, sealAcceptance } from './acceptance.ts'
+import type { Services } from './module.ts'
 
 /** An invite that we accepted. Its secret finds the inviter until they have answered. */
 const used = z.object({ secret: bytesOf(INVITE_SECRET_BYTES), at: instant })
-
-export interface Services {
-  identity: Identity
-  vault: Vault
-  friendships: Friendships
-  network: Network
-  channels: Channels
-  publisher: Publisher
-  people: People
-  friends: Friends
-  events: Events
-  clock: Clock
-}
 
 const keyFor = (inviter: PersonId, secret: Uint8Array): string => `${inviter}/${toHex(secret)}`
 

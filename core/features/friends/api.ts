@@ -1,12 +1,5 @@
 import { z } from 'zod'
 import { pull, route, who, type Published } from '../../base/route.ts'
-import type { Tasks } from '../../base/tasks.ts'
-import type { Watches } from '../../network/watches.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Circles } from '../../people/circles.ts'
-import type { Friends } from './friends.ts'
-import type { Invites } from './invites.ts'
-import type { People } from '../../people/people.ts'
 import type {
   AudienceView,
   CircleView,
@@ -19,16 +12,7 @@ import type {
   RequestView,
 } from '../../people/views.ts'
 import { byOwnName } from '../../people/who.ts'
-
-interface Services {
-  watches: Watches
-  tasks: Tasks
-  publisher: Publisher
-  people: People
-  friends: Friends
-  invites: Invites
-  circles: Circles
-}
+import type { Services } from './module.ts'
 
 /** Left out, it means yes, except for someone who was removed before. */
 const history = z.boolean().optional()

@@ -1,37 +1,16 @@
 import { z } from 'zod'
-import type { Audiences } from '../../audience/audiences.ts'
-import type { RestorePoints } from '../../audience/restore-points.ts'
 import { bytes32, format } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
 import type { Published } from '../../base/route.ts'
 import { checkName } from '../../base/text.ts'
-import type { Friendship, Friendships } from '../../identity/friendships.ts'
+import type { Friendship } from '../../identity/friendships.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
-import type { Self } from '../../identity/self.ts'
-import type { Vault } from '../../identity/vault.ts'
-import type { Channels } from '../../network/channels.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Circles } from '../../people/circles.ts'
-import type { People } from '../../people/people.ts'
+import type { Services } from './module.ts'
 
 /** The inviter's answer to an acceptance: which key signs the key file that it has written. */
 const GREETING = format('greeting', 1, z.object({ keyFile: bytes32 }))
-
-interface Services {
-  identity: Identity
-  self: Self
-  vault: Vault
-  friendships: Friendships
-  audiences: Audiences
-  restorePoints: RestorePoints
-  channels: Channels
-  publisher: Publisher
-  people: People
-  circles: Circles
-}
 
 type Change = Partial<
   Record<'following' | 'muted' | 'blocked' | 'verified', boolean> & { nickname: string | null }

@@ -1,5 +1,4 @@
 import { z } from 'zod'
-import type { Audiences } from '../../audience/audiences.ts'
 import { equal, fromHex, toHex } from '../../base/bytes.ts'
 import { iso } from '../../base/clock.ts'
 import { instant } from '../../base/codec.ts'
@@ -12,20 +11,7 @@ import { coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { signNote } from '../../identity/note.ts'
-import type { Self } from '../../identity/self.ts'
 import { either, type VaultTable } from '../../identity/vault.ts'
-import { invitation } from '../../network/invitation.ts'
-import type { Notices } from '../../people/notices.ts'
-import type { Store } from '../../store/store.ts'
-import {
-  ACCEPTANCE,
-  introduction,
-  inviteChannel,
-  openAcceptance,
-  REFUSAL,
-  refusalChannel,
-} from './acceptance.ts'
-import { Accepting, type Services as GuestServices } from './accepting.ts'
 import {
   findInvite,
   INVITE_SECRET_BYTES,
@@ -34,8 +20,19 @@ import {
   unexpired,
   writeInvite,
 } from '../../mail/invite.ts'
+import { invitation } from '../../network/invitation.ts'
 import type { InviteView, OpenInviteView, RequestView } from '../../people/views.ts'
 import { byOwnName, findPerson } from '../../people/who.ts'
+import {
+  ACCEPTANCE,
+  introduction,
+  inviteChannel,
+  openAcceptance,
+  REFUSAL,
+  refusalChannel,
+} from './acceptance.ts'
+import { Accepting } from './accepting.ts'
+import type { Services } from './module.ts'
 
 const issued = z.object({ expires: instant, history: z.boolean().optional() })
 type Issued = z.infer<typeof issued>
@@ -50,13 +47,6 @@ interface Arrival {
   person: PersonId
   note: string
   body: Uint8Array
-}
-
-interface Services extends GuestServices {
-  self: Self
-  store: Store
-  audiences: Audiences
-  notices: Notices
 }
 
 /** Making, changing and completing invites. The two people need never be online together. */

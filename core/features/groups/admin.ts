@@ -5,49 +5,14 @@ import { Emitter } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
 import { checkName, quoted } from '../../base/text.ts'
-import type { Posts } from '../posts/posts.ts'
-import type { People } from '../../people/people.ts'
-import { findPerson, identify } from '../../people/who.ts'
-import type { Friendships } from '../../identity/friendships.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Self } from '../../identity/self.ts'
-import type { Messages } from '../chat/messages.ts'
-import type { Blobs } from '../../network/blobs.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
+import { findPerson, identify } from '../../people/who.ts'
 import { groupId, headerWriter, type GroupId } from '../../spaces/group/card.ts'
-import type { Desk } from '../../spaces/group/desk.ts'
-import type { Enclave } from '../../spaces/group/enclave.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { Epochs } from '../../spaces/group/epochs.ts'
 import type { Header } from '../../spaces/group/header.ts'
-import type { Headers } from '../../spaces/group/headers.ts'
-import type { Founding, Keeper } from '../../spaces/group/keeper.ts'
-import { WELCOME_KIND, type Memberships } from '../../spaces/group/memberships.ts'
-import type { Newcomer, Roll, Seat } from '../../spaces/group/roll.ts'
-import type { Tree } from '../../spaces/group/tree.ts'
-
-const POST_ID = /^[0-9a-f]{32}$/
-
-interface Services {
-  identity: Identity
-  self: Self
-  blobs: Blobs
-  friendships: Friendships
-  publisher: Publisher
-  people: People
-  messages: Messages
-  posts: Posts
-  memberships: Memberships
-  groupTree: Tree
-  groupRoll: Roll
-  groupHeaders: Headers
-  groupEpochs: Epochs
-  groupDesk: Desk
-  groupEntries: Entries
-  groupEnclave: Enclave
-  groupKeeper: Keeper
-}
+import type { Founding } from '../../spaces/group/keeper.ts'
+import { WELCOME_KIND } from '../../spaces/group/memberships.ts'
+import type { Newcomer, Seat } from '../../spaces/group/roll.ts'
+import type { Services } from './module.ts'
 
 /** What only a group's administrator can do. */
 export class Admin {
@@ -71,12 +36,12 @@ export class Admin {
 
   /** Friends, or the administrator. They hear of it in the channel that carries their messages. */
   add(group: GroupId, who: string[]): Promise<Published> {
-    const { identity, people, messages } = this.#services
+    const { identity, people, conversations } = this.#services
     const ids = who.map((each) =>
       people.resolve(each) === identity.id ? identity.id : people.resolveFriend(each),
     )
     const newcomers = [...new Set(ids)].map((id) => this.#newcomer(id))
-    return this.admit(group, newcomers, (id, welcome) => messages.enclose(id, WELCOME_KIND, welcome))
+    return this.admit(group, newcomers, (id, welcome) => conversations.enclose(id, WELCOME_KIND, welcome))
   }
 
   /** `tell` runs in the transaction, for each newcomer but ourselves. */
@@ -146,16 +111,15 @@ export class Admin {
     return this.#change(group, () => this.#services.groupKeeper.note(group, () => ({ helpers })))
   }
 
-  /** An administrator who cannot read the group needs the post's whole id, from a member. */
-  removePost(group: GroupId, post: string): Promise<Published> {
-    const { blobs, posts, groupTree, groupKeeper } = this.#services
-    return this.#change(group, async ({ struck, name }) => {
-      const given = post.trim().toLowerCase()
-      const row = POST_ID.test(given) && !posts.exists(given) ? undefined : posts.find(given)
-      if (row && row.group_id !== group)
-        throw new KithError('not-found', `That post is not in ${quoted(name)}. Read the group for its ids.`)
-      const before = struck ? await groupTree.fetch(struck, LIMITS.groupListBytes) : new Uint8Array()
-      groupKeeper.note(group, () => ({ struck: blobs.put(concat(before, fromHex(row?.id ?? given))) }))
+  /** Has every member delete an item. `find` gives its whole id, once the newest header is here. */
+  strike(group: GroupId, find: (header: Header) => string): Promise<Published> {
+    const { blobs, groupTree, groupKeeper } = this.#services
+    return this.#change(group, async (header) => {
+      const id = fromHex(find(header))
+      const before = header.struck
+        ? await groupTree.fetch(header.struck, LIMITS.groupListBytes)
+        : new Uint8Array()
+      groupKeeper.note(group, () => ({ struck: blobs.put(concat(before, id)) }))
     })
   }
 

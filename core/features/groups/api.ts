@@ -1,40 +1,24 @@
 import { z } from 'zod'
-import { limit, pull, route, who, type Published } from '../../base/route.ts'
-import type { Composer } from '../posts/composer.ts'
-import type { Feed } from '../feed/feed.ts'
-import type { PostView } from '../posts/views.ts'
+import { pull, route, who, type Published } from '../../base/route.ts'
 import type { InviteView, OpenInviteView, PersonView, RequestView } from '../../people/views.ts'
-import { upload } from '../media/api.ts'
-import { draft, type Drafts } from '../../store/drafts.ts'
-import type { Admin } from './admin.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
-import type { Groups } from './groups.ts'
-import type { Joining } from './joining.ts'
-import type { AskedView, LinkView, GroupView } from './views.ts'
+import type { Services } from './module.ts'
+import type { AskedView, GroupView, LinkView } from './views.ts'
 
-interface Services {
-  groups: Groups
-  groupAdmin: Admin
-  groupJoining: Joining
-  composer: Composer
-  drafts: Drafts
-  feed: Feed
-}
-
-type Changed = GroupView & Published
+export type Changed = GroupView & Published
 
 /** A group's id, a start of it, or its name. */
 const group = z.string()
 const people = z.array(who).min(1)
 
-async function read(s: Services, input: { group: string; pull: boolean }): Promise<GroupId> {
+export async function readGroup(s: Services, input: { group: string; pull: boolean }): Promise<GroupId> {
   if (!input.pull) return s.groups.resolve(input.group)
   const id = await s.groups.find(input.group)
   await s.groups.pullOne(id)
   return id
 }
 
-async function change(
+export async function changeGroup(
   s: Services,
   given: string,
   work: (id: GroupId) => Promise<Published>,
@@ -50,29 +34,11 @@ export const groupsApi = {
     return s.groups.list()
   }),
   'groups.get': route({ group, pull }, async (s: Services, i): Promise<GroupView> =>
-    s.groups.view(await read(s, i)),
+    s.groups.view(await readGroup(s, i)),
   ),
   /** Fetches the whole list, which nothing else needs. */
   'groups.members': route({ group, pull }, async (s: Services, i): Promise<PersonView[]> =>
-    s.groups.memberViews(await read(s, i)),
-  ),
-  /** Newest first, history included. */
-  'groups.feed': route(
-    { group, limit, after: z.string().optional(), pull },
-    async (s: Services, i): Promise<PostView[]> => s.feed.inGroup(await read(s, i), i),
-  ),
-  'groups.post': route(
-    {
-      group,
-      text: z.string(),
-      warning: z.string().nullable().optional(),
-      attachments: z.array(upload).default([]),
-      draft,
-    },
-    (s: Services, i): Promise<{ id: string } & Published> =>
-      s.drafts.send(i.draft, async () =>
-        s.composer.postToGroup(await read(s, { group: i.group, pull: true }), i),
-      ),
+    s.groups.memberViews(await readGroup(s, i)),
   ),
   'groups.leave': route({ group }, async (s: Services, i): Promise<Published> =>
     s.groups.leave(await s.groups.find(i.group)),
@@ -106,35 +72,32 @@ export const groupsApi = {
     },
   ),
   'groups.add': route({ group, who: people }, (s: Services, i): Promise<Changed> =>
-    change(s, i.group, async (id) => {
+    changeGroup(s, i.group, async (id) => {
       // Adding someone answers their request, if it has been fetched.
       await s.groupJoining.pull()
       return s.groupAdmin.add(id, i.who)
     }),
   ),
   'groups.remove': route({ group, who: people }, (s: Services, i): Promise<Changed> =>
-    change(s, i.group, (id) => s.groupAdmin.remove(id, i.who)),
+    changeGroup(s, i.group, (id) => s.groupAdmin.remove(id, i.who)),
   ),
   'groups.rename': route({ group, name: z.string() }, (s: Services, i): Promise<Changed> =>
-    change(s, i.group, (id) => s.groupAdmin.rename(id, i.name)),
+    changeGroup(s, i.group, (id) => s.groupAdmin.rename(id, i.name)),
   ),
   /** Newcomers never see what was posted before the setting last changed. */
   'groups.shareHistory': route({ group, shares: z.boolean() }, (s: Services, i): Promise<Changed> =>
-    change(s, i.group, (id) => s.groupAdmin.shareHistory(id, i.shares)),
-  ),
-  'groups.removePost': route({ group, post: z.string() }, (s: Services, i): Promise<Changed> =>
-    change(s, i.group, (id) => s.groupAdmin.removePost(id, i.post)),
+    changeGroup(s, i.group, (id) => s.groupAdmin.shareHistory(id, i.shares)),
   ),
   /** For lost or damaged sealed state, another device, or a new enclave. Members and posts stay. */
   'groups.recreateKeys': route({ group }, (s: Services, i): Promise<Changed> =>
-    change(s, i.group, (id) => s.groupAdmin.recreateKeys(id)),
+    changeGroup(s, i.group, (id) => s.groupAdmin.recreateKeys(id)),
   ),
   'groups.link': route({ group }, async (s: Services, i): Promise<InviteView> =>
     s.groupJoining.link(await s.groups.find(i.group)),
   ),
   /** The links that can still be used, the newest first. */
   'groups.invites': route({ group, pull }, async (s: Services, i): Promise<OpenInviteView[]> =>
-    s.groupJoining.openLinks(await read(s, i)),
+    s.groupJoining.openLinks(await readGroup(s, i)),
   ),
   /** `link` is its id, a start of that, or its whole text. */
   'groups.cancelLink': route({ group, link: z.string() }, async (s: Services, i): Promise<Published> =>
@@ -142,12 +105,12 @@ export const groupsApi = {
   ),
   'groups.requests': route({ group, pull }, async (s: Services, i): Promise<RequestView[]> => {
     if (i.pull) await s.groupJoining.pull()
-    const id = await read(s, i)
+    const id = await readGroup(s, i)
     s.groupAdmin.require(id)
     return s.groupJoining.requests(id)
   }),
   'groups.answer': route({ group, who, approve: z.boolean() }, (s: Services, i): Promise<Changed> =>
-    change(s, i.group, async (id) => {
+    changeGroup(s, i.group, async (id) => {
       await s.groupJoining.pull()
       return s.groupJoining.answer(id, i.who, i.approve)
     }),

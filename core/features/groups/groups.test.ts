@@ -84,7 +84,7 @@ test('a removed member reads nothing newer and is not heard, in any epoch or thr
     text: 'hi',
   })
   await publisher.change(() => channels.append(channel, remark.id, remark.bytes))
-  await bo.node.account.groupPosts.say(bo.node.account.posts.find(old), remark)
+  await bo.node.account.groupItems.reply(group, bo.node.account.posts.find(old), remark)
 
   expect(await texts(cy, group)).toEqual(['before', 'in time'])
   expect(await comments(cy, old)).toEqual([])

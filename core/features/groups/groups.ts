@@ -1,47 +1,17 @@
 import { KithError } from '../../base/errors.ts'
-import { Emitter, type Events } from '../../base/events.ts'
+import { Emitter } from '../../base/events.ts'
 import { lookUp, type Kind } from '../../base/lookup.ts'
 import type { Published } from '../../base/route.ts'
-import type { Tasks } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
-import type { People } from '../../people/people.ts'
-import type { PersonView } from '../../people/views.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Messages } from '../chat/messages.ts'
-import type { Watches } from '../../network/watches.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Admin } from './admin.ts'
+import type { PersonView } from '../../people/views.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
-import type { Desk } from '../../spaces/group/desk.ts'
-import type { Enclave } from '../../spaces/group/enclave.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { Epochs } from '../../spaces/group/epochs.ts'
 import type { Header } from '../../spaces/group/header.ts'
-import type { Headers } from '../../spaces/group/headers.ts'
-import type { Joining } from './joining.ts'
-import type { Memberships } from '../../spaces/group/memberships.ts'
-import type { Newcomer, Roll } from '../../spaces/group/roll.ts'
+import type { Newcomer } from '../../spaces/group/roll.ts'
+import type { Services } from './module.ts'
 import type { GroupView } from './views.ts'
 
 const GROUPS: Kind = { plural: 'groups', ambiguous: 'ambiguous-group', shortestId: 8 }
-
-interface Services {
-  watches: Watches
-  publisher: Publisher
-  people: People
-  messages: Messages
-  memberships: Memberships
-  groupRoll: Roll
-  groupHeaders: Headers
-  groupEpochs: Epochs
-  groupDesk: Desk
-  groupEntries: Entries
-  groupEnclave: Enclave
-  groupAdmin: Admin
-  groupJoining: Joining
-  events: Events
-  tasks: Tasks
-}
 
 /** Groups as people and other features see them. */
 export class Groups {

@@ -1,17 +1,20 @@
 /** Joining by a link: anyone who has it may ask, and the administrator decides. */
 import { z } from 'zod'
 import { equal, fromHex, toHex } from '../../base/bytes.ts'
-import { iso, type Clock } from '../../base/clock.ts'
+import { iso } from '../../base/clock.ts'
 import { bytes32, bytesUpTo, format, instant } from '../../base/codec.ts'
 import { derive, randomBytes } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
-import { Emitter, type Events } from '../../base/events.ts'
+import { Emitter } from '../../base/events.ts'
 import { sealTo, unsealAs } from '../../base/keys.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { lookUp } from '../../base/lookup.ts'
 import type { Published } from '../../base/route.ts'
 import { quoted } from '../../base/text.ts'
-import { REFUSAL } from '../friends/acceptance.ts'
+import { keyOf, personId, type PersonId } from '../../identity/id.ts'
+import { signNote, verifyNote } from '../../identity/note.ts'
+import { personName } from '../../identity/self.ts'
+import { after, either, latest, type VaultTable } from '../../identity/vault.ts'
 import {
   findInvite,
   GROUP_LINK,
@@ -23,26 +26,12 @@ import {
   writeInvite,
 } from '../../mail/invite.ts'
 import { outcomesIn, type Outcomes } from '../../mail/outcomes.ts'
-import type { People } from '../../people/people.ts'
+import { invitation, wantsPublic } from '../../network/invitation.ts'
 import type { InviteView, OpenInviteView, RequestView } from '../../people/views.ts'
 import { byOwnName, findPerson } from '../../people/who.ts'
-import { keyOf, personId, type PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
-import { signNote, verifyNote } from '../../identity/note.ts'
-import { personName, type Self } from '../../identity/self.ts'
-import { after, either, latest, type Vault, type VaultTable } from '../../identity/vault.ts'
-import type { Channels } from '../../network/channels.ts'
-import { invitation, wantsPublic } from '../../network/invitation.ts'
-import type { Network } from '../../network/network.ts'
-import type { Notices } from '../../people/notices.ts'
-import type { Store } from '../../store/store.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Admin } from './admin.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
-import type { Epochs } from '../../spaces/group/epochs.ts'
-import type { Headers } from '../../spaces/group/headers.ts'
-import type { Memberships } from '../../spaces/group/memberships.ts'
-import type { Roll } from '../../spaces/group/roll.ts'
+import { REFUSAL } from '../friends/acceptance.ts'
+import type { Services } from './module.ts'
 import type { AskedView, LinkView } from './views.ts'
 
 const applicant = z.object({ agreement: bytes32, name: personName, at: instant })
@@ -55,25 +44,6 @@ const asked = applicant.extend({ admin: personId, open: z.boolean() })
 const cancellation = z.object({ at: instant })
 type Request = z.infer<typeof request>
 type Asked = z.infer<typeof asked>
-
-interface Services {
-  identity: Identity
-  self: Self
-  store: Store
-  vault: Vault
-  network: Network
-  channels: Channels
-  publisher: Publisher
-  people: People
-  notices: Notices
-  memberships: Memberships
-  groupRoll: Roll
-  groupHeaders: Headers
-  groupEpochs: Epochs
-  groupAdmin: Admin
-  events: Events
-  clock: Clock
-}
 
 export const requestChannel = (secret: string, admin: PersonId): Uint8Array =>
   derive(fromHex(secret), 'group-requests', keyOf(admin))

@@ -1,7 +1,6 @@
 import type { PersonView } from '../../people/views.ts'
+import type { HeaderProblem } from '../../spaces/group/header.ts'
 import type { Protection } from '../../spaces/group/helper/types.ts'
-
-export type HeaderProblem = 'forged' | 'forked' | 'rolled-back'
 
 export interface GroupView {
   id: string

@@ -1,13 +1,7 @@
 import { z } from 'zod'
 import { route } from '../../base/route.ts'
-import type { Helpers } from './helpers.ts'
-import type { Roles } from '../../roles/roles.ts'
+import type { Services } from './module.ts'
 import type { HelperView } from './views.ts'
-
-interface Services {
-  roles: Roles
-  helpers: Helpers
-}
 
 export const rolesApi = {
   /** The known nodes that offer to help just now. */

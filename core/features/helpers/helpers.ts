@@ -5,15 +5,12 @@ import { shuffled } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS, SECOND } from '../../base/limits.ts'
 import { atMost } from '../../base/tasks.ts'
-import type { People } from '../../people/people.ts'
 import { personId, type PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
-import type { Network } from '../../network/network.ts'
-import { parseAddress } from '../../network/peer.ts'
 import { peerOf } from '../../network/address.ts'
+import { parseAddress } from '../../network/peer.ts'
 import { OFFER, ROLES, type Role } from '../../roles/procedure.ts'
-import type { Roles } from '../../roles/roles.ts'
+import type { Services } from './module.ts'
 import type { HelperView } from './views.ts'
 
 const VOUCH = format('vouch for a helper', 1, z.literal('helper'))
@@ -24,13 +21,6 @@ const SURVEY_MS = 5 * SECOND
 export const helper = z.object({ address: z.string().max(LIMITS.addressText), operator: personId.optional() })
 export type Helper = z.infer<typeof helper>
 type Offer = Helper & { roles: string[] }
-
-interface Services {
-  identity: Identity
-  network: Network
-  roles: Roles
-  people: People
-}
 
 const collude = (a: Helper, b: Helper): boolean =>
   peerOf(a.address) === peerOf(b.address) || (a.operator !== undefined && a.operator === b.operator)

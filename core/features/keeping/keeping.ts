@@ -4,26 +4,18 @@
  * another lifetime, without fetching anything.
  */
 import { z } from 'zod'
-import type { Audiences } from '../../audience/audiences.ts'
-import type { Keyring } from '../../audience/keyring.ts'
-import { concat, toHex, fromHex, utf8 } from '../../base/bytes.ts'
-import type { Clock } from '../../base/clock.ts'
+import { concat, fromHex, toHex, utf8 } from '../../base/bytes.ts'
 import { bytesUpTo, format } from '../../base/codec.ts'
 import { batches } from '../../base/collections.ts'
-import { hash, derive, seal, unseal } from '../../base/crypto.ts'
+import { derive, hash, seal, unseal } from '../../base/crypto.ts'
 import { unlessRefused } from '../../base/errors.ts'
 import { DAY, LIMITS } from '../../base/limits.ts'
-import type { People } from '../../people/people.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { VaultSync } from '../../identity/vault-sync.ts'
 import type { Loyalties } from '../../network/held.ts'
-import type { Network } from '../../network/network.ts'
 import { slotAddress, slotOf, type Address } from '../../network/record.ts'
-import type { Records } from '../../network/records.ts'
 import { spread } from '../../network/spread.ts'
 import { write } from '../../network/writing.ts'
-import type { Store } from '../../store/store.ts'
+import type { Services } from './module.ts'
 
 const PART = { least: 64, most: 2048 }
 const MOST_PARTS = 64
@@ -35,18 +27,6 @@ const LIST = format(
 const REFRESH_MS = 30 * DAY
 const LISTED_EVERY_MS = 7 * DAY
 const FRIENDS_AT_ONCE = 20
-
-interface Services {
-  identity: Identity
-  store: Store
-  network: Network
-  records: Records
-  vaultSync: VaultSync
-  audiences: Audiences
-  keyring: Keyring
-  people: People
-  clock: Clock
-}
 
 const labelOf = (part: number): string => `keep/${part}`
 

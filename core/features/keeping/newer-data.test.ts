@@ -31,6 +31,8 @@ beforeAll(async () => {
 afterAll(() => world.stop())
 
 const needsNewer = (member) => member.node.status().needsNewer
+/** Plays an upgrade that can read `kind`. */
+const learn = (spaces, kind, receive) => spaces.on(kind, { in: ['wall', 'group', 'conversation'], receive })
 async function restart(member) {
   await member.stop()
   await member.start()
@@ -55,18 +57,18 @@ async function expectParked(send, upgrade) {
 
 test('a new kind on a wall waits for an upgrade', () =>
   expectParked(
-    ({ author, publisher, opener }) => {
-      opener.on('event', () => undefined)
+    ({ author, publisher, spaces }) => {
+      learn(spaces, 'event', () => undefined)
       return author.create('event', FRIENDS, utf8('new')).then(() => publisher.publish())
     },
-    ({ opener }, read) => opener.on('event', ({ content }) => read(content)),
+    ({ spaces }, read) => learn(spaces, 'event', ({ content }) => read(content)),
   ))
 
 test('a new version of a post waits for an upgrade', () =>
   expectParked(
     ({ author, publisher }) =>
       author.create('post', FRIENDS, encode('new', 2)).then(() => publisher.publish()),
-    ({ opener }, read) => opener.on('post', ({ content }) => read(decode(content))),
+    ({ spaces }, read) => learn(spaces, 'post', ({ content }) => read(decode(content))),
   ).finally(() => restart(bo)))
 
 test('a new kind in a group waits for an upgrade, also when its epoch has ended meanwhile', () =>
@@ -78,16 +80,16 @@ test('a new kind in a group waits for an upgrade, also when its epoch has ended 
       await ada.call('groups.add', { group, who: ['Cy'] })
       await ada.call('groups.remove', { group, who: ['Cy'] })
     },
-    ({ groupEntries }, read) => groupEntries.on('event', ({ content }) => read(content)),
+    ({ spaces }, read) => learn(spaces, 'event', ({ content }) => read(content)),
   ))
 
 test('a new enclosure in a conversation waits for an upgrade', () =>
   expectParked(
-    ({ messages, publisher }) => {
-      messages.onEnclosure('sticker', () => undefined)
-      return publisher.change(() => messages.enclose(bo.id, 'sticker', utf8('new')))
+    ({ spaces, conversations, publisher }) => {
+      learn(spaces, 'sticker', () => undefined)
+      return publisher.change(() => conversations.enclose(bo.id, 'sticker', utf8('new')))
     },
-    ({ messages }, read) => messages.onEnclosure('sticker', (_, content) => read(content)),
+    ({ spaces }, read) => learn(spaces, 'sticker', ({ content }) => read(content)),
   ))
 
 function expectParkedInChannel(channel) {
@@ -111,10 +113,10 @@ test('a new type of remark waits for an upgrade', async () => {
 
 test("a new type of remark on a group's post is kept", async () => {
   const { id } = await ada.call('groups.post', { group, text: 'a post' })
-  const { identity, posts, groupPosts } = ada.node.account
+  const { identity, posts, spaces } = ada.node.account
   const before = needsNewer(bo)
   const post = posts.find(id)
-  await groupPosts.say(post, signNote(identity, threadChannel(post), ANYTHING, { type: 'voice' }))
+  await spaces.of(post).reply(post, signNote(identity, threadChannel(post), ANYTHING, { type: 'voice' }))
   await bo.call('sync', {})
   await restart(bo)
   await bo.call('sync', {})
@@ -122,13 +124,13 @@ test("a new type of remark on a group's post is kept", async () => {
 })
 
 test('new fields of a post survive an edit, on a wall and in a group', async () => {
-  const { author, publisher, groupPosts, media } = ada.node.account
+  const { author, publisher, spaces, media } = ada.node.account
   const [file] = await media.add([{ name: 'a.txt', data: utf8('a'), alt: '' }])
   const known = decode(POST.encode({ time: Date.now(), text: 'before', attachments: [file], mentions: [] }))
   const newer = { ...known, place: 'the lake', attachments: [{ ...known.attachments[0], seconds: 20 }] }
   const ids = [
     await author.create('post', FRIENDS, encode(newer)),
-    (await groupPosts.create(group, encode(newer))).id,
+    (await spaces.of({ space: group }).publish('post', encode(newer))).id,
   ]
   await publisher.publish()
   for (const post of ids) await ada.call('posts.edit', { post, text: 'after' })

@@ -1,28 +1,12 @@
 import { iso } from '../../base/clock.ts'
-import type { Feed } from '../feed/feed.ts'
+import type { Network } from '../../network/network.ts'
 import { POST } from '../posts/post.ts'
 import type { PostRow } from '../posts/posts.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Messages } from '../chat/messages.ts'
-import type { Blobs } from '../../network/blobs.ts'
-import type { Ledger } from '../../network/ledger.ts'
-import type { Network } from '../../network/network.ts'
-import type { Records } from '../../network/records.ts'
-import type { Store } from '../../store/store.ts'
+import type { Services } from './module.ts'
 import type { StorageView } from './views.ts'
 
 const LARGEST = 10
 const EXCERPT = 80
-
-interface Account {
-  identity: Identity
-  store: Store
-  records: Records
-  ledger: Ledger
-  blobs: Blobs
-  feed: Feed
-  messages: Messages
-}
 
 type Said = {
   text: string
@@ -35,7 +19,7 @@ function excerptOf({ text, warning, attachments }: Said): string {
   return (warning ?? (text || files.join(', '))).slice(0, EXCERPT).toWellFormed()
 }
 
-function ofAccount(account: Account): Pick<StorageView, 'onlyHere' | 'files'> {
+function ofAccount(account: Services): Pick<StorageView, 'onlyHere' | 'files'> {
   const { identity, store, ledger, blobs, feed, messages } = account
   const posts = store
     .all<PostRow>('SELECT * FROM posts WHERE author = ? AND content NOT NULL', identity.id)
@@ -86,7 +70,7 @@ function ofAccount(account: Account): Pick<StorageView, 'onlyHere' | 'files'> {
 }
 
 /** What takes room on this device, and what is nowhere else. It needs no account. */
-export function describeStorage({ budget, held }: Network, account: Account | undefined): StorageView {
+export function describeStorage({ budget, held }: Network, account: Services | undefined): StorageView {
   const freeDisk = budget.freeDisk()
   return {
     ...(account ? ofAccount(account) : { onlyHere: [], files: { count: 0, bytes: 0, largest: [] } }),

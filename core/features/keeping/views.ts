@@ -1,8 +1,4 @@
-/**
- * Why something of ours is not stored. `unsent`: no other node has its words. `files`: none has all of its files.
- * `elsewhere`: its files came from another device of ours, and have not all been found on the network.
- */
-export type Waiting = 'unsent' | 'files' | 'elsewhere'
+import type { Waiting } from '../../spaces/views.ts'
 
 export interface StorageView {
   /** Posts and messages that no other device has whole, the newest first. `person` is whom a message is for. */

@@ -2,27 +2,9 @@ import { z } from 'zod'
 import { bytesUpTo } from '../../base/codec.ts'
 import { HOUR, LIMITS, MINUTE, SECOND } from '../../base/limits.ts'
 import { pull, route, who, type Published } from '../../base/route.ts'
-import type { Refresher } from '../posts/refresher.ts'
-import type { Contacts } from './contacts/contacts.ts'
-import type { Authority } from './directory/authority.ts'
-import type { Cards } from './directory/cards.ts'
-import type { Owner } from './directory/owner.ts'
-import type { Reader } from './directory/reader.ts'
-import type { Answers } from './exchange/answers.ts'
-import type { Mutual } from './mutual/mutual.ts'
+import type { Services } from './module.ts'
 import { PLAIN_PROTOCOLS } from './toolkit/protocols.ts'
 import type * as Views from './views.ts'
-
-interface Services {
-  refresher: Refresher
-  answers: Answers
-  mutual: Mutual
-  contacts: Contacts
-  directoryCards: Cards
-  directoryAuthority: Authority
-  directoryOwner: Owner
-  directoryReader: Reader
-}
 
 /** How long to wait for an answer through a box, in ms, before failing with `pending`. */
 const wait = z

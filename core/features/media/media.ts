@@ -2,31 +2,19 @@ import { lookup } from 'mrmime'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import type { Tasks } from '../../base/tasks.ts'
 import { checkLength, quoted } from '../../base/text.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Waiting } from '../keeping/views.ts'
-import type { BlobRef, Blobs } from '../../network/blobs.ts'
-import type { Ledger } from '../../network/ledger.ts'
-import type { Network } from '../../network/network.ts'
-import type { Records } from '../../network/records.ts'
-import type { Releases } from '../../network/releases.ts'
-import type { Store } from '../../store/store.ts'
+import type { BlobRef } from '../../network/blobs.ts'
+import {
+  ATTACHMENT,
+  attachmentId,
+  plainFileName,
+  viewAttachment,
+  type Attachment,
+} from '../../spaces/attachment.ts'
+import type { AttachmentView, Waiting } from '../../spaces/views.ts'
 import type { Upload } from './api.ts'
-import { ATTACHMENT, attachmentId, plainFileName, viewAttachment, type Attachment } from '../../spaces/attachment.ts'
+import type { Services } from './module.ts'
 import { cleanPhoto, photoFormat, type Photo } from './photo.ts'
-import type { AttachmentView } from '../../spaces/views.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  network: Network
-  records: Records
-  ledger: Ledger
-  blobs: Blobs
-  releases: Releases
-  tasks: Tasks
-}
 
 /** Owns an attachment from when it is saved until whatever it was meant for is. */
 const UNATTACHED = ''
@@ -163,14 +151,20 @@ export class Media {
     })
   }
 
+  /** The attachments of everything that we have written, on any device. */
+  own(): { id: string; attachment: Uint8Array }[] {
+    const { identity, store, tables } = this.#services
+    const owners = tables
+      .filter((table) => table.attachments)
+      .map(({ name }) => `SELECT id FROM ${name} WHERE author = ?`)
+    const sql = `SELECT DISTINCT id, attachment FROM attachments WHERE owner IN (${owners.join(' UNION ')})`
+    return store.all(sql, ...owners.map(() => identity.id))
+  }
+
   /** Fetches what our other devices attached, so that this one can keep it alive without them. */
   async adoptOwn(): Promise<void> {
-    const sql = `SELECT id, attachment FROM attachments WHERE owner IN (
-      SELECT id FROM posts WHERE author = ? UNION SELECT id FROM fields WHERE author = ?
-      UNION SELECT id FROM messages WHERE author = ?)`
-    const { identity, store, records, blobs } = this.#services
-    const rows = store.all<{ id: string; attachment: Uint8Array }>(sql, identity.id, identity.id, identity.id)
-    for (const { id, attachment } of rows) {
+    const { store, records, blobs } = this.#services
+    for (const { id, attachment } of this.own()) {
       const { blob } = ATTACHMENT.decode(attachment)
       if (blobs.blocks(blob)?.every((address) => records.ownFileBlock(address))) continue
       await blobs.takeOver(blob, 'file')

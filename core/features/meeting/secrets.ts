@@ -1,28 +1,13 @@
 /** Which secrets an account is announced under on the public network, and which it looks up there. */
-import type { Audiences } from '../../audience/audiences.ts'
-import type { Keyring } from '../../audience/keyring.ts'
 import { derive } from '../../base/crypto.ts'
 import { LIMITS } from '../../base/limits.ts'
-import type { Invites } from '../friends/invites.ts'
-import type { Joining } from '../groups/joining.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Identity } from '../../identity/identity.ts'
-import type { Network } from '../../network/network.ts'
 import type { MeetingSecrets } from '../../network/public/meetings.ts'
-import type { Store } from '../../store/store.ts'
+import type { Services } from './module.ts'
 
 /** The window makes a new invite each time that its dialog opens, so only the newest are announced. */
 const MOST_LINKS = 8
-
-interface Services {
-  identity: Identity
-  store: Store
-  network: Network
-  audiences: Audiences
-  keyring: Keyring
-  invites: Invites
-  groupJoining: Joining
-}
 
 /** All of a person's friends have `keep`, and it changes with each unfriending. */
 const friendsSecret = (keep: Uint8Array): Uint8Array => derive(keep, 'meeting-friends')

@@ -1,26 +1,9 @@
-import type { Audiences } from '../../audience/audiences.ts'
-import type { Keyring } from '../../audience/keyring.ts'
-import type { RestorePoints } from '../../audience/restore-points.ts'
-import type { Clock } from '../../base/clock.ts'
 import { DAY } from '../../base/limits.ts'
-import { coalesced, type Tasks } from '../../base/tasks.ts'
+import { coalesced } from '../../base/tasks.ts'
 import { MOST_PEERS } from '../../identity/kit.ts'
 import { peerOf } from '../../network/address.ts'
 import { introductions } from '../../network/invitation.ts'
-import type { Network } from '../../network/network.ts'
-import type { Store } from '../../store/store.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-
-interface Services {
-  store: Store
-  network: Network
-  audiences: Audiences
-  keyring: Keyring
-  restorePoints: RestorePoints
-  publisher: Publisher
-  tasks: Tasks
-  clock: Clock
-}
+import type { Services } from './module.ts'
 
 /** Friends tell each other, in their key files, where their devices are and which always-on nodes they use. */
 export class Whereabouts {

@@ -2,7 +2,7 @@ import { isAbsolute } from 'node:path'
 import { z } from 'zod'
 import { route } from '../../base/route.ts'
 import { exportTo } from './exporter.ts'
-import type { Importer } from './importer.ts'
+import type { Services } from './module.ts'
 import type { ExportResult, ImportPreview, ImportResult } from './views.ts'
 
 /** The node may be running in another folder than its caller. */
@@ -10,14 +10,9 @@ const path = z.string().refine(isAbsolute, 'give the whole path')
 
 export const movingApi = {
   /** What an import would bring, without changing anything. */
-  'import.preview': route({ path }, (s: { importer: Importer }, i): Promise<ImportPreview> =>
-    s.importer.preview(i.path),
+  'import.preview': route({ path }, (s: Services, i): Promise<ImportPreview> => s.importer.preview(i.path)),
+  'import.run': route({ path, to: z.string().default('me') }, (s: Services, i): Promise<ImportResult> =>
+    s.importer.run(i.path, i.to),
   ),
-  'import.run': route(
-    { path, to: z.string().default('me') },
-    (s: { importer: Importer }, i): Promise<ImportResult> => s.importer.run(i.path, i.to),
-  ),
-  'export.run': route({ path }, (s: Parameters<typeof exportTo>[0], i): Promise<ExportResult> =>
-    exportTo(s, i.path),
-  ),
+  'export.run': route({ path }, (s: Services, i): Promise<ExportResult> => exportTo(s, i.path)),
 }

@@ -2,15 +2,8 @@ import { mkdir, readdir, writeFile } from 'node:fs/promises'
 import { extname, join } from 'node:path'
 import { iso } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
-import type { Feed } from '../feed/feed.ts'
-import type { People } from '../../people/people.ts'
 import type { PersonView } from '../../people/views.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Media } from '../media/media.ts'
-import type { Messages } from '../chat/messages.ts'
-import type { Profiles } from '../profiles/profiles.ts'
-import type { Store } from '../../store/store.ts'
-import type { Threads } from '../threads/threads.ts'
+import type { Services } from './module.ts'
 import { EXPORT } from './own.ts'
 import type { Skipped } from './source.ts'
 import type { Exported, ExportedFile, ExportResult } from './views.ts'
@@ -19,17 +12,6 @@ import { Written } from './written.ts'
 const PRIVATE = { folder: { recursive: true, mode: 0o700 }, file: { mode: 0o600 } }
 /** A browser would run these when the page links to them. */
 const ACTIVE = /^\.(x?html?|svgz?|xml|xht|m?js|s?html)$/i
-
-export interface Services {
-  identity: Identity
-  store: Store
-  people: People
-  media: Media
-  feed: Feed
-  threads: Threads
-  messages: Messages
-  profiles: Profiles
-}
 
 const named = ({ id, name }: PersonView): { id: string; name: string } => ({ id, name })
 

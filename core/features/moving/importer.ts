@@ -1,44 +1,23 @@
 import pLimit from 'p-limit'
-import type { Audiences } from '../../audience/audiences.ts'
 import type { Rule } from '../../audience/rule.ts'
 import { utf8 } from '../../base/bytes.ts'
-import { iso, type Clock } from '../../base/clock.ts'
+import { iso } from '../../base/clock.ts'
 import { batches } from '../../base/collections.ts'
 import { derive } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
-import type { Tasks } from '../../base/tasks.ts'
-import { POST, POST_KIND } from '../posts/post.ts'
-import type { Circles } from '../../people/circles.ts'
-import type { Identity } from '../../identity/identity.ts'
 import type { Attachment } from '../../spaces/attachment.ts'
-import type { Media } from '../media/media.ts'
-import type { Network } from '../../network/network.ts'
-import type { Author } from '../../spaces/wall/author.ts'
 import { subjectId } from '../../spaces/wall/body.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
+import { POST, POST_KIND } from '../posts/post.ts'
 import type { Archive } from './archive.ts'
 import type { Download } from './download.ts'
+import type { Services } from './module.ts'
 import type { Item, Skipped } from './source.ts'
 import type { ImportPreview, ImportResult } from './views.ts'
 
 const AT_ONCE = 4
 const POSTS_PER_PUBLICATION = 500
 const ONLY_ME: Rule = { atom: 'me' }
-
-interface Services {
-  identity: Identity
-  network: Network
-  audiences: Audiences
-  author: Author
-  publisher: Publisher
-  circles: Circles
-  media: Media
-  events: Events
-  tasks: Tasks
-  clock: Clock
-}
 
 type Find = (path: string) => ReturnType<Archive['files']['get']>
 

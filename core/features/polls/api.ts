@@ -1,20 +1,10 @@
 import { z } from 'zod'
 import { LIMITS } from '../../base/limits.ts'
 import { pull, route, type Published } from '../../base/route.ts'
-import type { GroupId } from '../../spaces/group/card.ts'
-import type { Groups } from '../groups/groups.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { GroupCounts } from './group-counts.ts'
-import type { Polls } from './polls.ts'
 import { threshold } from '../../roles/tally/terms.ts'
+import type { GroupId } from '../../spaces/group/card.ts'
+import type { Services } from './module.ts'
 import type { GroupCountsView, PollView, ReportView, TrendView } from './views.ts'
-
-interface Services {
-  polls: Polls
-  groups: Groups
-  groupCounts: GroupCounts
-  publisher: Publisher
-}
 
 const [poll, group] = [z.string(), z.string()]
 const addresses = (most: number): z.ZodDefault<z.ZodArray<z.ZodString>> =>

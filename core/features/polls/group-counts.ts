@@ -1,28 +1,21 @@
 /** A group's trends and reports. Both are CR-PDA with a threshold, and the administrator is their issuer. */
 import { z } from 'zod'
 import { asBuffer, fromHex, toHex, utf8 } from '../../base/bytes.ts'
-import { iso, type Clock } from '../../base/clock.ts'
+import { iso } from '../../base/clock.ts'
 import { instant } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { HOUR, SECOND } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import { atMost, coalesced, type Tasks } from '../../base/tasks.ts'
+import { atMost, coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
-import { POST } from '../posts/post.ts'
-import type { Posts } from '../posts/posts.ts'
-import type { Admin } from '../groups/admin.ts'
+import { after, latest, type VaultTable } from '../../identity/vault.ts'
+import { sizeOf } from '../../roles/tally/rules.ts'
+import { idOfTally, type Terms } from '../../roles/tally/terms.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
-import type { Enclave } from '../../spaces/group/enclave.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { Groups } from '../groups/groups.ts'
-import type { Headers } from '../../spaces/group/headers.ts'
-import type { Memberships } from '../../spaces/group/memberships.ts'
-import type { Identity } from '../../identity/identity.ts'
-import { after, latest, type Vault, type VaultTable } from '../../identity/vault.ts'
-import type { Helper, Helpers } from '../helpers/helpers.ts'
-import type { Store } from '../../store/store.ts'
-import type { Errand, Outbox } from './outbox.ts'
+import type { Helper } from '../helpers/helpers.ts'
+import { POST } from '../posts/post.ts'
+import type { Services } from './module.ts'
+import type { Errand } from './outbox.ts'
 import {
   bindingOf,
   nextStart,
@@ -33,9 +26,6 @@ import {
   type Round,
   type Slot,
 } from './rounds.ts'
-import { sizeOf } from '../../roles/tally/rules.ts'
-import type { Tallies } from './tallies.ts'
-import { idOfTally, type Terms } from '../../roles/tally/terms.ts'
 import { topicsIn } from './topics.ts'
 import type { CountView, GroupCountsView, ReportView, TrendView } from './views.ts'
 
@@ -54,25 +44,6 @@ export interface Plan {
 type Count = Errand & { round: Round }
 
 const dismissal = (terms: Terms, post: string): string => `dismissed/${idOfTally(terms)}/${post}`
-
-interface Services {
-  identity: Identity
-  store: Store
-  vault: Vault
-  posts: Posts
-  memberships: Memberships
-  groups: Groups
-  groupHeaders: Headers
-  groupEntries: Entries
-  groupAdmin: Admin
-  groupEnclave: Enclave
-  helpers: Helpers
-  tallies: Tallies
-  tallyOutbox: Outbox
-  events: Events
-  tasks: Tasks
-  clock: Clock
-}
 
 export class GroupCounts {
   readonly #services: Services
@@ -172,8 +143,9 @@ export class GroupCounts {
   }
 
   async report(post: string): Promise<void> {
-    const { posts, groups, groupEntries, tallyOutbox } = this.#services
-    const { id, group_id: group } = posts.find(post)
+    const { posts, groups, groupEntries, spaces, tallyOutbox } = this.#services
+    const { id, space } = posts.find(post)
+    const group = spaces.of({ space }).place().group?.id
     if (!group)
       throw new KithError(
         'usage',
@@ -193,7 +165,7 @@ export class GroupCounts {
     return this.#released({ terms, round }).flatMap(({ key, count }) => {
       const post = toHex(key)
       const [content] = store.column<Uint8Array | null>(
-        'SELECT content FROM posts WHERE id = ? AND group_id = ?',
+        'SELECT content FROM posts WHERE id = ? AND space = ?',
         post,
         group,
       )
@@ -311,7 +283,7 @@ export class GroupCounts {
     if (!count || !groups.view(group).member) return
     const liked = store.column<Uint8Array>(
       `SELECT content FROM posts JOIN reactions ON post = id AND target = '' AND reactions.author = ?
-       WHERE group_id = ? AND content NOT NULL AND emoji NOT NULL AND turn >= ?`,
+       WHERE space = ? AND content NOT NULL AND emoji NOT NULL AND turn >= ?`,
       ...[identity.id, group, count.round.starts],
     )
     for (const topic of liked.flatMap((content) => topicsIn(POST.decode(content).text)))

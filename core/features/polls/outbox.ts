@@ -2,22 +2,17 @@
 import pLimit from 'p-limit'
 import { z } from 'zod'
 import { Backoff } from '../../base/backoff.ts'
-import type { Clock } from '../../base/clock.ts'
 import { bytes32, format } from '../../base/codec.ts'
 import { batches, getOrCreate } from '../../base/collections.ts'
 import { KithError, type ErrorCode } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { HOUR, LIMITS, SECOND } from '../../base/limits.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Network } from '../../network/network.ts'
 import type { Line } from '../../roles/line.ts'
-import type { Roles } from '../../roles/roles.ts'
-import type { Store } from '../../store/store.ts'
 import { TallyClient } from '../../roles/tally/client.ts'
 import type { Observation } from '../../roles/tally/protocol.ts'
 import { idOfTally, terms } from '../../roles/tally/terms.ts'
 import { submission } from '../../roles/tally/wire.ts'
 import { compute } from '../../roles/tally/workers.ts'
+import type { Services } from './module.ts'
 
 /** `agreement` is the issuer's key. */
 const errand = z.object({ terms, agreement: bytes32 })
@@ -30,15 +25,6 @@ const FINAL: ErrorCode[] = ['already-voted', 'not-eligible', 'tally-closed', 'no
 /** `sent` is accepted in the background, and `told` once the person has heard so. `unreachable` has been given up. */
 export type State = 'waiting' | 'sent' | 'told' | ErrorCode
 type Row = Observation & { state: State; errand: Uint8Array; submission: Uint8Array | null }
-
-interface Services {
-  identity: Identity
-  store: Store
-  roles: Roles
-  network: Network
-  events: Events
-  clock: Clock
-}
 
 export class Outbox {
   readonly #services: Services

@@ -1,35 +1,22 @@
 /** Polls: a post whose readers each have one secret vote. */
-import type { Audiences } from '../../audience/audiences.ts'
+import type { Rule } from '../../audience/rule.ts'
 import { isAtom } from '../../audience/rule.ts'
 import { fromHex, utf8 } from '../../base/bytes.ts'
-import { iso, type Clock } from '../../base/clock.ts'
+import { iso } from '../../base/clock.ts'
 import { hash, KEY_BYTES, randomBytes } from '../../base/crypto.ts'
-import { KithError, unlessRefused } from '../../base/errors.ts'
+import { KithError } from '../../base/errors.ts'
 import { HOUR, LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import type { Tasks } from '../../base/tasks.ts'
 import { checkLength, checkText, nameKey, quoted } from '../../base/text.ts'
-import { POST, POST_KIND } from '../posts/post.ts'
-import type { PostRow, Posts } from '../posts/posts.ts'
-import type { Refresher } from '../posts/refresher.ts'
-import type { Circles } from '../../people/circles.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { Groups } from '../groups/groups.ts'
-import type { Headers } from '../../spaces/group/headers.ts'
-import { postId, type GroupPosts } from '../../spaces/group/items.ts'
-import type { Friendships } from '../../identity/friendships.ts'
 import { keyOf } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Helper, Helpers } from '../helpers/helpers.ts'
-import type { Store } from '../../store/store.ts'
-import type { Author } from '../../spaces/wall/author.ts'
-import { subjectId } from '../../spaces/wall/body.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Outbox } from './outbox.ts'
-import type { Poll } from '../posts/poll.ts'
-import { Rolls } from './rolls.ts'
-import type { Participant, Tallies } from './tallies.ts'
 import { idOfTally, terms as validTerms, type Terms } from '../../roles/tally/terms.ts'
+import { chooseDestination, spaceAt } from '../groups/destination.ts'
+import type { Helper } from '../helpers/helpers.ts'
+import type { Poll } from '../posts/poll.ts'
+import { POST, POST_KIND } from '../posts/post.ts'
+import type { PostRow } from '../posts/posts.ts'
+import type { Services } from './module.ts'
+import { Rolls } from './rolls.ts'
 import type { PollView } from './views.ts'
 
 const SCORES = ['1', '2', '3', '4', '5']
@@ -48,35 +35,9 @@ export interface PollDraft {
   hours?: number | undefined
 }
 
-interface Services {
-  identity: Identity
-  store: Store
-  audiences: Audiences
-  friendships: Friendships
-  circles: Circles
-  author: Author
-  publisher: Publisher
-  posts: Posts
-  refresher: Refresher
-  groups: Groups
-  groupHeaders: Headers
-  groupEntries: Entries
-  groupPosts: GroupPosts
-  helpers: Helpers
-  tallies: Tallies
-  tallyOutbox: Outbox
-  tasks: Tasks
-  clock: Clock
-}
-
 type Subject = Pick<PostRow, 'id' | 'author' | 'seed'>
 type Asked = Pick<Poll, 'options' | 'rating' | 'agreement'>
 type Found = PostRow & { question: string; poll: Poll; terms: Terms }
-interface Venue {
-  id: string
-  voters: Participant[]
-  post(content: Uint8Array): Promise<Published>
-}
 
 /** Each reader works this out from the post that they opened, so a copy in another post names another tally. */
 function bindingOf(
@@ -133,6 +94,14 @@ function optionsOf({ options, rating }: PollDraft): string[] {
   })
 }
 
+function refusePublic(rule: Rule): void {
+  if (!isAtom(rule, 'public')) return
+  throw new KithError(
+    'bad-audience',
+    'A poll cannot be public, because it needs a list of its voters. Choose friends or a circle.',
+  )
+}
+
 export class Polls {
   readonly #services: Services
   readonly #rolls: Rolls
@@ -148,10 +117,9 @@ export class Polls {
     const text = checkText(draft.question.toWellFormed(), LIMITS.postText, 'The question')
     const asked = { options: optionsOf(draft), rating: draft.rating, agreement: identity.agreer.publicKey }
     const seed = randomBytes(KEY_BYTES)
-    const venue = await (draft.group === undefined
-      ? this.#wall(draft.to, seed)
-      : this.#group(draft.group, seed))
-    const binding = bindingOf({ id: venue.id, author: identity.id, seed }, text, asked)
+    const space = spaceAt(this.#services, await chooseDestination(this.#services, draft, refusePublic))
+    const [id, voters] = [space.idFor(seed), await space.members()]
+    const binding = bindingOf({ id, author: identity.id, seed }, text, asked)
     const poll = {
       ...asked,
       steward: tallies.steward(binding).publicKey,
@@ -159,12 +127,14 @@ export class Polls {
       quorum: draft.threshold,
       ends: draft.hours && clock.now() + draft.hours * HOUR,
     }
-    await tallies.issue(termsOf(binding, poll), venue.voters, 0)
-    this.#rolls.keep(venue.id, venue.voters)
-    const { replicas } = await venue.post(
+    await tallies.issue(termsOf(binding, poll), voters, 0)
+    this.#rolls.keep(id, voters)
+    const { replicas } = await space.publish(
+      POST_KIND,
       POST.encode({ time: clock.now(), text, attachments: [], mentions: [], poll }),
+      seed,
     )
-    return { ...this.#view(this.#read(venue.id)), eligible: venue.voters.length, replicas }
+    return { ...this.#view(this.#read(id)), eligible: voters.length, replicas }
   }
 
   async get(id: string, pull: boolean): Promise<PollView> {
@@ -190,7 +160,7 @@ export class Polls {
         'already-voted',
         'You have already voted in this poll, and a vote cannot be changed.',
       )
-    if (found.group_id && !isCast) await this.#requireMember(found.group_id)
+    if (!isCast) await this.#requireMember(found)
     const { held } = await tallyOutbox.deliver(
       { terms, agreement: poll.agreement },
       { key: NO_KEY, value },
@@ -216,42 +186,17 @@ export class Polls {
   }
 
   /** The proxy learns of a removal only once the poll's author has. */
-  async #requireMember(group: string): Promise<void> {
-    const { groups, groupEntries } = this.#services
-    await groups.pullOne(group)
-    if (!unlessRefused(() => [groupEntries.requireMember(group)]))
-      throw new KithError('not-eligible', 'You are no longer in that group, so you cannot vote in its polls.')
-  }
-
-  #wall(to: string, seed: Uint8Array): Promise<Venue> {
-    const { identity, audiences, friendships, circles, author, publisher } = this.#services
-    const rule = circles.rule(to)
-    if (isAtom(rule, 'public'))
-      throw new KithError(
-        'bad-audience',
-        'A poll cannot be public, because it needs a list of its voters. Choose friends or a circle.',
-      )
-    const readers = audiences.roster.select(rule).flatMap((id) => {
-      const friend = friendships.table.get(id)
-      return friend ? [{ id, agreement: friend.agreement }] : []
-    })
-    return Promise.resolve({
-      id: subjectId(identity.id, seed),
-      voters: [...readers, { id: identity.id, agreement: identity.agreer.publicKey }],
-      post: (content) => author.create(POST_KIND, rule, content, { seed }).then(() => publisher.publish()),
-    })
-  }
-
-  async #group(given: string, seed: Uint8Array): Promise<Venue> {
-    const { identity, groups, groupEntries, groupPosts } = this.#services
-    const group = await groups.find(given)
-    await groups.pullOne(group)
-    groupEntries.requireMember(group)
-    return {
-      id: postId(group, identity.id, seed),
-      voters: await groups.members(group),
-      post: (content) => groupPosts.create(group, content, seed),
-    }
+  async #requireMember(post: PostRow): Promise<void> {
+    await this.#services.spaces
+      .of(post)
+      .confirmMember()
+      .catch((error: unknown) => {
+        if (!(error instanceof KithError) || error.code !== 'not-member') throw error
+        throw new KithError(
+          'not-eligible',
+          'You are no longer in that group, so you cannot vote in its polls.',
+        )
+      })
   }
 
   /** One operator may run all of a stage's nodes, but not nodes of two stages. */

@@ -1,46 +1,22 @@
 /** Takes the vote from those who leave a poll's audience while it is open. Nobody is ever added. */
-import type { Audiences } from '../../audience/audiences.ts'
 import { Backoff } from '../../base/backoff.ts'
-import type { Clock } from '../../base/clock.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { KithError } from '../../base/errors.ts'
 import { HOUR, SECOND } from '../../base/limits.ts'
-import { atMost, coalesced, type Tasks } from '../../base/tasks.ts'
-import type { Posts } from '../posts/posts.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { Groups } from '../groups/groups.ts'
-import type { Headers } from '../../spaces/group/headers.ts'
-import type { Friendships } from '../../identity/friendships.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Store } from '../../store/store.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Participant, Tallies } from './tallies.ts'
+import { atMost, coalesced } from '../../base/tasks.ts'
 import type { Terms } from '../../roles/tally/terms.ts'
+import type { Services } from './module.ts'
+import type { Participant } from './tallies.ts'
 
 /** A proxy that is away must not hold up a removal for longer. */
 const PATIENCE_MS = 8 * SECOND
 
-interface Services {
-  identity: Identity
-  store: Store
-  audiences: Audiences
-  friendships: Friendships
-  publisher: Publisher
-  posts: Posts
-  groups: Groups
-  groupHeaders: Headers
-  groupEntries: Entries
-  tallies: Tallies
-  tasks: Tasks
-  clock: Clock
-}
-
 interface Row {
   post: string
-  group_id: string | null
+  space: string
   /** A JSON list of ids, as the proxy last had it. */
   voters: string
-  /** The group's members when the list was last checked against them. */
+  /** The version of the space's members that the list was last checked against. */
   checked: string
   serial: number
 }
@@ -67,28 +43,25 @@ export class Rolls {
   }
 
   #due(): Row[] {
-    const { store, tallies, clock } = this.#services
+    const { store, spaces, tallies, clock } = this.#services
     const rows = store.all<Row>(
-      'SELECT poll_rolls.*, group_id FROM poll_rolls JOIN posts ON id = post WHERE content NOT NULL',
+      'SELECT poll_rolls.*, space FROM poll_rolls JOIN posts ON id = post WHERE content NOT NULL',
     )
     return rows.filter((row) => {
       const terms = this.#termsOf(row.post)
       if (tallies.known(terms).closed || (terms.ends ?? Infinity) <= clock.now()) return false
-      if (row.group_id) return (this.#membership(row.group_id) ?? row.checked) !== row.checked
-      const ids = JSON.parse(row.voters) as string[]
-      return this.#stillOnWall(row.post, ids).length < ids.length
+      return (spaces.of({ space: row.space, id: row.post }).membersVersion() ?? row.checked) !== row.checked
     })
   }
 
-  async #trim({ post, group_id: group, voters, serial }: Row): Promise<void> {
-    const { store, groups, tallies, clock } = this.#services
+  async #trim({ post, space: id, voters, serial }: Row): Promise<void> {
+    const { store, spaces, tallies, clock } = this.#services
     if (!getOrCreate(this.#retries, post, () => new Backoff(clock, 10 * SECOND, HOUR)).take()) return
     const before = new Set(JSON.parse(voters) as string[])
     try {
-      const checked = (group && this.#membership(group)) ?? ''
-      const left = group
-        ? (await groups.members(group)).filter(({ id }) => before.has(id))
-        : this.#stillOnWall(post, [...before])
+      const space = spaces.of({ space: id, id: post })
+      const checked = space.membersVersion() ?? ''
+      const left = (await space.members()).filter(({ id }) => before.has(id))
       // Counted first, because the proxy may take a list without our hearing so, and ignores a second with that number.
       store.run('UPDATE poll_rolls SET serial = ? WHERE post = ?', serial + 1, post)
       if (left.length < before.size) await tallies.issue(this.#termsOf(post), left, serial + 1)
@@ -99,21 +72,5 @@ export class Rolls {
       // It stays due, and is tried again.
       if (!(error instanceof KithError)) throw error
     }
-  }
-
-  #membership(group: string): string | undefined {
-    const header = this.#services.groupHeaders.find(group)?.header
-    return header && `${header.epoch} ${header.members}`
-  }
-
-  #stillOnWall(post: string, ids: string[]): Participant[] {
-    const { identity, audiences, friendships } = this.#services
-    const subject = audiences.subjects.get(post)
-    const members = new Set(subject ? audiences.roster.select(audiences.ruleOf(subject)) : ids)
-    return ids.flatMap((id) => {
-      if (id === identity.id) return [{ id, agreement: identity.agreer.publicKey }]
-      const friend = members.has(id) && friendships.table.get(id)
-      return friend ? [{ id, agreement: friend.agreement }] : []
-    })
   }
 }

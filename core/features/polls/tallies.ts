@@ -3,30 +3,20 @@ import { equal } from '../../base/bytes.ts'
 import { format } from '../../base/codec.ts'
 import { derive } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { signerFrom, type Signer } from '../../base/keys.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { keyOf, type PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Roles } from '../../roles/roles.ts'
-import type { Store } from '../../store/store.ts'
 import { TallyClient } from '../../roles/tally/client.ts'
 import { idOfTally, type Terms } from '../../roles/tally/terms.ts'
 import { outcome, type Outcome } from '../../roles/tally/wire.ts'
 import { compute } from '../../roles/tally/workers.ts'
+import type { Services } from './module.ts'
 
 const KEPT = format("copy of a tally's outcome", 1, outcome)
 
 export interface Participant {
   id: PersonId
   agreement: Uint8Array
-}
-
-interface Services {
-  identity: Identity
-  store: Store
-  roles: Roles
-  events: Events
 }
 
 export class Tallies {

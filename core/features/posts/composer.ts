@@ -1,41 +1,21 @@
-import type { Audiences } from '../../audience/audiences.ts'
 import { isAtom } from '../../audience/rule.ts'
-import type { Clock } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
-import type { Published } from '../../base/route.ts'
 import { checkLength, checkText } from '../../base/text.ts'
-import type { Circles } from '../../people/circles.ts'
-import type { People } from '../../people/people.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { GroupPosts } from '../../spaces/group/items.ts'
-import type { Identity } from '../../identity/identity.ts'
+import type { Sent, Space } from '../../spaces/space.ts'
+import { ownWall } from '../groups/destination.ts'
 import type { Upload } from '../media/api.ts'
-import type { Media } from '../media/media.ts'
-import type { Author } from '../../spaces/wall/author.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
 import { findMentions } from './mentions.ts'
+import type { Services } from './module.ts'
 import { POST, POST_KIND, type Post } from './post.ts'
-import type { PostRow, Posts } from './posts.ts'
-
-interface Services {
-  identity: Identity
-  audiences: Audiences
-  author: Author
-  publisher: Publisher
-  people: People
-  circles: Circles
-  media: Media
-  posts: Posts
-  groupEntries: Entries
-  groupPosts: GroupPosts
-  clock: Clock
-}
+import type { PostRow } from './posts.ts'
 
 interface Writing {
   text: string
   warning?: string | null | undefined
 }
+
+type Draft = Writing & { attachments: Upload[] }
 
 /** Writing, editing and deleting our own posts. */
 export class Composer {
@@ -45,38 +25,26 @@ export class Composer {
     this.#services = services
   }
 
-  async post(
-    draft: Writing & { to: string; attachments: Upload[] },
-  ): Promise<{ id: string; readers: number | null } & Published> {
-    const { audiences, author, publisher, circles, media, clock } = this.#services
-    const rule = circles.rule(draft.to)
+  async post(space: Space, draft: Draft): Promise<Sent> {
+    const { media, clock } = this.#services
     const words = this.#words(draft, draft.attachments.length > 0)
-    return media.attach(draft.attachments, async (attachments) => {
-      const id = await author.create(
-        POST_KIND,
-        rule,
-        POST.encode({ ...words, attachments, time: clock.now() }),
-      )
-      const published = await publisher.publish()
-      const readers = isAtom(rule, 'me') || isAtom(rule, 'public') ? null : audiences.readers(id).length
-      return { id, readers, ...published }
-    })
-  }
-
-  async postToGroup(
-    group: string,
-    draft: Writing & { attachments: Upload[] },
-  ): Promise<{ id: string } & Published> {
-    const { media, groupEntries, groupPosts, clock } = this.#services
-    const words = this.#words(draft, draft.attachments.length > 0)
-    groupEntries.requireMember(group)
+    space.requireMember()
     return media.attach(draft.attachments, (attachments) =>
-      groupPosts.create(group, POST.encode({ ...words, attachments, time: clock.now() })),
+      space.publish(POST_KIND, POST.encode({ ...words, attachments, time: clock.now() })),
     )
   }
 
+  /** Posts on our own wall. `readers` is null for the two audiences that no friend needs to be in. */
+  async postToAudience(draft: Draft & { to: string }): Promise<Sent & { readers: number | null }> {
+    const rule = this.#services.circles.rule(draft.to)
+    const wall = ownWall(this.#services, rule)
+    const { id, replicas } = await this.post(wall, draft)
+    const isCounted = !isAtom(rule, 'me') && !isAtom(rule, 'public')
+    return { id, readers: isCounted ? (wall.readerCount(id) ?? 0) : null, replicas }
+  }
+
   /** The warning stays as it is unless one, or `null`, is given. */
-  async edit(post: string, { text, warning }: Writing): Promise<{ id: string } & Published> {
+  async edit(post: string, { text, warning }: Writing): Promise<Sent> {
     const row = this.#own(post)
     const before = POST.decode(row.content)
     if (before.poll) throw new KithError('usage', 'A poll cannot be edited. Delete it, and ask again.')
@@ -88,15 +56,12 @@ export class Composer {
     return { id, replicas: Math.min(replicas, this.#services.media.replicas(before.attachments) ?? 0) }
   }
 
-  async delete(post: string): Promise<{ id: string } & Published> {
+  async delete(post: string): Promise<Sent> {
     return this.#revise(this.#own(post), undefined)
   }
 
-  async #revise(row: PostRow, content: Uint8Array | undefined): Promise<{ id: string } & Published> {
-    if (row.group_id) return this.#services.groupPosts.revise(row, content)
-    const { id } = row
-    await this.#services.author.revise(id, content)
-    return { id, ...(await this.#services.publisher.publish()) }
+  #revise(row: PostRow, content: Uint8Array | undefined): Promise<Sent> {
+    return this.#services.spaces.of(row).revise(row, content)
   }
 
   #own(post: string): PostRow {

@@ -1,20 +1,13 @@
 import { compareVersions } from '../../audience/subjects.ts'
-import type { Clock } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
-import { Emitter, type Events } from '../../base/events.ts'
+import { Emitter } from '../../base/events.ts'
 import { DAY } from '../../base/limits.ts'
-import type { Tasks } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Media } from '../media/media.ts'
-import type { Notices } from '../../people/notices.ts'
-import type { ReadMarks } from '../../people/read-marks.ts'
-import type { Store } from '../../store/store.ts'
-import type { Entry } from '../../spaces/wall/body.ts'
-import type { Opener } from '../../spaces/wall/opener.ts'
-import { POST, POST_KIND, type Post } from './post.ts'
+import type { Item, SpaceId } from '../../spaces/space.ts'
 import { toIndexed } from '../../store/words.ts'
+import type { Services } from './module.ts'
+import { POST, type Post } from './post.ts'
 
 export interface PostRow {
   serial: number
@@ -28,31 +21,17 @@ export interface PostRow {
   unread: number
   seed: Uint8Array
   content: Uint8Array
-  /** Set for a post to a group, whose author may be a stranger and so gives a name. */
-  group_id: string | null
+  space: SpaceId
+  /** Whether its thread travels in a channel of its own, and not in its space. */
+  own_channel: number
+  /** The name that the author gave, in a space where they may be a stranger. */
   author_name: string | null
 }
 
-interface Place {
-  group?: string
-  name?: string | undefined
-}
-
-interface Services {
-  identity: Identity
-  store: Store
-  opener: Opener
-  media: Media
-  notices: Notices
-  readMarks: ReadMarks
-  clock: Clock
-  events: Events
-  tasks: Tasks
-}
-
 const SHORTEST_ID = 4
-/** Names the posts that share a read mark: one author's, on their wall or in one group. */
-const SOURCE = "'posts/' || author || '/' || coalesce(group_id, '')"
+const WHOLE_ID = /^[0-9a-f]{32}$/
+/** Names the posts that share a read mark: one author's in one space. Their own wall is left unnamed. */
+const SOURCE = "'posts/' || author || '/' || iif(space = author, '', space)"
 
 /** The posts on this device: the latest version of each that we could open. */
 export class Posts {
@@ -64,7 +43,6 @@ export class Posts {
   constructor(services: Services) {
     this.#services = services
     this.#scrub = services.tasks.debounced('erasing', 0, () => services.store.scrub())
-    services.opener.on(POST_KIND, (entry) => this.receive(entry))
     services.readMarks.moved.on(({ marked, mark }) => {
       const sql = `UPDATE posts SET unread = 0 WHERE unread AND ${SOURCE} = ? AND time <= ?`
       if (marked.startsWith('posts/') && services.store.run(sql, marked, mark) > 0)
@@ -108,8 +86,17 @@ export class Posts {
     return this.#services.store.number('SELECT 1 FROM posts WHERE id = ? AND content IS NOT NULL', id) === 1
   }
 
-  /** Takes in one version of a post, from a wall or a group. Call it inside a transaction. */
-  receive(entry: Entry, place: Place = {}): void {
+  /** The id of a post in the space called `name`. Someone who cannot read that space must give the whole id. */
+  idIn(space: SpaceId, name: string, post: string): string {
+    const given = post.trim().toLowerCase()
+    if (WHOLE_ID.test(given) && !this.exists(given)) return given
+    const row = this.find(given)
+    if (row.space === space) return row.id
+    throw new KithError('not-found', `That post is not in ${quoted(name)}. Read the group for its ids.`)
+  }
+
+  /** Takes in one version of a post. */
+  receive(entry: Item): void {
     const { identity, store, media, notices, events } = this.#services
     const post = entry.content && POST.decode(entry.content)
     const before = store.get<Omit<PostRow, 'content'> & { content: Uint8Array | null }>(
@@ -117,7 +104,7 @@ export class Posts {
       entry.id,
     )
     if (before && compareVersions(before, entry) >= 0) return
-    const serial = before?.serial ?? this.#insert(entry, post, place)
+    const serial = before?.serial ?? this.#insert(entry, post)
     const sql =
       'UPDATE posts SET revision = ?, envelope = ?, seed = ?, content = ?, unread = unread AND ? WHERE serial = ?'
     store.run(
@@ -158,24 +145,23 @@ export class Posts {
   }
 
   #insert(
-    { id, author, envelope, since, seen, ...entry }: Entry,
+    { id, space, author, name, envelope, since, seen, ...entry }: Item,
     post: Post | undefined,
-    { group, name }: Place,
   ): number {
-    const { identity, store, notices, readMarks, events, clock } = this.#services
+    const { identity, store, spaces, notices, readMarks, events, clock } = this.#services
     // A key that claims to have been granted in the future must not keep new posts out of the feed until then.
     const granted = since > clock.now() + DAY ? 0 : since
     const history =
       post !== undefined && (post.time < granted || (post.imported === true && author !== identity.id))
     // A clock set ahead must not pin a post to the top of the feed.
     const time = Math.min(post?.time ?? 0, seen)
-    const isSeen = readMarks.covers(`posts/${author}/${group ?? ''}`, time)
+    const isSeen = readMarks.covers(`posts/${author}/${space === author ? '' : space}`, time)
     const unread = !history && author !== identity.id && readMarks.isNews(time) && !isSeen
     const values = [id, author, time, envelope, Number(entry.public), Number(history), Number(unread)]
     const serial = store.number(
-      `INSERT INTO posts (id, author, time, envelope, public, history, unread, group_id, author_name, revision)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0) RETURNING serial`,
-      ...[...values, group ?? null, name ?? null],
+      `INSERT INTO posts (id, author, time, envelope, public, history, unread, space, own_channel, author_name, revision)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0) RETURNING serial`,
+      ...[...values, space, Number(!spaces.of({ space }).reply), name ?? null],
     )
     if (post) events.announce({ type: 'post', id, author, history })
     if (!history && post && this.#mentionsUs(post)) {

@@ -1,6 +1,6 @@
 import type { PersonView } from '../../people/views.ts'
-import type { Waiting } from '../keeping/views.ts'
-import type { AttachmentView } from '../../spaces/views.ts'
+import type { Place } from '../../spaces/space.ts'
+import type { AttachmentView, Waiting } from '../../spaces/views.ts'
 
 export interface ReactionView {
   emoji: string
@@ -26,16 +26,9 @@ export interface PostView {
   comments: number
   reactions: ReactionView[]
   /** Only on a post to a group. `administered` says that you may remove it. */
-  group: { id: string; name: string; administered: boolean } | null
+  group: Place['group']
   /** Only on your own posts. `readers` counts who can read it today. `state` is that of its least stored part. */
   own: { audience: string; readers: number; state: 'waiting' | 'stored'; waiting?: Waiting } | null
-}
-
-/** Who can open one of your posts today. */
-export interface ReadersView {
-  public: boolean
-  /** `current` is false for someone who has since left the audience, but still has the key. */
-  people: (PersonView & { current: boolean })[]
 }
 
 /** What anyone can fetch of a wall. */

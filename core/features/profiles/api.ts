@@ -1,15 +1,9 @@
 import { z } from 'zod'
 import { pull, route, who, type Published } from '../../base/route.ts'
-import type { Refresher } from '../posts/refresher.ts'
 import type { PersonView } from '../../people/views.ts'
 import { upload } from '../media/api.ts'
-import type { Profiles } from './profiles.ts'
+import type { Services } from './module.ts'
 import type { ProfileView } from './views.ts'
-
-interface Services {
-  profiles: Profiles
-  refresher: Refresher
-}
 
 /** Left out, the audience stays as it is; a new field goes to `friends`. */
 const to = z.string().optional()

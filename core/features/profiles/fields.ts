@@ -18,6 +18,8 @@ const field = z.object({
 export type Field = z.infer<typeof field>
 export const FIELD = format('profile field', 1, field)
 
+export const FIELD_KIND = 'field'
+
 export type StoredField = Field & { id: string; content: Uint8Array }
 
 /** Oldest first. */

@@ -1,46 +1,26 @@
-import type { Audiences } from '../../audience/audiences.ts'
 import { atomsOf, BUILT_IN, isPerson, type Rule } from '../../audience/rule.ts'
-import { nextTurn, type Clock } from '../../base/clock.ts'
+import { nextTurn } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
 import { checkName, checkText, nameKey, quoted } from '../../base/text.ts'
-import type { CircleNames } from '../../people/circle-names.ts'
-import type { Circles } from '../../people/circles.ts'
-import type { People } from '../../people/people.ts'
-import type { PersonView } from '../../people/views.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Self } from '../../identity/self.ts'
+import type { PersonView } from '../../people/views.ts'
+import type { Item } from '../../spaces/space.ts'
 import type { Upload } from '../media/api.ts'
-import type { Media } from '../media/media.ts'
-import type { Store } from '../../store/store.ts'
-import type { Author } from '../../spaces/wall/author.ts'
-import type { Entry } from '../../spaces/wall/body.ts'
-import type { Opener } from '../../spaces/wall/opener.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import { avatarAmong, FIELD, fieldsOf, PICTURE, shownTo, type Field, type StoredField } from './fields.ts'
+import {
+  avatarAmong,
+  FIELD,
+  FIELD_KIND,
+  fieldsOf,
+  PICTURE,
+  shownTo,
+  type Field,
+  type StoredField,
+} from './fields.ts'
+import type { Services } from './module.ts'
 import { resolveViewer } from './viewer.ts'
 import type { DriftView, ProfileView } from './views.ts'
-
-const KIND = 'field'
-
-interface Services {
-  identity: Identity
-  self: Self
-  store: Store
-  audiences: Audiences
-  opener: Opener
-  author: Author
-  publisher: Publisher
-  people: People
-  circles: Circles
-  circleNames: CircleNames
-  media: Media
-  events: Events
-  clock: Clock
-}
 
 /** Profile fields: envelopes on the wall like posts, each with an audience of its own. */
 export class Profiles {
@@ -48,7 +28,6 @@ export class Profiles {
 
   constructor(services: Services) {
     this.#services = services
-    services.opener.on(KIND, (entry) => this.#receive(entry))
   }
 
   get(who: string | undefined): ProfileView {
@@ -117,7 +96,7 @@ export class Profiles {
       const rule = before ? this.#asShown(before) : circles.rule(to ?? 'friends')
       const next = { ...field, label, turn: nextTurn(clock, last?.turn ?? 0) }
       const content = last ? FIELD.revise(last.content, next) : FIELD.encode(next)
-      await author.create(KIND, rule, content, { standing: true })
+      await author.create(FIELD_KIND, rule, content, { standing: true })
     } else if (!last && label !== PICTURE) {
       throw new KithError(
         'not-found',
@@ -192,7 +171,7 @@ export class Profiles {
     }
   }
 
-  #receive({ id, author, content }: Entry): void {
+  receive({ id, author, content }: Item): void {
     const { identity, store, people, media, events } = this.#services
     if (content) {
       const { picture } = FIELD.decode(content)

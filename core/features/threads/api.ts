@@ -1,15 +1,8 @@
 import { z } from 'zod'
 import { pull, route, type Published } from '../../base/route.ts'
-import { draft, type Drafts } from '../../store/drafts.ts'
-import type { Moderator } from './moderator.ts'
-import type { Threads } from './threads.ts'
+import { draft } from '../../store/drafts.ts'
+import type { Services } from './module.ts'
 import type { ThreadView } from './views.ts'
-
-interface Services {
-  threads: Threads
-  moderator: Moderator
-  drafts: Drafts
-}
 
 const post = z.string()
 const comment = z.string()

@@ -2,34 +2,13 @@ import { equal } from '../../base/bytes.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import type { PostRow, Posts } from '../posts/posts.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { GroupPosts } from '../../spaces/group/items.ts'
-import type { Identity } from '../../identity/identity.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
-import type { Blobs } from '../../network/blobs.ts'
-import type { Channels } from '../../network/channels.ts'
-import type { Watches } from '../../network/watches.ts'
-import type { Store } from '../../store/store.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
+import type { Item } from '../../spaces/space.ts'
+import type { PostRow } from '../posts/posts.ts'
+import type { Services } from './module.ts'
 import { REMARK, threadChannel, type Remark } from './remark.ts'
-import type { Remarks } from './remarks.ts'
 import { PART } from './ruling.ts'
-import type { Rulings, Standing } from './rulings.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  blobs: Blobs
-  channels: Channels
-  watches: Watches
-  publisher: Publisher
-  posts: Posts
-  remarks: Remarks
-  rulings: Rulings
-  groupEntries: Entries
-  groupPosts: GroupPosts
-}
+import type { Standing } from './rulings.ts'
 
 /** How far this device has come with a thread. */
 interface Progress {
@@ -44,7 +23,7 @@ interface Progress {
 
 const UNTOUCHED: Progress = { opened: 0, boxes: 0, ruling: null, parts: 0, channel: null }
 
-/** Carries a thread's notes to and from wherever it is now: its first channel, a ruling and its channel, or a group. */
+/** Carries a thread's notes to and from wherever it is now: its first channel, a ruling and its channel, or its space. */
 export class Carrier {
   /** The threads that have been pulled as far as they are wanted, and so are being watched. */
   readonly watched = new Set<string>()
@@ -101,8 +80,8 @@ export class Carrier {
   }
 
   async pull(post: PostRow): Promise<void> {
-    const { rulings, groupEntries, posts } = this.#services
-    if (post.group_id) return groupEntries.pull(post.group_id)
+    const { rulings, spaces, posts } = this.#services
+    if (!post.own_channel) return spaces.of(post).pull()
     if (!posts.exists(post.id)) return
     this.watched.add(post.id)
     const ruling = rulings.of(post)
@@ -121,10 +100,10 @@ export class Carrier {
   }
 
   async say(post: PostRow, remark: Remark): Promise<{ id: string } & Published> {
-    const { identity, channels, publisher, remarks, groupPosts } = this.#services
+    const { identity, channels, publisher, remarks, spaces } = this.#services
     const note = signNote(identity, threadChannel(post), REMARK, remark)
-    // A group's threads travel under its newest key, because someone removed still knows this channel.
-    if (post.group_id) return groupPosts.say(post, note)
+    const space = spaces.of(post)
+    if (space.reply) return space.reply(post, note)
     const channel = this.channel(post)
     if (!channel) throw this.closed(post)
     const published = await publisher.change(() => {
@@ -132,6 +111,22 @@ export class Carrier {
       remarks.apply(post, note, note.bytes)
     })
     return { id: note.id, ...published }
+  }
+
+  /** Takes in a note that came through the post's space. */
+  receiveReply({ about, author, content }: Item): void {
+    const { posts, remarks } = this.#services
+    if (about === undefined || !content || !posts.exists(about)) return
+    const post = posts.find(about)
+    const note = verifyNote(threadChannel(post), REMARK, content)
+    // Otherwise a member could carry in the words of someone who has been removed.
+    if (note.author === author) remarks.apply(post, note, null)
+  }
+
+  /** Whether no other node has a note of ours. */
+  isWaiting(post: PostRow, note: string): boolean {
+    const { channels, spaces } = this.#services
+    return (post.own_channel ? channels : spaces.of(post)).isWaiting(note)
   }
 
   /** Whether comments of ours have been put in line to be sent again, since this was last asked. */

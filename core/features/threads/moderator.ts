@@ -1,34 +1,15 @@
 import pLimit from 'p-limit'
-import { nextTurn, type Clock } from '../../base/clock.ts'
+import { nextTurn } from '../../base/clock.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import type { PostRow, Posts } from '../posts/posts.ts'
-import type { People } from '../../people/people.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Store } from '../../store/store.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Carrier } from './carrier.ts'
-import type { Remarks, Said } from './remarks.ts'
-import type { Rulings } from './rulings.ts'
+import type { PostRow } from '../posts/posts.ts'
+import type { Services } from './module.ts'
+import type { Said } from './remarks.ts'
 
 /** A ruling hides so many of the comments that it drops, so that their writers' devices do not send them again. */
 const DROPPED_AND_NAMED = 512
-
-interface Services {
-  identity: Identity
-  store: Store
-  publisher: Publisher
-  people: People
-  posts: Posts
-  remarks: Remarks
-  rulings: Rulings
-  threadCarrier: Carrier
-  groupEntries: Entries
-  clock: Clock
-}
 
 /** What an author has decided about a thread. */
 interface Terms {
@@ -44,8 +25,8 @@ interface Terms {
 export class Moderator {
   readonly #services: Services
   readonly #inTurn = pLimit(1)
-  /** A note to a group may wait without showing here, and must not be written again meanwhile. */
-  readonly #hiddenInGroups = new Set<string>()
+  /** A note may wait in its space without showing here, and must not be written again meanwhile. */
+  readonly #hiddenUnasked = new Set<string>()
 
   constructor(services: Services) {
     this.#services = services
@@ -104,9 +85,9 @@ export class Moderator {
         (terms.closed && threadCarrier.isLong(post)) ||
         unwanted.length > LIMITS.thread.hiddenUnasked ||
         hidden.length > LIMITS.moderatedComments
-      if (needsRuling && !post.group_id) return this.#rule(post, terms)
+      if (needsRuling && post.own_channel) return this.#rule(post, terms)
       const { replicas } = await threadCarrier.say(post, this.#note(post, { ...terms, hidden }))
-      if (post.group_id) unwanted.forEach((each) => this.#hiddenInGroups.add(each))
+      unwanted.forEach((each) => this.#hiddenUnasked.add(each))
       return { replicas }
     })
   }
@@ -181,7 +162,7 @@ export class Moderator {
   }
 
   #due(): PostRow[] {
-    const { identity, store, people, threadCarrier, groupEntries } = this.#services
+    const { identity, store, people, threadCarrier, spaces } = this.#services
     const byBlocked = 'WHERE author IN (SELECT value FROM json_each(?))'
     const blocked = JSON.stringify(people.blocked())
     const candidates = store.all<PostRow>(
@@ -191,12 +172,11 @@ export class Moderator {
       ...[identity.id, blocked, blocked, LIMITS.thread.longBoxes],
     )
     return candidates.filter((post) => {
-      const group = post.group_id
-      if (group && !unlessRefused(() => [groupEntries.requireMember(group)])) return false
+      if (!unlessRefused(() => [spaces.of(post).requireMember()])) return false
       const terms = this.#terms(post)
       if (terms.closed && threadCarrier.isLong(post)) return true
       const hidden = new Set(terms.hidden)
-      return this.#unwanted(post, terms).some(({ id }) => !hidden.has(id) && !this.#hiddenInGroups.has(id))
+      return this.#unwanted(post, terms).some(({ id }) => !hidden.has(id) && !this.#hiddenUnasked.has(id))
     })
   }
 }

@@ -1,31 +1,14 @@
-import { iso, type Clock } from '../../base/clock.ts'
+import { iso } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { quoted } from '../../base/text.ts'
+import type { Note } from '../../identity/note.ts'
 import type { PostRow } from '../posts/posts.ts'
 import type { PostView, ReactionView } from '../posts/views.ts'
-import type { People } from '../../people/people.ts'
-import type { Entries } from '../../spaces/group/entries.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Note } from '../../identity/note.ts'
-import type { Channels } from '../../network/channels.ts'
-import type { Notices } from '../../people/notices.ts'
-import type { Store } from '../../store/store.ts'
+import type { Services } from './module.ts'
 import type { Remark } from './remark.ts'
 import type { Standing } from './rulings.ts'
 import type { ThreadView } from './views.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  channels: Channels
-  people: People
-  groupEntries: Entries
-  notices: Notices
-  events: Events
-  clock: Clock
-}
 
 interface CommentRow {
   id: string
@@ -88,7 +71,7 @@ export class Remarks {
   }
 
   view(post: PostRow): Pick<ThreadView, 'closed' | 'comments' | 'missed'> {
-    const { identity, channels, people, groupEntries } = this.#services
+    const { identity, people, threadCarrier } = this.#services
     const { kept, ...moderation } = this.moderation(post.id)
     const hidden = new Set(moderation.hidden)
     const rows = this.#visible(post)
@@ -105,7 +88,7 @@ export class Remarks {
         parent,
         reactions: this.#reactions(post.id, row.id, hidden),
         hidden: hidden.has(row.id),
-        state: (post.group_id ? groupEntries : channels).isWaiting(row.id) ? 'waiting' : 'stored',
+        state: threadCarrier.isWaiting(post, row.id) ? 'waiting' : 'stored',
       }
     })
     const missed = this.#comments(post)

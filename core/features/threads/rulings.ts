@@ -1,30 +1,15 @@
-import type { Audiences } from '../../audience/audiences.ts'
 import type { Rule } from '../../audience/rule.ts'
 import { fromHex, utf8 } from '../../base/bytes.ts'
 import { batches } from '../../base/collections.ts'
 import { derive } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
-import { Emitter, type Events } from '../../base/events.ts'
+import { Emitter } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
-import type { PostRow, Posts } from '../posts/posts.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Blobs } from '../../network/blobs.ts'
-import type { Store } from '../../store/store.ts'
-import type { Author } from '../../spaces/wall/author.ts'
-import { subjectId, type Entry } from '../../spaces/wall/body.ts'
-import type { Opener } from '../../spaces/wall/opener.ts'
+import type { Item } from '../../spaces/space.ts'
+import { subjectId } from '../../spaces/wall/body.ts'
+import type { PostRow } from '../posts/posts.ts'
+import type { Services } from './module.ts'
 import { openRuling, PART, RULING_KIND, SEALED_RULING, sealRuling, type Ruling } from './ruling.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  blobs: Blobs
-  audiences: Audiences
-  opener: Opener
-  author: Author
-  posts: Posts
-  events: Events
-}
 
 export type Standing = Ruling & { turn: number }
 
@@ -48,12 +33,11 @@ export class Rulings {
 
   constructor(services: Services) {
     this.#services = services
-    services.opener.on(RULING_KIND, (entry) => this.#receive(entry))
     services.posts.deleted.on((post) => this.#forget(post))
   }
 
   of(post: PostRow): Standing | undefined {
-    if (post.group_id) return undefined
+    if (!post.own_channel) return undefined
     const sql = 'SELECT turn, sealed FROM rulings WHERE post = ? AND author = ?'
     const row = this.#services.store.get<{ turn: number; sealed: Uint8Array }>(sql, post.id, post.author)
     return row && unlessRefused(() => ({ ...openRuling(post.seed, row.sealed), turn: row.turn }))
@@ -101,7 +85,7 @@ export class Rulings {
     else await author.create(RULING_KIND, rule, content, { seed, standing: to === 'friends' })
   }
 
-  #receive({ author, content }: Entry): void {
+  receive({ author, content }: Item): void {
     const { store, events } = this.#services
     if (!content) return
     const { post: id, turn, sealed } = SEALED_RULING.decode(content)

@@ -1,42 +1,16 @@
-import { nextTurn, type Clock } from '../../base/clock.ts'
+import { nextTurn } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
 import { DAY, LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
 import { checkText, quoted } from '../../base/text.ts'
-import type { PostRow, Posts } from '../posts/posts.ts'
-import type { Refresher } from '../posts/refresher.ts'
+import type { PostRow } from '../posts/posts.ts'
 import type { PostView } from '../posts/views.ts'
-import type { People } from '../../people/people.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Self } from '../../identity/self.ts'
-import type { Watches } from '../../network/watches.ts'
-import type { Store } from '../../store/store.ts'
-import type { Publisher } from '../../spaces/wall/publisher.ts'
-import type { Carrier } from './carrier.ts'
-import type { Moderator } from './moderator.ts'
+import type { Services } from './module.ts'
 import { isEmoji } from './remark.ts'
-import type { Remarks } from './remarks.ts'
-import type { Rulings } from './rulings.ts'
 import type { ThreadView } from './views.ts'
 
 /** Threads that are pulled unasked: the newest posts, our own, those where we have spoken, and those with a new ruling. */
 const ACTIVE = { newest: 100, own: 100, spokenIn: 30 * DAY }
-
-interface Services {
-  identity: Identity
-  self: Self
-  store: Store
-  watches: Watches
-  publisher: Publisher
-  posts: Posts
-  remarks: Remarks
-  rulings: Rulings
-  threadCarrier: Carrier
-  moderator: Moderator
-  people: People
-  refresher: Refresher
-  clock: Clock
-}
 
 /** Reading a thread, commenting and reacting. None of it needs the post's author to be online. */
 export class Threads {
@@ -69,9 +43,9 @@ export class Threads {
   /** With `onlyNew`, leaves out the threads that have been pulled since the start, and so are being watched. */
   async pullActive({ onlyNew }: { onlyNew: boolean }): Promise<void> {
     const { identity, store, threadCarrier, clock } = this.#services
-    const newest = 'SELECT serial FROM posts WHERE content IS NOT NULL AND group_id IS NULL'
+    const newest = 'SELECT serial FROM posts WHERE content IS NOT NULL AND own_channel'
     const active = store.all<PostRow>(
-      `SELECT * FROM posts WHERE content IS NOT NULL AND group_id IS NULL AND (
+      `SELECT * FROM posts WHERE content IS NOT NULL AND own_channel AND (
          serial IN (${newest} AND NOT history ORDER BY time DESC LIMIT ?)
          OR serial IN (${newest} AND author = ? ORDER BY time DESC LIMIT ?)
          OR id IN (SELECT post FROM comments WHERE author = ? AND time > ?)
@@ -124,12 +98,12 @@ export class Threads {
 
   /** The author's wall comes first, because a ruling there may spare us a flood. */
   async #open(id: string): Promise<PostRow> {
-    const { identity, posts, people, watches, refresher, threadCarrier } = this.#services
+    const { identity, posts, people, watches, walls, threadCarrier } = this.#services
     const post = posts.find(id)
     const isWatched = watches.enabled && people.follows(post.author)
-    if (post.group_id) return post
+    if (!post.own_channel) return post
     threadCarrier.open(post)
-    if (post.author !== identity.id && !isWatched) await refresher.pullWalls([post.author])
+    if (post.author !== identity.id && !isWatched) await walls.pull([post.author])
     return post
   }
 

@@ -5,27 +5,15 @@ import { bytes32, count, format } from '../../base/codec.ts'
 import { derive } from '../../base/crypto.ts'
 import { sealTo, unsealAs } from '../../base/keys.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
-import type { Channels } from '../../network/channels.ts'
-import type { Store } from '../../store/store.ts'
 import { boxesOf, type GroupId } from './card.ts'
 import type { Header } from './header.ts'
-import type { Memberships } from './memberships.ts'
-import type { Roll } from './roll.ts'
+import type { Services } from './module.ts'
 
 /** `leave` ends a membership that began at or before header `number`. `boxes` says where epoch `number`'s entries are. */
 const slip = z.object({ type: z.enum(['leave', 'boxes']), number: count, secret: bytes32.optional() })
 type Slip = z.infer<typeof slip>
 const SLIP = format('note to the administrator', 1, slip)
-
-interface Services {
-  identity: Identity
-  store: Store
-  channels: Channels
-  memberships: Memberships
-  groupRoll: Roll
-}
 
 export class Desk {
   readonly #services: Services

@@ -1,20 +1,13 @@
 import { fromHex } from '../../base/bytes.ts'
 import { derive } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
-import type { Tasks } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
-import type { Identity } from '../../identity/identity.ts'
 import type { Store } from '../../store/store.ts'
 import type { GroupId } from './card.ts'
 import type { Header } from './header.ts'
 import { SgxHelper } from './helper/client.ts'
 import type { Change, SealedState } from './helper/types.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  tasks: Tasks
-}
+import type { Services } from './module.ts'
 
 /** This device's sgx-helper, and the sealed state of the groups that it administers. */
 export class Enclave {

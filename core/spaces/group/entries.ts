@@ -7,38 +7,16 @@ import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
 import { coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
-import type { Identity } from '../../identity/identity.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
-import type { Self } from '../../identity/self.ts'
-import type { Channels } from '../../network/channels.ts'
-import type { Watches } from '../../network/watches.ts'
-import type { Store } from '../../store/store.ts'
-import type { Publisher } from '../wall/publisher.ts'
 import { boxSecret, boxToken, entryKey, headerAddress, type GroupId } from './card.ts'
-import type { Desk } from './desk.ts'
-import { BRIDGE_KIND, type Epochs } from './epochs.ts'
+import { BRIDGE_KIND } from './epochs.ts'
 import type { Header } from './header.ts'
-import type { Headers } from './headers.ts'
-import { LATE, LATE_KIND, markOf, SAID, type GroupReceiver, type Inbox } from './inbox.ts'
-import type { Memberships } from './memberships.ts'
+import { LATE, LATE_KIND, markOf, SAID } from './inbox.ts'
+import type { Services } from './module.ts'
 import { unlessUnreachable } from './tree.ts'
 
 /** A pull starts over when the epoch ends under it, or a bridge opens earlier ones. */
 const ROUNDS = 16
-
-interface Services {
-  identity: Identity
-  self: Self
-  store: Store
-  channels: Channels
-  watches: Watches
-  publisher: Publisher
-  memberships: Memberships
-  groupHeaders: Headers
-  groupEpochs: Epochs
-  groupDesk: Desk
-  groupInbox: Inbox
-}
 
 /** Sending and receiving a group's signed entries. Neither needs the administrator to be online. */
 export class Entries {
@@ -49,12 +27,6 @@ export class Entries {
 
   constructor(services: Services) {
     this.#services = services
-    this.on(BRIDGE_KIND, ({ group, content }) => services.groupEpochs.cross(group, content))
-  }
-
-  /** `receiver` gets every entry of this kind that a member wrote, our own too. */
-  on(kind: string, receiver: GroupReceiver): void {
-    this.#services.groupInbox.on(kind, receiver)
   }
 
   /** `id` names the entry for `isWaiting`, and is by default the entry's own. */

@@ -1,17 +1,11 @@
 import { z } from 'zod'
 import { PairingPool } from '../../../wasm/pool.ts'
-import type { Predicate } from '../../../wasm/predicate.ts'
 import { equal, fromHex } from '../../base/bytes.ts'
 import { bytesOf, count, format } from '../../base/codec.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Notices } from '../../people/notices.ts'
-import type { Store } from '../../store/store.ts'
 import type { GroupId } from './card.ts'
 import { verifyHeader, type Header } from './header.ts'
-import type { Headers } from './headers.ts'
 import {
   checkGroupKey,
   openEarlierKey,
@@ -21,25 +15,12 @@ import {
   type Decrypt,
 } from './helper/member.ts'
 import { EARLIER_KEY_BYTES } from './helper/types.ts'
-import type { Memberships } from './memberships.ts'
-import type { Roll } from './roll.ts'
-import { unlessUnreachable, type Tree } from './tree.ts'
+import type { Services } from './module.ts'
+import { unlessUnreachable } from './tree.ts'
 
 /** The key of the epoch before `epoch`, wrapped by a member because the new enclave never knew it. */
 export const BRIDGE = format('bridge', 1, z.object({ epoch: count, wrapped: bytesOf(EARLIER_KEY_BYTES) }))
 export const BRIDGE_KIND = 'bridge'
-
-interface Services {
-  identity: Identity
-  store: Store
-  predicate: Predicate
-  notices: Notices
-  memberships: Memberships
-  groupTree: Tree
-  groupRoll: Roll
-  groupHeaders: Headers
-  events: Events
-}
 
 interface Row {
   key: Uint8Array | null

@@ -94,3 +94,6 @@ export function stepTowards(from: Header, target: number): Link | undefined {
     .filter(({ sequence }) => sequence >= target && sequence < from.sequence)
     .sort((a, b) => a.sequence - b.sequence)[0]
 }
+
+/** Why a member refuses the newest header. */
+export type HeaderProblem = 'forged' | 'forked' | 'rolled-back'

@@ -1,14 +1,9 @@
 import { KithError, unlessRefused } from '../../base/errors.ts'
-import { Emitter, type Events } from '../../base/events.ts'
+import { Emitter } from '../../base/events.ts'
 import { quoted } from '../../base/text.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Network } from '../../network/network.ts'
 import { slotOf } from '../../network/record.ts'
-import type { Records } from '../../network/records.ts'
-import type { Watches } from '../../network/watches.ts'
-import type { Store } from '../../store/store.ts'
 import { HEADER_LABEL, headerAddress, headerWriter, type Card, type GroupId } from './card.ts'
-import type { Enclave } from './enclave.ts'
+import type { HeaderProblem } from './header.ts'
 import {
   openHeader,
   sealHeader,
@@ -18,9 +13,7 @@ import {
   type Header,
   type Signed,
 } from './header.ts'
-import type { Memberships } from './memberships.ts'
-import type { Tree } from './tree.ts'
-import type { HeaderProblem } from '../../features/groups/views.ts'
+import type { Services } from './module.ts'
 
 const PROBLEMS: Record<HeaderProblem, string> = {
   forged: 'is not signed by its administrator',
@@ -30,18 +23,6 @@ const PROBLEMS: Record<HeaderProblem, string> = {
 
 /** Sound links halve the distance at each step. */
 const MOST_STEPS = 64
-
-interface Services {
-  identity: Identity
-  store: Store
-  network: Network
-  records: Records
-  watches: Watches
-  memberships: Memberships
-  groupTree: Tree
-  groupEnclave: Enclave
-  events: Events
-}
 
 /** The newest header of each group that this device has accepted. It only ever moves forward. */
 export class Headers {

@@ -8,15 +8,12 @@ import { LIMITS } from '../../base/limits.ts'
 import { personId, type PersonId } from '../../identity/id.ts'
 import { verifyNote, type Note } from '../../identity/note.ts'
 import { personName } from '../../identity/self.ts'
-import type { Channels } from '../../network/channels.ts'
-import { unknownKind, type Parked } from '../../store/parked.ts'
-import type { Store } from '../../store/store.ts'
+import { plainItem, type Item } from '../space.ts'
 import { boxSecret, entryKey, type GroupId } from './card.ts'
-import type { Desk } from './desk.ts'
-import { BRIDGE, BRIDGE_KIND, type Epochs } from './epochs.ts'
+import { BRIDGE, BRIDGE_KIND } from './epochs.ts'
 import type { Header } from './header.ts'
-import type { Roll } from './roll.ts'
-import { unlessUnreachable, type Tree } from './tree.ts'
+import type { Services } from './module.ts'
+import { unlessUnreachable } from './tree.ts'
 
 const MARK_BYTES = 16
 const said = z.object({ kind: z.string().max(32), name: personName, content: bytesUpTo(LIMITS.bodyBytes) })
@@ -37,42 +34,15 @@ const PARKED = format(
   z.object({ author: personId, said: bytesUpTo(LIMITS.bodyBytes) }),
 )
 
-/** Something that a member signed. `name` is the one that they gave. */
-export interface GroupEntry extends Said {
-  id: string
-  group: GroupId
-  author: PersonId
-}
-
-/** Runs once for each entry, inside a transaction. Throwing a `KithError` drops the entry, or with `unknown-version` parks it. */
-export type GroupReceiver = (entry: GroupEntry) => void
-
 /** Names an entry as it lies in its box, so that someone who cannot read it can list it. */
 export const markOf = (sealed: Uint8Array): string =>
   toHex(hash('group-mark', sealed).subarray(0, MARK_BYTES))
 
-interface Services {
-  store: Store
-  channels: Channels
-  parked: Parked
-  groupTree: Tree
-  groupRoll: Roll
-  groupEpochs: Epochs
-  groupDesk: Desk
-}
-
 export class Inbox {
   readonly #services: Services
-  readonly #receivers = new Map<string, GroupReceiver>()
 
   constructor(services: Services) {
     this.#services = services
-    this.on(LATE_KIND, (entry) => this.#receiveLate(entry))
-  }
-
-  on(kind: string, receiver: GroupReceiver): void {
-    this.#receivers.set(kind, receiver)
-    this.#services.parked.learned()
   }
 
   /** Fetches what is new in every epoch that may have some. Resolves to whether any entry awaits a verdict. */
@@ -143,10 +113,10 @@ export class Inbox {
   }
 
   #read(group: GroupId, id: string, { author, said }: { author: PersonId; said: Uint8Array }): void {
-    const body = SAID.decode(said)
-    const receiver = this.#receivers.get(body.kind)
-    if (!receiver) throw unknownKind()
-    receiver({ ...body, id, group, author })
+    const { spaces, groupItems, clock } = this.#services
+    const item = plainItem({ ...SAID.decode(said), space: group, id, author, seen: clock.now() })
+    if (spaces.isRevisable(item.kind)) groupItems.receiveFirst(item)
+    else spaces.deliver(item)
   }
 
   /** The marks that the administrator signed when `epoch` ended. */
@@ -174,8 +144,8 @@ export class Inbox {
     )
   }
 
-  #receiveLate({ group, author, content }: GroupEntry): void {
-    const { epoch, sealed } = LATE.decode(content)
+  receiveLate({ space: group, author, content }: Item): void {
+    const { epoch, sealed } = LATE.decode(content as Uint8Array)
     const key = this.#services.groupEpochs.key(group, epoch)
     const note = key && verifyNote(fromHex(group), SAID, unseal(entryKey(group, key), sealed))
     // Otherwise a member could carry in the words of someone who has been removed.

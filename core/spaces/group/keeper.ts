@@ -1,34 +1,12 @@
 /** Turns each change by the administrator into sealed state, a tree and a header, saved in one transaction. */
 import { fromHex, toHex } from '../../base/bytes.ts'
-import type { Clock } from '../../base/clock.ts'
 import { randomBytes } from '../../base/crypto.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Self } from '../../identity/self.ts'
-import type { Blobs } from '../../network/blobs.ts'
-import type { Store } from '../../store/store.ts'
 import { groupId, type Card, type GroupId } from './card.ts'
-import type { Enclave } from './enclave.ts'
 import { linksAfter, stepTowards, verifyHeader, type Header, type Signed } from './header.ts'
-import type { Headers } from './headers.ts'
 import type { Change, WithPowers } from './helper/types.ts'
-import type { Inbox } from './inbox.ts'
-import type { Memberships } from './memberships.ts'
-import type { Newcomer, Roll, Seat } from './roll.ts'
-import { unlessUnreachable, type Tree } from './tree.ts'
-
-interface Services {
-  identity: Identity
-  self: Self
-  store: Store
-  blobs: Blobs
-  memberships: Memberships
-  groupTree: Tree
-  groupRoll: Roll
-  groupHeaders: Headers
-  groupInbox: Inbox
-  groupEnclave: Enclave
-  clock: Clock
-}
+import type { Services } from './module.ts'
+import type { Newcomer, Seat } from './roll.ts'
+import { unlessUnreachable } from './tree.ts'
 
 export interface Founding {
   name: string

@@ -2,24 +2,17 @@ import pLimit, { type LimitFunction } from 'p-limit'
 import { z } from 'zod'
 import { count } from '../../base/codec.ts'
 import { getOrCreate } from '../../base/collections.ts'
-import { Emitter, type Events } from '../../base/events.ts'
+import { Emitter } from '../../base/events.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Identity } from '../../identity/identity.ts'
-import type { Vault, VaultTable } from '../../identity/vault.ts'
-import type { Messages } from '../../features/chat/messages.ts'
+import type { VaultTable } from '../../identity/vault.ts'
 import { card, groupId, WELCOME, type Card, type GroupId } from './card.ts'
+import type { Services } from './module.ts'
 
 export const WELCOME_KIND = 'group'
 
 /** The numbers of the headers at which we were last added and last left, so an old welcome cannot undo leaving. */
 const membership = z.object({ card, added: count, left: count })
-
-interface Services {
-  identity: Identity
-  vault: Vault
-  messages: Messages
-  events: Events
-}
 
 /** The groups that this account follows. */
 export class Memberships {
@@ -29,7 +22,7 @@ export class Memberships {
   readonly #table: VaultTable<z.infer<typeof membership>>
   readonly #turns = new Map<GroupId, LimitFunction>()
 
-  constructor({ identity, vault, messages, events }: Services) {
+  constructor({ identity, vault, events }: Services) {
     this.#identity = identity
     this.#table = vault.table('group', membership, (a, b) => ({
       card: a.card,
@@ -37,7 +30,6 @@ export class Memberships {
       left: Math.max(a.left, b.left),
     }))
     this.#table.changed.on(() => events.changed('groups', 'feed'))
-    messages.onEnclosure(WELCOME_KIND, (author, content) => this.welcome(author, content))
   }
 
   ids(): GroupId[] {

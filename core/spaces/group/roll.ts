@@ -46,7 +46,7 @@ export interface Reseating {
 export class Roll {
   readonly #tree: Tree
 
-  constructor(tree: Tree) {
+  constructor({ groupTree: tree }: { groupTree: Tree }) {
     this.#tree = tree
   }
 

@@ -30,7 +30,7 @@ export class Tree {
   readonly #blobs: Blobs
   readonly #nodes = new Map<string, Node>()
 
-  constructor(blobs: Blobs) {
+  constructor({ blobs }: { blobs: Blobs }) {
     this.#blobs = blobs
   }
 

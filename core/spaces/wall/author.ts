@@ -1,37 +1,15 @@
 import pLimit from 'p-limit'
-import type { Predicate } from '../../../wasm/predicate.ts'
-import type { Audiences } from '../../audience/audiences.ts'
 import { isAtom, type Rule } from '../../audience/rule.ts'
 import { DELETED, isDeleted, latestVersion, type Subject } from '../../audience/subjects.ts'
-import type { Clock } from '../../base/clock.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Self } from '../../identity/self.ts'
-import type { Vault } from '../../identity/vault.ts'
-import type { Blobs } from '../../network/blobs.ts'
-import type { Store } from '../../store/store.ts'
 import { BODY, subjectId, type Body } from './body.ts'
 import { noteVersions } from './earlier.ts'
 import { BODY_ROOM, sealEnvelope } from './envelope.ts'
-import type { Opener } from './opener.ts'
+import type { Services } from './module.ts'
 import { Outbox } from './outbox.ts'
-import type { OwnHead } from './own-head.ts'
 
 const RESEALED_AT_ONCE = 8
-
-interface Services {
-  identity: Identity
-  self: Self
-  store: Store
-  vault: Vault
-  blobs: Blobs
-  audiences: Audiences
-  predicate: Predicate
-  ownHead: OwnHead
-  opener: Opener
-  clock: Clock
-}
 
 /**
  * Makes the envelopes of our own wall. Each is on disk, whole or not at all, when its call resolves. One that says

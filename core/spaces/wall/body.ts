@@ -25,18 +25,3 @@ export const BODY = format('body of the envelope', 1, body)
 export function subjectId(author: PersonId, seed: Uint8Array): string {
   return toHex(hash('subject-id', keyOf(author), seed)).slice(0, 32)
 }
-
-/** A body as its feature receives it. */
-export interface Entry extends Body {
-  id: string
-  author: PersonId
-  envelope: string
-  public: boolean
-  /** When the key was granted, by the author's clock. Anything dated earlier is history. */
-  since: number
-  /** When this device first saw the envelope. */
-  seen: number
-}
-
-/** Runs inside the transaction that marks the envelope as opened. Throwing a `KithError` drops the entry, or with `unknown-version` parks it. */
-export type Receiver = (entry: Entry) => void

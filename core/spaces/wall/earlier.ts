@@ -1,21 +1,10 @@
-import type { Audiences } from '../../audience/audiences.ts'
 import { isDeleted, type Subject, type Version } from '../../audience/subjects.ts'
 import { unlessRefused } from '../../base/errors.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Blobs } from '../../network/blobs.ts'
-import type { Records } from '../../network/records.ts'
 import type { Store } from '../../store/store.ts'
 import { BODY } from './body.ts'
 import { envelopeId, openEnvelope, verifyEnvelope } from './envelope.ts'
 import { decodePage, headAddress, pageFromBlock } from './head.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  records: Records
-  blobs: Blobs
-  audiences: Audiences
-}
+import type { Services } from './module.ts'
 
 /** What one of our subjects said before an edit. `undefined` while that part of our wall has not been fetched. */
 export function earlierContent(store: Store, { envelope }: Version): Uint8Array | undefined {

@@ -1,24 +1,17 @@
 import { setImmediate } from 'node:timers/promises'
-import type { Predicate } from '../../../wasm/predicate.ts'
+import type { Audiences } from '../../audience/audiences.ts'
 import { hintMatcher } from '../../audience/hint.ts'
 import type { AttributeKey, Key } from '../../audience/key-file.ts'
-import type { Keyring } from '../../audience/keyring.ts'
-import type { Audiences } from '../../audience/audiences.ts'
 import { fromHex } from '../../base/bytes.ts'
-import type { Clock } from '../../base/clock.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
-import { coalesced, type Tasks } from '../../base/tasks.ts'
+import { coalesced } from '../../base/tasks.ts'
 import { keyOf, type PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { Vault } from '../../identity/vault.ts'
-import type { Blobs } from '../../network/blobs.ts'
-import type { Batch } from '../../store/batch.ts'
-import { unknownKind, type Parked } from '../../store/parked.ts'
-import type { Store } from '../../store/store.ts'
-import { BODY, subjectId, type Body, type Entry, type Receiver } from './body.ts'
+import type { Item } from '../space.ts'
+import { BODY, subjectId, type Body } from './body.ts'
 import { envelopeId, envelopeKey, openEnvelope, verifyEnvelope, type Envelope } from './envelope.ts'
+import type { Services } from './module.ts'
 
 const STATE = { untried: 0, closed: 1, done: 2 } as const
 const WINDOW = 8
@@ -27,20 +20,6 @@ const NOTHING = new Uint8Array()
 const KEYS_AT_ONCE = 2000
 /** An honest hint that matches means that the key works. This bounds what a dishonest one can cost. */
 const PAIRINGS_PER_ENVELOPE = 2
-
-interface Services {
-  identity: Identity
-  store: Store
-  batch: Batch
-  parked: Parked
-  vault: Vault
-  blobs: Blobs
-  keyring: Keyring
-  audiences: Audiences
-  predicate: Predicate
-  clock: Clock
-  tasks: Tasks
-}
 
 interface Row {
   serial: number
@@ -58,7 +37,6 @@ interface Keys {
 /** Keeps the envelopes that arrive, and opens those that our keys can: signature, then hint, then pairing. */
 export class Opener {
   readonly #services: Services
-  readonly #receivers = new Map<string, Receiver>()
   readonly #runs = new Map<PersonId, () => Promise<void>>()
   /** Counts arrivals of keys, so that an envelope is not written off by a try that began before one. */
   readonly #keyArrivals = new Map<PersonId, number>()
@@ -73,11 +51,6 @@ export class Opener {
     services.vault.merged.on(() => retry(services.identity.id))
   }
 
-  on(kind: string, receiver: Receiver): void {
-    this.#receivers.set(kind, receiver)
-    this.#services.parked.learned()
-  }
-
   /** Keeps envelopes, given oldest first, for `open`. Returns their ids. */
   keep(author: PersonId, envelopes: Uint8Array[]): string[] {
     const { store, clock } = this.#services
@@ -89,16 +62,16 @@ export class Opener {
     })
   }
 
-  /** Hands a body to its feature, and lets go of the envelope. Call it inside a transaction. */
-  deliver(body: Body | undefined, from: Omit<Entry, keyof Body | 'id'>): void {
-    const { store, parked } = this.#services
+  /** Hands a body to its kind, and lets go of the envelope. Call it inside a transaction. */
+  deliver(
+    body: Body | undefined,
+    from: Pick<Item, 'author' | 'envelope' | 'public' | 'since' | 'seen'>,
+  ): void {
+    const { store, parked, spaces } = this.#services
     const { author, envelope, seen } = from
     if (body) {
-      const receive = (): void => {
-        const receiver = this.#receivers.get(body.kind)
-        if (!receiver) throw unknownKind()
-        receiver({ ...body, ...from, id: subjectId(author, body.seed) })
-      }
+      const receive = (): void =>
+        spaces.deliver({ ...body, ...from, space: author, id: subjectId(author, body.seed) })
       // The envelope itself stays where it is, so the note of it needs no bytes.
       if (!parked.attempt(['wall', author], envelope, NOTHING, receive)) {
         const sql = 'UPDATE envelopes SET state = ? WHERE author = ? AND id = ?'

@@ -1,16 +1,6 @@
-import type { Audiences } from '../../audience/audiences.ts'
 import { latestVersion, type Subject } from '../../audience/subjects.ts'
-import type { Blobs } from '../../network/blobs.ts'
-import type { Store } from '../../store/store.ts'
 import { BODY, type Body } from './body.ts'
-import type { OwnHead } from './own-head.ts'
-
-interface Services {
-  store: Store
-  blobs: Blobs
-  audiences: Audiences
-  ownHead: OwnHead
-}
+import type { Services } from './module.ts'
 
 interface Sealed {
   bytes: Uint8Array

@@ -1,23 +1,11 @@
-import type { Identity } from '../../identity/identity.ts'
 import type { Address, DhtRecord } from '../../network/record.ts'
-import type { Records } from '../../network/records.ts'
-import type { Store } from '../../store/store.ts'
 import { envelopeId } from './envelope.ts'
 import { decodePage, encodePage, HEAD_LABEL, headAddress, pageToBlock, type Page } from './head.ts'
-import type { Opener } from './opener.ts'
-import type { Pages } from './pages.ts'
+import type { Services } from './module.ts'
 
 /** Five envelopes of the default suite fill a 16 KiB block. The head keeps at least three. */
 const ENVELOPES = { most: 7, page: 5 }
 const LINKS = { most: 128, page: 120 }
-
-interface Services {
-  identity: Identity
-  store: Store
-  records: Records
-  pages: Pages
-  opener: Opener
-}
 
 /** Writes this account's head so that it leads to every envelope that any of its devices has published. */
 export class OwnHead {

@@ -1,5 +1,5 @@
-import { unlessRefused } from '../../base/errors.ts'
 import { batches } from '../../base/collections.ts'
+import { unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Address } from '../../network/record.ts'
@@ -23,7 +23,7 @@ export class Pages {
   readonly #store: Store
   readonly #records: Records
 
-  constructor(store: Store, records: Records) {
+  constructor({ store, records }: { store: Store; records: Records }) {
     this.#store = store
     this.#records = records
   }

@@ -1,47 +1,12 @@
-import type { Audiences } from '../../audience/audiences.ts'
-import type { KeyFiles } from '../../audience/key-files.ts'
 import { toKithError } from '../../base/errors.ts'
-import type { Events } from '../../base/events.ts'
 import type { Published } from '../../base/route.ts'
-import { coalesced, type Tasks } from '../../base/tasks.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { VaultSync } from '../../identity/vault-sync.ts'
-import type { Blobs } from '../../network/blobs.ts'
-import type { Channels } from '../../network/channels.ts'
-import type { Ledger } from '../../network/ledger.ts'
-import type { Network } from '../../network/network.ts'
-import type { Records } from '../../network/records.ts'
-import type { Releases } from '../../network/releases.ts'
-import type { Watches } from '../../network/watches.ts'
-import type { Store } from '../../store/store.ts'
-import type { Author } from './author.ts'
+import { coalesced } from '../../base/tasks.ts'
 import { Callers } from './callers.ts'
 import { recoverEarlier } from './earlier.ts'
-import type { OwnHead } from './own-head.ts'
-import type { Walls } from './walls.ts'
+import type { Services } from './module.ts'
 
 /** Two devices that keep overtaking each other stop here, and try again at their next refresh. */
 const ATTEMPTS = 4
-
-interface Services {
-  identity: Identity
-  store: Store
-  network: Network
-  records: Records
-  blobs: Blobs
-  ledger: Ledger
-  releases: Releases
-  channels: Channels
-  watches: Watches
-  vaultSync: VaultSync
-  audiences: Audiences
-  keyFiles: KeyFiles
-  ownHead: OwnHead
-  walls: Walls
-  author: Author
-  events: Events
-  tasks: Tasks
-}
 
 /** Work for helpers that must follow a change, such as revoking someone. `run` keeps its failures to itself. */
 export interface Errand {

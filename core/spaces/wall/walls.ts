@@ -1,28 +1,10 @@
-import type { Keyring } from '../../audience/keyring.ts'
-import type { Clock } from '../../base/clock.ts'
 import { unlessRefused } from '../../base/errors.ts'
 import { DAY } from '../../base/limits.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
 import type { Reading } from '../../network/reading.ts'
 import type { DhtRecord } from '../../network/record.ts'
-import type { Records } from '../../network/records.ts'
-import type { Batch } from '../../store/batch.ts'
-import type { Store } from '../../store/store.ts'
 import { decodePage, headAddress } from './head.ts'
-import type { Opener } from './opener.ts'
-import type { Pages } from './pages.ts'
-
-interface Services {
-  identity: Identity
-  store: Store
-  batch: Batch
-  records: Records
-  keyring: Keyring
-  pages: Pages
-  opener: Opener
-  clock: Clock
-}
+import type { Services } from './module.ts'
 
 interface Wall {
   head: string | null
@@ -46,6 +28,21 @@ export class Walls {
 
   constructor(services: Services) {
     this.#services = services
+  }
+
+  /** Pulls these walls all at once. `onShown` is called when every first answer has been opened, before the reads that confirm them. */
+  async pull(authors: PersonId[], onShown?: () => void): Promise<void> {
+    const { watches, people } = this.#services
+    const visits = this.likeliestFirst(authors.filter((author) => !people.contact(author).blocked)).map(
+      (author) => {
+        const watch = watches.enabled && people.follows(author)
+        if (watch) watches.add(headAddress(author), () => people.follows(author) && this.pull([author]))
+        return this.visit(author, { watch })
+      },
+    )
+    await Promise.all(visits.map((visit) => visit.show()))
+    onShown?.()
+    await Promise.all(visits.map((visit) => visit.confirm()))
   }
 
   /** Those who posted most recently come first, as they are the likeliest to have posted again. */

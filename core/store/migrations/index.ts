@@ -23,6 +23,7 @@ import profile015 from './profile-015-invites.ts'
 import profile016 from './profile-016-withdrawing.ts'
 import profile017 from './profile-017-floods.ts'
 import profile018 from './profile-018-forwarding.ts'
+import profile019 from './profile-019-spaces.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
 export const PROFILE_MIGRATIONS = [
@@ -44,4 +45,5 @@ export const PROFILE_MIGRATIONS = [
   profile016,
   profile017,
   profile018,
+  profile019,
 ]

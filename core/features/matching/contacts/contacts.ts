@@ -1,19 +1,13 @@
 import { z } from 'zod'
 import { toHex, utf8 } from '../../../base/bytes.ts'
-import type { Clock } from '../../../base/clock.ts'
 import { format, instant } from '../../../base/codec.ts'
 import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
-import type { Events } from '../../../base/events.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import type { Published } from '../../../base/route.ts'
 import { checkName, nameKey } from '../../../base/text.ts'
-import type { People } from '../../../people/people.ts'
-import { after, latest, type Vault, type VaultTable } from '../../../identity/vault.ts'
-import type { Store } from '../../../store/store.ts'
-import type { Publisher } from '../../../spaces/wall/publisher.ts'
-import type { Answers } from '../exchange/answers.ts'
-import type { Intersections } from '../exchange/intersections.ts'
+import { after, latest, type VaultTable } from '../../../identity/vault.ts'
+import type { Services } from '../module.ts'
 import type { AddressView, Comparable, ComparisonView, ContactsImportView } from '../views.ts'
 
 const COMPARABLE: Comparable[] = ['contacts', 'interests']
@@ -30,17 +24,6 @@ const contactElements = ({ emails, phones }: AddressView): Uint8Array[] =>
     hash('contact-element', utf8(value)),
   )
 const interestElement = (interest: string): Uint8Array => hash('interest-element', utf8(nameKey(interest)))
-
-interface Services {
-  store: Store
-  vault: Vault
-  publisher: Publisher
-  people: People
-  answers: Answers
-  intersections: Intersections
-  events: Events
-  clock: Clock
-}
 
 /** The address book and interests. Both can be guessed, so a friend may compare them only with consent. */
 export class Contacts {

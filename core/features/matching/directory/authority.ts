@@ -1,35 +1,16 @@
 import type { PairingPool } from '../../../../wasm/pool.ts'
-import type { Predicate } from '../../../../wasm/predicate.ts'
 import { derive } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import type { Published } from '../../../base/route.ts'
-import type { Tasks } from '../../../base/tasks.ts'
 import { quoted } from '../../../base/text.ts'
-import type { People } from '../../../people/people.ts'
 import type { PersonId } from '../../../identity/id.ts'
-import type { Identity } from '../../../identity/identity.ts'
-import type { Author } from '../../../spaces/wall/author.ts'
-import type { Publisher } from '../../../spaces/wall/publisher.ts'
-import type { Answers } from '../exchange/answers.ts'
-import type { Asks } from '../exchange/asks.ts'
 import { PARTS } from '../exchange/intersections.ts'
+import type { Services } from '../module.ts'
 import { ibeApsi, ibeKeys } from '../toolkit/ibe-apsi.ts'
 import { part, type Keys, type Parts, type Protocol } from '../toolkit/protocol.ts'
 import { plainProtocol } from '../toolkit/protocols.ts'
-import { WARRANTS, type Cards } from './cards.ts'
+import { WARRANTS } from './cards.ts'
 import { clausesOf } from './clauses.ts'
-
-interface Services {
-  identity: Identity
-  predicate: Predicate
-  author: Author
-  publisher: Publisher
-  people: People
-  asks: Asks
-  answers: Answers
-  directoryCards: Cards
-  tasks: Tasks
-}
 
 /** This account as the authority of directories: it signs what each member may ask. */
 export class Authority {

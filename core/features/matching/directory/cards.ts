@@ -4,21 +4,16 @@ import { iso } from '../../../base/clock.ts'
 import { bytes32, bytesOf, count, format, instant, shortId } from '../../../base/codec.ts'
 import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
-import type { Events } from '../../../base/events.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import { lookUp, matching, type Candidate, type Kind as Named } from '../../../base/lookup.ts'
 import { quoted } from '../../../base/text.ts'
-import type { Refresher } from '../../posts/refresher.ts'
-import type { People } from '../../../people/people.ts'
 import { keyOf, personId, type PersonId } from '../../../identity/id.ts'
-import type { Identity } from '../../../identity/identity.ts'
-import { helper, type Helpers } from '../../helpers/helpers.ts'
-import type { Store } from '../../../store/store.ts'
-import type { Entry } from '../../../spaces/wall/body.ts'
-import type { Opener } from '../../../spaces/wall/opener.ts'
-import { parts } from '../exchange/intersections.ts'
-import type { DirectoryView } from '../views.ts'
 import { ROW_OVERHEAD } from '../../../roles/directory/lookup-table.ts'
+import type { Item } from '../../../spaces/space.ts'
+import { helper } from '../../helpers/helpers.ts'
+import { parts } from '../exchange/intersections.ts'
+import type { Services } from '../module.ts'
+import type { DirectoryView } from '../views.ts'
 
 /** What the owner tells the audience, in an envelope on their wall. Each edition has a new one. */
 const card = z.object({
@@ -57,34 +52,22 @@ export function directoryId(owner: PersonId, nonce: Uint8Array): string {
   return toHex(hash('directory-id', keyOf(owner), nonce)).slice(0, 32)
 }
 
-interface Services {
-  identity: Identity
-  store: Store
-  opener: Opener
-  people: People
-  helpers: Helpers
-  refresher: Refresher
-  events: Events
-}
-
 /** The directories that this account owns or may ask, and what has been signed for it. */
 export class Cards {
   readonly #services: Services
 
   constructor(services: Services) {
     this.#services = services
-    const keep = (kind: Kind, directoryOf: (author: PersonId, content: Uint8Array) => string): void =>
-      services.opener.on(kind, ({ id, author, content }: Entry) => {
-        const values = [author, id, kind, content ? directoryOf(author, content) : '', content ?? null]
-        // A deletion stays, so that it wins over an envelope that is opened after it.
-        services.store.run(
-          `INSERT OR ${content ? 'IGNORE' : 'REPLACE'} INTO directory_notes VALUES (?, ?, ?, ?, ?)`,
-          ...values,
-        )
-        services.events.changed('matching')
-      })
-    keep('directory', (author, content) => directoryId(author, CARD.decode(content).nonce))
-    keep('warrants', (_, content) => WARRANTS.decode(content).directory)
+  }
+
+  receive({ id, kind, author, content }: Item): void {
+    const { store, events } = this.#services
+    const directoryOf = (bytes: Uint8Array): string =>
+      kind === 'warrants' ? WARRANTS.decode(bytes).directory : directoryId(author, CARD.decode(bytes).nonce)
+    // A deletion stays, so that it wins over an envelope that is opened after it.
+    const sql = `INSERT OR ${content ? 'IGNORE' : 'REPLACE'} INTO directory_notes VALUES (?, ?, ?, ?, ?)`
+    store.run(sql, author, id, kind, content ? directoryOf(content) : '', content ?? null)
+    events.changed('matching')
   }
 
   /** Every card that has not been deleted, oldest first. */
@@ -104,7 +87,7 @@ export class Cards {
 
   /** By its id, a start of that, or its name. One that is not here yet is looked for on every friend's wall. */
   async find(directory: string, { pull = false, own = false } = {}): Promise<Card> {
-    const { identity, people, refresher } = this.#services
+    const { identity, people, walls } = this.#services
     const named = (): (Card & Candidate)[] =>
       this.all()
         .filter(({ owner }) => !own || owner === identity.id)
@@ -114,7 +97,7 @@ export class Cards {
           ownNames: each.owner === identity.id ? [each.name] : [],
         }))
     if (!own && (pull || matching(directory, named(), DIRECTORIES).length === 0))
-      await refresher.pullWalls(people.followed())
+      await walls.pull(people.followed())
     const found = lookUp(directory, named(), DIRECTORIES)
     if (found) return found
     throw new KithError(

@@ -1,34 +1,22 @@
 import pLimit from 'p-limit'
 import { z } from 'zod'
-import type { Audiences } from '../../../audience/audiences.ts'
 import { isAtom, type Rule } from '../../../audience/rule.ts'
 import { equal, toHex } from '../../../base/bytes.ts'
-import type { Clock } from '../../../base/clock.ts'
 import { bytes32, format, instant, shortId } from '../../../base/codec.ts'
 import { randomBytes } from '../../../base/crypto.ts'
 import { KithError, toKithError } from '../../../base/errors.ts'
-import type { Events } from '../../../base/events.ts'
 import type { Published } from '../../../base/route.ts'
-import type { Tasks } from '../../../base/tasks.ts'
 import { checkName, nameKey, quoted } from '../../../base/text.ts'
-import type { Circles } from '../../../people/circles.ts'
-import type { People } from '../../../people/people.ts'
 import type { PersonId } from '../../../identity/id.ts'
-import type { Identity } from '../../../identity/identity.ts'
-import { after, latest, type Vault, type VaultTable } from '../../../identity/vault.ts'
-import type { Helper, Helpers } from '../../helpers/helpers.ts'
-import type { Roles } from '../../../roles/roles.ts'
-import type { Store } from '../../../store/store.ts'
-import type { Author } from '../../../spaces/wall/author.ts'
-import type { Publisher } from '../../../spaces/wall/publisher.ts'
-import type { Answers } from '../exchange/answers.ts'
+import { after, latest, type VaultTable } from '../../../identity/vault.ts'
+import { DROP, editionOf } from '../../../roles/directory/box.ts'
+import type { Helper } from '../../helpers/helpers.ts'
 import { parts, PARTS } from '../exchange/intersections.ts'
+import type { Services } from '../module.ts'
 import type { Parts } from '../toolkit/protocol.ts'
 import type { BuiltDirectoryView } from '../views.ts'
-import type { Authority } from './authority.ts'
-import { DROP, editionOf } from '../../../roles/directory/box.ts'
 import type { Progress } from './build.ts'
-import { CARD, directoryId, type Card, type Cards } from './cards.ts'
+import { CARD, directoryId, type Card } from './cards.ts'
 
 export const TOKEN_REQUEST = format(
   'request for tokens',
@@ -48,25 +36,6 @@ export interface Choices {
 }
 
 type Standing = Pick<Card, 'nonce' | 'name' | 'authority'>
-
-interface Services {
-  identity: Identity
-  store: Store
-  vault: Vault
-  roles: Roles
-  audiences: Audiences
-  author: Author
-  publisher: Publisher
-  people: People
-  circles: Circles
-  helpers: Helpers
-  answers: Answers
-  directoryCards: Cards
-  directoryAuthority: Authority
-  events: Events
-  tasks: Tasks
-  clock: Clock
-}
 
 /** Publishing a directory, replacing it with a new edition, and giving members their tokens. */
 export class Owner {

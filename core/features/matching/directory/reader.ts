@@ -1,26 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { equal, toHex } from '../../../base/bytes.ts'
-import type { Clock } from '../../../base/clock.ts'
 import { format } from '../../../base/codec.ts'
 import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
-import type { Tasks } from '../../../base/tasks.ts'
 import { quoted } from '../../../base/text.ts'
-import type { People } from '../../../people/people.ts'
-import type { Identity } from '../../../identity/identity.ts'
-import type { Roles } from '../../../roles/roles.ts'
-import type { Asks } from '../exchange/asks.ts'
+import { LOOK_UP } from '../../../roles/directory/box.ts'
+import { probe, ROW_KEY_BYTES } from '../../../roles/directory/lookup-table.ts'
 import { parts, PARTS } from '../exchange/intersections.ts'
+import type { Services } from '../module.ts'
 import { exactly } from '../toolkit/protocol.ts'
 import { padded } from '../toolkit/transfer.ts'
-import type { Authority } from './authority.ts'
-import { LOOK_UP } from '../../../roles/directory/box.ts'
-import type { Card, Cards } from './cards.ts'
+import type { Card } from './cards.ts'
 import { clausesOf, type Clause } from './clauses.ts'
-import { probe, ROW_KEY_BYTES } from '../../../roles/directory/lookup-table.ts'
-import { TOKEN_REQUEST, type Owner } from './owner.ts'
+import { TOKEN_REQUEST } from './owner.ts'
 
 const BLINDS = format('blinds of a query', 1, z.object({ state: parts }))
 
@@ -35,18 +29,6 @@ export interface Asking {
 }
 
 type Row = Record<string, string>
-
-interface Services {
-  identity: Identity
-  roles: Roles
-  people: People
-  asks: Asks
-  directoryCards: Cards
-  directoryAuthority: Authority
-  directoryOwner: Owner
-  tasks: Tasks
-  clock: Clock
-}
 
 /** Rows are copies of one blank, which is quick, and lets a column have any name, even `__proto__`. */
 export function rowMaker(columns: string[]): (cells: string[]) => Row {

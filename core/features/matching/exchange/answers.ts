@@ -1,31 +1,14 @@
 import { toHex } from '../../../base/bytes.ts'
-import type { Clock } from '../../../base/clock.ts'
 import { hash, randomBytes } from '../../../base/crypto.ts'
 import { KithError, toKithError, unlessRefused } from '../../../base/errors.ts'
-import type { Events } from '../../../base/events.ts'
 import { DAY, LIMITS } from '../../../base/limits.ts'
-import { coalesced, type Tasks } from '../../../base/tasks.ts'
-import type { People } from '../../../people/people.ts'
+import { coalesced } from '../../../base/tasks.ts'
 import type { PersonId } from '../../../identity/id.ts'
-import type { Identity } from '../../../identity/identity.ts'
-import type { Roles } from '../../../roles/roles.ts'
-import type { Store } from '../../../store/store.ts'
+import type { Services } from '../module.ts'
 import { checkSize } from '../toolkit/protocol.ts'
 import { DELIVER, LETTER, openLetter, REFUSALS, type Kind, type Letter, type Party } from './letter.ts'
-import type { Mailbox } from './mailbox.ts'
 
 type Handler = (person: PersonId, request: Uint8Array) => Promise<Uint8Array>
-
-interface Services {
-  identity: Identity
-  store: Store
-  roles: Roles
-  people: People
-  mailbox: Mailbox
-  events: Events
-  tasks: Tasks
-  clock: Clock
-}
 
 /** Answers friends' requests, whichever way they come, and keeps count of how much each has asked. */
 export class Answers {

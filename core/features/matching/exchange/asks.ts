@@ -1,39 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { toHex } from '../../../base/bytes.ts'
-import type { Clock } from '../../../base/clock.ts'
 import { randomBytes } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS, SECOND } from '../../../base/limits.ts'
-import { atMost, type Tasks } from '../../../base/tasks.ts'
+import { atMost } from '../../../base/tasks.ts'
 import { quoted } from '../../../base/text.ts'
-import type { Refresher } from '../../posts/refresher.ts'
-import type { People } from '../../../people/people.ts'
 import type { PersonId } from '../../../identity/id.ts'
-import type { Identity } from '../../../identity/identity.ts'
 import { peerOf } from '../../../network/address.ts'
-import type { Roles } from '../../../roles/roles.ts'
-import type { Store } from '../../../store/store.ts'
-import type { Answers } from './answers.ts'
+import type { Services } from '../module.ts'
 import { DELIVER, LETTER, openLetter, type Kind, type Letter, type Party } from './letter.ts'
-import type { Mailbox } from './mailbox.ts'
 
 /** After this long without a direct answer, the request goes to their box as well. */
 const DIRECT_MS = 4 * SECOND
 const POLL_MS = SECOND / 4
 /** Answers are longer than requests, and must fit in one message too. */
 const DIRECT_BYTES = LIMITS.roleMessageBytes / 4
-
-interface Services {
-  identity: Identity
-  store: Store
-  roles: Roles
-  people: People
-  refresher: Refresher
-  mailbox: Mailbox
-  answers: Answers
-  tasks: Tasks
-  clock: Clock
-}
 
 export interface Question {
   person: PersonId
@@ -138,9 +119,9 @@ export class Asks {
 
   /** `held` means that their node has heard us, and waits for them. */
   async #call(to: Party, sealed: Uint8Array, id: string): Promise<Letter | 'held' | undefined> {
-    const { identity, roles, people, refresher, mailbox } = this.#services
+    const { identity, roles, people, walls, mailbox } = this.#services
     // Their key file says where they listen.
-    if (mailbox.addresses(to.id).length === 0 && people.isFriend(to.id)) await refresher.pullWalls([to.id])
+    if (mailbox.addresses(to.id).length === 0 && people.isFriend(to.id)) await walls.pull([to.id])
     // Each device should hear the request once, and any of its addresses finds it.
     for (const [address = ''] of Map.groupBy(mailbox.addresses(to.id), peerOf).values()) {
       try {

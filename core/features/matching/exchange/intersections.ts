@@ -5,12 +5,11 @@ import { hash, randomBytes, shuffled } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import type { PersonId } from '../../../identity/id.ts'
-import type { Store } from '../../../store/store.ts'
+import type { Services } from '../module.ts'
 import { checkSize, part, type Parts } from '../toolkit/protocol.ts'
 import { PLAIN_PROTOCOLS, plainProtocol, type PlainName } from '../toolkit/protocols.ts'
 import { encryptSet, openerOf, padded } from '../toolkit/transfer.ts'
-import type { Answers } from './answers.ts'
-import type { Asks, Question } from './asks.ts'
+import type { Question } from './asks.ts'
 
 /** Every set looks at least this large. */
 const LEAST_SIZE = 64
@@ -28,12 +27,6 @@ const STATE = format('state of a match', 1, z.object({ params: parts, elements: 
 const OFFER = format('offered key', 1, z.object({ secret: parts, params: parts }))
 
 type SetKind = 'friends' | 'contacts' | 'interests'
-
-interface Services {
-  store: Store
-  asks: Asks
-  answers: Answers
-}
 
 interface Offering {
   /** Throws to refuse. */

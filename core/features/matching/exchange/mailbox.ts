@@ -1,41 +1,17 @@
 import { z } from 'zod'
 import { peerAddresses } from '../../../audience/key-file.ts'
-import type { Keyring } from '../../../audience/keyring.ts'
 import { equal, toHex } from '../../../base/bytes.ts'
-import type { Clock } from '../../../base/clock.ts'
 import { format } from '../../../base/codec.ts'
 import { randomBytes } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { Emitter } from '../../../base/events.ts'
 import { LIMITS } from '../../../base/limits.ts'
-import type { Invites } from '../../friends/invites.ts'
-import type { People } from '../../../people/people.ts'
-import type { Friendships } from '../../../identity/friendships.ts'
 import type { PersonId } from '../../../identity/id.ts'
-import type { Identity } from '../../../identity/identity.ts'
 import { peerOf } from '../../../network/address.ts'
-import type { Blobs } from '../../../network/blobs.ts'
-import type { Channels } from '../../../network/channels.ts'
-import type { Network } from '../../../network/network.ts'
-import type { Store } from '../../../store/store.ts'
-import type { Publisher } from '../../../spaces/wall/publisher.ts'
+import type { Services } from '../module.ts'
 import { inboxOf, LETTER, openLetter, sealLetter, type Letter, type Party } from './letter.ts'
 
 const ADDRESSES = format('addresses of a friend', 1, z.object({ addresses: peerAddresses }))
-
-interface Services {
-  identity: Identity
-  store: Store
-  network: Network
-  blobs: Blobs
-  channels: Channels
-  publisher: Publisher
-  friendships: Friendships
-  keyring: Keyring
-  people: People
-  invites: Invites
-  clock: Clock
-}
 
 export type Draft = Pick<Letter, 'id' | 'kind' | 'body'>
 

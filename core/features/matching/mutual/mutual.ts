@@ -1,43 +1,17 @@
 import { z } from 'zod'
-import type { Audiences } from '../../../audience/audiences.ts'
-import type { FriendToken } from '../../../audience/friend-token.ts'
-import type { Keyring } from '../../../audience/keyring.ts'
-import { iso, type Clock } from '../../../base/clock.ts'
+import { iso } from '../../../base/clock.ts'
 import { instant } from '../../../base/codec.ts'
 import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
-import type { Events } from '../../../base/events.ts'
 import type { Published } from '../../../base/route.ts'
-import type { Refresher } from '../../posts/refresher.ts'
-import type { Invites } from '../../friends/invites.ts'
-import type { People } from '../../../people/people.ts'
-import { byOwnName } from '../../../people/who.ts'
 import { keyOf, type PersonId } from '../../../identity/id.ts'
-import type { Identity } from '../../../identity/identity.ts'
-import { after, latest, type Vault, type VaultTable } from '../../../identity/vault.ts'
-import type { Store } from '../../../store/store.ts'
-import type { Publisher } from '../../../spaces/wall/publisher.ts'
-import type { Intersections } from '../exchange/intersections.ts'
+import { after, latest, type VaultTable } from '../../../identity/vault.ts'
+import { byOwnName } from '../../../people/who.ts'
+import type { Services } from '../module.ts'
 import type { PlainName } from '../toolkit/protocols.ts'
 import type { MatchSettingsView, MutualView } from '../views.ts'
 
 const stance = z.object({ answers: z.boolean(), at: instant })
-
-interface Services {
-  identity: Identity
-  store: Store
-  vault: Vault
-  audiences: Audiences
-  friendToken: FriendToken
-  keyring: Keyring
-  publisher: Publisher
-  people: People
-  invites: Invites
-  refresher: Refresher
-  intersections: Intersections
-  events: Events
-  clock: Clock
-}
 
 /** Which friends two people share, found by matching the secret tokens that those friends gave them. */
 export class Mutual {
@@ -114,8 +88,8 @@ export class Mutual {
 
   /** A token may have been replaced, and two people match only if both have the newest. */
   async #freshElements(): Promise<Uint8Array[]> {
-    const { audiences, refresher } = this.#services
-    await refresher.pullWalls(audiences.roster.members('friends'))
+    const { audiences, walls } = this.#services
+    await walls.pull(audiences.roster.members('friends'))
     return [...this.#elements().values()]
   }
 

@@ -65,7 +65,7 @@ test('a build that fails points to its log, and leaves nothing that passes for a
 })
 
 test('the package is found from the source and from the flat bundle', () => {
-  expect(packageRoot()).toBe(join(import.meta.dirname, '../../..'))
+  expect(packageRoot()).toBe(join(import.meta.dirname, '../../../..'))
   write('package.json', '{"type":"module"}')
   const outfile = join(root, 'dist/cli.js')
   const contents = `import { packageRoot } from './build.ts'; process.stdout.write(packageRoot())`

@@ -1,0 +1,15 @@
+/** Making, joining and administering groups. What is said in one is carried by `spaces/group`. */
+import type { Built } from '../../base/module.ts'
+import type { Services as GroupServices } from '../../spaces/group/module.ts'
+import type { Module } from '../../spaces/module.ts'
+import type { Services as ChatServices } from '../chat/module.ts'
+import { Admin } from './admin.ts'
+import { groupsApi } from './api.ts'
+import { Groups } from './groups.ts'
+import { Joining } from './joining.ts'
+
+const parts = { groupAdmin: Admin, groupJoining: Joining, groups: Groups }
+
+export interface Services extends ChatServices, GroupServices, Built<typeof parts> {}
+
+export const groups = { parts, routes: groupsApi } satisfies Module<Services>

@@ -1,0 +1,39 @@
+import type { Built } from '../../base/module.ts'
+import type { Module } from '../../spaces/module.ts'
+import type { Services as HelpersServices } from '../helpers/module.ts'
+import type { Services as PostsServices } from '../posts/module.ts'
+import { matchApi } from './api.ts'
+import { Contacts } from './contacts/contacts.ts'
+import { Authority } from './directory/authority.ts'
+import { Cards } from './directory/cards.ts'
+import { Owner } from './directory/owner.ts'
+import { Reader } from './directory/reader.ts'
+import { Answers } from './exchange/answers.ts'
+import { Asks } from './exchange/asks.ts'
+import { Intersections } from './exchange/intersections.ts'
+import { Mailbox } from './exchange/mailbox.ts'
+import { Mutual } from './mutual/mutual.ts'
+
+const parts = {
+  mailbox: Mailbox,
+  answers: Answers,
+  asks: Asks,
+  intersections: Intersections,
+  mutual: Mutual,
+  contacts: Contacts,
+  directoryCards: Cards,
+  directoryAuthority: Authority,
+  directoryOwner: Owner,
+  directoryReader: Reader,
+}
+
+export interface Services extends PostsServices, HelpersServices, Built<typeof parts> {}
+
+export const matching = {
+  parts,
+  kinds: {
+    directory: { in: ['wall'], receive: (s, item): void => s.directoryCards.receive(item) },
+    warrants: { in: ['wall'], receive: (s, item): void => s.directoryCards.receive(item) },
+  },
+  routes: matchApi,
+} satisfies Module<Services>

@@ -1,0 +1,11 @@
+import type { Built } from '../../base/module.ts'
+import type { Module } from '../../spaces/module.ts'
+import type { Services as WallServices } from '../../spaces/wall/module.ts'
+import { mediaApi } from './api.ts'
+import { Media } from './media.ts'
+
+const parts = { media: Media }
+
+export interface Services extends WallServices, Built<typeof parts> {}
+
+export const media = { parts, routes: mediaApi } satisfies Module<Services>

@@ -1,0 +1,31 @@
+import type { Built } from '../../base/module.ts'
+import type { Module } from '../../spaces/module.ts'
+import { REPLY_KIND } from '../../spaces/space.ts'
+import type { Services as PostsServices } from '../posts/module.ts'
+import { threadsApi } from './api.ts'
+import { Carrier } from './carrier.ts'
+import { Moderator } from './moderator.ts'
+import { Remarks } from './remarks.ts'
+import { RULING_KIND } from './ruling.ts'
+import { Rulings } from './rulings.ts'
+import { Threads } from './threads.ts'
+
+const parts = {
+  remarks: Remarks,
+  rulings: Rulings,
+  threadCarrier: Carrier,
+  moderator: Moderator,
+  threads: Threads,
+}
+
+export interface Services extends PostsServices, Built<typeof parts> {}
+
+export const threads = {
+  parts,
+  tables: [{ name: 'comments', dated: ['threads'] }],
+  kinds: {
+    [RULING_KIND]: { in: ['wall'], receive: (s, item): void => s.rulings.receive(item) },
+    [REPLY_KIND]: { in: ['group'], receive: (s, item): void => s.threadCarrier.receiveReply(item) },
+  },
+  routes: threadsApi,
+} satisfies Module<Services>

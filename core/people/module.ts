@@ -1,0 +1,25 @@
+/** Who people are to this account, the circles that they are in, and what they did that concerns us. */
+import type { Services as AudienceServices } from '../audience/module.ts'
+import type { Built } from '../base/module.ts'
+import { noticesApi } from './api.ts'
+import { CircleNames } from './circle-names.ts'
+import { Circles } from './circles.ts'
+import { Notices } from './notices.ts'
+import { People } from './people.ts'
+import { ReadMarks } from './read-marks.ts'
+
+const parts = {
+  circleNames: CircleNames,
+  people: People,
+  circles: Circles,
+  readMarks: ReadMarks,
+  notices: Notices,
+}
+
+export interface Services extends AudienceServices, Built<typeof parts> {}
+
+export const people = {
+  parts,
+  tables: [{ name: 'notices', dated: ['notices' as const] }],
+  routes: noticesApi,
+}

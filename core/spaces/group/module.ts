@@ -1,0 +1,48 @@
+import type { Built } from '../../base/module.ts'
+import type { Module } from '../module.ts'
+import type { Services as WallServices } from '../wall/module.ts'
+import { Desk } from './desk.ts'
+import { Enclave } from './enclave.ts'
+import { Entries } from './entries.ts'
+import { BRIDGE_KIND, Epochs } from './epochs.ts'
+import { Headers } from './headers.ts'
+import { Inbox, LATE_KIND } from './inbox.ts'
+import { FOLLOW_UP_KIND, Items } from './items.ts'
+import { Keeper } from './keeper.ts'
+import { Memberships, WELCOME_KIND } from './memberships.ts'
+import { Roll } from './roll.ts'
+import { Group } from './space.ts'
+import { Tree } from './tree.ts'
+
+const parts = {
+  memberships: Memberships,
+  groupTree: Tree,
+  groupRoll: Roll,
+  groupEnclave: Enclave,
+  groupHeaders: Headers,
+  groupEpochs: Epochs,
+  groupDesk: Desk,
+  groupInbox: Inbox,
+  groupEntries: Entries,
+  groupKeeper: Keeper,
+  groupItems: Items,
+}
+
+export interface Services extends WallServices, Built<typeof parts> {}
+
+export const group = {
+  parts,
+  kinds: {
+    [WELCOME_KIND]: {
+      in: ['conversation'],
+      receive: (s, { author, content }): void => content && s.memberships.welcome(author, content),
+    },
+    [BRIDGE_KIND]: {
+      in: ['group'],
+      receive: (s, { space, content }): void => content && s.groupEpochs.cross(space, content),
+    },
+    [LATE_KIND]: { in: ['group'], receive: (s, item): void => s.groupInbox.receiveLate(item) },
+    [FOLLOW_UP_KIND]: { in: ['group'], receive: (s, item): void => s.groupItems.receiveFollowUp(item) },
+  },
+  start: (s): void => s.spaces.add('group', (id) => new Group(s, id)),
+} satisfies Module<Services>
