@@ -1,9 +1,9 @@
 /** Records what each party in the table of docs/matching.md gets, and searches it for what it must not learn. */
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
-import { utf8 } from '../base/bytes.ts'
-import { keyOf } from '../identity/id.ts'
-import { World } from '../sim/world.ts'
-import { LOOK_UP, PUT } from './directory/box.ts'
+import { utf8 } from '../../base/bytes.ts'
+import { keyOf } from '../../identity/id.ts'
+import { World } from '../../sim/world.ts'
+import { LOOK_UP, PUT } from '../../roles/directory/box.ts'
 import { DELIVER, inboxOf, openLetter } from './exchange/letter.ts'
 
 const world = new World()

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest'
-import { toHex } from '../base/bytes.ts'
-import { World } from '../sim/world.ts'
+import { toHex } from '../../base/bytes.ts'
+import { World } from '../../sim/world.ts'
 
 const world = new World()
 afterAll(() => world.stop())

@@ -1,10 +1,10 @@
 import { afterAll, expect, test } from 'vitest'
-import { fromHex, utf8 } from '../base/bytes.ts'
-import { keyOf } from '../identity/id.ts'
-import { RECORD_PROTOCOL } from '../network/wire.ts'
-import { World } from '../sim/world.ts'
-import { headerAddress } from './card.ts'
-import { findHelper } from './helper/build.ts'
+import { fromHex, utf8 } from '../../base/bytes.ts'
+import { keyOf } from '../../identity/id.ts'
+import { RECORD_PROTOCOL } from '../../network/wire.ts'
+import { World } from '../../sim/world.ts'
+import { headerAddress } from '../../spaces/group/card.ts'
+import { findHelper } from '../../spaces/group/helper/build.ts'
 
 const world = new World()
 afterAll(() => world.stop())
