@@ -45,7 +45,8 @@ test('a cold feed, an idle refresh, news and a post each keep to their budget', 
     asked.get = 0
     const post = await pairings(() => reader.call('posts.create', { text: 'Hello' }))
     expect(post).toMatchObject({ encapsulate: 1, issue: 0, decapsulate: 0 })
-    expect(asked.get).toBeLessThanOrEqual(10)
+    // The vault is read from all 20 of its holders first, and the head from 5.
+    expect(asked.get).toBeLessThanOrEqual(25)
     // Now and then the vault also spills a block.
     expect(asked.put).toBeLessThanOrEqual(3 * 20)
   })

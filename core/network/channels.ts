@@ -106,6 +106,12 @@ export class Channels {
     return ledger.replicas(boxes) === 0
   }
 
+  /** Whether a box has a hidden entry of ours that only our own holder may have, which must then not pass it on. */
+  hidesUnsent(address: Address): boolean {
+    const sql = 'SELECT 1 FROM channel_outbox CROSS JOIN sent_entries USING (id) WHERE hidden AND address = ?'
+    return this.#services.store.number(sql, address) === 1
+  }
+
   waitingCount(): number {
     return this.#services.store.number('SELECT count(*) FROM channel_outbox')
   }
@@ -158,6 +164,10 @@ export class Channels {
     const { store, holders, records, ledger } = this.#services
     const channels = [...Map.groupBy(rows, ({ secret }) => toHex(secret)).values()]
     const placed = (await Promise.all(channels.map((waiting) => this.#place(waiting, way.hidden)))).flat()
+    store.transaction(() => {
+      for (const { box, ids } of placed)
+        for (const id of ids) store.run('REPLACE INTO sent_entries VALUES (?, ?)', id, box.address)
+    })
     const results = await writeBy(
       holders,
       placed.map(({ box }) => box),
@@ -168,10 +178,7 @@ export class Channels {
         if (storedBy.length === 0) return
         records.adopt(record, { own: 'channel' })
         ledger.confirm(record.address, storedBy)
-        for (const id of placed[index]?.ids ?? []) {
-          store.run('DELETE FROM channel_outbox WHERE id = ?', id)
-          store.run('REPLACE INTO sent_entries VALUES (?, ?)', id, record.address)
-        }
+        for (const id of placed[index]?.ids ?? []) store.run('DELETE FROM channel_outbox WHERE id = ?', id)
       })
     })
     const isAllPlaced = placed.reduce((sum, { ids }) => sum + ids.length, 0) === rows.length

@@ -15,16 +15,21 @@ export interface Holders {
   isStalled?(peer: Peer): boolean
   /** The address range that the peer is in, which is costlier to have many of than peer keys are. */
   rangeOf?(peer: Peer): string
-  /** The same network through forwarders, so that no holder sees who asks. Missing while too few nodes are in reach. */
-  readonly sealed?: Holders | undefined
+  /** The ways for a request whose sender is a secret. Each is chosen only when the one before has failed. */
+  hiddenRoutes?(): AsyncIterable<Holders>
   /** A full Kademlia look-up, after which `closest` reaches this address. It never rejects. */
   lookUp(address: Address): Promise<void>
   /** Rejects when the peer cannot be reached, takes too long or breaks the protocol. */
   ask<V extends Verb>(peer: Peer, verb: V, items: Item<V>[]): Promise<Answer<V>[]>
 }
 
-/** The ways to ask, in the order to try them. A hidden request goes direct only when no forwarder gets it through. */
-export function routesOf(holders: Holders, hidden: boolean | undefined): Holders[] {
-  const sealed = hidden ? holders.sealed : undefined
-  return sealed ? [sealed, holders] : [holders]
+/** The ways to ask, in the order to try them. There is always one. */
+export function routesOf(holders: Holders, hidden: boolean | undefined): AsyncIterable<Holders> | Holders[] {
+  return (hidden && holders.hiddenRoutes?.()) || [holders]
+}
+
+/** For work that can wait for another day, and so never falls back to a way that shows more. */
+export async function bestRoute(holders: Holders, hidden: boolean): Promise<Holders> {
+  for await (const route of routesOf(holders, hidden)) return route
+  return holders
 }

@@ -1,8 +1,8 @@
 import type { Multiaddr } from '@multiformats/multiaddr'
 import { LIMITS, SECOND } from '../base/limits.ts'
 import { atMost } from '../base/tasks.ts'
-import { isRelayed, peerOf, usesPublicRelay } from './address.ts'
 import type { AddressBook } from './address-book.ts'
+import { isRelayed, peerOf, usesPublicRelay } from './address.ts'
 import type { Dialer } from './dialer.ts'
 import type { Peer } from './holders.ts'
 import { routingTableOf } from './kad.ts'
@@ -33,18 +33,35 @@ interface Options {
 /** Gets a node into the network, from addresses that it is given or remembers. */
 export class Joiner {
   readonly #parts: Parts
+  readonly #underWay = new Set<Promise<unknown>>()
 
   constructor(parts: Parts) {
     this.#parts = parts
   }
 
+  /** Resolves when the dials and look-ups that are under way now have ended. */
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.#underWay)
+  }
+
   /** Dials `addresses` and then finds our neighbours. Resolves to whether any of them answered. */
-  async join(addresses: string[], { chosen = [], sparing = false }: Options = {}): Promise<boolean> {
+  join(addresses: string[], options: Options = {}): Promise<boolean> {
+    return this.#track(this.#join(addresses, options))
+  }
+
+  #track<T>(work: Promise<T>): Promise<T> {
+    const done = (): boolean => this.#underWay.delete(work)
+    this.#underWay.add(work)
+    work.then(done, done)
+    return work
+  }
+
+  async #join(addresses: string[], { chosen = [], sparing = false }: Options): Promise<boolean> {
     const { routing, book } = this.#parts
     const before = routing.connectedCount
     const usable = book.usable(addresses).filter((address) => !(sparing && usesPublicRelay(address)))
     const dials = [...Map.groupBy(usable, (address) => peerOf(String(address)))].map(async ([peer, ways]) => {
-      await this.#dial(peer, ways)
+      await this.#track(this.#dial(peer, ways))
       if (chosen.some((each) => peerOf(each) === peer) && !ways.every(isRelayed))
         book.adopt(peer, { chose: true })
     })

@@ -3,7 +3,7 @@ import { Emitter } from '../base/events.ts'
 import { DAY, LIMITS } from '../base/limits.ts'
 import { atMost, coalesced } from '../base/tasks.ts'
 import type { Store } from '../store/store.ts'
-import { routesOf, type Holders, type Peer } from './holders.ts'
+import { bestRoute, type Holders, type Peer } from './holders.ts'
 import type { Address } from './record.ts'
 import { offer, promisesWanted, secure, spread, type Offered, type Source } from './spread.ts'
 import type { Timekeeper } from './timekeeper.ts'
@@ -179,9 +179,7 @@ export class Ledger {
     const keepers = (address: Address): Set<Peer> => new Set(trusted(current(address)).keys())
     const source = { load: (address: Address) => this.#load(address), note }
     for (const [hidden, alike] of Map.groupBy(rows, ({ part }) => part === 'channel')) {
-      // These can wait for a forwarder, unless there is none to wait for.
-      const [route] = routesOf(this.#holders, hidden) as [Holders]
-      await ask(route, alike.map(offered), source, keepers)
+      await ask(await bestRoute(this.#holders, hidden), alike.map(offered), source, keepers)
     }
     const answered = rows.filter(({ address }) => answers.get(address)?.size)
     const gained = store.transaction(() =>

@@ -229,8 +229,13 @@ export class Network implements Holders {
     this.forwarder = new Forwarder({ line, agreer, holder: this.#responder, onWritten, clock })
   }
 
+  /** The same network through forwarders. Missing while too few nodes are in reach. */
   get sealed(): Holders | undefined {
     return this.#sealed.isAvailable && !this.#tasks.stopped ? this.#sealed : undefined
+  }
+
+  hiddenRoutes(): AsyncIterable<Holders> {
+    return this.#sealed.routes()
   }
 
   rangeOf(peer: Peer): string {

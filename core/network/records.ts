@@ -4,7 +4,7 @@ import { LIMITS } from '../base/limits.ts'
 import type { Batch } from '../store/batch.ts'
 import type { Store } from '../store/store.ts'
 import { Asker } from './asker.ts'
-import { routesOf, type Holders, type Peer } from './holders.ts'
+import { bestRoute, routesOf, type Holders, type Peer } from './holders.ts'
 import type { Ledger, Part } from './ledger.ts'
 import { Reading } from './reading.ts'
 import {
@@ -93,7 +93,7 @@ export class Records {
     { watch, hidden }: { watch?: boolean; hidden?: boolean | undefined },
   ): Promise<Box | undefined> {
     let record: DhtRecord | undefined
-    for (const route of routesOf(this.#holders, hidden)) {
+    for await (const route of routesOf(this.#holders, hidden)) {
       const reading = this.#read(route, address, { watch })
       record = await reading.confirm()
       if (reading.answered) break
@@ -107,7 +107,7 @@ export class Records {
     const isNew = !record
     // A holder that has said no must not get to see, by that, who was asking.
     let except: Peer[] = []
-    for (const route of record ? [] : routesOf(this.#holders, hidden)) {
+    for await (const route of record ? [] : routesOf(this.#holders, hidden)) {
       const reading = new Reading(route, this.#askerOf(route), address, { block: true, except })
       if ((record = await reading.first())) break
       except = reading.answerers
@@ -181,7 +181,7 @@ export class Records {
       let wanted = excess
       const asked = left.filter(({ size }) => (wanted -= size) + size > 0)
       left = left.slice(asked.length)
-      const held = await promised(this.#holders.sealed ?? this.#holders, asked)
+      const held = await promised(await bestRoute(this.#holders, true), asked)
       this.forget([...held], { own: false })
       for (const { address, size } of asked) if (held.has(address)) excess -= size
     }
@@ -253,7 +253,7 @@ export class Records {
     const read = this.#store.all<Offered>(sql, LIMITS.recordLifetimeMs)
     const load = (address: Address): Uint8Array | undefined => this.#row(address)?.bytes
     for (const [hidden, alike] of Map.groupBy(read, ({ address }) => this.get(address)?.kind === 'box'))
-      await spread(routesOf(this.#holders, hidden)[0] as Holders, alike, { load })
+      await spread(await bestRoute(this.#holders, hidden), alike, { load })
   }
 
   /** The size and tag of a block of one of our own files. */

@@ -123,10 +123,11 @@ export async function writeBy(
   const results = new Map<DhtRecord, Written>()
   const isAnswered = (written: Written | undefined): boolean =>
     !!written?.noRoom || !!written?.storedBy.length
-  for (const route of routesOf(holders, hidden)) {
+  for await (const route of routesOf(holders, hidden)) {
     const left = records.filter((record) => !isAnswered(results.get(record)))
     for (const written of await write(route, left, (peer) => !selfOnly || peer === holders.self))
       results.set(written.record, written)
+    if (records.every((record) => isAnswered(results.get(record)))) break
   }
   return records.map((record) => results.get(record) as Written)
 }

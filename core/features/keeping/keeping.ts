@@ -42,7 +42,7 @@ export class Keeping {
           .column<PersonId>('SELECT person FROM friend_devices WHERE peer = ?', peer)
           .some((person) => services.people.isFriend(person)),
       hasFriends: () => services.audiences.roster.hasFriends,
-      isWaiting: (address) => services.records.isWaiting(address),
+      isWaiting: (address) => services.records.isWaiting(address) || services.channels.hidesUnsent(address),
       ownBlock(address) {
         const block = services.records.ownFileBlock(address)
         return block && { ...block, bytes: () => services.records.get(address)?.bytes }

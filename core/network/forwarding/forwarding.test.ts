@@ -200,3 +200,53 @@ test('holders that cannot take a sealed request are handed the comment by those 
   const [thread] = secretsOf(ada, [bo], before)
   await expect.poll(() => old.node.network.held.entry(thread), patiently).toBeDefined()
 })
+
+/** Bo runs Kith and follows a thread, and then loses every connection. */
+async function cutOff() {
+  await holders(4)
+  const [ada, bo] = [await person('Ada', 'command'), await person('Bo', 'serve')]
+  await world.befriend(ada, bo)
+  const before = secretsOf(ada, [bo])
+  const { id: post } = await ada.call('posts.create', { text: 'Hello' })
+  await ada.call('threads.comment', { post, text: 'First' })
+  await bo.call('feed.list', { pull: true })
+  await bo.call('threads.get', { post, pull: true })
+  const others = world.members.filter((member) => member !== bo)
+  world.partition([bo], others)
+  await expect.poll(() => bo.node.status().peers, patiently).toBe(0)
+  const seen = listen()
+  return { ada, bo, post, askers: () => askersOf(seen, secretsOf(ada, [bo], before)) }
+}
+
+test('a comment that was written offline is not handed over under its writer’s key', async () => {
+  const { ada, bo, post, askers } = await cutOff()
+  await bo.call('threads.comment', { post, text: 'From the train' })
+  const { handover } = bo.node.network
+  world.link.heal()
+  // A holder offers what it has to whoever it meets, which can be before the comment has gone out.
+  for (const member of world.members.slice(0, 4)) handover.expect(peerOf(member))
+  await handover.welcome()
+  await world.heal()
+  await bo.call('sync', {})
+  expect((await ada.call('threads.get', { post, pull: true })).comments).toHaveLength(2)
+  expect(askers()).toEqual(['sealed'])
+})
+
+test('a node that wakes asks nobody for a thread until those whom it is dialling have had time to answer', async () => {
+  const { bo, post, askers } = await cutOff()
+  const { dialer, joiner } = bo.node.network
+  const [dial, others] = [dialer.dial.bind(dialer), Promise.withResolvers()]
+  vi.spyOn(dialer, 'dial').mockImplementation(async (peer, ...rest) => {
+    if (peer !== peerOf(world.members[0])) await others.promise
+    return dial(peer, ...rest)
+  })
+  world.link.heal()
+  await bo.call('threads.get', { post, pull: true })
+  const rejoining = joiner.rejoin()
+  await expect.poll(() => bo.node.status().peers, patiently).toBeGreaterThan(0)
+  const reading = bo.node.account.threads.pullActive({ onlyNew: false })
+  await bo.node.network.ask(peerOf(world.members[0]), 'get', [])
+  others.resolve()
+  await Promise.all([rejoining, reading])
+  expect(askers()).toEqual(['sealed'])
+})

@@ -1,5 +1,7 @@
 import { unseal } from '../../base/crypto.ts'
 import { unlessRefused } from '../../base/errors.ts'
+import { SECOND } from '../../base/limits.ts'
+import { atMost } from '../../base/tasks.ts'
 import type { Holders, Peer } from '../holders.ts'
 import { Lots } from '../lots.ts'
 import type { Network } from '../network.ts'
@@ -11,6 +13,8 @@ import { FORWARD_PROTOCOL } from './wire.ts'
 
 /** How many forwarders are tried for a holder that is known to be there. */
 const TRIES = 3
+/** After the first peer has answered, how long hidden requests wait for the others that are being dialled. */
+const GATHERING_MS = 3 * SECOND
 
 /** The network for someone who must not be seen asking: every request reaches its holder through another peer. */
 export class SealedHolders implements Holders {
@@ -21,11 +25,27 @@ export class SealedHolders implements Holders {
   readonly #unable = new Set<Peer>()
   /** Keeping to the same forwarder lets as few as possible watch what this node does. */
   readonly #lots = new Lots()
+  readonly #alone: Holders
+  #gathering: Promise<unknown> | undefined
 
   constructor(network: Network, line: SealedLine) {
     this.self = network.self
     this.#network = network
     this.#line = line
+    this.#alone = {
+      self: network.self,
+      closest: (address) => network.closest(address).filter((peer) => peer === network.self),
+      isConnected: () => true,
+      lookUp: () => Promise.resolve(),
+      ask: (...request) => network.ask(...request),
+    }
+    let onEnough: (() => void) | undefined
+    network.routing.arrived.on(() => {
+      if (this.isAvailable) return onEnough?.()
+      if (network.routing.connectedCount > 1) return
+      const enough = new Promise<void>((resolve) => (onEnough = resolve))
+      this.#gathering = atMost(GATHERING_MS, Promise.race([enough, network.joiner.settled()]))
+    })
     network.libp2p.addEventListener('peer:identify', ({ detail: { peerId, protocols } }) => {
       if (protocols.includes(FORWARD_PROTOCOL.name)) this.#unable.delete(String(peerId))
       else this.#unable.add(String(peerId))
@@ -36,6 +56,14 @@ export class SealedHolders implements Holders {
   /** It takes one node to forward, and another to hold. */
   get isAvailable(): boolean {
     return this.#forwarders().length >= 2
+  }
+
+  /** Through forwarders, and failing that direct. With no connection it stays here, as a dial would show who asks. */
+  async *routes(): AsyncGenerator<Holders> {
+    const network = this.#network
+    if (!this.isAvailable) await this.#gathering
+    if (network.sealed) yield this
+    yield network.routing.connectedCount > 0 ? network : this.#alone
   }
 
   /** The connected holders that only a direct request reaches. */
