@@ -134,8 +134,10 @@ export class KithNode implements Kith {
       if (this.#stopped) throw new KithError('stopped', 'Kith is closing. Start it again.')
       const name: string = method
       if (Object.hasOwn(nodeApi, name)) return invoke(nodeApi[name as keyof typeof nodeApi], this, input)
-      if (Object.hasOwn(accountApi, name))
-        return invoke<Account>(accountApi[name as keyof typeof accountApi], this.account, input)
+      if (Object.hasOwn(accountApi, name)) {
+        const [account, route] = [this.account, accountApi[name as keyof typeof accountApi]]
+        return account.jobs.after(() => invoke<Account>(route, account, input))
+      }
       throw new KithError(
         'usage',
         `The running Kith has no call "${name}". Restart it, as it may be an older version.`,
@@ -163,7 +165,8 @@ export class KithNode implements Kith {
       textOnly: this.network.textOnlyPeers().length,
       addresses: this.network.addresses().map(String),
       held: this.network.held.usage(),
-      waiting: account?.publisher.waitingCount() ?? 0,
+      waiting: account?.jobs.waitingCount ?? 0,
+      failing: account?.jobs.failing() ?? [],
       syncing: account?.upkeep.syncing ?? false,
       lastSync: account?.upkeep.lastSync ?? null,
       needsNewer: account?.parked.count ?? 0,

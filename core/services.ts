@@ -1,4 +1,6 @@
 /** Puts an account together from its modules. A new feature adds one line to the list. */
+import { bookmarks } from './features/bookmarks/module.ts'
+import { jobs } from './jobs/module.ts'
 import { audience } from './audience/module.ts'
 import type { Built, Merged } from './base/module.ts'
 import { archives } from './features/archives/module.ts'
@@ -28,6 +30,7 @@ import { wall } from './spaces/wall/module.ts'
 /** Each comes after those that it imports. */
 const MODULES = [
   audience,
+  jobs,
   people,
   spaces,
   wall,
@@ -43,6 +46,7 @@ const MODULES = [
   threads,
   profiles,
   feed,
+  bookmarks,
   keeping,
   moving,
   archives,
@@ -64,10 +68,11 @@ export const featureRoutes = Object.assign({}, ...modules.map(({ routes }) => ro
 export function assemble(foundation: Foundation): Services {
   const tables = modules.flatMap((module) => module.tables ?? [])
   const services = { ...foundation, ...openStorage(foundation), tables } as Services
-  for (const { parts = {}, kinds = {}, start } of modules) {
+  for (const { parts = {}, kinds = {}, jobs = {}, start } of modules) {
     for (const [name, Part] of Object.entries(parts)) Object.assign(services, { [name]: new Part(services) })
     for (const [name, kind] of Object.entries(kinds))
       services.spaces.on(name, { ...kind, receive: (item) => kind.receive(services, item) })
+    for (const [name, kind] of Object.entries(jobs)) services.jobs.add(name, kind)
     start?.(services)
   }
   return services

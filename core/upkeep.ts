@@ -8,7 +8,7 @@ import type { Services } from './services.ts'
 /** Watches bring news at once. A refresh finds what they missed, and sets them again. */
 const REFRESH_MS = 10 * MINUTE
 const FEED_FIRST_MS = 10 * SECOND
-const RETRY_MS = 20 * SECOND
+const JOBS_MS = 20 * SECOND
 const MEAN_COVER_GAP_MS = 8 * HOUR
 
 /** When an account talks to the network without being asked. */
@@ -41,11 +41,11 @@ export class Upkeep {
     if (answered) readMarks.begin()
     await this.#s.profiles.retractHidden()
     await invites.pull()
-    await this.#s.groups.sendHeld()
-    await this.#s.groupCounts.attend()
+    this.#s.groupCounts.offerLikes()
     if (this.#s.audiences.roster.members('friends').length > 0) await this.#s.answers.pull()
     await whereabouts.tellNews()
     if (publisher.hasWork) await publisher.publish()
+    await this.#s.jobs.run()
     if (!answered) return false
     whereabouts.notePeers()
     await this.#s.releases.tell()
@@ -76,7 +76,7 @@ export class Upkeep {
 
   /** Keeps a long-running node up to date. */
   start(): void {
-    const { network, vault, records, author, publisher, events, tasks, clock } = this.#s
+    const { network, vault, records, author, publisher, jobs, events, tasks, clock } = this.#s
     const syncSoon = tasks.debounced('syncing', SECOND / 4, this.sync)
     const syncLater = tasks.debounced('syncing', MINUTE / 2, this.sync)
     const auditSoon = tasks.debounced('checking what is stored', 5 * SECOND, async () => {
@@ -102,15 +102,13 @@ export class Upkeep {
     // We may now be a holder ourselves, and the only one that a friend can reach.
     tasks.run('republishing', () => records.republish())
     tasks.repeat('syncing', () => REFRESH_MS * (0.75 + clock.chance() / 2), this.sync)
+    const runJobs = (): Promise<void> => jobs.run({ background: true })
+    tasks.repeat('running jobs', () => JOBS_MS, runJobs)
+    jobs.poked.on(tasks.debounced('running jobs', SECOND, () => jobs.run()))
     tasks.repeat(
-      'publishing',
-      () => RETRY_MS,
-      () => network.routing.connectedCount > 0 && publisher.hasWork && publisher.publish(),
-    )
-    tasks.repeat(
-      'sending votes and likes',
+      'offering likes',
       () => MINUTE * (0.5 + clock.chance()),
-      () => this.#s.groupCounts.attend(),
+      () => this.#s.groupCounts.offerLikes(),
     )
     tasks.repeat(
       'keeping records alive',

@@ -1,3 +1,4 @@
+import type { FailingView } from './jobs/job.ts'
 import type { Protection } from './store/profile-key.ts'
 
 export interface StatusView {
@@ -12,8 +13,10 @@ export interface StatusView {
   textOnly: number
   addresses: string[]
   held: { records: number; bytes: number }
-  /** Records that no peer has stored yet. */
+  /** How many things have yet to reach another node: records, votes, changes to archives and the like. */
   waiting: number
+  /** Those of them that keep failing. */
+  failing: FailingView[]
   syncing: boolean
   /** When a peer last answered a whole refresh. */
   lastSync: string | null

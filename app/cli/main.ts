@@ -6,6 +6,7 @@ import { Cli, type Commands } from './cli.ts'
 import { appCommands } from './commands/app.ts'
 import { archiveCommands } from './commands/archives.ts'
 import { benchCommands } from './commands/bench.ts'
+import { bookmarkCommands } from './commands/bookmarks.ts'
 import { circleCommands } from './commands/circles.ts'
 import { directoryCommands } from './commands/directories.ts'
 import { feedCommands } from './commands/feed.ts'
@@ -33,7 +34,7 @@ const GROUPS: Record<string, Commands[]> = {
   'The app:': [appCommands],
   'Identity and node:': [identityCommands, nodeCommands, networkCommands, storageCommands, movingCommands],
   'Friends and circles:': [friendCommands, peopleCommands, circleCommands, profileCommands],
-  'Posts:': [postCommands, feedCommands, threadCommands],
+  'Posts:': [postCommands, feedCommands, threadCommands, bookmarkCommands],
   'Groups:': [groupCommands],
   'Private matching:': [matchingCommands, directoryCommands],
   'Messages and notifications:': [messageCommands],

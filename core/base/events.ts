@@ -10,6 +10,7 @@ export type Topic =
   | 'archives'
   | 'tallies'
   | 'matching'
+  | 'bookmarks'
 
 export type NoticeKind =
   'friend' | 'request' | 'comment' | 'reply' | 'reaction' | 'mention' | 'group' | 'applicant' | 'message'

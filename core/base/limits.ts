@@ -18,6 +18,7 @@ export const LIMITS = {
   fileName: 200,
   fieldText: 1000,
   reactionText: 32,
+  bookmarks: 10_000,
   mentions: 100,
   fields: 100,
   moderatedComments: 3500,

@@ -84,6 +84,7 @@ const ADVICE: Record<FindingCode, Omit<Finding, 'code'>> = {
     text: 'Some nodes are reached only through a public relay, which carries text. Photos and files wait.',
     advice: 'One open port at either end is enough, and so is a Kith node that both can reach.',
   },
+  failing: { level: 'problem', text: 'Something keeps failing.', advice: 'Kith goes on trying, ever more seldom.' },
   'no-forwarder': {
     level: 'warning',
     text: 'No second node can pass requests on, so a holder sees which comments and photos this one asks for.',
@@ -133,8 +134,8 @@ const ADVICE: Record<FindingCode, Omit<Finding, 'code'>> = {
 }
 
 interface Circumstances {
-  /** Records of our own that no peer has yet. */
   waiting: number
+  failing: { title: string; error: string }[]
   outOfRoom: boolean
   needsNewer: number
   wasRebuilt: boolean
@@ -198,7 +199,7 @@ function forwarding({ reach, loopback }: Network): NetworkView['forwarding'] {
 /** What is wrong with this node's connection, and what to do about it. */
 export function examine(
   network: Network,
-  { waiting, outOfRoom, needsNewer, wasRebuilt }: Circumstances,
+  { waiting, failing, outOfRoom, needsNewer, wasRebuilt }: Circumstances,
 ): NetworkView {
   const { loopback, routing, book, reach, budget, held } = network
   const [peers, used] = [routing.connectedCount, held.usage().bytes]
@@ -221,7 +222,7 @@ export function examine(
   ]
   const codes = found.filter((code) => code !== false)
   return {
-    findings: codes.map((code) => ({ code, ...ADVICE[code] })),
+    findings: [...codes.map((code) => ({ code, ...ADVICE[code] })), ...failing.map(({ title, error }) => ({ code: 'failing' as const, ...ADVICE.failing, text: `${title} keeps failing. ${error}` }))],
     next: nextStep(network, codes),
     addresses: listening ? reach.ownAddresses() : [],
     links: links(network),

@@ -18,6 +18,7 @@ export type FindingCode =
   | 'no-forwarder'
   | 'not-running'
   | 'waiting'
+  | 'failing'
   | 'no-room'
   | 'budget-full'
   | 'over-budget'

@@ -1,5 +1,5 @@
 /** Who people are to this account, the circles that they are in, and what they did that concerns us. */
-import type { Services as AudienceServices } from '../audience/module.ts'
+import type { Services as JobsServices } from '../jobs/module.ts'
 import type { Built } from '../base/module.ts'
 import { noticesApi } from './api.ts'
 import { CircleNames } from './circle-names.ts'
@@ -16,7 +16,7 @@ const parts = {
   notices: Notices,
 }
 
-export interface Services extends AudienceServices, Built<typeof parts> {}
+export interface Services extends JobsServices, Built<typeof parts> {}
 
 export const people = {
   parts,

@@ -1,3 +1,4 @@
+import type { JobKind } from '../jobs/job.ts'
 import type { z } from 'zod'
 import type { Topic } from '../base/events.ts'
 import type { Built } from '../base/module.ts'
@@ -22,6 +23,8 @@ export interface Module<S> {
   tables?: Table[]
   /** What it reads from spaces. */
   kinds?: Record<string, Omit<Kind, 'receive'> & { receive: (services: S, item: Item) => void }>
+  /** Its work that must reach another node, however long that takes. */
+  jobs?: Record<string, JobKind<S>>
   routes?: Record<string, Route<S, z.ZodType, unknown>>
   /** Runs when its parts have been built. */
   start?: (services: S) => void

@@ -8,6 +8,7 @@ export type Source =
   | { method: 'feed.list'; input: { from?: string } }
   | { method: 'groups.feed'; input: { group: string } }
   | { method: 'feed.search'; input: { query: string } }
+  | { method: 'bookmarks.list'; input: object }
   | { method: 'feed.viewAs'; input: { who: string | null } }
 
 export const PAGE = 30

@@ -18,8 +18,9 @@ const AFFECTED: Record<Topic, RegExp> = {
   status: /^(status|network|storage)/,
   // Names and faces are everywhere.
   people: /^(?!archives\.search|media|groups\.link|local|invite|identity|keychain|limits|shell)/,
-  feed: /^(feed|groups\.feed|posts|profile|unread|wall)/,
+  feed: /^(feed|bookmarks|groups\.feed|posts|profile|unread|wall)/,
   groups: /^groups\.(?!link)/,
+  bookmarks: /^bookmarks/,
   archives: /^archives\.list/,
   matching: /^(match\.requests|mutual|contacts|interests|directories|unread)/,
   tallies: /^(polls|counts|trends|reports)/,

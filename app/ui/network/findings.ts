@@ -35,6 +35,7 @@ export const FINDINGS: Record<FindingCode, string> = {
   'no-forwarder': t(
     'So few devices are in reach that the one which keeps comments and photos can see which of them you open, though not what they say.',
   ),
+  failing: t('Something of yours keeps failing to go out. Home says what, and why.'),
   'not-running': t('Kith is not listening, so nobody can reach this device.'),
   waiting: t('Some of your changes are only on this device so far. They go out by themselves.'),
   'no-room': t(

@@ -1,6 +1,7 @@
 import { Eye, MessageCircle, Pencil, Trash2, Volume2, VolumeX } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { Readers } from '../audience/Readers.tsx'
+import { useBookmarkAction } from '../bookmarks/action.ts'
 import { WarningInput, WarningToggle } from '../composer/WarningInput.tsx'
 import { Writer } from '../composer/Writer.tsx'
 import { groupActions } from '../groups/post-actions.ts'
@@ -58,6 +59,7 @@ function OwnMenu({ post }: { post: PostView }): ReactNode {
   return (
     <Actions
       actions={[
+        useBookmarkAction(post.id),
         { label: t('Who can read this'), icon: Eye, run: () => showReaders(post) },
         !post.poll && {
           label: t('Edit'),
@@ -77,6 +79,7 @@ function TheirMenu({ post }: { post: PostView }): ReactNode {
   return (
     <Actions
       actions={[
+        useBookmarkAction(post.id),
         author.relation === 'friend' && {
           label: t('Send a message'),
           icon: MessageCircle,

@@ -1,5 +1,7 @@
 import type { ReactNode } from 'react'
-import { Note } from '../kit/states.tsx'
+import { call } from '../lib/node.ts'
+import { act } from '../kit/toasts.tsx'
+import { Note, Problem } from '../kit/states.tsx'
 import { t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
@@ -18,6 +20,9 @@ export function Cautions(): ReactNode {
           <a href={href('storage')}>{t('See what is waiting')}</a>
         </Note>
       )}
+      {status.failing.map(({ title, error }, index) => (
+        <Problem key={index} error={new Error(t('{title} keeps failing. {error}', { title, error }))} retry={() => act(call('jobs.retry', {}))} />
+      ))}
       {status.needsNewer > 0 && (
         <Note>
           {t(

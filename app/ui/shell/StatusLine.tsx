@@ -24,6 +24,7 @@ export function StatusLine(): ReactNode {
   else if (isTextOnly) headline = t('Text only')
   else if (isOutOfRoom) headline = t('Out of room')
   else if (status.syncing) headline = t('Looking for news…')
+  else if (status.failing.length > 0) headline = t('Something is stuck')
   else if (status.waiting > 0) headline = t('Sending…')
   else if (status.lastSync === null) headline = t('Connected')
 

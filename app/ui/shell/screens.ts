@@ -1,6 +1,7 @@
 import {
   Bell,
   Blend,
+  Bookmark,
   BookUser,
   HardDrive,
   House,
@@ -76,6 +77,11 @@ export const SCREENS: Screen[] = [
     path: 'search',
     view: lazy(() => import('../search/SearchScreen.tsx')),
     link: { label: t('Search'), icon: Search, key: '/' },
+  },
+  {
+    path: 'bookmarks',
+    view: lazy(() => import('../bookmarks/BookmarksScreen.tsx')),
+    link: { label: t('Bookmarks'), icon: Bookmark, key: 'b' },
   },
   {
     path: 'archives',

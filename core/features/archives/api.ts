@@ -21,7 +21,7 @@ async function ownView(s: Services, archive: Archive): Promise<OwnArchiveView> {
     people: standings
       .map(({ id, name, access }) => ({ ...s.people.view(id, name), access }))
       .sort((a, b) => a.name.localeCompare(b.name)),
-    ...s.archiveKeeper.state(archive),
+    ...s.archiveUpdater.state(archive),
     insiders: [site.index, site.router].flatMap((each) =>
       each && inside.has(each.operator) ? s.helpers.view(each) : [],
     ),

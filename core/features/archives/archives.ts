@@ -1,4 +1,5 @@
 /** What an owner does: make, move and delete archives, and say who may search them. */
+import type { Job } from '../../jobs/job.ts'
 import type { Rule } from '../../audience/rule.ts'
 import { isAtom } from '../../audience/rule.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
@@ -39,8 +40,6 @@ export interface Plan extends Addresses, ReadOptions {
   files?: SourceFile[] | undefined
 }
 
-/** A group's announcement may have to wait for the very change that is being published. */
-const RESUME_WAIT_MS = 10 * SECOND
 /** Set with a new site, and cleared once its audience has been told. */
 const untold = (id: string): string => `archive-untold/${id}`
 
@@ -54,18 +53,20 @@ function refusePublic(rule: Rule): void {
 
 export class Archives {
   readonly #services: Services
-  readonly #announced = new Set<string>()
+  /** An announcement that is under way must not be made again as a job. */
+  readonly #announcing = new Set<string>()
 
   constructor(services: Services) {
-    const { store, publisher, ownArchives, tasks } = (this.#services = services)
-    // Only a run that ended between building an archive and announcing it leaves any.
-    const left = (): Archive[] =>
-      ownArchives.all().filter(({ id }) => !this.#announced.has(id) && store.setting(untold(id)) !== null)
-    const resume = (): Promise<unknown> => Promise.allSettled(left().map((each) => this.#announce(each)))
-    publisher.errands.push({
-      isDue: () => left().length > 0,
-      run: () => atMost(RESUME_WAIT_MS, tasks.track(resume())),
-    })
+    this.#services = services
+  }
+
+  /** The archives that were built or moved, and whose audience has not been told. */
+  unannounced(): Job[] {
+    const { store, ownArchives } = this.#services
+    return ownArchives
+      .all()
+      .filter(({ id }) => !this.#announcing.has(id) && store.setting(untold(id)) !== null)
+      .map(({ id, name }) => ({ key: id, title: `Announcing ${quoted(name)}` }))
   }
 
   own(given: string): Archive {
@@ -83,7 +84,7 @@ export class Archives {
   }
 
   async create(plan: Plan): Promise<{ id: string } & Omit<Read, 'sources'> & Published> {
-    const { identity, network, archiveContents, archiveAccess, archiveKeeper, clock } = this.#services
+    const { identity, network, archiveContents, archiveAccess, archiveUpdater, clock } = this.#services
     const [salt, now] = [randomBytes(KEY_BYTES), clock.now()]
     const draft: Draft = {
       id: archiveId(identity.id, salt),
@@ -101,18 +102,18 @@ export class Archives {
     const archive = { ...draft, site: await this.#site(draft, plan.settings, plan) }
     const { sources, ...remarks } = await this.#read(plan)
     archive.documents = sources.reduce((sum, { documents }) => sum + documents, 0)
-    await archiveKeeper.establish(archive, plan.files && partsOf(sources), () => {
+    await archiveUpdater.establish(archive, plan.files && partsOf(sources), () => {
       this.#freeName(plan.name)
       this.#adopt(archive)
       archiveContents.keep(archive.id, sources)
       archiveAccess.admitFounders(archive)
     })
-    return { id: archive.id, ...remarks, ...(await this.#announce(archive)) }
+    return { id: archive.id, ...remarks, ...(await this.announce(archive)) }
   }
 
   /** Builds the archive again under all new keys, so that nothing which an old helper or client kept is of use. */
   async move(archive: Archive, to: Addresses): Promise<Published> {
-    const { archiveContents, archiveKeeper, clock } = this.#services
+    const { archiveContents, archiveUpdater, clock } = this.#services
     if (!archiveContents.parts(archive)) {
       throw new KithError(
         'not-found',
@@ -125,19 +126,19 @@ export class Archives {
       router: to.router ?? router?.address,
     })
     const moved = { ...archive, site, at: after(archive, clock.now()) }
-    archiveKeeper.remember(archive)
-    await archiveKeeper.establish(moved, undefined, () => this.#adopt(moved))
-    return this.#announce(moved)
+    archiveUpdater.remember(archive)
+    await archiveUpdater.establish(moved, undefined, () => this.#adopt(moved))
+    return this.announce(moved)
   }
 
   delete(archive: Archive): Promise<Published> {
-    const { store, ownArchives, archiveKeeper, clock } = this.#services
+    const { store, ownArchives, archiveUpdater, clock } = this.#services
     const gone = { ...archive, deleted: true, at: after(archive, clock.now()) }
     store.durably(() => {
-      archiveKeeper.remember(archive)
+      archiveUpdater.remember(archive)
       ownArchives.set(gone)
     })
-    return this.#announce(gone).catch(async (error: unknown) => {
+    return this.announce(gone).catch(async (error: unknown) => {
       // Whoever has left a group cannot tell it, but the helpers still drop the archive.
       if (error instanceof KithError && error.code === 'not-member') return this.#services.publisher.publish()
       throw error
@@ -146,7 +147,7 @@ export class Archives {
 
   /** A revocation lasts until the next grant, even if they leave the audience and come back. */
   async decide(archive: Archive, who: string, state: 'granted' | 'revoked'): Promise<Published> {
-    const { identity, store, people, publisher, archiveAccess, archiveKeeper, events } = this.#services
+    const { identity, store, people, publisher, archiveAccess, jobs, events } = this.#services
     const standings = await archiveAccess.standings(archive)
     const member = findPerson(who, identity.id, () =>
       standings.map(({ id, name }) => people.candidate(id, name)),
@@ -161,9 +162,9 @@ export class Archives {
     }
     store.durably(() => archiveAccess.decide(archive, person, state))
     events.changed('archives')
-    await archiveKeeper.run({ impatient: true })
+    await jobs.run({ now: true })
     // Someone who joined without history has not heard of it.
-    return state === 'granted' ? this.#announce(archive) : publisher.publish()
+    return state === 'granted' ? this.announce(archive) : publisher.publish()
   }
 
   /** Tells clients of a node that can give them keys, the first time that this one listens. */
@@ -174,7 +175,7 @@ export class Archives {
       if (!site.settings.privateRetrieval || devices.includes(network.self) || devices.length >= MOST_DEVICES)
         continue
       ownArchives.set({ ...archive, devices: [network.self] })
-      await this.#announce(ownArchives.get(archive.id) as Archive)
+      await this.announce(ownArchives.get(archive.id) as Archive)
     }
   }
 
@@ -244,11 +245,11 @@ export class Archives {
     )
   }
 
-  async #announce(archive: Archive): Promise<Published> {
+  async announce(archive: Archive): Promise<Published> {
     const { store, archiveCatalogue } = this.#services
-    this.#announced.add(archive.id)
+    this.#announcing.add(archive.id)
     const content = ANNOUNCEMENT.encode(archiveCatalogue.announcementOf(archive))
-    const { replicas } = await spaceAt(this.#services, archive.audience).publish(ARCHIVE_KIND, content)
+    const { replicas } = await spaceAt(this.#services, archive.audience).publish(ARCHIVE_KIND, content).finally(() => this.#announcing.delete(archive.id))
     store.setSetting(untold(archive.id), null)
     return { replicas }
   }

@@ -51,7 +51,7 @@ test('a device that wakes after a week does not bring back someone whom another 
   await laptop.call('archives.revoke', { archive: 'Tools', who: 'Bo' })
   await laptop.stop()
   ahead = 8 * DAY
-  await ada.node.account.archiveKeeper.run()
+  await ada.node.account.jobs.run()
   ahead = 0
   await expect(search('Tools', 'pie')).rejects.toMatchObject({ code: 'no-access' })
   await ada.call('archives.delete', { archive: 'Tools' })
@@ -105,6 +105,6 @@ test('a helper that fails slowly is not waited for at every post, even across re
   await index.stop()
   await index.start()
   ahead += 6 * MINUTE
-  await ada.node.account.archiveKeeper.run()
+  await ada.node.account.jobs.run()
   expect(await search('Diary', 'one OR two')).toEqual(['Two', 'One'])
 })

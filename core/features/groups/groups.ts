@@ -113,11 +113,6 @@ export class Groups {
     }
   }
 
-  /** Sends the entries that were written with no peer in reach. */
-  async sendHeld(): Promise<void> {
-    await Promise.all(this.#services.groupEntries.holding().map((group) => this.pullOne(group)))
-  }
-
   /** An administrator who leaves goes on administering. Anyone else is taken out when the administrator next runs. */
   async leave(group: GroupId): Promise<Published> {
     const { publisher, memberships, groupHeaders, groupDesk, groupAdmin } = this.#services

@@ -1,4 +1,5 @@
 /** A group's trends and reports. Both are CR-PDA with a threshold, and the administrator is their issuer. */
+import type { Job } from '../../jobs/job.ts'
 import { z } from 'zod'
 import { asBuffer, fromHex, toHex, utf8 } from '../../base/bytes.ts'
 import { iso } from '../../base/clock.ts'
@@ -15,7 +16,7 @@ import type { GroupId } from '../../spaces/group/card.ts'
 import type { Helper } from '../helpers/helpers.ts'
 import { POST } from '../posts/post.ts'
 import type { Services } from './module.ts'
-import type { Errand } from './outbox.ts'
+import type { Target } from './outbox.ts'
 import {
   bindingOf,
   nextStart,
@@ -41,28 +42,47 @@ export interface Plan {
   hours: number
 }
 
-type Count = Errand & { round: Round }
+type Count = Target & { round: Round }
 
+const rollSetting = (terms: Terms): string => `roll/${idOfTally(terms)}`
 const dismissal = (terms: Terms, post: string): string => `dismissed/${idOfTally(terms)}/${post}`
 
 export class GroupCounts {
   readonly #services: Services
   readonly #consents: VaultTable<z.infer<typeof consent>>
-  readonly #attend = coalesced(() => this.#attendToAll())
 
   constructor(services: Services) {
     this.#services = services
     this.#consents = services.vault.table('consent to trends', consent, latest)
     this.#consents.changed.on(() => services.events.changed('tallies'))
     services.groupHeaders.changed.on(() => services.events.changed('tallies'))
-    services.groupEntries.preparing.on(({ group, wait }) => {
-      if (services.memberships.administers(group)) wait(this.#patiently(this.#keepRolls(group)))
+  }
+
+  /** Queues the topics of what we have liked. It runs on a timer, so that no server can match a like to a reaction. */
+  offerLikes(): void {
+    for (const group of this.#services.memberships.ids())
+      if (!this.#isOver(group) && this.#consents.get(group)?.shares) this.#offerLikes(group)
+  }
+
+  /** Our groups whose period of trends has ended, so that the next must start. */
+  endedPeriods(): Job[] {
+    const { groups, groupEnclave } = this.#services
+    return this.#administered()
+      .filter((group) => this.#isOver(group) && groupEnclave.has(group, groups.header(group)))
+      .map((key) => ({ key, title: "Starting the next period of a group's trends" }))
+  }
+
+  /** Our groups whose members have changed since a count's proxy was last told them. */
+  staleRolls(): Job[] {
+    const { store } = this.#services
+    return this.#administered().flatMap((key) => {
+      const isStale = ({ terms }: Count): boolean => store.setting(rollSetting(terms)) !== this.#rollState(key)
+      return this.#counts(key).some(isStale) ? { key, version: this.#rollState(key), title: "Updating who counts in a group's trends and reports" } : []
     })
   }
 
-  /** Starts the periods that are due, and sends the likes, votes and reports that wait. */
-  attend(): Promise<void> {
-    return this.#patiently(this.#attend())
+  async updateRolls(group: GroupId): Promise<void> {
+    await Promise.all(this.#counts(group).map(({ terms }) => this.#enrol(group, terms)))
   }
 
   view(group: GroupId): GroupCountsView {
@@ -128,13 +148,13 @@ export class GroupCounts {
       if (count && !shares)
         store.run("DELETE FROM tally_outbox WHERE tally = ? AND state = 'waiting'", idOfTally(count.terms))
     })
-    await this.attend()
+    await this.#catchUp()
   }
 
   /** Those of the last period that ended. */
   async trends(group: GroupId, pull: boolean): Promise<TrendView[]> {
     const { tallies, clock } = this.#services
-    if (pull) await this.attend()
+    if (pull) await this.#catchUp()
     const current = this.#find(group, 'trends')
     const count = current && current.round.ends <= clock.now() ? current : this.#find(group, 'past')
     if (!count) return []
@@ -236,10 +256,10 @@ export class GroupCounts {
   }
 
   async #replace(group: GroupId, kind: Kind, round: Round | undefined): Promise<Published> {
-    const { groups, groupAdmin, tallies } = this.#services
+    const { groups, groupAdmin, tallies, tasks } = this.#services
     const old = this.#find(group, kind)
     // Servers that are gone for good must not keep a group from choosing others.
-    if (old) await this.#patiently(tallies.close(old.terms))
+    if (old) await atMost(PATIENCE_MS, Promise.allSettled([tasks.track(tallies.close(old.terms))]))
     const helpers = withRound(groups.header(group).helpers, kind, round)
     return groupAdmin.setHelpers(
       group,
@@ -250,31 +270,34 @@ export class GroupCounts {
   /** A member keeps their pseudonym when the roll changes, so leaving and joining again earns no second voice. */
   async #enrol(group: GroupId, terms: Terms): Promise<void> {
     const { store, groups, tallies } = this.#services
-    const { epoch, members, sequence } = groups.header(group)
-    const [setting, state] = [`roll/${idOfTally(terms)}`, `${epoch} ${members}`]
+    const { sequence } = groups.header(group)
+    const [setting, state] = [rollSetting(terms), this.#rollState(group)]
     if (store.setting(setting) === state) return
     await tallies.issue(terms, await groups.members(group), sequence)
     store.setSetting(setting, state)
   }
 
-  async #keepRolls(group: GroupId): Promise<void> {
-    const counts = [this.#find(group, 'trends'), this.#find(group, 'reports')]
-    await Promise.all(counts.flatMap((count) => (count ? this.#enrol(group, count.terms) : [])))
+  #rollState(group: GroupId): string {
+    const { epoch, members } = this.#services.groups.header(group)
+    return `${epoch} ${members}`
   }
 
-  async #attendToAll(): Promise<void> {
-    const { memberships, tallyOutbox } = this.#services
-    for (const group of memberships.ids())
-      await this.#attendTo(group).catch((error: unknown) => this.#note(error))
-    await tallyOutbox.flush()
+  #counts(group: GroupId): Count[] {
+    return [this.#find(group, 'trends'), this.#find(group, 'reports')].filter((count) => count !== undefined)
   }
 
-  async #attendTo(group: GroupId): Promise<void> {
-    const { memberships, groups, groupEnclave, clock } = this.#services
-    const isOver = (): boolean => (this.#find(group, 'trends')?.round.ends ?? Infinity) <= clock.now()
-    if (isOver() && memberships.administers(group) && groupEnclave.has(group, groups.header(group)))
-      await this.nextPeriod(group)
-    if (!isOver() && this.#consents.get(group)?.shares) this.#offerLikes(group)
+  #administered(): GroupId[] {
+    const { memberships } = this.#services
+    return memberships.ids().filter((group) => memberships.administers(group))
+  }
+
+  #isOver(group: GroupId): boolean {
+    return (this.#find(group, 'trends')?.round.ends ?? Infinity) <= this.#services.clock.now()
+  }
+
+  #catchUp(): Promise<void> {
+    this.offerLikes()
+    return this.#services.jobs.run()
   }
 
   #offerLikes(group: GroupId): void {
@@ -288,15 +311,5 @@ export class GroupCounts {
     )
     for (const topic of liked.flatMap((content) => topicsIn(POST.decode(content).text)))
       tallyOutbox.put(count, { key: utf8(topic), value: 0 })
-  }
-
-  #patiently(work: Promise<void>): Promise<void> {
-    return atMost(PATIENCE_MS, this.#services.tasks.track(work.catch((error: unknown) => this.#note(error))))
-  }
-
-  /** It is tried again at the next pull. */
-  #note(error: unknown): void {
-    const { tasks } = this.#services
-    if (!tasks.stopped) tasks.log(`keeping a group's counts: ${(error as Error).message}`)
   }
 }

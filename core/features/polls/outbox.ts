@@ -1,4 +1,5 @@
 /** Our own submissions. Each is on disk before it is sent, and is sent again unchanged until the proxy has answered, or has been away for a month. */
+import type { Job } from '../../jobs/job.ts'
 import pLimit from 'p-limit'
 import { z } from 'zod'
 import { Backoff } from '../../base/backoff.ts'
@@ -14,10 +15,10 @@ import { submission } from '../../roles/tally/wire.ts'
 import { compute } from '../../roles/tally/workers.ts'
 import type { Services } from './module.ts'
 
-/** `agreement` is the issuer's key. */
-const errand = z.object({ terms, agreement: bytes32 })
-export type Errand = z.infer<typeof errand>
-const ERRAND = format('waiting submission', 1, errand)
+/** The tally that a submission is for. `agreement` is its issuer's key. */
+const target = z.object({ terms, agreement: bytes32 })
+export type Target = z.infer<typeof target>
+const TARGET = format('waiting submission', 1, target)
 const SUBMISSION = format('submission', 1, submission)
 /** Asking again would change nothing. Anything else may pass. */
 const FINAL: ErrorCode[] = ['already-voted', 'not-eligible', 'tally-closed', 'not-found']
@@ -29,12 +30,9 @@ type Row = Observation & { state: State; errand: Uint8Array; submission: Uint8Ar
 export class Outbox {
   readonly #services: Services
   readonly #inTurn = pLimit(1)
-  readonly #retries = new Map<string, Backoff>()
 
   constructor(services: Services) {
     this.#services = services
-    // The node that has come may be the proxy, or know the way to it.
-    services.network.routing.arrived.on(() => this.#retries.clear())
   }
 
   find(tally: string, key: Uint8Array): Pick<Row, 'value' | 'state'> | undefined {
@@ -46,22 +44,22 @@ export class Outbox {
   }
 
   /** A key is submitted once. Only someone who was not yet on the roll, or never got through, may try again. */
-  put(to: Errand, { key, value }: Observation): void {
-    const { store, network, events } = this.#services
+  put(to: Target, { key, value }: Observation): void {
+    const { store, jobs, events } = this.#services
     const tally = idOfTally(to.terms)
     const before = this.find(tally, key)
     if (before && before.state !== 'not-eligible' && before.state !== 'unreachable') return
-    const sql = "REPLACE INTO tally_outbox VALUES (?, ?, ?, 'waiting', ?, NULL, ?)"
-    store.durably(() => store.run(sql, tally, key, value, ERRAND.encode(to), network.time.steady()))
-    this.#retries.delete(tally)
+    const sql = "REPLACE INTO tally_outbox VALUES (?, ?, ?, 'waiting', ?, NULL)"
+    store.durably(() => store.run(sql, tally, key, value, TARGET.encode(to)))
+    jobs.poke()
     events.changed('tallies')
   }
 
   /** For someone who is waiting to hear: fails with the proxy's refusal, or with `pending`. */
-  async deliver(to: Errand, observation: Observation, what: string): Promise<{ held: boolean }> {
+  async deliver(to: Target, observation: Observation, what: string): Promise<{ held: boolean }> {
     const tally = idOfTally(to.terms)
     this.put(to, observation)
-    const held = await this.#send(tally).catch((cause: unknown) => {
+    const held = await this.send(tally).catch((cause: unknown) => {
       if (!(cause instanceof KithError) || FINAL.includes(cause.code)) throw cause
       const message = `Your ${what} is saved here, and goes out by itself when the proxy takes it. ${cause.message}`
       throw new KithError('pending', message, { cause })
@@ -73,24 +71,18 @@ export class Outbox {
     return { held }
   }
 
-  /** What cannot be sent now is tried ever more seldom. */
-  async flush(): Promise<void> {
-    const { store, network, events, clock } = this.#services
-    const now = network.time.steady()
-    const isDue = (tally: string): boolean =>
-      getOrCreate(this.#retries, tally, () => new Backoff(clock, 10 * SECOND, HOUR)).take()
-    const sql = "SELECT DISTINCT tally FROM tally_outbox WHERE state = 'waiting'"
-    const due = store.column<string>(sql).filter(isDue)
-    await Promise.allSettled(due.map((tally) => this.#send(tally)))
-    if (due.length === 0) return
-    store.run("UPDATE tally_outbox SET since = ? WHERE state = 'waiting' AND since IS NULL", now)
-    const giveUp =
-      "UPDATE tally_outbox SET state = 'unreachable', submission = NULL WHERE state = 'waiting' AND since < ?"
-    if (store.run(giveUp, now - LIMITS.tallyPatienceMs) > 0) events.changed('tallies')
+  waiting(): Job[] {
+    const sql = "SELECT tally AS key, count(*) AS count FROM tally_outbox WHERE state = 'waiting' GROUP BY 1"
+    return this.#services.store.all<Pick<Job, 'key' | 'count'>>(sql).map((job) => ({ ...job, title: 'Your vote, like or report' }))
   }
 
-  #send(tally: string): Promise<boolean> {
-    const { store, roles, events } = this.#services
+  giveUp(tally: string): void {
+    const sql = "UPDATE tally_outbox SET state = 'unreachable', submission = NULL WHERE tally = ? AND state = 'waiting'"
+    this.#services.store.run(sql, tally)
+  }
+
+  send(tally: string): Promise<boolean> {
+    const { store, roles, jobs, events } = this.#services
     return this.#inTurn(async () => {
       const waiting = store.all<Row>(
         "SELECT * FROM tally_outbox WHERE tally = ? AND state = 'waiting'",
@@ -101,6 +93,7 @@ export class Outbox {
         const settle = (state: State): void => {
           store.durably(() => rows.forEach(({ key }) => this.#mark(tally, key, state)))
           events.changed('tallies')
+          jobs.poke()
         }
         try {
           // Under this device's own peer key, the pseudonym would hide nothing.
@@ -117,7 +110,7 @@ export class Outbox {
 
   async #submit(line: Line, rows: Row[]): Promise<boolean> {
     const { identity, store } = this.#services
-    const { terms, agreement } = ERRAND.decode((rows[0] as Row).errand)
+    const { terms, agreement } = TARGET.decode((rows[0] as Row).errand)
     const client = new TallyClient(line, terms)
     const unmade = rows.filter((row) => !row.submission)
     if (unmade.length > 0) {

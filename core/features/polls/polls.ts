@@ -104,11 +104,9 @@ function refusePublic(rule: Rule): void {
 
 export class Polls {
   readonly #services: Services
-  readonly #rolls: Rolls
 
   constructor(services: Services) {
     this.#services = services
-    this.#rolls = new Rolls(services, (id) => this.#read(id).terms)
   }
 
   /** The servers are ready before the post exists, so nobody sees a poll that they cannot vote in. */
@@ -128,7 +126,7 @@ export class Polls {
       ends: draft.hours && clock.now() + draft.hours * HOUR,
     }
     await tallies.issue(termsOf(binding, poll), voters, 0)
-    this.#rolls.keep(id, voters)
+    this.#services.pollRolls.keep(id, voters)
     const { replicas } = await space.publish(
       POST_KIND,
       POST.encode({ time: clock.now(), text, attachments: [], mentions: [], poll }),
@@ -141,6 +139,10 @@ export class Polls {
     const found = pull ? await this.#find(id) : this.#read(id)
     if (pull) await this.#services.tallies.pull(found.terms)
     return this.#view(found)
+  }
+
+  termsOf(id: string): Terms {
+    return this.#read(id).terms
   }
 
   /** `held` says that the vote is accepted, and waits at the proxy for a server that is away. */

@@ -125,12 +125,12 @@ test('a vote for a proxy that stays away is tried ever more seldom, given up, an
   await di.call('feed.list', { pull: true })
   await proxy.stop()
   await fails(vote(di, poll, 'Pie'), 'pending')
-  const { roles, tallyOutbox } = di.node.account
+  const { roles, jobs } = di.node.account
   const tries = vi.spyOn(roles, 'anonymously')
-  for (let minute = 0; minute < 60; minute++, ahead += HOUR / 60) await tallyOutbox.flush()
+  for (let minute = 0; minute < 60; minute++, ahead += HOUR / 60) await jobs.run()
   expect(tries.mock.calls.length).toBeLessThan(10)
   tries.mockRestore()
-  for (let day = 0; day < 31; day++, ahead += DAY) await tallyOutbox.flush()
+  for (let day = 0; day < 31; day++, ahead += DAY) await jobs.run()
   expect((await di.call('polls.get', { poll })).vote).toMatchObject({
     waiting: false,
     refusal: 'unreachable',

@@ -1,3 +1,4 @@
+import type { Job } from '../../jobs/job.ts'
 import pLimit from 'p-limit'
 import { nextTurn } from '../../base/clock.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
@@ -30,7 +31,6 @@ export class Moderator {
 
   constructor(services: Services) {
     this.#services = services
-    services.publisher.errands.push({ isDue: () => this.#due().length > 0, run: () => this.attend() })
   }
 
   hide(id: string, comment: string, hide: boolean): Promise<Published> {
@@ -51,17 +51,14 @@ export class Moderator {
     })
   }
 
-  /** Hides what blocked people have said under our posts, and ends floods that came after a close. */
-  async attend(): Promise<void> {
-    // Moderating publishes, and publishing comes back here.
-    if (this.#inTurn.activeCount + this.#inTurn.pendingCount > 0) return
-    for (const { id } of this.#due()) {
-      await this.#decide(id, () => ({})).catch((error: unknown) => {
-        // The post has been deleted, or part of its thread is out of reach. In that case it stays due.
-        if (!(error instanceof KithError) || error.code === 'profile-damaged') throw error
-      })
-    }
-    this.#services.threadCarrier.sweep()
+  /** Our threads with something of a blocked person's to hide, or with a flood that came after a close. */
+  waiting(): Job[] {
+    return this.#due().map(({ id }) => ({ key: id, title: 'Hiding comments under your post' }))
+  }
+
+  /** Applies what has already been decided about a thread to all that is in it now. */
+  enforce(id: string): Promise<Published> {
+    return this.#decide(id, () => ({}))
   }
 
   #decide(id: string, change: (post: PostRow, before: Terms) => Partial<Terms>): Promise<Published> {

@@ -109,8 +109,9 @@ export class Threads {
 
   /** A pull may bring notes to hide, or leave comments of ours to be sent after a thread that has moved. */
   async #afterPull(): Promise<void> {
-    const { threadCarrier, moderator, publisher } = this.#services
-    await moderator.attend()
+    const { threadCarrier, jobs, publisher } = this.#services
+    await jobs.run({ kind: 'moderation' })
+    threadCarrier.sweep()
     if (threadCarrier.takeResent()) await publisher.publish()
   }
 }

@@ -1,3 +1,4 @@
+import type { Job } from '../../jobs/job.ts'
 import { fromHex } from '../../base/bytes.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { seal } from '../../base/crypto.ts'
@@ -74,8 +75,12 @@ export class Entries {
   }
 
   /** The groups with entries that were written while no peer could be asked for the header. */
-  holding(): GroupId[] {
-    return this.#services.store.column('SELECT DISTINCT group_id FROM group_outbox WHERE mark IS NULL')
+  held(): Job[] {
+    const { store, memberships, groupEpochs } = this.#services
+    return store
+      .all<{ key: GroupId; count: number }>('SELECT group_id AS key, count(*) AS count FROM group_outbox WHERE mark IS NULL GROUP BY 1')
+      .filter(({ key }) => memberships.follows(key) && groupEpochs.joined(key) !== undefined)
+      .map((job) => ({ ...job, title: 'What you wrote in a group' }))
   }
 
   pull(group: GroupId): Promise<void> {

@@ -1,3 +1,5 @@
+import { MINUTE } from '../../base/limits.ts'
+import type { Job } from '../../jobs/job.ts'
 import type { Built } from '../../base/module.ts'
 import type { Module, Services as SpacesServices } from '../module.ts'
 import { Author } from './author.ts'
@@ -23,5 +25,10 @@ export interface Services extends SpacesServices, Built<typeof parts> {
 
 export const wall = {
   parts,
+jobs: {
+publishing: {
+waiting: ({ publisher }): Job[] => publisher.hasWork ? [{ key: '', title: 'Your latest changes', count: publisher.waitingCount() }] : [],
+run: ({ publisher }): Promise<number> => publisher.send(), needsPeer: true, inBackground: true, longestRestMs: MINUTE },
+},
   start: (s): void => s.spaces.add('wall', (author, item) => openWall(s, author, item)),
 } satisfies Module<Services>

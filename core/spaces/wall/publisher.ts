@@ -8,25 +8,18 @@ import type { Services } from './module.ts'
 /** Two devices that keep overtaking each other stop here, and try again at their next refresh. */
 const ATTEMPTS = 4
 
-/** Work for helpers that must follow a change, such as revoking someone. `run` keeps its failures to itself. */
-export interface Errand {
-  isDue(): boolean
-  run(): Promise<void>
-}
-
 /**
  * Brings the DHT up to date with this device. It works from what is on disk and not from a list of steps, so
  * after a crash or a spell offline, running it again is all that is needed.
  */
 export class Publisher {
-  /** Every publication waits for these. They come last, when our other devices' changes have been taken in. */
-  readonly errands: Errand[] = []
   readonly #services: Services
   readonly #callers: Callers
   /** How many peers stored the last thing that we sent. */
   #replicas: number | undefined
   #readdress = false
-  readonly #run = coalesced(() => this.#publish())
+  /** As `publish`, but it rejects with whatever went wrong, and resolves to the count alone. */
+  readonly send = coalesced(() => this.#publish())
 
   constructor(services: Services) {
     this.#services = services
@@ -44,8 +37,7 @@ export class Publisher {
     return (
       this.#slotsAreDue() ||
       this.waitingCount() > 0 ||
-      this.#services.releases.isDue ||
-      this.errands.some((errand) => errand.isDue())
+      this.#services.releases.isDue
     )
   }
 
@@ -65,14 +57,14 @@ export class Publisher {
    * was told that it had failed would make it twice.
    */
   async publish(): Promise<Published> {
-    const { events, tasks } = this.#services
+    const { jobs, events, tasks } = this.#services
     events.changed('status')
     const failed = (error: unknown): number => {
       if (!tasks.stopped) tasks.log(`publishing: ${toKithError(error).message}`)
       return 0
     }
-    const replicas = await this.#run().catch(failed)
-    await Promise.all(this.errands.map((errand) => errand.run().catch(failed)))
+    const replicas = await this.send().catch(failed)
+    jobs.poke()
     return { replicas }
   }
 

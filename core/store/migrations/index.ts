@@ -1,4 +1,5 @@
 /** Append only: a released migration never changes, because people's databases have already run it. */
+import profile020 from './profile-020-jobs.ts'
 import network001 from './network-001-holding.ts'
 import network002 from './network-002-roles.ts'
 import network003 from './network-003-search.ts'
@@ -46,4 +47,5 @@ export const PROFILE_MIGRATIONS = [
   profile017,
   profile018,
   profile019,
+  profile020,
 ]

@@ -1,0 +1,191 @@
+import { getOrCreate } from '../base/collections.ts'
+import { KithError, toKithError } from '../base/errors.ts'
+import { Emitter } from '../base/events.ts'
+import { HOUR, MINUTE, SECOND } from '../base/limits.ts'
+import { atMost, coalesced } from '../base/tasks.ts'
+import type { FailingView, Job, JobKind } from './job.ts'
+import type { Services } from './module.ts'
+
+const PATIENCE_MS = 8 * SECOND
+const REST = { firstMs: 10 * SECOND, growth: 3, longestMs: HOUR }
+/** Every command would wait for a node that hangs, so a failure that took this long earns a long rest. */
+const SLOW = { afterMs: 3 * SECOND, restMs: 5 * MINUTE }
+const TRIES_BEFORE_TELLING = 3
+
+/** How a job's tries have gone. Only a job whose last try failed has a row. */
+interface Row {
+  version: string
+  /** The steady time of the first failure. */
+  since: number
+  tries: number
+  tried: number
+  rest: number
+  slow: number
+  error: string
+}
+
+type Listed = Job & { kind: string }
+
+interface Running {
+  version: string
+  started: number
+  attempt: () => Promise<void>
+  callers: number
+}
+
+/** The one queue of work that must reach other nodes: it says what is due, rests what fails, and gives up in the end. */
+export class Jobs {
+  /** Something has happened that may have made work. */
+  readonly poked = new Emitter<void>()
+  readonly #services: Services
+  readonly #kinds = new Map<string, JobKind<Services>>()
+  readonly #running = new Map<string, Running>()
+  /** Listing jobs can mean reading all of an archive, so `status` uses the last lists until the next poke. */
+  readonly #listed = new Map<string, Listed[]>()
+  #pokes = 0
+
+  constructor(services: Services) {
+    this.#services = services
+    const resume = (): void => services.tasks.run('resuming jobs', () => this.endShortRests())
+    services.network.routing.arrived.on(resume)
+    resume()
+  }
+
+  /** For when the cause of a failure may be over. A quick failure costs little to repeat. */
+  endShortRests(): void {
+    this.#services.store.run('UPDATE jobs SET rest = 0 WHERE NOT slow AND rest')
+  }
+
+  add(name: string, kind: JobKind<Services>): void {
+    this.#kinds.set(name, kind)
+  }
+
+  /** Says that there may be new work. */
+  poke(): void {
+    this.#pokes++
+    this.#listed.clear()
+    this.poked.emit()
+  }
+
+  /** Runs `call`, and then the jobs that it may have made, so that a command does not end before them. */
+  async after<T>(call: () => T | Promise<T>): Promise<T> {
+    const before = this.#pokes
+    const result = await call()
+    if (this.#pokes !== before) await this.run()
+    return result
+  }
+
+  /**
+   * Tries what is due, of one `kind` or of all, and waits for each as long as its kind allows. `now` ends every rest,
+   * for a person who has asked. It never rejects.
+   */
+  async run({ kind, now = false, background = false }: { kind?: string; now?: boolean; background?: boolean } = {}): Promise<void> {
+    const { store, tasks } = this.#services
+    const isWanted = ([name, { inBackground }]: [string, JobKind<Services>]): boolean =>
+      kind === undefined ? background || !inBackground : name === kind
+    const runKind = async (name: string): Promise<unknown> => {
+      if (now) store.run('UPDATE jobs SET rest = 0 WHERE kind = ?', name)
+      const jobs = this.#list(name)
+      const keys = JSON.stringify(jobs.map(({ key }) => key))
+      store.run('DELETE FROM jobs WHERE kind = ? AND key NOT IN (SELECT value FROM json_each(?))', name, keys)
+      return Promise.all(jobs.filter((job) => this.#isDue(job)).map((job) => this.#start(job)))
+    }
+    if (tasks.stopped) return
+    const names = [...this.#kinds].filter(isWanted).map(([name]) => name)
+    await Promise.all(names.map((name) => runKind(name).catch((error: unknown) => this.#log(name, error))))
+  }
+
+  get waitingCount(): number {
+    return this.#all().reduce((sum, { count = 1 }) => sum + count, 0)
+  }
+
+  failing(): FailingView[] {
+    return this.#all().flatMap((job) => {
+      const row = this.#row(job)
+      return row && row.tries >= TRIES_BEFORE_TELLING ? { title: job.title, error: row.error, tries: row.tries } : []
+    })
+  }
+
+  /** Why a job's last try failed, if it did. */
+  errorOf(kind: string, key: string): string | undefined {
+    return this.#row({ kind, key })?.error
+  }
+
+  #all(): Listed[] {
+    return [...this.#kinds].flatMap(
+      ([name, { inBackground }]) => (!inBackground && this.#listed.get(name)) || this.#list(name),
+    )
+  }
+
+  #list(kind: string): Listed[] {
+    const jobs = this.#kindOf(kind).waiting(this.#services).map((job) => ({ ...job, kind }))
+    this.#listed.set(kind, jobs)
+    return jobs
+  }
+
+  #isDue({ version = '', ...job }: Listed): boolean {
+    const { network, clock } = this.#services
+    if (this.#kindOf(job.kind).needsPeer && network.routing.connectedCount === 0) return false
+    const row = this.#row(job)
+    // A clock that was set back must not stretch a rest.
+    return !row || row.version !== version || Math.abs(clock.now() - row.tried) >= row.rest
+  }
+
+  /** Callers share one deadline, so a node that hangs holds up only the first of them. */
+  #start({ kind, key, version = '' }: Listed): Promise<void> {
+    const { tasks, clock } = this.#services
+    const [name, now] = [`${kind}/${key}`, clock.now()]
+    const running = getOrCreate(this.#running, name, () => ({
+      ...{ version, started: now, callers: 0 },
+      attempt: coalesced(() => this.#attempt(kind, key)),
+    }))
+    if (running.version !== version) Object.assign(running, { version, started: now })
+    running.callers++
+    const attempt = running.attempt().finally(() => --running.callers === 0 && this.#running.delete(name))
+    const { patienceMs = PATIENCE_MS } = this.#kindOf(kind)
+    return atMost(Math.max(0, patienceMs - Math.abs(now - running.started)), tasks.track(attempt))
+  }
+
+  async #attempt(kind: string, key: string): Promise<void> {
+    const { store, events, tasks, clock } = this.#services
+    // An earlier try may have ended since this one was asked for.
+    const job = tasks.stopped ? undefined : this.#list(kind).find((each) => each.key === key)
+    if (!job || !this.#isDue(job)) return
+    const started = clock.now()
+    try {
+      await this.#kindOf(kind).run(this.#services, key)
+      store.run('DELETE FROM jobs WHERE kind = ? AND key = ?', kind, key)
+    } catch (error) {
+      if (!(error instanceof KithError)) this.#log(kind, error)
+      if (!tasks.stopped) this.#noteFailure(job, error, clock.now() - started >= SLOW.afterMs)
+    }
+    this.#listed.clear()
+    events.changed('status', 'archives', 'tallies')
+  }
+
+  #noteFailure(job: Listed, error: unknown, isSlow: boolean): void {
+    const { store, network, clock } = this.#services
+    const { expiry, longestRestMs = REST.longestMs } = this.#kindOf(job.kind)
+    const { since = network.time.steady(), tries = 0 } = this.#row(job) ?? {}
+    if (expiry && network.time.steady() - since > expiry.ms) return expiry.giveUp(this.#services, job.key)
+    const rest = Math.max(REST.firstMs * REST.growth ** tries, isSlow ? SLOW.restMs : 0)
+    store.run(
+      'REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
+      ...[job.kind, job.key, job.version ?? '', since, tries + 1, clock.now()],
+      ...[Math.min(rest, longestRestMs), Number(isSlow), toKithError(error).message],
+    )
+  }
+
+  #row({ kind, key }: Pick<Listed, 'kind' | 'key'>): Row | undefined {
+    return this.#services.store.get('SELECT * FROM jobs WHERE kind = ? AND key = ?', kind, key)
+  }
+
+  #kindOf(name: string): JobKind<Services> {
+    return this.#kinds.get(name) as JobKind<Services>
+  }
+
+  #log(kind: string, error: unknown): void {
+    const { tasks } = this.#services
+    if (!tasks.stopped) tasks.log(`${kind}: ${toKithError(error).message}`)
+  }
+}
