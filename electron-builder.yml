@@ -18,7 +18,7 @@ files:
   # Most packages are already in the bundle, and leave only their licences. These are the ones that it cannot hold.
   - '!node_modules/**'
   - node_modules/**/{LICEN[CS]E,licen[cs]e,NOTICE,THIRD-PARTY}*
-  - node_modules/{@napi-rs/*,@node-datachannel/*,detect-libc,mcl-wasm,node-datachannel,piscina,wasm-vips}/**
+  - node_modules/{@napi-rs/*,@node-datachannel/*,detect-libc,mcl-wasm,node-datachannel,wasm-vips}/**
   - node_modules/better-sqlite3-multiple-ciphers/{package.json,lib/**,prebuilds/${platform}-${arch}.node}
 asarUnpack: '**/*.node'
 asar:

@@ -1,4 +1,4 @@
-import { PairingPool } from '../wasm/pool.ts'
+import { Pool } from '../wasm/pool.ts'
 import type { Account } from './account.ts'
 import { accountApi, nodeApi, type Input, type Kith, type Method, type Output } from './api.ts'
 import { toHex } from './base/bytes.ts'
@@ -8,9 +8,9 @@ import { Events, type KithEvent } from './base/events.ts'
 import { invoke } from './base/route.ts'
 import { Tasks } from './base/tasks.ts'
 import type { InspectView } from './features/posts/views.ts'
-import { looksLikeInvite, readInvite } from './mail/invite.ts'
 import { HOSTED } from './hosting.ts'
 import { idOf, keyOf } from './identity/id.ts'
+import { looksLikeInvite, readInvite } from './mail/invite.ts'
 import { peerOf } from './network/address.ts'
 import { examine } from './network/doctor.ts'
 import { wantsPublic } from './network/invitation.ts'
@@ -24,11 +24,11 @@ import { RoleHost } from './roles/host.ts'
 import { ROLE_PROTOCOL } from './roles/procedure.ts'
 import { Roles } from './roles/roles.ts'
 import type { Foundation } from './services.ts'
+import { inspectWall } from './spaces/wall/inspect.ts'
 import { Home } from './store/home.ts'
 import type { Store } from './store/store.ts'
 import { Tenant } from './tenant.ts'
 import type { StatusView } from './views.ts'
-import { inspectWall } from './spaces/wall/inspect.ts'
 
 /** A Kith node: a place in the network, and on it at most one account. */
 export class KithNode implements Kith {
@@ -40,7 +40,8 @@ export class KithNode implements Kith {
   readonly #home: Home
   readonly #tasks: Tasks
   readonly #events = new Events()
-  readonly #pool: PairingPool | undefined
+  /** Unset when the pool was passed in, and so is not ours to close. */
+  readonly #ownPool: Pool | undefined
   #stopped: Promise<void> | undefined
 
   /** Resolves before any request has been answered, so the stored feed can be shown at once. */
@@ -87,9 +88,9 @@ export class KithNode implements Kith {
     this.roles = roles
     this.#home = home
     this.#tasks = tasks
+    const pool = options.pool ?? (this.#ownPool = new Pool())
     if (options.mode !== 'command')
-      for (const play of HOSTED) play({ roles, store: home.network, tasks, clock, time: network.time })
-    const predicate = options.predicate ?? (this.#pool = new PairingPool())
+      for (const play of HOSTED) play({ roles, store: home.network, pool, tasks, clock, time: network.time })
     const dialled = tasks.track(options.offline ? Promise.resolve() : network.join(options.peers ?? []))
     if (options.mode === 'serve') network.maintain()
     for (const source of [
@@ -107,7 +108,7 @@ export class KithNode implements Kith {
           network,
           holders: network,
           roles,
-          predicate,
+          pool,
           events: this.#events,
           tasks,
           clock: { ...clock, now: () => network.time.now() },
@@ -116,7 +117,6 @@ export class KithNode implements Kith {
         options,
         dialled,
         connect: (peer) => this.connect(peer),
-        startThreads: () => this.#pool?.warm(),
       },
       store,
     )
@@ -206,7 +206,7 @@ export class KithNode implements Kith {
 
   async #stop(): Promise<void> {
     const finished = this.#tasks.stop()
-    await Promise.all([this.network.stop(), this.#pool?.close()])
+    await Promise.all([this.network.stop(), this.#ownPool?.close()])
     await finished
     this.tenant.account?.store.close()
     this.network.time.save()

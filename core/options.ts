@@ -1,4 +1,4 @@
-import type { Predicate } from '../wasm/predicate.ts'
+import type { Pool } from '../wasm/pool.ts'
 import type { Clock } from './base/clock.ts'
 import type { Log } from './base/tasks.ts'
 import type { PeerOptions } from './network/peer.ts'
@@ -23,8 +23,8 @@ export interface NodeOptions extends PeerOptions {
   /** Tried at once. A profile that needs one and does not get the right one stays locked. */
   passphrase?: string
   keychain?: Keychain
-  /** Several nodes in one process can share a pool. Without one, the node makes its own. */
-  predicate?: Predicate
+  /** Several nodes in one process can share a pool. Without one, the node makes its own, and closes it. */
+  pool?: Pool
   clock?: Clock
   log?: Log
 }

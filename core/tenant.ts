@@ -3,10 +3,10 @@ import type { Suite } from '../wasm/predicate.ts'
 import { foundAccount, openAccount, type Account } from './account.ts'
 import { KithError, toKithError } from './base/errors.ts'
 import { checkName } from './base/text.ts'
+import { restoreSecrets } from './features/meeting/secrets.ts'
 import { identityFrom, newPhrase } from './identity/identity.ts'
 import { readKit } from './identity/kit.ts'
 import { findVault } from './identity/vault-sync.ts'
-import { restoreSecrets } from './features/meeting/secrets.ts'
 import type { NodeOptions } from './options.ts'
 import type { Foundation } from './services.ts'
 import { noIdentity, type Home } from './store/home.ts'
@@ -25,7 +25,6 @@ interface Parts {
   /** Resolves once the node has tried the peers that it started with. */
   dialled: Promise<void>
   connect: (peer: string) => Promise<void>
-  startThreads: () => unknown
 }
 
 /** A node's one account, from none or locked to running: making, restoring and unlocking it. */
@@ -159,15 +158,15 @@ export class Tenant {
   }
 
   #run(account: Account): void {
-    const { foundation, options, dialled, startThreads } = this.#parts
-    const { events, tasks } = foundation
+    const { foundation, options, dialled } = this.#parts
+    const { events, tasks, pool } = foundation
     const serving = options.mode === 'serve'
     this.#account = account
     events.changed('status')
     if (options.offline) return
     if (serving) account.upkeep.watch()
     // The threads start while we dial, and not when the first post is already waiting.
-    if (serving && account.people.followed().length > 0) tasks.run('starting threads', startThreads)
+    if (serving && account.people.followed().length > 0) tasks.run('starting threads', () => pool.warm())
     this.#caughtUp = tasks.track(dialled.then(() => account.upkeep.catchUp()).catch(unlessDiskFull))
     if (serving) tasks.run('starting', () => dialled.then(() => account.upkeep.start()))
   }

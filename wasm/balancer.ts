@@ -1,29 +1,19 @@
 import { LRUCache } from 'lru-cache'
-import { type PiscinaTask, queueOptionsSymbol } from 'piscina'
 
 const REMEMBERED_KEYS = 512
 
-/** Jobs that share a `key` prefer one thread, which has already parsed and checked that key. */
-export interface Affinity {
-  key?: string
-}
-
-interface Thread {
-  id: number
-  currentUsage: number
-}
-
-/** Picks the least busy thread, or the key's last one if that is at most one job behind and none is idle. */
-export function keyBalancer(): <T extends Thread>(task: PiscinaTask, threads: T[]) => T | null {
+/**
+ * Picks the least busy of some threads. Jobs that share a `key` prefer the thread that has already parsed and
+ * checked it, as long as that thread is at most one job behind and none is idle.
+ */
+export function keyBalancer<T extends { load: number }>(): (threads: T[], key?: string) => T {
   const homes = new LRUCache<string, number>({ max: REMEMBERED_KEYS })
-  return (task, threads) => {
-    const [least] = threads.toSorted((a, b) => a.currentUsage - b.currentUsage)
-    const key = (task[queueOptionsSymbol] as Affinity | null)?.key
-    if (!least || key === undefined) return least ?? null
-    const home = threads.find(({ id }) => id === homes.get(key))
-    const chosen =
-      home && least.currentUsage > 0 && home.currentUsage <= least.currentUsage + 1 ? home : least
-    homes.set(key, chosen.id)
+  return (threads, key) => {
+    const least = threads.reduce((best, each) => (each.load < best.load ? each : best))
+    if (key === undefined) return least
+    const home = threads[homes.get(key) ?? -1]
+    const chosen = home && least.load > 0 && home.load <= least.load + 1 ? home : least
+    homes.set(key, threads.indexOf(chosen))
     return chosen
   }
 }

@@ -5,7 +5,7 @@ import { beforeAll, expect, test } from 'vitest'
 import { inGT, initCurve, reduceScalar } from './curve.ts'
 import { expand } from './ibbe-polynomial.ts'
 import { ibbeDecrypt } from './ibbe.ts'
-import { PairingPool } from './pool.ts'
+import { Pool } from './pool.ts'
 
 const { Fr, Fp } = bls.fields
 const member = (number) => Buffer.alloc(32, number)
@@ -88,9 +88,9 @@ test('the expanded polynomial has the value of its factors', async () => {
 
 test('a worker thread finds the same key', async () => {
   const { powers, members, ciphertext, member, userKey, expected } = partition(3)
-  const pool = new PairingPool({ threads: 1 })
+  const pool = new Pool({ threads: 1 })
   const found = await pool
-    .run('ibbeDecrypt', powers, members, ciphertext, member, userKey)
+    .ibbeDecrypt(powers, members, ciphertext, member, userKey)
     .finally(() => pool.close())
   expect(found).toEqual(expected)
 })

@@ -1,20 +1,23 @@
-/** Both schemes as a key encapsulation on bytes. All of it blocks, and needs `initCurve` first. */
+/**
+ * Both schemes as a key encapsulation on bytes. All of it blocks, and needs `initCurve` first.
+ * `seed` is the owner's 32-byte master seed, from which every exponent of the scheme is derived.
+ */
 import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex } from '@noble/hashes/utils.js'
 import { LRUCache } from 'lru-cache'
 import { cgw } from './cgw.ts'
-import { type G2, G2_BYTES, hashGT, inG1, inG2, inGT, multiPairing, readG2, writePoints } from './curve.ts'
+import { G2_BYTES, hashGT, inG1, inG2, inGT, multiPairing, readG2, writePoints, type G2 } from './curve.ts'
 import { park } from './park.ts'
 import { attributeVector, policyVector } from './policy.ts'
 import {
   ATTRIBUTE_BYTES,
   ciphertextBytes,
-  type Encapsulation,
   keyBytes,
   MAX_LENGTH,
   MIN_LENGTH,
-  type SchemeName,
   SCHEMES,
+  type Encapsulation,
+  type SchemeName,
   type Suite,
 } from './predicate.ts'
 import { attributeScalar, exponentStream } from './scalars.ts'
@@ -29,6 +32,7 @@ const schemes: Record<SchemeName, Scheme> = { cgw, park }
 const masters = new LRUCache<string, Master>({ max: CACHED_MASTERS })
 const keys = new LRUCache<string, G2[]>({ maxSize: CACHED_KEY_POINTS, sizeCalculation: (key) => key.length })
 
+/** Pads `attributes` (none is allowed) with random roots, blinds the polynomial and encapsulates under it. */
 export function encapsulate(suite: Suite, seed: Uint8Array, attributes: Uint8Array[]): Encapsulation {
   check(suite, attributes)
   const x = policyVector(suite.length, attributes.map(attributeScalar))
@@ -36,12 +40,14 @@ export function encapsulate(suite: Suite, seed: Uint8Array, attributes: Uint8Arr
   return { ciphertext: writePoints(ciphertext.map(inG1)), secret: hashGT(inGT(z)) }
 }
 
+/** A fresh personal key for one attribute. */
 export function issue(suite: Suite, seed: Uint8Array, attribute: Uint8Array): Uint8Array {
   check(suite, [attribute])
   const y = attributeVector(suite.length, attributeScalar(attribute))
   return writePoints(masterOf(suite, seed).issue(y).map(inG2))
 }
 
+/** A wrong key gives a wrong secret. A malformed key or ciphertext gives `undefined`. */
 export function decapsulate(
   suite: Suite,
   attribute: Uint8Array,

@@ -4,20 +4,19 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
-import { queueOptionsSymbol } from 'piscina'
 import { expect, onTestFinished, test } from 'vitest'
 import { keyBalancer } from './balancer.ts'
-import { localPredicate } from './local.ts'
-import { PairingPool } from './pool.ts'
+import { localEngine } from './engine.ts'
+import { Pool } from './pool.ts'
 import { DEFAULT_SUITE as suite } from './predicate.ts'
 
 const master = new Uint8Array(32).fill(1)
 const attribute = new Uint8Array(32).fill(2)
-const key = await localPredicate.issue(suite, master, attribute)
-const sent = await localPredicate.encapsulate(suite, master, [attribute])
+const key = await localEngine.issue(suite, master, attribute)
+const sent = await localEngine.encapsulate(suite, master, [attribute])
 
 function openPool(threads: number) {
-  const pool = new PairingPool({ threads })
+  const pool = new Pool({ threads })
   onTestFinished(() => pool.close())
   return pool
 }
@@ -69,13 +68,13 @@ test('closing leaves no job hanging, and refuses later ones', async () => {
   const outcomes = Promise.allSettled(jobs)
   await jobs[0]
   await pool.close()
-  expect((await outcomes).at(-1)).toMatchObject({ reason: { message: 'The pairing pool is closed.' } })
-  await expect(pool.issue(suite, master, attribute)).rejects.toThrow('The pairing pool is closed.')
+  expect((await outcomes).at(-1)).toMatchObject({ reason: { message: 'The pool is closed.' } })
+  await expect(pool.issue(suite, master, attribute)).rejects.toThrow('The pool is closed.')
 })
 
 test('a process stays for pending work, then ends without closing the pool', async () => {
-  const script = `import(${JSON.stringify(new URL('pool.ts', import.meta.url))}).then(async ({ PairingPool }) => {
-    const pool = new PairingPool({ threads: 2 })
+  const script = `import(${JSON.stringify(new URL('pool.ts', import.meta.url))}).then(async ({ Pool }) => {
+    const pool = new Pool({ threads: 2 })
     const issue = () => pool.issue({ scheme: 'cgw', length: 2 }, new Uint8Array(32), new Uint8Array(32))
     await issue()
     await new Promise((resolve) => setTimeout(resolve, 10))
@@ -91,27 +90,87 @@ test('threads that cannot start fail every job, and leave none waiting', async (
   onTestFinished(() => rm(folder, { recursive: true }))
   await symlink(join(import.meta.dirname, '../node_modules'), join(folder, 'node_modules'), 'junction')
   await writeFile(join(folder, 'package.json'), '{"type": "module"}')
-  for (const file of ['pool.ts', 'balancer.ts'])
+  for (const file of ['pool.ts', 'balancer.ts', 'thread.ts'])
     await copyFile(join(import.meta.dirname, file), join(folder, file))
   const broken = await import(pathToFileURL(join(folder, 'pool.ts')).href)
-  const pool = new broken.PairingPool({ threads: 1 })
+  const pool = new broken.Pool({ threads: 1 })
   onTestFinished(() => pool.close())
-  await expect(pool.issue(suite, master, attribute)).rejects.toThrow('pairing-worker')
+  await expect(pool.issue(suite, master, attribute)).rejects.toThrow('pool-worker')
   for (let again = 0; again < 2; again++) {
-    await expect(pool.issue(suite, master, attribute)).rejects.toThrow(/pairing-worker|Terminating worker/)
+    await expect(pool.issue(suite, master, attribute)).rejects.toThrow('pool-worker')
   }
 })
 
 test('a key goes back to the thread that knows it, unless that would leave another short of work', () => {
   const balance = keyBalancer()
-  const pick = (key: string, ...loads: number[]) =>
+  const pick = (key, ...loads) =>
     balance(
-      { [queueOptionsSymbol]: { key } },
-      loads.map((currentUsage, id) => ({ id, currentUsage })),
+      loads.map((load, id) => ({ id, load })),
+      key,
     ).id
   expect(pick('a', 4, 3)).toBe(1)
   expect(pick('a', 3, 4)).toBe(1)
   expect(pick('b', 3, 4)).toBe(0)
   expect(pick('a', 3, 5)).toBe(0)
   expect(pick('b', 1, 0)).toBe(1)
+})
+
+const STEPS = `import { threadId } from 'node:worker_threads'
+export default {
+  where: () => threadId,
+  hold: (gate) => Atomics.wait(gate, 0, 0),
+  crash: () => process.exit(7),
+  refuse() { throw Object.assign(new Error('No.'), { code: 'refused' }) },
+}`
+const step = (name, ...args) => ({ file: `data:text/javascript,${encodeURIComponent(STEPS)}`, name, args })
+
+function gate() {
+  const cell = new Int32Array(new SharedArrayBuffer(4))
+  return { cell, open: () => (Atomics.store(cell, 0, 1), Atomics.notify(cell, 0)) }
+}
+
+test('posting and a step with its own thread wait for no other step, and the pool says when all are done', async () => {
+  const [pool, { cell, open }] = [openPool(1), gate()]
+  expect(pool.busy).toBe(false)
+  const held = [pool.run(step('hold', cell)), pool.run(step('hold', cell))]
+  const idle = pool.idle().then(() => pool.busy)
+  await pool.encapsulate(suite, master, [attribute])
+  await pool.run(step('where'), {})
+  expect(pool.busy).toBe(true)
+  open()
+  expect(await idle).toBe(false)
+  await Promise.all(held)
+})
+
+test('a backlog of one step lets another through', async () => {
+  const [pool, done] = [openPool(1), []]
+  const names = [...Array(10).fill('where'), 'refuse']
+  await Promise.allSettled(names.map((name) => pool.run(step(name)).finally(() => done.push(name))))
+  expect(done.indexOf('refuse')).toBe(1)
+})
+
+test('a step that fails, crashes or hangs takes no other job with it', async () => {
+  const pool = openPool(1)
+  const outcomes = await Promise.allSettled([
+    pool.run(step('refuse')),
+    pool.run(step('crash')),
+    pool.run(step('hold', gate().cell), { timeoutMs: 200 }),
+    pool.run(step('where')),
+    pool.decapsulate(suite, attribute, key, sent.ciphertext),
+  ])
+  expect(outcomes).toMatchObject([
+    { reason: { message: 'No.', code: 'refused' } },
+    { reason: { message: 'A worker thread exited with code 7' } },
+    { reason: { message: 'The work took too long' } },
+    { status: 'fulfilled' },
+    { value: sent.secret },
+  ])
+})
+
+test('a free thread is used again, and one that has been idle ends', async () => {
+  const pool = openPool(2)
+  expect(await pool.run(step('where'))).toBe(await pool.run(step('where')))
+  const first = await pool.run(step('where'), { idleMs: 0 })
+  await new Promise((resolve) => setTimeout(resolve, 5))
+  expect(await pool.run(step('where'), { idleMs: 0 })).not.toBe(first)
 })

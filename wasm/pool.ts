@@ -1,114 +1,118 @@
-/** Pairings on worker threads. This file loads no WebAssembly on the calling thread. */
-import { availableParallelism } from 'node:os'
-import { extname } from 'node:path'
-import pLimit, { type LimitFunction } from 'p-limit'
-import { Piscina, queueOptionsSymbol } from 'piscina'
-import { type Affinity, keyBalancer } from './balancer.ts'
-import type { Job, OperationName, Operations } from './pairing-worker.ts'
-import type { Encapsulation, Predicate, Suite } from './predicate.ts'
-
 /**
- * Jobs of one operation that each thread holds, so that it has work while the main thread is busy.
- * Each operation has a window of its own, so a backlog of one never keeps another from the threads.
+ * All of a node's heavy work, on threads that start only when no running one is free.
+ *
+ * Curve operations are short, so a thread holds several and stays, with the keys that it has parsed. Any other
+ * step may be long or large, so it has a thread to itself while it runs, and never one of the curve's. Such a
+ * thread ends once it is idle, which is the only way to free WebAssembly's memory.
  */
+import { availableParallelism } from 'node:os'
+import pLimit, { type LimitFunction } from 'p-limit'
+import { keyBalancer } from './balancer.ts'
+import type { Engine } from './engine.ts'
+import { Thread, workerFile, type Job, type ThreadOptions } from './thread.ts'
+
+const CURVE = workerFile('pairing', import.meta.url).href
+/** Jobs of one curve operation that each thread holds, so that it has work while the main thread is busy. */
 const JOBS_AHEAD = 8
 /** Enough to tell keys apart for choosing a thread, where a mix-up costs only time. */
 const KEY_NAME_BYTES = 8
+/** Without the limit, each thread keeps up to 192 MiB for short-lived objects. */
+const STEP_THREAD: ThreadOptions = { idleMs: 20_000, resourceLimits: { maxYoungGenerationSizeMb: 12 } }
+const CLOSED = 'The pool is closed.'
 
-/** Runs encapsulations first, then issues, then decapsulations; each in the order asked. */
-export class PairingPool implements Predicate {
+export class Pool implements Engine {
   /** Running totals of the operations asked for. */
   readonly counts = { encapsulate: 0, issue: 0, decapsulate: 0 }
+  /** The most threads for the curve, and the most that steps share. */
   readonly threads: number
-  readonly #windows = new Map<OperationName, LimitFunction>()
-  #workers: Piscina<Job, unknown> | undefined
-  #warming: Promise<unknown> | undefined
-  #closing: Promise<void> | undefined
+  readonly #groups = new Map<string, Thread[]>()
+  readonly #windows = new Map<string, LimitFunction>()
+  readonly #running = new Set<Promise<unknown>>()
+  readonly #balance = keyBalancer<Thread>()
+  #closing: Promise<unknown> | undefined
+
+  encapsulate = this.#operation('encapsulate')
+  issue = this.#operation('issue')
+  ibbeDecrypt = this.#operation('ibbeDecrypt')
+  decapsulate = this.#operation('decapsulate', (_suite, _attribute, key) => key)
+  apsiPublic = this.#operation('apsiPublic')
+  apsiSign = this.#operation('apsiSign')
+  apsiClientTokens = this.#operation('apsiClientTokens')
+  apsiServerTokens = this.#operation('apsiServerTokens')
 
   constructor({ threads = availableParallelism() }: { threads?: number } = {}) {
     if (!Number.isInteger(threads) || threads < 1) throw new RangeError('A pool needs at least one thread.')
     this.threads = threads
   }
 
-  encapsulate(suite: Suite, master: Uint8Array, attributes: Uint8Array[]): Promise<Encapsulation> {
-    this.counts.encapsulate++
-    return this.run('encapsulate', suite, master, attributes)
+  /** Whether any job is running or waiting. */
+  get busy(): boolean {
+    return this.#running.size > 0
   }
 
-  issue(suite: Suite, master: Uint8Array, attribute: Uint8Array): Promise<Uint8Array> {
-    this.counts.issue++
-    return this.run('issue', suite, master, attribute)
+  /** Resolves once it is not busy. Whoever awaited the last job may be about to ask for another. */
+  async idle(): Promise<void> {
+    while (this.busy) await Promise.allSettled(this.#running)
   }
 
-  decapsulate(
-    suite: Suite,
-    attribute: Uint8Array,
-    key: Uint8Array,
-    ciphertext: Uint8Array,
-  ): Promise<Uint8Array | undefined> {
-    this.counts.decapsulate++
-    const affinity = { key: key.subarray(0, KEY_NAME_BYTES).join() }
-    return this.#queue('decapsulate', [suite, attribute, key, ciphertext], affinity)
+  /** Runs a step on the shared threads. With `own`, calls of that step take turns on a thread of their own. */
+  run(job: Job, own?: ThreadOptions): Promise<unknown> {
+    const step = `${job.file}#${job.name}`
+    if (own)
+      return this.#track(this.#window(step, 1)(() => this.#send(job, step, { ...STEP_THREAD, ...own })))
+    const send = (): Promise<unknown> => this.#send(job, 'steps', STEP_THREAD)
+    return this.#track(this.#window(step, this.threads)(() => this.#window('steps', this.threads)(send)))
   }
 
-  /** Runs any operation that pairing-worker.ts lists. */
-  run<Name extends OperationName>(
-    name: Name,
-    ...args: Parameters<Operations[Name]>
-  ): Promise<ReturnType<Operations[Name]>> {
-    return this.#queue(name, args, {})
-  }
-
-  /** Starts the threads and has them load the curve, which otherwise happens at first use. */
+  /** Starts the curve's threads at once, so that they load while the caller keeps this thread busy. */
   async warm(): Promise<void> {
-    // At once, so that they load while the caller goes on to keep this thread busy.
-    if (!this.#closing) this.#workers ??= this.#start()
-    await (this.#warming ??= Promise.all(Array.from({ length: this.threads }, () => this.run('warm'))))
+    const load = (): Promise<unknown> => this.#track(this.#send({ file: CURVE, args: [] }, 'curve', {}))
+    await Promise.all(Array.from({ length: this.threads }, load))
   }
 
   /** Ends the threads at once. Unfinished and later jobs reject. */
-  close(): Promise<void> {
-    return (this.#closing ??= this.#workers?.destroy() ?? Promise.resolve())
+  async close(): Promise<void> {
+    const threads = [...this.#groups.values()].flat()
+    await (this.#closing ??= Promise.all(threads.map((thread) => thread.end(new Error(CLOSED)))))
   }
 
-  #queue<Name extends OperationName>(
+  #operation<Name extends keyof Engine>(
     name: Name,
-    args: Parameters<Operations[Name]>,
-    affinity: Affinity,
-  ): Promise<ReturnType<Operations[Name]>> {
-    const window = this.#windows.get(name) ?? pLimit(this.threads * JOBS_AHEAD)
-    this.#windows.set(name, window)
-    const job = { name, args: args.map(ownBytes), [queueOptionsSymbol]: affinity }
-    return window(() => this.#send(job)) as Promise<ReturnType<Operations[Name]>>
-  }
-
-  async #send(job: Job): Promise<unknown> {
-    try {
-      if (!this.#closing) return await (this.#workers ??= this.#start()).run(job)
-    } catch (error) {
-      if (!this.#closing) throw error
+    keyOf?: (...args: Parameters<Engine[Name]>) => Uint8Array,
+  ): Engine[Name] {
+    const operation = (...args: Parameters<Engine[Name]>): Promise<unknown> => {
+      if (name in this.counts) this.counts[name as keyof Pool['counts']]++
+      const job = { file: CURVE, name, args: args.map(ownBytes) }
+      const key = keyOf?.(...args)
+        .subarray(0, KEY_NAME_BYTES)
+        .join()
+      const window = this.#window(name, this.threads * JOBS_AHEAD)
+      return this.#track(window(() => this.#send(job, 'curve', {}, key)))
     }
-    throw new Error('The pairing pool is closed.')
+    return operation as Engine[Name]
   }
 
-  #start(): Piscina<Job, unknown> {
-    const workers = new Piscina<Job, unknown>({
-      filename: new URL(`./pairing-worker${extname(import.meta.url)}`, import.meta.url).href,
-      minThreads: this.threads,
-      maxThreads: this.threads,
-      // The windows set the limit. Without atomics, a thread sees every job sent to it and can choose.
-      concurrentTasksPerWorker: Number.MAX_SAFE_INTEGER,
-      atomics: 'disabled',
-      loadBalancer: keyBalancer(),
-      recordTiming: false,
-    })
-    // Jobs would wait for ever on a thread that cannot start. Reject them, and let the next job try afresh.
-    workers.on('error', () => {
-      if (this.#workers !== workers) return
-      this.#workers = undefined
-      void workers.destroy()
-    })
-    return workers
+  /** Each operation and step has a window of its own, so a backlog of one never keeps another from the threads. */
+  #window(name: string, size: number): LimitFunction {
+    const window = this.#windows.get(name) ?? pLimit(size)
+    this.#windows.set(name, window)
+    return window
+  }
+
+  async #send(job: Job, group: string, options: ThreadOptions, key?: string): Promise<unknown> {
+    if (this.#closing) throw new Error(CLOSED)
+    const threads = this.#groups.get(group)?.filter(({ ended }) => !ended) ?? []
+    if (threads.length < this.threads && threads.every(({ load }) => load > 0))
+      threads.push(new Thread(options))
+    this.#groups.set(group, threads)
+    return this.#balance(threads, key).run(job)
+  }
+
+  #track(job: Promise<unknown>): Promise<unknown> {
+    const done = (): boolean => this.#running.delete(job)
+    this.#running.add(job)
+    job.then(done, done)
+    return job
   }
 }
 

@@ -4,7 +4,7 @@ import { sha256, sha512 } from '@noble/hashes/sha2.js'
 import { concatBytes, hexToBytes, utf8ToBytes } from '@noble/hashes/utils.js'
 import * as fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { localPredicate as pe } from './local.ts'
+import { localEngine as pe } from './engine.ts'
 import vectors from './predicate-vectors.json' with { type: 'json' }
 import { ciphertextBytes, keyBytes, MAX_LENGTH, MIN_LENGTH, SCHEMES, type Suite } from './predicate.ts'
 

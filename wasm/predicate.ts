@@ -33,18 +33,3 @@ export interface Encapsulation {
   /** SHA-256 of the shared element Z. */
   secret: Uint8Array
 }
-
-/** `master` is the owner's 32-byte seed, from which every exponent of the scheme is derived. */
-export interface Predicate {
-  /** Pads `attributes` (none is allowed) with random roots, blinds the polynomial and encapsulates under it. */
-  encapsulate(suite: Suite, master: Uint8Array, attributes: Uint8Array[]): Promise<Encapsulation>
-  /** A fresh personal key for one attribute. */
-  issue(suite: Suite, master: Uint8Array, attribute: Uint8Array): Promise<Uint8Array>
-  /** A wrong key gives a wrong secret. A malformed key or ciphertext gives `undefined`. */
-  decapsulate(
-    suite: Suite,
-    attribute: Uint8Array,
-    key: Uint8Array,
-    ciphertext: Uint8Array,
-  ): Promise<Uint8Array | undefined>
-}

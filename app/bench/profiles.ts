@@ -4,7 +4,7 @@ import { HOUR } from '../../core/base/limits.ts'
 import { POST, POST_KIND } from '../../core/features/posts/post.ts'
 import { KithNode } from '../../core/node.ts'
 import { Random } from '../../core/sim/random.ts'
-import type { Predicate } from '../../wasm/predicate.ts'
+import type { Pool } from '../../wasm/pool.ts'
 
 const SYLLABLES = 'ba ce di fo gu ha je ki lo mu na pe ri so tu va we xi yo zu'.split(' ')
 const VOCABULARY = SYLLABLES.length ** 3
@@ -27,12 +27,12 @@ function textOf(serial: number): string {
 }
 
 export class Neighbourhood {
-  readonly #predicate: Predicate
+  readonly #pool: Pool
   readonly #friends: KithNode[] = []
   #written = 0
 
-  constructor(predicate: Predicate) {
-    this.#predicate = predicate
+  constructor(pool: Pool) {
+    this.#pool = pool
   }
 
   async addFriends(count: number): Promise<void> {
@@ -87,7 +87,7 @@ export class Neighbourhood {
       peers,
       mode: 'manual',
       loopback: true,
-      predicate: this.#predicate,
+      pool: this.#pool,
     })
     await node.call('identity.create', { name })
     return node

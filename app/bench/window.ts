@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { SECOND } from '../../core/base/limits.ts'
 import type { BenchOptions, Report } from '../../core/bench/report.ts'
-import { PairingPool } from '../../wasm/pool.ts'
+import { Pool } from '../../wasm/pool.ts'
 import { withWindow } from './launch.ts'
 import { firstPostPainted, scroll, search, type Scroll } from './probes.ts'
 import { Neighbourhood, word } from './profiles.ts'
@@ -51,7 +51,7 @@ export async function benchWindow({ quick, progress }: BenchOptions): Promise<Re
   const [starts, arriving] = quick ? [1, 300] : [5, 900]
   const folder = await mkdtemp(join(tmpdir(), 'kith-bench-'))
   const [manyHome, fewHome] = [join(folder, 'many'), join(folder, 'few')]
-  const pool = new PairingPool()
+  const pool = new Pool()
   const neighbourhood = new Neighbourhood(pool)
   try {
     progress('Making the profiles.')

@@ -1,17 +1,16 @@
 /** The demo town: fictional people on real nodes. Who they are is in town/cast.ts, and what they do in town/scenes/. */
-import type { Predicate } from '../../wasm/predicate.ts'
 import type { Kith } from '../../core/api.ts'
 import { systemClock, type Clock } from '../../core/base/clock.ts'
 import { HOUR } from '../../core/base/limits.ts'
 import { Tasks } from '../../core/base/tasks.ts'
 import { cleanPhoto } from '../../core/features/media/photo.ts'
+import { World, type Member } from '../../core/sim/world.ts'
 import { answering, type Resident } from './answers.ts'
 import { Canvas } from './canvas.ts'
 import { FRIENDS, neighbour, OTHERS, smallTalk, VISITOR, type Character } from './cast.ts'
 import { portrait } from './pictures.ts'
 import { SCENES } from './scenes/index.ts'
 import { post, YOU, type Scene, type Stage } from './stage.ts'
-import { World, type Member } from '../../core/sim/world.ts'
 
 /** Besides the visitor, so many hold records. The rest only read and write, which makes the town start sooner. */
 const HOLDERS = 3
@@ -19,7 +18,6 @@ const FOUNDED_HOURS_AGO = 240
 
 export interface TownOptions {
   friends?: number | undefined
-  predicate?: Predicate | undefined
   /** Resolve as soon as the visitor exists. Friends and posts then arrive while the screen is already up. */
   stream?: boolean | undefined
 }
@@ -109,12 +107,14 @@ class Builder implements Stage {
   }
 }
 
-export async function startTown({ friends, predicate, stream }: TownOptions = {}): Promise<Town> {
-  const world = new World(predicate ? { predicate } : {})
+export async function startTown({ friends, stream }: TownOptions = {}): Promise<Town> {
+  const world = new World()
   const tasks = new Tasks(systemClock, (message) => world.log.push(message))
   // The threads load their WebAssembly while the nodes are joining.
-  if (!predicate) tasks.run('warming', () => world.pool.warm())
-  tasks.run('warming', () => cleanPhoto({ data: new Canvas(1, 1, 0).png(), format: 'png', edge: 1 }))
+  tasks.run('warming', () => world.pool.warm())
+  tasks.run('warming', () =>
+    cleanPhoto(world.pool, { data: new Canvas(1, 1, 0).png(), format: 'png', edge: 1 }),
+  )
 
   const builder = new Builder(world)
   const you = await builder.moveIn(YOU, VISITOR)

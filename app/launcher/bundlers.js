@@ -20,7 +20,6 @@ const EXTERNAL = [
   'better-sqlite3-multiple-ciphers',
   'mcl-wasm',
   'node-datachannel',
-  'piscina',
   'wasm-vips',
 ]
 

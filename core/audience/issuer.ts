@@ -110,7 +110,7 @@ export class Issuer {
   }
 
   async #make(id: string, { since, subject }: Grant): Promise<Key> {
-    const { identity, self, store, audiences, predicate } = this.#services
+    const { identity, self, store, audiences, pool } = this.#services
     if (subject) {
       const version = audiences.subjects.get(subject)?.versions.find(({ envelope }) => envelope === id)
       if (!version) throw new Error(`envelope ${id} is missing from the vault`)
@@ -123,7 +123,7 @@ export class Issuer {
     )
     if (shared) return KEY.decode(shared)
     const attribute = audiences.attributes.secret(id)
-    const key = await predicate.issue(self.suite, identity.predicateMaster, attribute)
+    const key = await pool.issue(self.suite, identity.predicateMaster, attribute)
     return {
       kind: 'attribute',
       id,

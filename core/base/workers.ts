@@ -1,10 +1,9 @@
-/** Heavy steps, run off the node's own thread. A feature lists its steps in a file whose name ends in `-worker.ts`. */
+/** Heavy steps, run on the node's pool. A folder lists its steps as the default export of a file `*-worker.ts`. */
 import { availableParallelism } from 'node:os'
-import { extname } from 'node:path'
-import type { Piscina } from 'piscina'
+import type { Pool } from '../../wasm/pool.ts'
+import { workerFile, type ThreadOptions } from '../../wasm/thread.ts'
 import { batches } from './collections.ts'
-import { KithError, type ErrorCode } from './errors.ts'
-import { SECOND } from './limits.ts'
+import { KithError } from './errors.ts'
 
 export const THREADS = availableParallelism()
 
@@ -12,48 +11,26 @@ export const THREADS = availableParallelism()
 const [LEAST_RUN, LONGEST_RUN] = [16, 256]
 
 type Steps = Record<string, (...args: never[]) => unknown>
-type Job = [name: string, ...args: never[]]
-/** An error loses its code between threads, so a refusal travels as a value. */
-type Outcome = { value: unknown } | { code: ErrorCode; message: string }
 
-export type Compute<S extends Steps> = <Name extends keyof S>(
+type Compute<S extends Steps> = <Name extends keyof S & string>(
+  pool: Pool,
   name: Name,
   ...args: Parameters<S[Name]>
 ) => Promise<Awaited<ReturnType<S[Name]>>>
 
-/** The default export of a worker's file. */
-export function performing(steps: Steps): (job: Job) => Promise<Outcome> {
-  return async ([name, ...args]) => {
-    try {
-      return { value: await (steps[name] as Steps[string])(...args) }
-    } catch (error) {
-      if (error instanceof KithError) return { code: error.code, message: error.message }
-      throw error
-    }
-  }
-}
-
-/** The worker called `name` beside the module `url`: a source file in tests, and a bundle once built. */
-export function workerFile(name: string, url: string): URL {
-  return new URL(`./${name}-worker${extname(url)}`, url)
-}
-
-/** Threads that start at first use, and give their memory back soon after the last, or at `close`. */
-export function workers<S extends Steps>(
-  file: URL,
-  maxThreads = THREADS,
-): Compute<S> & { close(): Promise<void> } {
-  let pool: Promise<Piscina<unknown[], Outcome>> | undefined
-  // Left alone, each thread keeps up to 192 MiB for short-lived objects.
-  const resourceLimits = { maxYoungGenerationSizeMb: 12 }
-  const options = { filename: file.href, minThreads: 0, maxThreads, idleTimeout: 20 * SECOND, resourceLimits }
-  const compute = async (...job: unknown[]): Promise<unknown> => {
-    pool ??= import('piscina').then(({ Piscina }) => new Piscina({ ...options, atomics: 'disabled' }))
-    const outcome = await (await pool).run(job)
-    if ('code' in outcome) throw new KithError(outcome.code, outcome.message)
-    return outcome.value
-  }
-  return Object.assign(compute as Compute<S>, { close: async () => (await pool)?.destroy() })
+/** Typed calls to the steps of `worker`, beside the module `url`. Those named in `own` get a thread of their own. */
+export function stepsOf<S extends Steps>(
+  worker: string,
+  url: string,
+  own: { [Name in keyof S]?: ThreadOptions } = {},
+): Compute<S> {
+  const file = workerFile(worker, url).href
+  const compute = (pool: Pool, name: string, ...args: unknown[]): Promise<unknown> =>
+    pool.run({ file, name, args }, own[name]).catch((error: KithError) => {
+      // An error loses its class between threads.
+      throw error.name === 'KithError' ? new KithError(error.code, error.message) : error
+    })
+  return compute as Compute<S>
 }
 
 /** Gives `items` to `work` in runs, all under way at once, and joins the results in order. */

@@ -56,7 +56,7 @@ export class Crowd {
       lookUp: () => Promise.resolve(),
       ask: (_, verb, items) => host.network.ask(host.network.self, verb, items),
     }
-    return { host, holders, predicate: this.world.pool }
+    return { host, holders, pool: this.world.pool }
   }
 
   /** Puts everything that the crowd has published, or has since a time, into another network. */

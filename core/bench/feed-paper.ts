@@ -3,7 +3,7 @@
  * one thread. It decrypts real ciphertexts with our own tuned Park, and is spared signatures, storage and indexing.
  */
 import pLimit from 'p-limit'
-import { PairingPool } from '../../wasm/pool.ts'
+import { Pool } from '../../wasm/pool.ts'
 import { ATTRIBUTE_BYTES, DEFAULT_SUITE, type Encapsulation, type Suite } from '../../wasm/predicate.ts'
 import { equal } from '../base/bytes.ts'
 import { KEY_BYTES, randomBytes } from '../base/crypto.ts'
@@ -30,7 +30,7 @@ export interface Timing {
 
 export class PaperFeed {
   readonly #walls: Wall[]
-  readonly #thread = new PairingPool({ threads: 1 })
+  readonly #thread = new Pool({ threads: 1 })
 
   constructor(friends: number) {
     this.#walls = Array.from({ length: friends }, () => ({
@@ -42,7 +42,7 @@ export class PaperFeed {
   }
 
   /** Friend `i` makes `posts[i]` more posts. */
-  async post(pool: PairingPool, posts: number[]): Promise<void> {
+  async post(pool: Pool, posts: number[]): Promise<void> {
     await Promise.all(
       this.#walls.map(async (wall, index) => {
         for (let left = posts[index] ?? 0; left > 0; left--) {

@@ -1,5 +1,4 @@
 /** One timed refresh by the real reader, checked against what was posted. */
-import type { Predicate } from '../../wasm/predicate.ts'
 import type { Account } from '../account.ts'
 import type { Timing } from './feed-paper.ts'
 
@@ -32,16 +31,5 @@ export async function timeRefresh(
     whole: Math.max(timing.whole, timing.shown.at(-1) ?? 0),
     confirmed: performance.now() - start,
     confirming: lookups() - before - timing.lookups,
-  }
-}
-
-type Decapsulation = Parameters<Predicate['decapsulate']>
-
-/** `predicate`, with every decryption that it is asked for also noted in `log`. */
-export function recording(predicate: Predicate, log: Decapsulation[]): Predicate {
-  return {
-    encapsulate: (...args) => predicate.encapsulate(...args),
-    issue: (...args) => predicate.issue(...args),
-    decapsulate: (...args) => (log.push(args), predicate.decapsulate(...args)),
   }
 }

@@ -1,12 +1,11 @@
 /** The PE-MAP paper's experiment (section IV-C), by Kith's real reader and by the paper's method. */
-import { PairingPool } from '../../wasm/pool.ts'
-import type { Predicate } from '../../wasm/predicate.ts'
+import { Pool } from '../../wasm/pool.ts'
 import type { Lodger } from '../sim/lodger.ts'
 import { Random } from '../sim/random.ts'
 import { Crowd } from './feed-crowd.ts'
 import { Delays } from './feed-delay.ts'
 import { PaperFeed, type Timing } from './feed-paper.ts'
-import { recording, timeRefresh, type Refresh } from './feed-read.ts'
+import { timeRefresh, type Refresh } from './feed-read.ts'
 import type { BenchOptions, Report } from './report.ts'
 
 const POSTING_AGAIN = 10
@@ -39,8 +38,8 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
 
 /** One copy of the reader, with threads that have not started yet. */
 class Trial {
-  readonly decryptions: Parameters<Predicate['decapsulate']>[] = []
-  readonly pool = new PairingPool()
+  readonly decryptions: Parameters<Pool['decapsulate']>[] = []
+  readonly pool = new Pool()
   readonly #crowd: Crowd
   readonly #delays: Delays
   #reader: Lodger | undefined
@@ -48,13 +47,15 @@ class Trial {
   constructor(crowd: Crowd, random: Random) {
     this.#crowd = crowd
     this.#delays = new Delays(random)
+    const { decapsulate } = this.pool
+    this.pool.decapsulate = (...args) => (this.decryptions.push(args), decapsulate(...args))
   }
 
   async refresh(): Promise<Refresh> {
     const { lodging, texts } = this.#crowd
     const reader = (this.#reader ??= await this.#crowd.openReader({
       holders: this.#delays.before(lodging.holders),
-      predicate: recording(this.pool, this.decryptions),
+      pool: this.pool,
     }))
     // As a node does when it starts. The threads' start-up runs on the clock, as the baseline's does.
     const [, refresh] = await Promise.all([
@@ -74,7 +75,7 @@ class Trial {
 
 /** The same decryptions with nothing else to do, on threads that are running but have not seen the keys. */
 async function decryptionFloor({ decryptions }: Trial): Promise<number> {
-  const pool = new PairingPool()
+  const pool = new Pool()
   await pool.warm()
   return timed(() => Promise.all(decryptions.map((job) => pool.decapsulate(...job)))).finally(() =>
     pool.close(),

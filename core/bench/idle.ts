@@ -1,7 +1,7 @@
 /** What a running node with many friends costs in an idle hour, and whether an hour of use makes it grow. */
 import { fork } from 'node:child_process'
+import { workerFile } from '../../wasm/thread.ts'
 import { MINUTE, SECOND } from '../base/limits.ts'
-import { workerFile } from '../base/workers.ts'
 import { KithNode } from '../node.ts'
 import { Crowd } from './feed-crowd.ts'
 import type { BenchOptions, Report } from './report.ts'

@@ -1,14 +1,14 @@
 /** Set intersection beside psi.js, the paper's Table 2, and a directory beside plain SQLite. */
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
-import { PairingPool } from '../../wasm/pool.ts'
+import { Pool } from '../../wasm/pool.ts'
 import { utf8 } from '../base/bytes.ts'
 import { randomBytes } from '../base/crypto.ts'
+import { THREADS } from '../base/workers.ts'
 import { authorityOf } from '../features/matching/toolkit/dt10-apsi.ts'
 import primes from '../features/matching/toolkit/known-primes.json' with { type: 'json' }
 import type { Keys, Protocol } from '../features/matching/toolkit/protocol.ts'
-import { anyProtocol, plainProtocol, PROTOCOLS } from '../features/matching/toolkit/protocols.ts'
-import { THREADS } from '../base/workers.ts'
+import { loadProtocol, PROTOCOLS } from '../features/matching/toolkit/protocols.ts'
 import { encryptSet, openerOf } from '../features/matching/toolkit/transfer.ts'
 import { installPeers } from './group-peers.ts'
 import { measureDirectory, middle } from './match-directory.ts'
@@ -56,42 +56,39 @@ async function runOnce(
   return costs
 }
 
-export async function tableTwo(
+async function tableTwo(
+  pool: Pool,
   large: number,
   progress: BenchOptions['progress'],
 ): Promise<Report['details']> {
-  const pool = new PairingPool()
   const details: Report['details'] = []
-  try {
-    for (const name of PROTOCOLS) {
-      progress(`Timing ${name}`)
-      const protocol = await anyProtocol(name, pool)
-      const authority =
-        name === 'dt10-apsi'
-          ? authorityOf(BigInt(primes.p), BigInt(primes.q))
-          : await protocol.authority?.create()
-      await runOnce(protocol, authority, 64, 64, 1)
-      for (const [v, w] of [
-        [1, large],
-        [large, 1],
-        [1, 1],
-      ] as const) {
-        // One run of a single element would mostly time the collection of the last run's garbage.
-        const runs: Costs[] = []
-        while (runs.length < (v === w ? 5 : 1)) runs.push(await runOnce(protocol, authority, v, w, 1))
-        for (const side of ['ahead', 'client', 'server'] as const) {
-          const value = middle(runs.map((costs) => costs[side]))
-          details.push({ label: `${name}, v=${v}, w=${w}: ${side}`, value, unit: 'ms' })
-        }
+  for (const name of PROTOCOLS) {
+    progress(`Timing ${name}`)
+    const protocol = await loadProtocol(name, pool)
+    const authority =
+      name === 'dt10-apsi'
+        ? authorityOf(BigInt(primes.p), BigInt(primes.q))
+        : await protocol.authority?.create()
+    await runOnce(protocol, authority, 64, 64, 1)
+    for (const [v, w] of [
+      [1, large],
+      [large, 1],
+      [1, 1],
+    ] as const) {
+      // One run of a single element would mostly time the collection of the last run's garbage.
+      const runs: Costs[] = []
+      while (runs.length < (v === w ? 5 : 1)) runs.push(await runOnce(protocol, authority, v, w, 1))
+      for (const side of ['ahead', 'client', 'server'] as const) {
+        const value = middle(runs.map((costs) => costs[side]))
+        details.push({ label: `${name}, v=${v}, w=${w}: ${side}`, value, unit: 'ms' })
       }
     }
-    return details
-  } finally {
-    await pool.close()
   }
+  return details
 }
 
-export async function measureIntersection(
+async function measureIntersection(
+  pool: Pool,
   runs: number,
 ): Promise<{ kith: number; baseline: number; cpu: number }> {
   const size = 1000
@@ -99,7 +96,7 @@ export async function measureIntersection(
   const { stdout } = await promisify(execFile)(process.execPath, script, {
     cwd: await installPeers('@openmined/psi.js'),
   })
-  const protocol = await plainProtocol('jl10')
+  const protocol = await loadProtocol('jl10', pool)
   await runOnce(protocol, undefined, size, size, size / 2)
   const [times, before] = [[] as number[], process.cpuUsage()]
   while (times.length < runs) {
@@ -113,8 +110,10 @@ export async function measureIntersection(
 export async function benchMatch({ quick, progress }: BenchOptions): Promise<Report> {
   // First, so that the peak of memory is its own.
   const directory = await measureDirectory(quick ? 5000 : 100_000, progress)
+  const pool = new Pool()
   progress('Intersecting 1,000 by 1,000')
-  const { cpu, ...intersect } = await measureIntersection(quick ? 1 : 3)
+  const { cpu, ...intersect } = await measureIntersection(pool, quick ? 1 : 3)
+  const table = await tableTwo(pool, quick ? 100 : 10_000, progress).finally(() => pool.close())
   return {
     name: 'match',
     rows: [
@@ -124,7 +123,7 @@ export async function benchMatch({ quick, progress }: BenchOptions): Promise<Rep
     details: [
       { label: `intersect: processor time, over ${THREADS} threads`, value: cpu, unit: 'ms' },
       ...directory.details,
-      ...(await tableTwo(quick ? 100 : 10_000, progress)),
+      ...table,
     ],
   }
 }

@@ -1,7 +1,7 @@
 /** Chen-Gong-Wee beside Park, the PE-MAP paper's scheme: one thread, one code path, taking turns. */
 import bloomFilters from 'bloom-filters'
 import { inG1, inG2, initCurve, mcl, randomScalar } from '../../wasm/curve.ts'
-import { localPredicate } from '../../wasm/local.ts'
+import { localEngine } from '../../wasm/engine.ts'
 import { ATTRIBUTE_BYTES, DEFAULT_SUITE, type Suite } from '../../wasm/predicate.ts'
 import { hintMatcher, makeHint } from '../audience/hint.ts'
 import { randomBytes } from '../base/crypto.ts'
@@ -79,11 +79,11 @@ export async function benchPe({ quick, progress }: BenchOptions): Promise<Report
 /** A new key opens two posts, as in a feed. `decrypt` is the mean of the two, with reading the key. */
 async function playRound(suite: Suite, master: Uint8Array): Promise<Round> {
   const attribute = randomBytes(ATTRIBUTE_BYTES)
-  const key = await timed(() => localPredicate.issue(suite, master, attribute))
+  const key = await timed(() => localEngine.issue(suite, master, attribute))
   const post = async (): Promise<{ encrypt: number; decrypt: number; bytes: number }> => {
-    const sent = await timed(() => localPredicate.encapsulate(suite, master, [attribute]))
+    const sent = await timed(() => localEngine.encapsulate(suite, master, [attribute]))
     const { ciphertext, secret } = sent.value
-    const opened = await timed(() => localPredicate.decapsulate(suite, attribute, key.value, ciphertext))
+    const opened = await timed(() => localEngine.decapsulate(suite, attribute, key.value, ciphertext))
     if (!opened.value || Buffer.compare(opened.value, secret) !== 0) {
       throw new KithError('internal', `A ${suite.scheme} key failed to open a post that was meant for it.`)
     }

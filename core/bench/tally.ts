@@ -2,17 +2,18 @@
 import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
 import { peerIdFromPrivateKey } from '@libp2p/peer-id'
 import pLimit from 'p-limit'
+import { Pool } from '../../wasm/pool.ts'
 import { utf8 } from '../base/bytes.ts'
 import { batches } from '../base/collections.ts'
 import { randomBytes } from '../base/crypto.ts'
-import { Trial } from '../sim/tally.ts'
-import { World, type Member } from '../sim/world.ts'
 import { announce, combine } from '../roles/tally/keys.ts'
 import { blind, open, type Observation } from '../roles/tally/protocol.ts'
 import { sizeOf } from '../roles/tally/rules.ts'
 import type { Terms } from '../roles/tally/terms.ts'
 import { FINISH, HAND } from '../roles/tally/wire.ts'
 import { compute } from '../roles/tally/workers.ts'
+import { Trial } from '../sim/tally.ts'
+import { World, type Member } from '../sim/world.ts'
 import type { BenchOptions, Report } from './report.ts'
 import { BareCosts, cpuMs, operationsOf } from './tally-costs.ts'
 
@@ -55,7 +56,10 @@ async function run(size: number, progress: BenchOptions['progress']): Promise<Ru
   try {
     const [proxy, counter, issuer] = [await world.holder(), await world.holder(), await world.holder()]
     const stages = [proxy, counter].map(({ node }: Member) => node.status().addresses.slice(0, 1))
-    const trial = await new Trial(issuer.node.roles.line, size / EACH, { stages, ...SHAPE }).open()
+    const trial = await new Trial(world.pool, issuer.node.roles.line, size / EACH, {
+      stages,
+      ...SHAPE,
+    }).open()
     const spent = { participant: 0, proxy: 0, counter: 0, release: 0 }
     let [part, since]: [keyof typeof spent, number] = ['participant', cpuMs()]
     const turnTo = (next: keyof typeof spent, between?: () => void): void => {
@@ -101,6 +105,7 @@ async function run(size: number, progress: BenchOptions['progress']): Promise<Ru
 
 /** The steps alone, outside any node: the operations that they make, and their speed on one thread and on two. */
 async function steps(
+  pool: Pool,
   slices: number,
 ): Promise<Record<Role, { made: ReturnType<typeof operationsOf>['made']; gain: number }>> {
   const seeds = [randomBytes(32), randomBytes(32)] as const
@@ -119,6 +124,7 @@ async function steps(
     seeds.map((seed, stage) => announce(terms, stage, seed, seed)),
   )
   const submissions = await compute(
+    pool,
     'submitAs',
     terms,
     keys,
@@ -141,11 +147,11 @@ async function steps(
   return {
     proxy: {
       made: operationsOf(() => blind(terms, keys, seeds[0], submissions.slice(0, 1))).made,
-      gain: await gain(slices, () => compute('blind', terms, keys, seeds[0], submissions)),
+      gain: await gain(slices, () => compute(pool, 'blind', terms, keys, seeds[0], submissions)),
     },
     counter: {
       made: operationsOf(() => open(terms, seeds[1], items.slice(0, 1))).made,
-      gain: await gain(slices, () => compute('open', terms, seeds[1], [...items, ...items])),
+      gain: await gain(slices, () => compute(pool, 'open', terms, seeds[1], [...items, ...items])),
     },
   }
 }
@@ -164,7 +170,8 @@ function figuresOf({ size, ms, memory }: Run): Report['details'] {
 
 export async function benchTally({ quick, progress }: BenchOptions): Promise<Report> {
   progress('Timing the steps on one thread and on two')
-  const alone = await steps(quick ? 2 : 8)
+  const pool = new Pool()
+  const alone = await steps(pool, quick ? 2 : 8).finally(() => pool.close())
   const count = (size: number): Promise<Run> => {
     progress(`Counting ${size.toLocaleString('en')} submissions`)
     return run(size, progress)

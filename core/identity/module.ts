@@ -1,4 +1,4 @@
-import type { Predicate } from '../../wasm/predicate.ts'
+import type { Pool } from '../../wasm/pool.ts'
 import type { Clock } from '../base/clock.ts'
 import type { Events } from '../base/events.ts'
 import type { Published } from '../base/route.ts'
@@ -28,7 +28,7 @@ export interface Foundation {
   network: Network
   /** The network as reads and writes see it. A benchmark puts its own model of delay here. */
   holders: Holders
-  predicate: Predicate
+  pool: Pool
   events: Events
   tasks: Tasks
   clock: Clock

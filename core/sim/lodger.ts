@@ -1,19 +1,20 @@
-import { DEFAULT_SUITE, type Predicate, type Suite } from '../../wasm/predicate.ts'
+import type { Pool } from '../../wasm/pool.ts'
+import { DEFAULT_SUITE, type Suite } from '../../wasm/predicate.ts'
 import { foundAccount, openAccount, type Account } from '../account.ts'
 import { accountApi, type Input, type Kith, type Method, type Output } from '../api.ts'
 import { systemClock } from '../base/clock.ts'
 import { Events, type KithEvent } from '../base/events.ts'
+import { invoke } from '../base/route.ts'
 import { Tasks } from '../base/tasks.ts'
 import { newPhrase } from '../identity/identity.ts'
 import type { Holders } from '../network/holders.ts'
-import { invoke } from '../base/route.ts'
 import type { KithNode } from '../node.ts'
 import { PROFILE_MIGRATIONS } from '../store/migrations/index.ts'
 import { Store } from '../store/store.ts'
 
 export interface Lodging {
   host: KithNode
-  predicate: Predicate
+  pool: Pool
   /** In place of the host's network. */
   holders?: Holders
 }
@@ -26,11 +27,11 @@ export class Lodger implements Kith {
   readonly account: Account
 
   /** On an open profile, which `stop` closes. */
-  constructor(store: Store, { host: { network, roles }, predicate, holders = network }: Lodging) {
+  constructor(store: Store, { host: { network, roles }, pool, holders = network }: Lodging) {
     const [clock, events] = [systemClock, new Events()]
     const tasks = new Tasks(clock, () => undefined)
     const { loyalties } = network.held
-    this.account = openAccount({ store, network, holders, roles, predicate, events, tasks, clock })
+    this.account = openAccount({ store, network, holders, roles, pool, events, tasks, clock })
     // The host goes on holding as it would alone.
     network.held.loyalties = loyalties
   }

@@ -1,4 +1,5 @@
 /** A tally among made-up participants, who have keys and no nodes, on real servers. For tests and the benchmark. */
+import type { Pool } from '../../wasm/pool.ts'
 import { randomBytes } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
 import { signerFrom } from '../base/keys.ts'
@@ -16,9 +17,16 @@ export class Trial {
   readonly terms: Terms
   readonly client: TallyClient
   readonly people: Credential[]
+  readonly #pool: Pool
   #keys: Promise<PublicKeys> | undefined
 
-  constructor(line: Line, people: number, terms: Pick<Terms, 'stages' | 'domain' | 'keys'> & Partial<Terms>) {
+  constructor(
+    pool: Pool,
+    line: Line,
+    people: number,
+    terms: Pick<Terms, 'stages' | 'domain' | 'keys'> & Partial<Terms>,
+  ) {
+    this.#pool = pool
     this.terms = {
       binding: randomBytes(32),
       steward: this.steward.publicKey,
@@ -33,16 +41,27 @@ export class Trial {
   async open(): Promise<this> {
     const people = this.people.map(({ seed, shared }) => ({ identity: signerFrom(seed).publicKey, shared }))
     await this.client.open()
-    await this.client.enrol(this.steward, 1, await compute('rollOf', this.client.id, people, randomBytes(32)))
+    await this.client.enrol(
+      this.steward,
+      1,
+      await compute(this.#pool, 'rollOf', this.client.id, people, randomBytes(32)),
+    )
     return this
   }
 
   keys(): Promise<PublicKeys> {
-    return (this.#keys ??= this.client.keys())
+    return (this.#keys ??= this.client.keys(this.#pool))
   }
 
   async prepare(person: number, observations: Observation[]): Promise<Submission[]> {
-    return compute('submitAs', this.terms, await this.keys(), this.people[person] as Credential, observations)
+    return compute(
+      this.#pool,
+      'submitAs',
+      this.terms,
+      await this.keys(),
+      this.people[person] as Credential,
+      observations,
+    )
   }
 
   async close(): Promise<Outcome> {

@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { PairingPool } from '../../wasm/pool.ts'
-import type { Predicate, Suite } from '../../wasm/predicate.ts'
+import { Pool } from '../../wasm/pool.ts'
+import type { Suite } from '../../wasm/predicate.ts'
 import type { NodeOptions } from '../options.ts'
 import { Link, type LinkOptions } from './link.ts'
 import { Member } from './member.ts'
@@ -15,11 +15,11 @@ export interface WorldOptions {
   link?: LinkOptions
   /** Fixes the link's delays and losses, and `world.random`. Keys are always fresh. */
   seed?: number
-  /** Does the pairings in place of `world.pool`. */
-  predicate?: Predicate
+  /** Lets several worlds share their threads. `stop` leaves it open. */
+  pool?: Pool
 }
 
-export interface MemberOptions extends Partial<Pick<NodeOptions, 'mode' | 'clock' | 'peers' | 'predicate'>> {
+export interface MemberOptions extends Partial<Pick<NodeOptions, 'mode' | 'clock' | 'peers' | 'pool'>> {
   /** In a temporary folder, as by default. A member in memory is quicker, but cannot start again. */
   onDisk?: boolean
   /** A profile that already exists. */
@@ -32,19 +32,19 @@ const ENTRANCES = 3
 export class World {
   readonly link: Link
   readonly random: Random
-  /** Shared by all members. Its `counts` are the whole world's. */
-  readonly pool = new PairingPool()
+  /** Shared by all members. Its `counts` are those of all who share it. */
+  readonly pool: Pool
   readonly members: Member[] = []
   /** Failures of the nodes' background work. */
   readonly log: string[] = []
-  readonly #predicate: Predicate
+  readonly #ownPool: Pool | undefined
   #folder: string | undefined
   #stopped = false
 
-  constructor({ link, seed = 1, predicate }: WorldOptions = {}) {
+  constructor({ link, seed = 1, pool }: WorldOptions = {}) {
     this.random = new Random(seed)
     this.link = new Link(link, this.random.fork('link'))
-    this.#predicate = predicate ?? this.pool
+    this.pool = pool ?? (this.#ownPool = new Pool())
   }
 
   /** A node with no identity. */
@@ -64,7 +64,7 @@ export class World {
       loopback: true,
       transport: this.link.transport(station),
       peers: this.#entrances(member),
-      predicate: this.#predicate,
+      pool: this.pool,
       log: (message) => this.log.push(`${member.name || `node ${number}`}: ${message}`),
       ...options,
     }))
@@ -118,7 +118,7 @@ export class World {
   async stop(): Promise<void> {
     this.#stopped = true
     await Promise.all(this.members.map((member) => member.stop()))
-    await this.pool.close()
+    await this.#ownPool?.close()
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true })
   }
 

@@ -6,10 +6,10 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { test as base, expect, type TestContext } from 'vitest'
 import { randomBytes } from '../../core/base/crypto.ts'
-import { type Agreer, agreerFrom } from '../../core/base/keys.ts'
+import { agreerFrom, type Agreer } from '../../core/base/keys.ts'
 import { build, missingTools, type Variant } from '../../core/spaces/group/helper/build.ts'
 import { SgxHelper } from '../../core/spaces/group/helper/client.ts'
-import { type Decrypt, openGroupKey, openUserKey } from '../../core/spaces/group/helper/member.ts'
+import { openGroupKey, openUserKey } from '../../core/spaces/group/helper/member.ts'
 import { MemoryGroup } from '../../core/spaces/group/helper/memory.ts'
 import type { NewGroup } from '../../core/spaces/group/helper/types.ts'
 import { initCurve } from '../../wasm/curve.ts'
@@ -53,7 +53,7 @@ export const test = base.extend<{ program: string; helper: SgxHelper }>({
   },
 })
 
-export const decrypt: Decrypt = (...args) => initCurve().then(() => ibbeDecrypt(...args))
+export const decrypt = (...args) => initCurve().then(() => ibbeDecrypt(...args))
 
 const known: Agreer[] = []
 

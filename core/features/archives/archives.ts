@@ -97,7 +97,7 @@ export class Archives {
       created: now,
       at: now,
     }
-    warmUp(plan.files?.reduce((sum, { data }) => sum + data.length, 0) ?? 0)
+    warmUp(this.#services.pool, plan.files?.reduce((sum, { data }) => sum + data.length, 0) ?? 0)
     const archive = { ...draft, site: await this.#site(draft, plan.settings, plan) }
     const { sources, ...remarks } = await this.#read(plan)
     archive.documents = sources.reduce((sum, { documents }) => sum + documents, 0)
@@ -235,7 +235,7 @@ export class Archives {
         `The files are over ${LIMITS.archiveInputBytes / 2 ** 20} MiB in all. Make several archives.`,
       )
     }
-    const read = await compute('read', files, { encoding, header })
+    const read = await compute(this.#services.pool, 'read', files, { encoding, header })
     const [first] = read.skipped
     if (read.sources.length > 0) return read
     throw new KithError(

@@ -224,7 +224,7 @@ export class Keeper {
         archive.holds === 'files'
           ? new WordCache(archive.site.seed)
           : getOrCreate(this.#words, gate, () => new WordCache(archive.site.seed))
-      await preprocess(roles.line, archive.site, parts, words, {
+      await preprocess(this.#services.pool, roles.line, archive.site, parts, words, {
         onlyRemove: this.#withholds(archive),
         progress: (done, total) =>
           events.emit({ type: 'indexing', name: archive.name, done, total, ...words.counts }),

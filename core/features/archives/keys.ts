@@ -27,6 +27,7 @@ export class DocumentKeys {
           throw new KithError('no-access', 'You have no access to this archive. Ask its owner.')
         }
         return compute(
+          services.pool,
           'keysFor',
           ownerSecret(archive.site.seed, 'retrieval'),
           ownerSecret(archive.site.seed, 'signing'),

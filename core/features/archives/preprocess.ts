@@ -1,16 +1,17 @@
 /** Brings an index server up to date: builds the batches that it lacks, on all cores, and then commits the list. */
 import { LRUCache } from 'lru-cache'
 import pLimit from 'p-limit'
+import type { Pool } from '../../../wasm/pool.ts'
 import { toHex, utf8 } from '../../base/bytes.ts'
 import { batches } from '../../base/collections.ts'
 import { hash } from '../../base/crypto.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { THREADS } from '../../base/workers.ts'
-import type { Line } from '../../roles/line.ts'
 import { TOKEN_BYTES } from '../../roles/archive/filters.ts'
-import type { Site } from './record.ts'
 import { handleOf, ownerSecret } from '../../roles/archive/secrets.ts'
 import { BATCH, COMMIT, OPEN, PUT, TRANSFER, type IndexTerms } from '../../roles/archive/wire.ts'
+import type { Line } from '../../roles/line.ts'
+import type { Site } from './record.ts'
 import { compute } from './workers.ts'
 
 /** One batch to be. `version` changes whenever its documents do, and they are read only if it must be built. */
@@ -38,13 +39,13 @@ export class WordCache {
     this.#secret = ownerSecret(seed, 'words')
   }
 
-  async tokens(terms: string[]): Promise<Uint8Array> {
+  async tokens(pool: Pool, terms: string[]): Promise<Uint8Array> {
     const known = new Map(terms.map((term) => [term, this.#tokens.get(term)]))
     for (const run of batches(
       terms.filter((term) => !known.get(term)),
       WORDS_PER_STEP,
     )) {
-      const step = compute('tokensFor', this.#secret, run)
+      const step = compute(pool, 'tokensFor', this.#secret, run)
       step.catch(() => this.#tokens.clear())
       run.forEach((term, at) => this.#tokens.set(term, known.set(term, { step, at }).get(term)))
       this.counts.encrypted += run.length
@@ -81,6 +82,7 @@ async function termsFor({ seed, settings }: Site): Promise<IndexTerms> {
 }
 
 async function send(
+  pool: Pool,
   line: Line,
   { seed, settings, index }: Site,
   words: WordCache,
@@ -88,23 +90,31 @@ async function send(
   part: Part,
 ): Promise<void> {
   const secret = ownerSecret(seed, 'index')
-  const draft = await compute('draft', part.json(), ownerSecret(seed, 'reading'), settings.privateRetrieval)
+  const draft = await compute(
+    pool,
+    'draft',
+    part.json(),
+    ownerSecret(seed, 'reading'),
+    settings.privateRetrieval,
+  )
   const filters = await compute(
+    pool,
     'shelve',
     settings.hashes,
     draft.sizes,
-    await words.tokens(draft.terms),
+    await words.tokens(pool, draft.terms),
     draft.holders,
   )
   const batch = BATCH.encode({ ...filters, lengths: draft.lengths, sealed: draft.sealed })
   const choices = await line.call(index.address, PUT, { secret, id, batch })
   if (!settings.privateRetrieval) return
-  const answers = await compute('answerChoices', ownerSecret(seed, 'retrieval'), choices, draft.points)
+  const answers = await compute(pool, 'answerChoices', ownerSecret(seed, 'retrieval'), choices, draft.points)
   await line.call(index.address, TRANSFER, { secret, id, answers })
 }
 
 /** Safe to run again after any failure: what has arrived is not sent twice, and searches see all or nothing. */
 export async function preprocess(
+  pool: Pool,
   line: Line,
   site: Site,
   parts: Part[],
@@ -125,7 +135,7 @@ export async function preprocess(
   progress(done, total)
   await pLimit(BATCHES_AT_ONCE).map(missing, async ({ id, part }) => {
     if (failures.length > 0) return
-    await send(line, site, words, id, part).then(
+    await send(pool, line, site, words, id, part).then(
       () => progress((done += part.documents), total),
       (error: unknown) => failures.push(error),
     )

@@ -1,13 +1,19 @@
-/** The heavy steps of archives, for the threads of workers.ts. */
+/** The heavy steps of archives, for the pool's threads. */
 import { concat } from '../../base/bytes.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { randomBytes } from '../../base/crypto.ts'
-import { performing } from '../../base/workers.ts'
-import { sealDocument, type Document } from './document.ts'
 import { buildFilters, filterSize, SALT_BYTES, type Filters } from '../../roles/archive/filters.ts'
 import { randomPoint, tokensFor } from '../../roles/archive/rerouting.ts'
-import { answerChoices, chooseSlots, documentKey, finishTransfer, keysFor, signSlots } from '../../roles/archive/retrieval.ts'
+import {
+  answerChoices,
+  chooseSlots,
+  documentKey,
+  finishTransfer,
+  keysFor,
+  signSlots,
+} from '../../roles/archive/retrieval.ts'
 import type { Settings } from '../../roles/archive/settings.ts'
+import { sealDocument, type Document } from './document.ts'
 import type { readFiles } from './sources.ts'
 import { termsIn } from './terms.ts'
 
@@ -60,7 +66,7 @@ function shelve(hashes: Settings['hashes'], sizes: number[], tokens: Uint8Array,
 
 const read: typeof readFiles = async (...args) => (await import('./sources.ts')).readFiles(...args)
 
-const STEPS = {
+export default {
   read,
   draft,
   tokensFor,
@@ -71,6 +77,3 @@ const STEPS = {
   signSlots,
   keysFor,
 }
-export type Steps = typeof STEPS
-
-export default performing(STEPS)

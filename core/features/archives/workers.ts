@@ -1,12 +1,13 @@
+import type { Pool } from '../../../wasm/pool.ts'
 import { LIMITS } from '../../base/limits.ts'
-import { THREADS, workerFile, workers } from '../../base/workers.ts'
-import type { Steps } from './search-worker.ts'
+import { stepsOf } from '../../base/workers.ts'
+import type steps from './search-worker.ts'
 
-export const compute = workers<Steps>(workerFile('search', import.meta.url))
+export const compute = stepsOf<typeof steps>('search', import.meta.url)
 
 /** Starts the threads that `bytes` of text will need, so that they load while the first one reads the files. */
-export function warmUp(bytes: number): void {
-  const needed = Math.min(THREADS, Math.floor(bytes / LIMITS.archiveBatchBytes))
+export function warmUp(pool: Pool, bytes: number): void {
+  const length = Math.min(pool.threads, Math.floor(bytes / LIMITS.archiveBatchBytes))
   // A thread that cannot start fails the real work too, which reports it.
-  void Promise.allSettled(Array.from({ length: needed }, () => compute('tokensFor', new Uint8Array(32), [])))
+  void Promise.allSettled(Array.from({ length }, () => compute(pool, 'tokensFor', new Uint8Array(32), [])))
 }

@@ -289,7 +289,7 @@ test('a running node hears of a welcome, a post and its removal without asking',
 test.each(['administrator', 'member'])(
   'two people with no third node need only the %s running',
   async (running) => {
-    const pair = new World({ predicate: world.pool })
+    const pair = new World({ pool: world.pool })
     onTestFinished(() => pair.stop())
     const host = await pair.person('Host', { length: 2, onDisk: false })
     const guest = await pair.person('Guest', { ...options, onDisk: false })

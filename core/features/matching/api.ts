@@ -4,6 +4,7 @@ import { HOUR, LIMITS, MINUTE, SECOND } from '../../base/limits.ts'
 import { pull, route, who, type Published } from '../../base/route.ts'
 import type { Services } from './module.ts'
 import { PLAIN_PROTOCOLS } from './toolkit/protocols.ts'
+import { compute } from './toolkit/workers.ts'
 import type * as Views from './views.ts'
 
 /** How long to wait for an answer through a box, in ms, before failing with `pending`. */
@@ -25,10 +26,8 @@ const edition = {
 }
 
 export const matchApi = {
-  'match.preview': route(
-    { file: table, encoding: text },
-    async (_: Services, i): Promise<Views.PreviewView> =>
-      (await import('./toolkit/workers.ts')).compute('previewFile', i.file, i.encoding),
+  'match.preview': route({ file: table, encoding: text }, (s: Services, i): Promise<Views.PreviewView> =>
+    compute(s.pool, 'previewFile', i.file, i.encoding),
   ),
   /** Friends who wait for our consent to compare. */
   'match.requests': route({ pull }, async (s: Services, i): Promise<Views.ComparisonView[]> => {

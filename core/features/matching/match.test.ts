@@ -4,7 +4,7 @@ import { LIMITS } from '../../base/limits.ts'
 import { World, type Member } from '../../sim/world.ts'
 import { PARTS, REQUEST } from './exchange/intersections.ts'
 import { DELIVER, inboxOf, type Kind, sealLetter } from './exchange/letter.ts'
-import { PLAIN_PROTOCOLS, plainProtocol } from './toolkit/protocols.ts'
+import { PLAIN_PROTOCOLS, loadProtocol } from './toolkit/protocols.ts'
 
 const world = new World()
 let ada: Member, bo: Member, cy: Member, di: Member, eve: Member
@@ -170,7 +170,9 @@ test('guesses cannot add up under one key, nor pass from one allowance to anothe
   }
   const params = PARTS.decode(await send('offer', utf8('a nonce')))
   const guess = async (word: string) => {
-    const { request } = await (await plainProtocol('dt10-2')).request(params, [{ element: utf8(word) }])
+    const { request } = await (
+      await loadProtocol('dt10-2', world.pool)
+    ).request(params, [{ element: utf8(word) }])
     return REQUEST.encode({ protocol: 'dt10-2', request })
   }
   await fails(send('contacts', await guess('one')), 'refused')

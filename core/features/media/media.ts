@@ -1,4 +1,5 @@
 import { lookup } from 'mrmime'
+import type { Pool } from '../../../wasm/pool.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
@@ -33,11 +34,11 @@ function checkSize({ name, data }: Pick<Upload, 'name' | 'data'>, most: number):
   )
 }
 
-async function clean(upload: Upload, edge: number): Promise<Photo | undefined> {
+async function clean(pool: Pool, upload: Upload, edge: number): Promise<Photo | undefined> {
   const format = photoFormat(upload.data)
   if (!format) return undefined
   checkSize(upload, LIMITS.photoInputBytes)
-  const photo = await cleanPhoto({ data: upload.data, format, edge })
+  const photo = await cleanPhoto(pool, { data: upload.data, format, edge })
   if (photo) return photo
   // Sending it as a plain file would send its location too.
   const message = `${quoted(upload.name)} is damaged, too large, or a kind of photo that Kith cannot clean. Save it as JPEG or PNG.`
@@ -102,7 +103,11 @@ export class Media {
       upload: Upload,
     ): Promise<{ data: Uint8Array; alt: string } & (Photo | { name: string; type: string })> => {
       const alt = checkLength(upload.alt, LIMITS.altText, 'The description')
-      const photo = await clean(upload, avatar ? LIMITS.avatarEdgePixels : LIMITS.photoEdgePixels)
+      const photo = await clean(
+        this.#services.pool,
+        upload,
+        avatar ? LIMITS.avatarEdgePixels : LIMITS.photoEdgePixels,
+      )
       if (avatar && !photo)
         throw new KithError('bad-image', `${quoted(upload.name)} is not a photo. Choose a JPEG or PNG.`)
       checkSize({ name: upload.name, data: (photo ?? upload).data }, LIMITS.fileBytes)

@@ -1,7 +1,6 @@
 /** Decodes a photo and encodes it afresh, so that only its pixels go on. */
 import Vips from 'wasm-vips'
 import { LIMITS } from '../../base/limits.ts'
-import { performing } from '../../base/workers.ts'
 import { isBareJpeg } from './jpeg.ts'
 import type { Photo, PhotoJob } from './photo.ts'
 
@@ -50,7 +49,4 @@ function clean(job: PhotoJob): Photo | undefined {
   }
 }
 
-const STEPS = { clean }
-export type Steps = typeof STEPS
-
-export default performing(STEPS)
+export default { clean }

@@ -1,7 +1,9 @@
+import type { Pool } from '../../../wasm/pool.ts'
 import { asBuffer } from '../../base/bytes.ts'
-import { workerFile, workers } from '../../base/workers.ts'
+import { MINUTE } from '../../base/limits.ts'
+import { stepsOf } from '../../base/workers.ts'
 import type { PHOTO_TYPES } from '../../spaces/attachment.ts'
-import type { Steps } from './photo-worker.ts'
+import type steps from './photo-worker.ts'
 
 const SIGNATURES = {
   jpeg: /^\xff\xd8\xff/,
@@ -34,10 +36,10 @@ export function photoFormat(data: Uint8Array): PhotoFormat | undefined {
   return (Object.keys(SIGNATURES) as PhotoFormat[]).find((format) => SIGNATURES[format].test(start))
 }
 
-/** One thread for the whole process, because a large photo takes much memory. */
-const compute = workers<Steps>(workerFile('photo', import.meta.url), 1)
+/** One photo at a time, because a large one takes much memory. A decoder that hangs is ended with its thread. */
+const compute = stepsOf<typeof steps>('photo', import.meta.url, { clean: { timeoutMs: 5 * MINUTE } })
 
 /** Upright, no larger than `edge`, and without any metadata. `undefined` when it cannot be read. */
-export function cleanPhoto(job: PhotoJob): Promise<Photo | undefined> {
-  return compute('clean', job)
+export function cleanPhoto(pool: Pool, job: PhotoJob): Promise<Photo | undefined> {
+  return compute(pool, 'clean', job)
 }

@@ -122,8 +122,11 @@ export class Outbox {
     const unmade = rows.filter((row) => !row.submission)
     if (unmade.length > 0) {
       const credential = { seed: identity.signingSeed, shared: identity.agreer.agree(agreement) }
-      const keys = await client.keys(await compute('pseudonym', client.id, credential))
-      const made = await compute('submitAs', terms, keys, credential, unmade)
+      const keys = await client.keys(
+        this.#services.pool,
+        await compute(this.#services.pool, 'pseudonym', client.id, credential),
+      )
+      const made = await compute(this.#services.pool, 'submitAs', terms, keys, credential, unmade)
       const sql = 'UPDATE tally_outbox SET submission = ? WHERE tally = ? AND key = ?'
       store.durably(() =>
         made.forEach((each, n) => {

@@ -42,7 +42,13 @@ export class Tallies {
       ({ id, agreement }) =>
         unlessRefused(() => ({ identity: keyOf(id), shared: identity.agreer.agree(agreement) })) ?? [],
     )
-    const roll = await compute('rollOf', idOfTally(terms), shares, derive(identity.vaultKey, 'tally-padding'))
+    const roll = await compute(
+      this.#services.pool,
+      'rollOf',
+      idOfTally(terms),
+      shares,
+      derive(identity.vaultKey, 'tally-padding'),
+    )
     await this.#with(terms, async (client) => {
       await client.open()
       await client.enrol(this.steward(terms.binding), serial, roll)

@@ -1,18 +1,31 @@
 /** The index server: it keeps filters and sealed documents, and matches tokens whose words it does not know. */
 import { setImmediate as breathe } from 'node:timers/promises'
+import type { Pool } from '../../../wasm/pool.ts'
 import { asBuffer, concat, uint32 } from '../../base/bytes.ts'
 import { hash } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { termsOf, type Query } from '../../base/query.ts'
+import { compute } from '../../features/archives/workers.ts'
 import type { Hosting } from '../../hosting.ts'
 import { searchFilters, shelfBytes } from './filters.ts'
 import { IndexStore, type Index, type Loaded } from './index-store.ts'
 import { handleOf } from './secrets.ts'
-import { BATCH, COMMIT, DROP, OPEN, POINT_BYTES, PUT, RESULT, SEARCH, SLOT_BYTES, TRANSFER } from './wire.ts'
-import { LEAST_KEYS, LEAST_SEALED_BYTES } from './wire.ts'
 import type { Batch, Result, SealedResult, Search } from './wire.ts'
-import { compute } from '../../features/archives/workers.ts'
+import {
+  BATCH,
+  COMMIT,
+  DROP,
+  LEAST_KEYS,
+  LEAST_SEALED_BYTES,
+  OPEN,
+  POINT_BYTES,
+  PUT,
+  RESULT,
+  SEARCH,
+  SLOT_BYTES,
+  TRANSFER,
+} from './wire.ts'
 
 /** Reading this much of an archive from disk costs an asker as much as one group operation. */
 const BYTES_PER_COST = 8192
@@ -56,8 +69,10 @@ function withDummies(slots: Uint8Array[], { dummies, batches }: Index): Uint8Arr
 
 export class IndexServer {
   readonly store: IndexStore
+  readonly #pool: Pool
 
   constructor(hosting: Hosting) {
+    this.#pool = hosting.pool
     const { host } = hosting.roles
     const store = (this.store = new IndexStore(hosting))
     const done = (work: () => void): null => (work(), null)
@@ -114,6 +129,7 @@ export class IndexServer {
     if (retrieval) {
       const real = page.documents.map((document) => document.subarray(0, SLOT_BYTES))
       slots = await compute(
+        this.#pool,
         'signSlots',
         retrieval.signing,
         retrieval.dummyKeys ? withDummies(real, index) : real,
@@ -154,7 +170,7 @@ export class IndexServer {
   async #put(index: string, id: string, bytes: Uint8Array, range: string): Promise<Uint8Array> {
     const [known, batch] = [this.store.get(index), BATCH.decode(bytes)]
     check(batch, known)
-    const chosen = known.terms.retrieval && (await compute('chooseSlots', batch.lengths.length))
+    const chosen = known.terms.retrieval && (await compute(this.#pool, 'chooseSlots', batch.lengths.length))
     this.store.put(index, id, bytes, chosen ?? { slots: null, blinding: null }, range)
     return chosen?.choices ?? new Uint8Array()
   }
@@ -169,7 +185,7 @@ export class IndexServer {
       index,
       id,
       blinding,
-      await compute('finishTransfer', retrieval.publicKey, blinding, answers),
+      await compute(this.#pool, 'finishTransfer', retrieval.publicKey, blinding, answers),
     )
     return null
   }

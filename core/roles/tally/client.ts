@@ -1,4 +1,5 @@
 /** Talking to a tally's servers, as its issuer, a participant or a reader. */
+import type { Pool } from '../../../wasm/pool.ts'
 import { fromHex, uint32, utf8 } from '../../base/bytes.ts'
 import { KithError } from '../../base/errors.ts'
 import type { Signer } from '../../base/keys.ts'
@@ -7,8 +8,8 @@ import type { PublicKeys } from './keys.ts'
 import { sideOf } from './ledger.ts'
 import { ringOf } from './ring.ts'
 import { idOfTally, leadOf, nodesOf, type Terms } from './terms.ts'
-import { CLOSE, ENROL, KEYS, OPEN, OUTCOME, STANDING, SUBMIT } from './wire.ts'
 import type { Announcement, Outcome, Submission } from './wire.ts'
+import { CLOSE, ENROL, KEYS, OPEN, OUTCOME, STANDING, SUBMIT } from './wire.ts'
 import { compute } from './workers.ts'
 
 export class TallyClient {
@@ -48,11 +49,11 @@ export class TallyClient {
   }
 
   /** The proxy passes on every server's keys. Each is checked against the peer id that the terms name. */
-  async keys(pseudonym: Uint8Array = new Uint8Array()): Promise<PublicKeys> {
+  async keys(pool: Pool, pseudonym: Uint8Array = new Uint8Array()): Promise<PublicKeys> {
     const announcements = await this.#line.call(this.#proxyOf(pseudonym), KEYS, { tally: this.id })
     if (announcements.length !== this.#terms.stages.length)
       throw new KithError('bad-proof', 'The proxy did not show the keys of all the servers.')
-    return compute('combine', this.#terms, announcements)
+    return compute(pool, 'combine', this.#terms, announcements)
   }
 
   /** All of one participant's. */

@@ -16,8 +16,8 @@ import { Proxy } from './proxy.ts'
 import { ringOf } from './ring.ts'
 import { select, sizeOf, type Counted } from './rules.ts'
 import { leadOf, nodesOf, type Rule } from './terms.ts'
-import { CHECK, FILE, FINISH, HAND, outcome, OUTCOME, REVEAL, TABLE } from './wire.ts'
 import type { Claim, Entry, Outcome, Placed, Row, Standing } from './wire.ts'
+import { CHECK, FILE, FINISH, HAND, outcome, OUTCOME, REVEAL, TABLE } from './wire.ts'
 import { compute } from './workers.ts'
 
 const STORED = format("tally's outcome", 1, outcome)
@@ -88,7 +88,9 @@ class Counter {
   async #take(served: Served, items: Placed[]): Promise<null> {
     const { id, terms } = served
     const given = items.map(({ item }) => item)
-    const opened = await spread(given, (slice) => compute('open', terms, seedOf(served), slice))
+    const opened = await spread(given, (slice) =>
+      compute(this.#hosting.pool, 'open', terms, seedOf(served), slice),
+    )
     const entries = items.flatMap(({ place }, n): Entry[] => {
       const entry = opened[n]
       return entry ? [{ tag: place, ...entry }] : []
@@ -177,7 +179,7 @@ class Counter {
     const { store, roles } = this.#hosting
     const { id: tally, terms } = served
     const proxy = leadOf(terms, 0)
-    const keys = await new TallyClient(roles.line, terms).keys()
+    const keys = await new TallyClient(roles.line, terms).keys(this.#hosting.pool)
     let chosen: Line[]
     for (;;) {
       const lines = this.#lines(served, rule.least)
@@ -191,7 +193,7 @@ class Counter {
     const sql = 'SELECT row, hidden FROM tally_entries WHERE tally = ? AND row = ? AND sound LIMIT 1'
     const wanted = chosen.flatMap(({ row }) => (keyOf(row) ? [] : store.all<Claim>(sql, tally, row)))
     for (const some of batches(wanted, LIMITS.tallyBatch)) {
-      const claims = await spread(some, (slice) => compute('veil', keys, slice))
+      const claims = await spread(some, (slice) => compute(this.#hosting.pool, 'veil', keys, slice))
       const revealed = await roles.line.call(proxy, REVEAL, { tally, claims })
       store.transaction(() =>
         some.forEach(({ row }, n) =>
@@ -211,7 +213,7 @@ class Counter {
     for (const few of batches(lines, Infinity, LIMITS.tallyBatch, ({ unchecked }) => unchecked)) {
       const entries = few.flatMap(({ row }) => store.all<Claim & { tag: Uint8Array }>(sql, tally, row))
       for (const some of batches(entries, LIMITS.tallyBatch)) {
-        const claims = await spread(some, (slice) => compute('veil', keys, slice))
+        const claims = await spread(some, (slice) => compute(this.#hosting.pool, 'veil', keys, slice))
         const verdicts = await roles.line.call(leadOf(terms, 0), CHECK, { tally, claims })
         const update = 'UPDATE tally_entries SET sound = ? WHERE tally = ? AND row = ? AND tag = ?'
         store.transaction(() =>

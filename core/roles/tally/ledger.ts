@@ -7,9 +7,9 @@ import { KithError } from '../../base/errors.ts'
 import { verify } from '../../base/keys.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Hosting } from '../../hosting.ts'
+import { peerOf } from '../../network/address.ts'
 import { parseAddress } from '../../network/peer.ts'
 import type { Asker } from '../host.ts'
-import { peerOf } from '../../network/address.ts'
 import { idOfTally, leadOf, terms, type Terms } from './terms.ts'
 import { announcements, OPEN, SHARE, type Announcement } from './wire.ts'
 import { compute } from './workers.ts'
@@ -129,7 +129,7 @@ export class Ledger {
       ? await this.#found(terms, stage, later)
       : await roles.line.call(lead, SHARE[side], { tally: id })
     const isMixer = side === 'proxy' && stage > 0
-    const keys = await compute('combine', terms, isMixer ? later : announcements)
+    const keys = await compute(this.#hosting.pool, 'combine', terms, isMixer ? later : announcements)
     store.durably(() => {
       const charter = CHARTER.encode({ terms, stage, leads, announcements, keys })
       const due = stage === 0 && leads ? (terms.ends ?? null) : null
@@ -147,7 +147,10 @@ export class Ledger {
     later: Announcement[],
   ): Promise<{ seed: Uint8Array; announcements: Announcement[] }> {
     const [seed, peerSeed] = [randomBytes(KEY_BYTES), fromHex(this.#hosting.store.setting('peer-key') ?? '')]
-    return { seed, announcements: [await compute('announce', terms, stage, seed, peerSeed), ...later] }
+    return {
+      seed,
+      announcements: [await compute(this.#hosting.pool, 'announce', terms, stage, seed, peerSeed), ...later],
+    }
   }
 
   #clear(id: string, which: (table: string) => boolean): void {

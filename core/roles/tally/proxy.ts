@@ -7,8 +7,8 @@ import { HOUR, SECOND } from '../../base/limits.ts'
 import { atMost, coalesced } from '../../base/tasks.ts'
 import { spread } from '../../base/workers.ts'
 import type { Hosting } from '../../hosting.ts'
-import type { Asker } from '../host.ts'
 import { peerOf } from '../../network/address.ts'
+import type { Asker } from '../host.ts'
 import { OFFER } from '../procedure.ts'
 import {
   closedTally,
@@ -22,8 +22,8 @@ import {
 import { Queue } from './queue.ts'
 import { ringOf } from './ring.ts'
 import { allowanceOf, leadOf, nodesOf, widthOf } from './terms.ts'
-import { CHECK, CLOSE, ENROL, FINISH, GATHER, HAND, KEYS, REVEAL, STANDING, SUBMIT } from './wire.ts'
 import type { Claim, Placed, Standing, Submission } from './wire.ts'
+import { CHECK, CLOSE, ENROL, FINISH, GATHER, HAND, KEYS, REVEAL, STANDING, SUBMIT } from './wire.ts'
 import { compute } from './workers.ts'
 
 const RETRY_MS = 20 * SECOND
@@ -149,7 +149,7 @@ export class Proxy {
     const { store, roles, tasks } = this.#hosting
     const { id, terms, keys } = served
     // Signatures first. The issuer knows every pseudonym, and must not learn from a refusal which have voted.
-    const items = await compute('blind', terms, keys, seedOf(served), fresh)
+    const items = await compute(this.#hosting.pool, 'blind', terms, keys, seedOf(served), fresh)
     const ownerOf = ringOf(nodesOf(terms, 0))
     store.durably(() => {
       if (this.#first(id).closed) throw closedTally()
@@ -253,7 +253,11 @@ export class Proxy {
     const fresh = items.filter(({ place }) => !this.#queue.has(id, place))
     const given = fresh.map(({ item }) => item)
     const mixed =
-      stage === 0 ? given : await spread(given, (slice) => compute('mix', terms, keys, seedOf(served), slice))
+      stage === 0
+        ? given
+        : await spread(given, (slice) =>
+            compute(this.#hosting.pool, 'mix', terms, keys, seedOf(served), slice),
+          )
     this.#hosting.store.durably(() => {
       const now = this.#ledger.get(id, 'proxy')
       if (fresh.length > 0 && (stage > 0 ? now.closed : !now.seed)) throw closedTally()
@@ -319,6 +323,8 @@ export class Proxy {
   ): Promise<(Uint8Array | null)[]> {
     const served = this.#lead(tally)
     requireFrom(widthOf(served.terms) > 0 ? nodesOf(served.terms, -1) : [], asker)
-    return spread(claims, (slice) => compute('unblind', served.terms, seedOf(served), slice))
+    return spread(claims, (slice) =>
+      compute(this.#hosting.pool, 'unblind', served.terms, seedOf(served), slice),
+    )
   }
 }

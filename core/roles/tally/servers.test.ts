@@ -26,7 +26,7 @@ afterAll(() => world.stop())
 
 const at = (n) => servers[n].node.status().addresses[0]
 const begin = (people, stages, terms) =>
-  new Trial(line, people, {
+  new Trial(world.pool, line, people, {
     domain: 3,
     keys: { type: 'value' },
     ...terms,

@@ -1,4 +1,4 @@
-import { workerFile, workers } from '../../base/workers.ts'
-import type { Steps } from './tally-worker.ts'
+import { stepsOf } from '../../base/workers.ts'
+import type steps from './tally-worker.ts'
 
-export const compute = workers<Steps>(workerFile('tally', import.meta.url))
+export const compute = stepsOf<typeof steps>('tally', import.meta.url)

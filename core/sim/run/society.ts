@@ -107,7 +107,7 @@ export class Society {
       const member = this.anchors[index % this.anchors.length] as Member
       const lodger = Lodger.create(
         `Person ${plan.name}`,
-        { host: member.node, predicate: this.world.pool },
+        { host: member.node, pool: this.world.pool },
         { scheme, length },
       )
       this.#lodgers.push(lodger)

@@ -1,19 +1,11 @@
 import { z } from 'zod'
-import { PairingPool } from '../../../wasm/pool.ts'
 import { equal, fromHex } from '../../base/bytes.ts'
 import { bytesOf, count, format } from '../../base/codec.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { GroupId } from './card.ts'
 import { verifyHeader, type Header } from './header.ts'
-import {
-  checkGroupKey,
-  openEarlierKey,
-  openGroupKey,
-  openUserKey,
-  wrapEarlierKey,
-  type Decrypt,
-} from './helper/member.ts'
+import { checkGroupKey, openEarlierKey, openGroupKey, openUserKey, wrapEarlierKey } from './helper/member.ts'
 import { EARLIER_KEY_BYTES } from './helper/types.ts'
 import type { Services } from './module.ts'
 import { unlessUnreachable } from './tree.ts'
@@ -152,18 +144,12 @@ export class Epochs {
   }
 
   async #decrypt(group: GroupId, header: Header): Promise<Uint8Array | undefined> {
-    const { identity, predicate, groupRoll } = this.#services
+    const { identity, pool, groupRoll } = this.#services
     const seat = await groupRoll.seat(group, header, identity.id)
     const userKey = seat && unlessRefused(() => openUserKey(identity.agreer, fromHex(group), seat.userKey))
     if (!userKey) return undefined
     const partition = await groupRoll.partition(group, header, seat.partition)
-    const pool = predicate instanceof PairingPool ? predicate : new PairingPool({ threads: 1 })
-    const decrypt: Decrypt = (...args) => pool.run('ibbeDecrypt', ...args)
-    try {
-      return await openGroupKey(decrypt, partition, identity.agreer.publicKey, userKey)
-    } finally {
-      if (pool !== predicate) await pool.close()
-    }
+    return openGroupKey(pool.ibbeDecrypt, partition, identity.agreer.publicKey, userKey)
   }
 
   #row(group: GroupId, epoch: number): Row | undefined {

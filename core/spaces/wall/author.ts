@@ -90,8 +90,8 @@ export class Author {
 
   /** An envelope that opens for nobody, and looks like any other. */
   async cover(): Promise<void> {
-    const { identity, self, store, predicate, ownHead, opener, clock } = this.#services
-    const { id, bytes } = await sealEnvelope(predicate, identity, self.suite, [], new Uint8Array())
+    const { identity, self, store, pool, ownHead, opener, clock } = this.#services
+    const { id, bytes } = await sealEnvelope(pool, identity, self.suite, [], new Uint8Array())
     store.transaction(() => {
       ownHead.append(id, bytes)
       opener.deliver(undefined, {
@@ -123,7 +123,7 @@ export class Author {
     standing: boolean,
     choose: () => string[] | undefined,
   ): Promise<string> {
-    const { identity, self, store, blobs, audiences, predicate, ownHead, opener, clock } = this.#services
+    const { identity, self, store, blobs, audiences, pool, ownHead, opener, clock } = this.#services
     const id = subjectId(identity.id, body.seed)
     const packed = store.transaction(() => blobs.pack(BODY.encode(body), BODY_ROOM))
     for (;;) {
@@ -136,7 +136,7 @@ export class Author {
         id: attribute,
         secret: audiences.attributes.secret(attribute),
       }))
-      const envelope = await sealEnvelope(predicate, identity, self.suite, roots, packed)
+      const envelope = await sealEnvelope(pool, identity, self.suite, roots, packed)
       const saved = store.durably(() => {
         // Someone may have been removed while we were encrypting.
         if (choose()?.join() !== attributes.join()) return false

@@ -6,14 +6,8 @@
  * The body's key comes from the encapsulated secret, the author and everything up to the commitment. The
  * commitment fixes that key, so an author cannot make one envelope say different things to different readers.
  */
-import {
-  ciphertextBytes,
-  MAX_LENGTH,
-  MIN_LENGTH,
-  SCHEMES,
-  type Predicate,
-  type Suite,
-} from '../../../wasm/predicate.ts'
+import type { Engine } from '../../../wasm/engine.ts'
+import { ciphertextBytes, MAX_LENGTH, MIN_LENGTH, SCHEMES, type Suite } from '../../../wasm/predicate.ts'
 import { hintBytes, makeHint } from '../../audience/hint.ts'
 import { concat, equal, fromHex, toHex } from '../../base/bytes.ts'
 import { derive, hash, KEY_BYTES, randomBytes, seal, SEAL_OVERHEAD, unseal } from '../../base/crypto.ts'
@@ -51,14 +45,14 @@ export function envelopeKey(
 }
 
 export async function sealEnvelope(
-  predicate: Predicate,
+  engine: Engine,
   { signer, predicateMaster }: Identity,
   suite: Suite,
   attributes: { id: string; secret: Uint8Array }[],
   body: Uint8Array,
 ): Promise<{ id: string; bytes: Uint8Array; key: Uint8Array }> {
   const roots = attributes.map(({ secret }) => secret)
-  const { ciphertext, secret } = await predicate.encapsulate(suite, predicateMaster, roots)
+  const { ciphertext, secret } = await engine.encapsulate(suite, predicateMaster, roots)
   const nonce = randomBytes(NONCE_BYTES)
   const hint = makeHint(
     suite.length,

@@ -176,7 +176,7 @@ export class Opener {
       matching.push(...keys.attributes.slice(from, from + KEYS_AT_ONCE).filter(({ keyId }) => matches(keyId)))
     }
     for (const key of matching.slice(0, PAIRINGS_PER_ENVELOPE)) {
-      const secret = await this.#services.predicate.decapsulate(
+      const secret = await this.#services.pool.decapsulate(
         envelope.suite,
         key.attribute,
         key.key,

@@ -8,6 +8,7 @@ import type { Published } from '../../../base/route.ts'
 import { checkName, nameKey } from '../../../base/text.ts'
 import { after, latest, type VaultTable } from '../../../identity/vault.ts'
 import type { Services } from '../module.ts'
+import { compute } from '../toolkit/workers.ts'
 import type { AddressView, Comparable, ComparisonView, ContactsImportView } from '../views.ts'
 
 const COMPARABLE: Comparable[] = ['contacts', 'interests']
@@ -54,9 +55,8 @@ export class Contacts {
     file: Uint8Array,
     choices: { encoding?: string | undefined; region?: string | undefined },
   ): Promise<ContactsImportView> {
-    const { store, events } = this.#services
-    const { compute } = await import('../toolkit/workers.ts')
-    const { contacts, ...notes } = await compute('readAddressBook', file, choices)
+    const { store, events, pool } = this.#services
+    const { contacts, ...notes } = await compute(pool, 'readAddressBook', file, choices)
     const digest = toHex(hash('contact-file', file))
     store.durably(() => {
       store.run('DELETE FROM address_book WHERE file = ?', digest)

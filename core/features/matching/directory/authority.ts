@@ -1,4 +1,3 @@
-import type { PairingPool } from '../../../../wasm/pool.ts'
 import { derive } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import type { Published } from '../../../base/route.ts'
@@ -8,14 +7,13 @@ import { PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import { ibeApsi, ibeKeys } from '../toolkit/ibe-apsi.ts'
 import { part, type Keys, type Parts, type Protocol } from '../toolkit/protocol.ts'
-import { plainProtocol } from '../toolkit/protocols.ts'
+import { loadProtocol } from '../toolkit/protocols.ts'
 import { WARRANTS } from './cards.ts'
 import { clausesOf } from './clauses.ts'
 
 /** This account as the authority of directories: it signs what each member may ask. */
 export class Authority {
   readonly #services: Services
-  #pool: Promise<PairingPool> | undefined
 
   constructor(services: Services) {
     this.#services = services
@@ -26,8 +24,8 @@ export class Authority {
   }
 
   /** The protocol that gives a directory's tokens. */
-  async protocol(authority: PersonId | undefined): Promise<Protocol> {
-    return authority === undefined ? plainProtocol('jl10') : ibeApsi(await this.#pairings())
+  protocol(authority: PersonId | undefined): Promise<Protocol> {
+    return loadProtocol(authority === undefined ? 'jl10' : 'ibe-apsi', this.#services.pool)
   }
 
   /** Anyone's public key as an authority. A friend's node has to be asked for it. */
@@ -58,21 +56,10 @@ export class Authority {
   }
 
   async sign(elements: Uint8Array[]): Promise<Uint8Array[]> {
-    return ibeApsi(await this.#pairings()).authority.sign((await this.#keys()).secret, elements)
+    return ibeApsi(this.#services.pool).authority.sign((await this.#keys()).secret, elements)
   }
 
-  async #keys(): Promise<Keys> {
-    return ibeKeys(await this.#pairings(), derive(this.#services.identity.vaultKey, 'directory-authority'))
-  }
-
-  /** The node's own pool, unless a benchmark has put something else in its place. */
-  #pairings(): Promise<PairingPool> {
-    const { predicate, tasks } = this.#services
-    return (this.#pool ??= import('../../../../wasm/pool.ts').then(({ PairingPool }) => {
-      if (predicate instanceof PairingPool) return predicate
-      const pool = new PairingPool()
-      tasks.stopping.on(() => void pool.close())
-      return pool
-    }))
+  #keys(): Promise<Keys> {
+    return ibeKeys(this.#services.pool, derive(this.#services.identity.vaultKey, 'directory-authority'))
   }
 }

@@ -1,15 +1,14 @@
 /** Algorithm 1: from a file to an encrypted table in the box. */
 import pLimit from 'p-limit'
+import type { Pool } from '../../../../wasm/pool.ts'
 import { batches } from '../../../base/collections.ts'
 import { LIMITS } from '../../../base/limits.ts'
-import { THREADS, workers } from '../../../base/workers.ts'
-import type { Line } from '../../../roles/line.ts'
-import type { Steps } from '../toolkit/match-worker.ts'
-import type { Parts, Protocol } from '../toolkit/protocol.ts'
-import { compute, WORKER } from '../toolkit/workers.ts'
 import { OPEN, PARTS_PER_PUT, PUT } from '../../../roles/directory/box.ts'
 import { ENTRY_BYTES, sharedBytes } from '../../../roles/directory/lookup-table.ts'
-import { ELEMENT_BYTES, type Prepared, type Source } from './prepare.ts'
+import type { Line } from '../../../roles/line.ts'
+import type { Parts, Protocol } from '../toolkit/protocol.ts'
+import { compute } from '../toolkit/workers.ts'
+import { ELEMENT_BYTES, type Prepared } from './prepare.ts'
 
 const VALUES_PER_JOB = 512
 /** On average, at most. Several buckets then fit in one page of the box's database. */
@@ -18,19 +17,9 @@ const PUTS_AT_ONCE = 4
 
 export type Progress = (phase: 'reading' | 'encrypting' | 'sending', done: number, total: number) => void
 
-export async function readSource(source: Source, progress: Progress): Promise<Prepared> {
-  progress('reading', 0, 1)
-  // A thread of its own, whose heap of parsed cells is gone before the look-up table takes its room.
-  const alone = workers<Steps>(WORKER, 1)
-  try {
-    return await alone('prepareTable', source)
-  } finally {
-    await alone.close()
-  }
-}
-
 /** Lines 7 to 15. A token is computed once for each distinct value, and not for each cell. */
 export async function encryptEntries(
+  pool: Pool,
   table: Prepared,
   protocol: Protocol,
   secret: Parts,
@@ -39,7 +28,7 @@ export async function encryptEntries(
   const { indexes, records, rowKeys } = table
   const entries = sharedBytes(indexes.length * records * ENTRY_BYTES)
   const total = indexes.reduce((sum, { counts }) => sum + counts.length, 0)
-  const inTurn = pLimit(2 * THREADS)
+  const inTurn = pLimit(2 * pool.threads)
   let [written, done] = [0, 0]
   const jobs = indexes.flatMap((index) => {
     let taken = 0
@@ -54,6 +43,7 @@ export async function encryptEntries(
           index.elements.slice((first + at) * ELEMENT_BYTES, (first + at + 1) * ELEMENT_BYTES),
         )
         await compute(
+          pool,
           'writeEntries',
           out,
           rowKeys,
@@ -71,13 +61,14 @@ export async function encryptEntries(
 
 /** Lines 17 to 19. */
 export async function upload(
+  pool: Pool,
   { records, rowBytes, sealedRows }: Prepared,
   entries: Uint8Array,
   { line, box, secret }: { line: Line; box: string; secret: Uint8Array },
   progress: Progress,
 ): Promise<void> {
   const bits = Math.max(0, Math.ceil(Math.log2(entries.length / ENTRY_BYTES / BUCKET_ENTRIES)))
-  const { order, ends } = await compute('sortEntries', entries, bits)
+  const { order, ends } = await compute(pool, 'sortEntries', entries, bits)
   const members = (bucket: number): Uint32Array => order.subarray(ends[bucket - 1] ?? 0, ends[bucket])
   const kinds = {
     rows: {

@@ -14,6 +14,7 @@ import type { Helper } from '../../helpers/helpers.ts'
 import { parts, PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import type { Parts } from '../toolkit/protocol.ts'
+import { compute } from '../toolkit/workers.ts'
 import type { BuiltDirectoryView } from '../views.ts'
 import type { Progress } from './build.ts'
 import { CARD, directoryId, type Card } from './cards.ts'
@@ -98,7 +99,7 @@ export class Owner {
     old: Card | undefined,
   ): Promise<BuiltDirectoryView> {
     const { identity, store, roles, audiences, author, publisher, circles, helpers, clock } = this.#services
-    const { directoryCards, directoryAuthority } = this.#services
+    const { directoryCards, directoryAuthority, pool } = this.#services
     const id = directoryId(identity.id, nonce)
     const rule =
       old && choices.to === undefined ? this.#sameAudience(old) : circles.rule(choices.to ?? 'friends')
@@ -121,13 +122,19 @@ export class Owner {
       authority === undefined ? undefined : await directoryAuthority.keyOf(authority, choices.wait),
     )
 
-    const { readSource, encryptEntries, upload } = await import('./build.ts')
+    const { encryptEntries, upload } = await import('./build.ts')
     const progress = this.#progress(name)
     const declared = choices.combinations ?? (old ? directoryCards.view(old).combinations : [])
-    const table = await readSource({ directory: id, file, encoding, combinations: declared }, progress)
-    const entries = await encryptEntries(table, protocol, secret, progress)
+    progress('reading', 0, 1)
+    const table = await compute(pool, 'prepareTable', {
+      directory: id,
+      file,
+      encoding,
+      combinations: declared,
+    })
+    const entries = await encryptEntries(pool, table, protocol, secret, progress)
     const write = randomBytes(32)
-    await upload(table, entries, { line: roles.line, box: box.address, secret: write }, progress).catch(
+    await upload(pool, table, entries, { line: roles.line, box: box.address, secret: write }, progress).catch(
       async (error: unknown) => {
         await this.#drop(box, write)
         throw error

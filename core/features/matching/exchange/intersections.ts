@@ -7,7 +7,7 @@ import { LIMITS } from '../../../base/limits.ts'
 import type { PersonId } from '../../../identity/id.ts'
 import type { Services } from '../module.ts'
 import { checkSize, part, type Parts } from '../toolkit/protocol.ts'
-import { PLAIN_PROTOCOLS, plainProtocol, type PlainName } from '../toolkit/protocols.ts'
+import { PLAIN_PROTOCOLS, loadProtocol, type PlainName } from '../toolkit/protocols.ts'
 import { encryptSet, openerOf, padded } from '../toolkit/transfer.ts'
 import type { Question } from './asks.ts'
 
@@ -48,7 +48,7 @@ export class Intersections {
       const tag = toHex(nonce.subarray(0, 16))
       if (offered === tag && saved) return PARTS.encode(OFFER.decode(fromHex(saved)).params)
       answers.charge(person, 'keys', nonce, 1)
-      const keys = await (await plainProtocol('dt10-2')).setup()
+      const keys = await (await loadProtocol('dt10-2', this.#services.pool)).setup()
       store.setSetting(name, `${tag} ${toHex(OFFER.encode(keys))}`)
       return PARTS.encode(keys.params)
     })
@@ -63,7 +63,7 @@ export class Intersections {
         throw new KithError('refused', `They compare ${kind} by jl10 only.`)
       answers.charge(person, kind, bytes, request.length - Number(name === 'dt10-1'))
       const items = padded(await elements(), LEAST_SIZE).map((element) => ({ element, data: NOTHING }))
-      const protocol = await plainProtocol(name)
+      const protocol = await loadProtocol(name, this.#services.pool)
       const secret = name === 'dt10-2' ? this.#spendOffer(person, bytes) : (await protocol.setup()).secret
       const [response, set] = await Promise.all([
         protocol.respond(secret, request),
@@ -81,7 +81,7 @@ export class Intersections {
     own: () => Promise<Uint8Array[]>,
   ): Promise<(element: Uint8Array) => boolean> {
     const { asks } = this.#services
-    const protocol = await plainProtocol(name)
+    const protocol = await loadProtocol(name, this.#services.pool)
     const claimsOf = (elements: Parts): { element: Uint8Array }[] => elements.map((element) => ({ element }))
     const done = await asks.ask({ ...question, topic: name }, async () => {
       const real = await own()

@@ -5,8 +5,9 @@
  *   Server  Z = Rs G,  y'_i = Rs y_i.  An element's key is Rs (X - H(s))
  *   Client  y'_i + (Rc - R_i) Z
  */
-import { hashToPoint, isPoint, minus, plus, scalars, timesBase } from '../../../../wasm/ristretto.ts'
+import type { Pool } from '../../../../wasm/pool.ts'
 import type { Point, Scalar } from '../../../../wasm/ristretto.ts'
+import { hashToPoint, isPoint, minus, plus, scalars, timesBase } from '../../../../wasm/ristretto.ts'
 import { hash, labelled } from '../../../base/crypto.ts'
 import { spread } from '../../../base/workers.ts'
 import { timesTheirs } from './jl10.ts'
@@ -33,27 +34,27 @@ export const dt10Steps = {
     items.map(({ element, gap, y }) => tokenOf(element, plus(checked(y), timesTheirs(gap, z)))),
 }
 
-export const dt10One: Protocol = {
+export const dt10One = (pool: Pool): Protocol => ({
   predistributes: false,
   setup: () => Promise.resolve({ secret: [scalars.random()], params: [] }),
   async request(_, claims) {
     checkSize(claims.length)
     const elements = claims.map(({ element }) => element)
-    const points = await spread(elements, (run) => compute('dt10Hash', run))
-    const x = await compute('dt10Sum', [timesBase(scalars.random()), ...points])
+    const points = await spread(elements, (run) => compute(pool, 'dt10Hash', run))
+    const x = await compute(pool, 'dt10Sum', [timesBase(scalars.random()), ...points])
     const items = points.map((point) => ({ point, gap: scalars.random() }))
-    const ys = await spread(items, (run) => compute('dt10Blind', x, run))
+    const ys = await spread(items, (run) => compute(pool, 'dt10Blind', x, run))
     return { state: items.map(({ gap }) => gap), request: [x, ...ys] }
   },
   async respond(secret, request) {
     checkSize(request.length - 1)
     checked(part(request, 0))
     const rs = part(secret, 0)
-    return [timesBase(rs), ...(await spread(request.slice(1), (run) => compute('raise', rs, run)))]
+    return [timesBase(rs), ...(await spread(request.slice(1), (run) => compute(pool, 'raise', rs, run)))]
   },
   async serverTokens(secret, elements, request = []) {
     const x = checked(part(request, 0))
-    return spread(elements, (run) => compute('dt10Keys', part(secret, 0), x, run))
+    return spread(elements, (run) => compute(pool, 'dt10Keys', part(secret, 0), x, run))
   },
   async clientTokens(_, claims, state, response) {
     const z = checked(part(exactly(claims.length + 1, response), 0))
@@ -62,6 +63,6 @@ export const dt10One: Protocol = {
       gap: part(state, at),
       y: part(response, at + 1),
     }))
-    return spread(items, (run) => compute('dt10Unblind', z, run))
+    return spread(items, (run) => compute(pool, 'dt10Unblind', z, run))
   },
-}
+})

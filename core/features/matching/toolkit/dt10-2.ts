@@ -8,6 +8,7 @@
  * r^e hides H(c) only if e permutes the group. The server proves that with the roots of eight hashed values:
  * otherwise at most one value in e has a root, so a false proof succeeds with a chance under 2^-128.
  */
+import type { Pool } from '../../../../wasm/pool.ts'
 import { uint32 } from '../../../base/bytes.ts'
 import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
@@ -63,31 +64,31 @@ export const blindRsaSteps = {
   },
 }
 
-export const dt10Two: Protocol = {
+export const dt10Two = (pool: Pool): Protocol => ({
   predistributes: true,
   async setup() {
     const [p, q] = await Promise.all([newPrime({ safe: false }), newPrime({ safe: false })])
     const secret = [toBytes(p * q), privateKeyOf(p, q)]
-    return { secret, params: [toBytes(p * q), ...(await compute('rsaProve', secret))] }
+    return { secret, params: [toBytes(p * q), ...(await compute(pool, 'rsaProve', secret))] }
   },
   async request(params, claims) {
     checkSize(claims.length)
-    await compute('rsaCheckProof', params)
+    await compute(pool, 'rsaCheckProof', params)
     const elements = claims.map(({ element }) => element)
-    const blinded = await spread(elements, (run) => compute('rsaBlind', part(params, 0), run))
+    const blinded = await spread(elements, (run) => compute(pool, 'rsaBlind', part(params, 0), run))
     return { state: blinded.map(({ unblind }) => unblind), request: blinded.map(({ y }) => y) }
   },
   async respond(secret, request) {
     checkSize(request.length)
-    return spread(request, (run) => compute('rsaSign', secret, run))
+    return spread(request, (run) => compute(pool, 'rsaSign', secret, run))
   },
-  serverTokens: (secret, elements) => spread(elements, (run) => compute('rsaTokens', secret, run)),
+  serverTokens: (secret, elements) => spread(elements, (run) => compute(pool, 'rsaTokens', secret, run)),
   async clientTokens(params, claims, state, response) {
     const items = exactly(claims.length, response).map((z, at) => ({
       element: part(claims, at).element,
       unblind: part(state, at),
       z,
     }))
-    return spread(items, (run) => compute('rsaUnblind', part(params, 0), run))
+    return spread(items, (run) => compute(pool, 'rsaUnblind', part(params, 0), run))
   },
-}
+})

@@ -9,6 +9,7 @@
  *
  * Rc, R_i and Rs are even, with 256 random bits.
  */
+import type { Pool } from '../../../../wasm/pool.ts'
 import { hash, randomBytes } from '../../../base/crypto.ts'
 import { spread } from '../../../base/workers.ts'
 import { checkSize, exactly, part, type Claim, type Keys, type Parts, type Protocol } from './protocol.ts'
@@ -73,21 +74,21 @@ export function authorityOf(p: bigint, q: bigint): Keys {
   return { secret: [toBytes(p * q), privateKeyOf(p, q)], params: [toBytes(p * q)] }
 }
 
-export const dt10Apsi: Protocol = {
+export const dt10Apsi = (pool: Pool): Protocol => ({
   predistributes: false,
   authority: {
     create: async () =>
       authorityOf(...(await Promise.all([newPrime({ safe: true }), newPrime({ safe: true })]))),
-    sign: (secret, elements) => spread(elements, (run) => compute('apsiSign', secret, run)),
+    sign: (secret, elements) => spread(elements, (run) => compute(pool, 'apsiSign', secret, run)),
   },
   setup: (authority = []) =>
     Promise.resolve({ secret: [part(authority, 0), newExponent()], params: authority }),
   async request(params, claims) {
     checkSize(claims.length)
     const [modulus, rc] = [part(params, 0), newExponent()]
-    const { x, rests } = await compute('apsiProducts', modulus, rc, claims)
+    const { x, rests } = await compute(pool, 'apsiProducts', modulus, rc, claims)
     const items = rests.map((rest) => ({ rest, r: newExponent() }))
-    const ys = await spread(items, (run) => compute('apsiBlind', modulus, run))
+    const ys = await spread(items, (run) => compute(pool, 'apsiBlind', modulus, run))
     return { state: [rc, ...items.map(({ r }) => r)], request: [x, ...ys] }
   },
   async respond(secret, request) {
@@ -95,11 +96,11 @@ export const dt10Apsi: Protocol = {
     const group = new RsaGroup(part(secret, 0))
     group.read(part(request, 0))
     return spread([toBytes(generator(group)), ...request.slice(1)], (run) =>
-      compute('apsiRaise', secret, run),
+      compute(pool, 'apsiRaise', secret, run),
     )
   },
   serverTokens: (secret, elements, request = []) =>
-    spread(elements, (run) => compute('apsiKeys', secret, part(request, 0), run)),
+    spread(elements, (run) => compute(pool, 'apsiKeys', secret, part(request, 0), run)),
   async clientTokens(params, claims, state, response) {
     const z = part(exactly(claims.length + 1, response), 0)
     const common = { modulus: part(params, 0), z, rc: part(state, 0) }
@@ -108,6 +109,6 @@ export const dt10Apsi: Protocol = {
       r: part(state, at + 1),
       y: part(response, at + 1),
     }))
-    return spread(items, (run) => compute('apsiUnblind', common, run))
+    return spread(items, (run) => compute(pool, 'apsiUnblind', common, run))
   },
-}
+})

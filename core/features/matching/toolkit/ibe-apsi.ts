@@ -1,5 +1,5 @@
 /** IBE-APSI, whose equations are in wasm/ibe-apsi.ts. Once the server has published, it takes no part. */
-import type { PairingPool } from '../../../../wasm/pool.ts'
+import type { Engine } from '../../../../wasm/engine.ts'
 import { batches } from '../../../base/collections.ts'
 import { hash, KEY_BYTES, randomBytes } from '../../../base/crypto.ts'
 import { checkSize, invalidElement, part, type Authority, type Keys, type Protocol } from './protocol.ts'
@@ -20,33 +20,33 @@ async function inRuns(
 const tokenOf = (element: Uint8Array, paired: Uint8Array): Uint8Array =>
   hash('ibe-apsi-token', element, paired)
 
-export async function ibeKeys(pool: PairingPool, seed = randomBytes(KEY_BYTES)): Promise<Keys> {
-  return { secret: [seed], params: [await pool.run('apsiPublic', seed)] }
+export async function ibeKeys(engine: Engine, seed = randomBytes(KEY_BYTES)): Promise<Keys> {
+  return { secret: [seed], params: [await engine.apsiPublic(seed)] }
 }
 
-export function ibeApsi(pool: PairingPool): Protocol & { authority: Authority } {
+export function ibeApsi(engine: Engine): Protocol & { authority: Authority } {
   return {
     predistributes: true,
     authority: {
-      create: () => ibeKeys(pool),
-      sign: (secret, elements) => inRuns(elements, (run) => pool.run('apsiSign', part(secret, 0), run)),
+      create: () => ibeKeys(engine),
+      sign: (secret, elements) => inRuns(elements, (run) => engine.apsiSign(part(secret, 0), run)),
     },
     async setup(authority = []) {
-      const { secret, params } = await ibeKeys(pool)
+      const { secret, params } = await ibeKeys(engine)
       return { secret: [...secret, part(authority, 0)], params }
     },
     request: () => Promise.resolve({ state: [], request: [] }),
     respond: () => Promise.resolve([]),
     async serverTokens(secret, elements) {
       const paired = await inRuns(elements, (run) =>
-        pool.run('apsiServerTokens', part(secret, 0), part(secret, 1), run),
+        engine.apsiServerTokens(part(secret, 0), part(secret, 1), run),
       )
       return elements.map((element, at) => tokenOf(element, part(paired, at)))
     },
     async clientTokens(params, claims) {
       checkSize(claims.length)
       const signatures = claims.flatMap(({ signature }) => signature ?? [])
-      const tokens = await inRuns(signatures, (run) => pool.run('apsiClientTokens', part(params, 0), run))
+      const tokens = await inRuns(signatures, (run) => engine.apsiClientTokens(part(params, 0), run))
       let next = 0
       return claims.map(({ element, signature }) =>
         signature ? tokenOf(element, part(tokens, next++)) : randomBytes(KEY_BYTES),

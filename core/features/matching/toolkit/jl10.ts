@@ -6,6 +6,7 @@
  *   Client  Finalize(c, z / r)
  */
 import { hash } from 'node:crypto'
+import type { Pool } from '../../../../wasm/pool.ts'
 import { pointFromUniform, scalars, times, type Point, type Scalar } from '../../../../wasm/ristretto.ts'
 import { concat, utf8 } from '../../../base/bytes.ts'
 import { spread } from '../../../base/workers.ts'
@@ -57,27 +58,27 @@ export const jl10Steps = {
   },
 }
 
-export const jl10: Protocol = {
+export const jl10 = (pool: Pool): Protocol => ({
   predistributes: true,
   setup: () => Promise.resolve({ secret: [scalars.random()], params: [] }),
   async request(_, claims) {
     checkSize(claims.length)
     const items = claims.map(({ element }) => ({ input: element, blind: scalars.random() }))
-    const request = await spread(items, (run) => compute('oprfBlind', run))
+    const request = await spread(items, (run) => compute(pool, 'oprfBlind', run))
     return { state: items.map(({ blind }) => blind), request }
   },
   async respond(secret, request) {
     checkSize(request.length)
-    return spread(request, (run) => compute('raise', part(secret, 0), run))
+    return spread(request, (run) => compute(pool, 'raise', part(secret, 0), run))
   },
   serverTokens: (secret, elements) =>
-    spread(elements, (run) => compute('oprfEvaluate', part(secret, 0), run)),
+    spread(elements, (run) => compute(pool, 'oprfEvaluate', part(secret, 0), run)),
   async clientTokens(_, claims, state, response) {
     const items = exactly(claims.length, response).map((point, at) => ({
       input: part(claims, at).element,
       blind: part(state, at),
       point,
     }))
-    return spread(items, (run) => compute('oprfFinalize', run))
+    return spread(items, (run) => compute(pool, 'oprfFinalize', run))
   },
-}
+})

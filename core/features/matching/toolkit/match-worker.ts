@@ -1,7 +1,6 @@
-/** The heavy steps of matching, for the threads of workers.ts. */
-import { performing } from '../../../base/workers.ts'
-import { readAddressBook } from '../contacts/address-book.ts'
+/** The heavy steps of matching, for the pool's threads. */
 import { sortEntries, writeEntries } from '../../../roles/directory/lookup-table.ts'
+import { readAddressBook } from '../contacts/address-book.ts'
 import { prepareTable } from '../directory/prepare.ts'
 import { previewFile } from '../preview.ts'
 import { dt10Steps } from './dt10-1.ts'
@@ -9,7 +8,7 @@ import { blindRsaSteps } from './dt10-2.ts'
 import { apsiSteps } from './dt10-apsi.ts'
 import { jl10Steps } from './jl10.ts'
 
-const steps = {
+export default {
   ...jl10Steps,
   ...dt10Steps,
   ...blindRsaSteps,
@@ -20,7 +19,3 @@ const steps = {
   writeEntries,
   sortEntries,
 }
-
-export type Steps = typeof steps
-
-export default performing(steps)

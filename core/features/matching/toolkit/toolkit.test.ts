@@ -3,18 +3,18 @@ import { ristretto255_oprf } from '@noble/curves/ed25519.js'
 import * as fc from 'fast-check'
 import { checkPrimeSync } from 'node:crypto'
 import { afterAll, describe, expect, test } from 'vitest'
-import { PairingPool } from '../../../../wasm/pool.ts'
+import { Pool } from '../../../../wasm/pool.ts'
 import { concat, fromHex, toHex, utf8 } from '../../../base/bytes.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import { authorityOf } from './dt10-apsi.ts'
 import { jl10, jl10Steps } from './jl10.ts'
 import primes from './known-primes.json' with { type: 'json' }
 import type { Claim, Keys, Protocol } from './protocol.ts'
-import { anyProtocol, PROTOCOLS } from './protocols.ts'
+import { loadProtocol, PROTOCOLS } from './protocols.ts'
 import { newPrime, toBytes } from './rsa.ts'
 import { encryptSet, openerOf } from './transfer.ts'
 
-const pool = new PairingPool()
+const pool = new Pool()
 afterAll(() => pool.close())
 const [p, q] = [BigInt(primes.p), BigInt(primes.q)]
 
@@ -30,7 +30,7 @@ async function intersect(protocol: Protocol, { secret, params }: Keys, claims: C
 const words = fc.array(fc.string({ unit: fc.constantFrom('a', 'é', '\0'), maxLength: 2 }), { maxLength: 8 })
 
 describe.each(PROTOCOLS)('%s', async (name) => {
-  const protocol = await anyProtocol(name, pool)
+  const protocol = await loadProtocol(name, pool)
   const authority = name === 'dt10-apsi' ? authorityOf(p, q) : await protocol.authority?.create()
   const keys = await protocol.setup(authority?.params)
   const signed = async (asked: string[], by = authority): Promise<Claim[]> => {
@@ -52,7 +52,7 @@ describe.each(PROTOCOLS)('%s', async (name) => {
       const stranger =
         name === 'ibe-apsi'
           ? await protocol.authority!.create()
-          : await (await anyProtocol('dt10-2', pool)).setup()
+          : await (await loadProtocol('dt10-2', pool)).setup()
       const flaws = fc.array(fc.constantFrom('none', 'missing', 'moved', 'stranger'), {
         minLength: 1,
         maxLength: 5,
@@ -152,18 +152,20 @@ test.each([
   const blind = fromHex('64d37aed22a27f5191de1c1d69fadb899d8862b58eb4220029e036ec4c1f6706')
   const input = fromHex(hex)
   expect(jl10Steps.oprfBlind([{ input, blind }]).map(toHex)).toEqual([blinded])
-  const response = await jl10.respond([key], [fromHex(blinded)])
+  const response = await jl10(pool).respond([key], [fromHex(blinded)])
   expect(response.map(toHex)).toEqual([evaluated])
-  expect((await jl10.clientTokens([], [{ element: input }], [blind], response)).map(toHex)).toEqual([output])
-  expect((await jl10.serverTokens([key], [input])).map(toHex)).toEqual([output])
+  expect((await jl10(pool).clientTokens([], [{ element: input }], [blind], response)).map(toHex)).toEqual([
+    output,
+  ])
+  expect((await jl10(pool).serverTokens([key], [input])).map(toHex)).toEqual([output])
 })
 
 test("the OPRF serves another library's client", async () => {
   const { oprf } = ristretto255_oprf
-  const { secret } = await jl10.setup()
+  const { secret } = await jl10(pool).setup()
   const input = utf8('x'.repeat(300))
   const { blind, blinded } = oprf.blind(input)
-  const [evaluated] = await jl10.respond(secret, [blinded])
-  const [token] = await jl10.serverTokens(secret, [input])
+  const [evaluated] = await jl10(pool).respond(secret, [blinded])
+  const [token] = await jl10(pool).serverTokens(secret, [input])
   expect(toHex(oprf.finalize(input, blind, evaluated!))).toBe(toHex(token!))
 })

@@ -1,5 +1,5 @@
-import { workerFile, workers } from '../../../base/workers.ts'
-import type { Steps } from './match-worker.ts'
+import { stepsOf } from '../../../base/workers.ts'
+import type steps from './match-worker.ts'
 
-export const WORKER = workerFile('match', import.meta.url)
-export const compute = workers<Steps>(WORKER)
+/** A table is read on a thread that then ends, so its parsed cells are gone before the look-up table needs the room. */
+export const compute = stepsOf<typeof steps>('match', import.meta.url, { prepareTable: { idleMs: 0 } })

@@ -1,6 +1,6 @@
 /** A member's side of a group's keys. It needs no helper; sgx-helper/enclave/publish.c is the other end. */
 import { createCipheriv, createDecipheriv } from 'node:crypto'
-import type { ibbeDecrypt } from '../../../../wasm/ibbe.ts'
+import type { Engine } from '../../../../wasm/engine.ts'
 import { concat, equal, uint32 } from '../../../base/bytes.ts'
 import { derive, hash, KEY_BYTES, randomBytes } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
@@ -8,19 +8,16 @@ import type { Agreer } from '../../../base/keys.ts'
 import {
   CIPHERTEXT_BYTES,
   EARLIER_KEY_BYTES,
-  type Epoch,
   MEMBER_BYTES,
   PARTITION_HEADER_BYTES,
   SEALED_USER_KEY_BYTES,
+  type Epoch,
 } from './types.ts'
 
 const NONCE_BYTES = 12
 const TAG_BYTES = 16
 /** For keys that encrypt only one text. */
 const ZERO_NONCE = new Uint8Array(NONCE_BYTES)
-
-/** `ibbeDecrypt`, wherever it runs: `(...args) => pool.run('ibbeDecrypt', ...args)` in a node. */
-export type Decrypt = (...args: Parameters<typeof ibbeDecrypt>) => Promise<Uint8Array | undefined>
 
 export interface CheckedEpoch extends Epoch {
   keyCheck: Uint8Array
@@ -52,7 +49,7 @@ export function openUserKey(me: Agreer, group: Uint8Array, sealed: Uint8Array): 
 
 /** A member can forge a header that opens, so the key check must come signed by the administrator. */
 export async function openGroupKey(
-  decrypt: Decrypt,
+  decrypt: Engine['ibbeDecrypt'],
   partition: OwnPartition,
   member: Uint8Array,
   userKey: Uint8Array,
