@@ -1,3 +1,6 @@
+import type { Pool } from '../../wasm/pool.ts'
+import type { Clock } from '../base/clock.ts'
+import type { Tasks } from '../base/tasks.ts'
 import { Connections } from '../network/connections.ts'
 import { Dialer } from '../network/dialer.ts'
 import { findAndConnect, type Search } from '../network/finder.ts'
@@ -5,8 +8,22 @@ import type { Connect } from '../network/links.ts'
 import type { Network } from '../network/network.ts'
 import { createAnonymousPeer, type PeerOptions } from '../network/peer.ts'
 import { Puncher } from '../network/punching.ts'
+import type { Timekeeper } from '../network/timekeeper.ts'
+import type { Store } from '../store/store.ts'
 import type { RoleHost } from './host.ts'
 import { Line } from './line.ts'
+
+/** What a node gives to each role that it plays. */
+export interface Hosting {
+  roles: Roles
+  /** The node's own database. It is not encrypted, so a role keeps in it only what that role may know. */
+  store: Store
+  pool: Pool
+  tasks: Tasks
+  clock: Clock
+  /** What a role keeps ages by its steady time, which a wrong clock cannot hurry. */
+  time: Pick<Timekeeper, 'steady'>
+}
 
 /** A node's part in helper roles: those that it plays, and its lines to those that others play. */
 export class Roles {

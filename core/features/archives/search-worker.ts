@@ -1,17 +1,10 @@
-/** The heavy steps of archives, for the pool's threads. */
+/** The heavy steps of an archive's owner, for the pool's threads. */
 import { concat } from '../../base/bytes.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { buildFilters, filterSize, SALT_BYTES, type Filters } from '../../roles/archive/filters.ts'
 import { randomPoint, tokensFor } from '../../roles/archive/rerouting.ts'
-import {
-  answerChoices,
-  chooseSlots,
-  documentKey,
-  finishTransfer,
-  keysFor,
-  signSlots,
-} from '../../roles/archive/retrieval.ts'
+import { answerChoices, documentKey, keysFor } from '../../roles/archive/retrieval.ts'
 import type { Settings } from '../../roles/archive/settings.ts'
 import { sealDocument, type Document } from './document.ts'
 import type { readFiles } from './sources.ts'
@@ -66,14 +59,4 @@ function shelve(hashes: Settings['hashes'], sizes: number[], tokens: Uint8Array,
 
 const read: typeof readFiles = async (...args) => (await import('./sources.ts')).readFiles(...args)
 
-export default {
-  read,
-  draft,
-  tokensFor,
-  shelve,
-  chooseSlots,
-  answerChoices,
-  finishTransfer,
-  signSlots,
-  keysFor,
-}
+export default { read, draft, tokensFor, shelve, answerChoices, keysFor }

@@ -2,12 +2,12 @@
 import { format } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
-import type { Hosting } from '../../hosting.ts'
 import { parseAddress } from '../../network/peer.ts'
+import type { Hosting } from '../roles.ts'
 import { IndexServer } from './index-server.ts'
 import { handleOf } from './secrets.ts'
-import { GATE, grant, onward, SEARCH } from './wire.ts'
 import type { Admission, Answer, Asking, GateRole, Grant, Onward, SealedResult, Search } from './wire.ts'
+import { GATE, grant, onward, SEARCH } from './wire.ts'
 
 const ONWARD = format('stored gate', 1, onward)
 const GRANT = format('stored grant', 1, grant)

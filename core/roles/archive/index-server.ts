@@ -6,10 +6,11 @@ import { hash } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { termsOf, type Query } from '../../base/query.ts'
-import { compute } from '../../features/archives/workers.ts'
-import type { Hosting } from '../../hosting.ts'
+import { stepsOf } from '../../base/workers.ts'
+import type { Hosting } from '../roles.ts'
 import { searchFilters, shelfBytes } from './filters.ts'
 import { IndexStore, type Index, type Loaded } from './index-store.ts'
+import type steps from './index-worker.ts'
 import { handleOf } from './secrets.ts'
 import type { Batch, Result, SealedResult, Search } from './wire.ts'
 import {
@@ -26,6 +27,8 @@ import {
   SLOT_BYTES,
   TRANSFER,
 } from './wire.ts'
+
+const compute = stepsOf<typeof steps>('index', import.meta.url)
 
 /** Reading this much of an archive from disk costs an asker as much as one group operation. */
 const BYTES_PER_COST = 8192

@@ -6,7 +6,7 @@ import { bytes32, format, shortId } from '../../base/codec.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
-import type { Hosting } from '../../hosting.ts'
+import type { Hosting } from '../roles.ts'
 import { BATCH, indexTerms, type Batch, type IndexTerms } from './wire.ts'
 
 /** `dummies` is the index server's own secret, from which it makes slots that have no document. */

@@ -5,11 +5,8 @@ import { bytes32, bytesUpTo, count } from '../../base/codec.ts'
 import { hash } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { DAY, LIMITS } from '../../base/limits.ts'
-import type { Tasks } from '../../base/tasks.ts'
 import { procedure } from '../procedure.ts'
-import type { Timekeeper } from '../../network/timekeeper.ts'
-import type { Roles } from '../roles.ts'
-import type { Store } from '../../store/store.ts'
+import type { Hosting } from '../roles.ts'
 import { bucketOf, findEntries, PROBE_BYTES } from './lookup-table.ts'
 
 const MOST_BITS = 20
@@ -60,17 +57,7 @@ interface Table {
   touched: number
 }
 
-export function hostDirectories({
-  roles: { host },
-  store,
-  tasks,
-  time,
-}: {
-  roles: Roles
-  store: Store
-  tasks: Tasks
-  time: Pick<Timekeeper, 'steady'>
-}): void {
+export function hostDirectories({ roles: { host }, store, tasks, time }: Hosting): void {
   const find = (edition: Uint8Array): Table | undefined =>
     store.get('SELECT * FROM directory_tables WHERE edition = ?', toHex(edition))
   const need = (edition: Uint8Array): Table => {

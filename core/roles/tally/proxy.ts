@@ -6,10 +6,10 @@ import { KithError } from '../../base/errors.ts'
 import { HOUR, SECOND } from '../../base/limits.ts'
 import { atMost, coalesced } from '../../base/tasks.ts'
 import { spread } from '../../base/workers.ts'
-import type { Hosting } from '../../hosting.ts'
 import { peerOf } from '../../network/address.ts'
 import type { Asker } from '../host.ts'
 import { OFFER } from '../procedure.ts'
+import type { Hosting } from '../roles.ts'
 import {
   closedTally,
   requireFrom,
