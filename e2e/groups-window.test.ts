@@ -47,6 +47,9 @@ test('in the window, a group gains a friend and a stranger, and whoever is remov
   await button(ada.main, 'Approve').click()
   await expect(ada.main).toContainText('3 members')
 
+  // The first post lies below the fold. Whoever scrolls down to it is still at the start of the list.
+  await ada.post('Rehearsal').evaluate((post) => post.scrollIntoView({ block: 'end' }))
+  await expect(ada.main.getByRole('heading', { level: 1 })).not.toBeInViewport()
   await cy.call('groups.post', { group, text: 'Buy my kazoos' })
   await ada.pick(button(ada.post('kazoos'), 'Post options'), 'Remove from the group')
   await ada.finish('Remove')

@@ -1,6 +1,6 @@
 import './feed.css'
 import { ArrowUp } from 'lucide-react'
-import { memo, use, useEffect, useMemo, useState, type ReactNode } from 'react'
+import { memo, use, useEffect, useMemo, useRef, useState, type ReactNode, type RefObject } from 'react'
 import { Virtuoso } from 'react-virtuoso'
 import { Button } from '../kit/Button.tsx'
 import { Scroller } from '../kit/Page.tsx'
@@ -15,13 +15,18 @@ import { HOME, isCurrent, PAGE, usePosts, type Source } from './usePosts.ts'
 const TOP_PIXELS = 60
 const FIRST_PAINT_POSTS = 3
 
-function useAtTop(scroller: HTMLElement | null): boolean {
+/** Whether the reader has yet to scroll past the start of the list, which can lie far down a group's page. */
+function useAtTop(scroller: HTMLElement | null, list: RefObject<HTMLElement | null>): boolean {
   const [atTop, setAtTop] = useState(true)
   useEffect(() => {
-    const onScroll = (): void => setAtTop((scroller?.scrollTop ?? 0) < TOP_PIXELS)
-    scroller?.addEventListener('scroll', onScroll, { passive: true })
-    return () => scroller?.removeEventListener('scroll', onScroll)
-  }, [scroller])
+    if (!scroller) return
+    const onScroll = (): void => {
+      const start = list.current?.getBoundingClientRect().top ?? Infinity
+      setAtTop(scroller.getBoundingClientRect().top - start < TOP_PIXELS)
+    }
+    scroller.addEventListener('scroll', onScroll, { passive: true })
+    return () => scroller.removeEventListener('scroll', onScroll)
+  }, [scroller, list])
   return atTop
 }
 
@@ -54,7 +59,9 @@ interface Props {
 
 export function PostList({ source, empty }: Props): ReactNode {
   const scroller = use(Scroller)
-  const { newest, posts: held, arrived, more, moreError, complete } = usePosts(source, useAtTop(scroller))
+  const list = useRef<HTMLDivElement>(null)
+  const atTop = useAtTop(scroller, list)
+  const { newest, posts: held, arrived, more, moreError, complete } = usePosts(source, atTop)
   const posts = useWanted(held, source)
   if (posts.length === 0 && newest.isError) return <Problem error={newest.error} retry={newest.refetch} />
   if (newest.isPending || !scroller) return <Loading />
@@ -65,7 +72,7 @@ export function PostList({ source, empty }: Props): ReactNode {
     scroller.focus({ preventScroll: true })
   }
   return (
-    <div>
+    <div ref={list}>
       <div className="arrivals" role="status">
         {arrived > 0 && (
           <Button kind="primary" icon={ArrowUp} onPress={toTop}>
