@@ -63,14 +63,20 @@ function withCommand(args: string[]): string[] {
   return opensApp ? ['app', ...args] : args
 }
 
-async function run(args: string[], prepareUi: () => Promise<void>): Promise<KithError | undefined> {
+/** Every command with its flags, ready to parse. */
+export function fullProgram(prepareUi: () => Promise<void>): { program: Command; cli: Cli } {
   const program = bareProgram().version(manifest.version, '--version')
   const cli = new Cli(program, prepareUi)
-  let reached = 'kith'
   for (const [heading, groups] of Object.entries(GROUPS)) {
     program.commandsGroup(heading)
     for (const add of groups) add(program, cli)
   }
+  return { program, cli }
+}
+
+async function run(args: string[], prepareUi: () => Promise<void>): Promise<KithError | undefined> {
+  const { program, cli } = fullProgram(prepareUi)
+  let reached = 'kith'
   for (const parent of [program, ...program.commands]) {
     parent.hook('preSubcommand', (_, command) => void (reached += ` ${command.name()}`))
   }
