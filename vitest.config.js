@@ -1,4 +1,4 @@
-import { defineConfig } from 'vitest/config'
+import { defaultExclude, defineConfig } from 'vitest/config'
 import { BaseSequencer } from 'vitest/node'
 
 /** Vitest starts with the largest files, and these are small but slow, so one would run alone at the end. */
@@ -12,7 +12,12 @@ class SlowFirst extends BaseSequencer {
 
 export default defineConfig({
   test: {
-    include: ['{app,core,wasm,e2e,sgx-helper}/**/*.test.{ts,tsx}'],
+    // The quick tier. Of e2e it has the checks that start no process and no window.
+    include: [
+      '{app,core,wasm}/**/*.test.{ts,tsx}',
+      'e2e/{formats/vectors,profiles/profiles,released/released,threat-models}.test.ts',
+    ],
+    exclude: [...defaultExclude, '**/*.slow.test.*'],
     // Generous, because no test asserts a time: these only stop a hang.
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -1,5 +1,5 @@
 // `npm run test:homes`. These put real nodes behind real routers, which takes root and some minutes.
-import suite from '../../vitest.config.js'
+import suite from '../vitest.config.js'
 
 export default {
   test: {

@@ -1,5 +1,5 @@
 // `npm run test:packages`. These build and install what would be released, which takes minutes.
-import suite from '../../vitest.config.js'
+import suite from '../vitest.config.js'
 
 const LIMIT_MS = 30 * 60_000
 

@@ -31,7 +31,7 @@ const TOOLS = {
   wirefilter: { find: () => onPath('wirefilter'), get: 'sudo apt-get install vde-switch vde-wirefilter' },
   faketime: { find: () => onPath('faketime'), get: 'sudo apt-get install faketime' },
   kubo: { find: () => process.env.KITH_TEST_KUBO, get: 'export KITH_TEST_KUBO=$(bash .ci/kubo)' },
-  root: { find: () => process.getuid?.() === 0 && 'root', get: 'sudo npm test' },
+  root: { find: () => process.getuid?.() === 0 && 'root', get: 'sudo npm run test:homes' },
   script: {
     find: () => process.platform === 'linux' && onPath('script'),
     get: 'sudo apt-get install bsdutils',
