@@ -1,15 +1,17 @@
-import { expect, test } from 'vitest'
+import { beforeAll, expect, test } from 'vitest'
 import { befriend, holder, person } from './support/kith.ts'
 
-async function friends() {
+let ada, bo
+
+beforeAll(async () => {
   const node = await holder()
-  const [ada, bo] = [await person('Ada', '--peer', node.address), await person('Bo', '--peer', node.address)]
+  ;[ada, bo] = await Promise.all(['Ada', 'Bo'].map((name) => person(name, '--peer', node.address)))
+  // Only Bo's commands must start a node of their own, which has heard of nothing since the last.
+  await ada.serve()
   await befriend(ada, bo)
-  return [ada, bo]
-}
+})
 
 test('show asks the network first, unless it is told to stay offline', async () => {
-  const [ada, bo] = await friends()
   const { id } = await ada.json('post', 'first')
   expect(await bo.json('show', id)).toMatchObject({ text: 'first' })
   await ada.json('edit', id, 'second')
@@ -19,7 +21,6 @@ test('show asks the network first, unless it is told to stay offline', async () 
 })
 
 test("a mention in a public post comes with a warning about the friend's id", async () => {
-  const [ada] = await friends()
   const warning = 'the id of Bo'
   expect((await ada.run(['post', 'Thanks @Bo'])).stderr).not.toContain(warning)
   expect((await ada.run(['post', '--to', 'Public', 'Thanks @Bo'])).stderr).toContain(warning)
@@ -28,7 +29,6 @@ test("a mention in a public post comes with a warning about the friend's id", as
 })
 
 test('invites can be listed, changed and cancelled', async () => {
-  const ada = await person('Ada')
   const { id } = await ada.json('invite')
   await ada.json('invites', 'hide-history', id)
   expect(await ada.json('invites')).toMatchObject([{ id, history: false }])

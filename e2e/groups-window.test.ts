@@ -1,8 +1,8 @@
 import { test } from 'vitest'
 import { findHelper } from '../core/spaces/group/helper/build.ts'
-import { KithNode } from '../core/node.ts'
 import { readWithEveryKey, writeWithEveryKey } from './support/groups.ts'
 import { person } from './support/kith.ts'
+import { startNode } from './support/nodes.ts'
 import { openBrowser } from './support/windows.ts'
 import { box, button, expect, Screen } from './window/screen.ts'
 
@@ -12,15 +12,8 @@ test('in the window, a group gains a friend and a stranger, and whoever is remov
   const home = await person('Ada')
   const { page } = await openBrowser(context, home, ['app', '--no-demo'])
   const ada = new Screen(page, 'Ada')
-  const { invite } = await home.json('invite')
-  const [bo, cy] = await Promise.all(
-    ['Bo', 'Cy'].map(async (name) => {
-      const node = await KithNode.start({ home: null, mode: 'command', loopback: true })
-      context.onTestFinished(() => node.stop())
-      await node.call('identity.create', { name, length: 2 })
-      return node
-    }),
-  )
+  const { invite } = await home.call('invite.create')
+  const [bo, cy] = await Promise.all(['Bo', 'Cy'].map((name) => startNode('command', name)))
   await bo.call('invite.accept', { invite })
   const group = 'Choir'
   const texts = async (node) =>

@@ -3,6 +3,7 @@ import { findHelper } from '../core/spaces/group/helper/build.ts'
 import { KithNode } from '../core/node.ts'
 import { readWithEveryKey, writeWithEveryKey } from './support/groups.ts'
 import { befriend, holder, person } from './support/kith.ts'
+import { logOf } from './support/log.ts'
 
 await findHelper()
 
@@ -28,7 +29,7 @@ test('across processes, a removed member reads nothing newer and cannot post, an
   ])
   expect([refused.status, JSON.parse(refused.stdout).error.code]).toEqual([1, 'not-member'])
   expect([unbuilt.status, JSON.parse(unbuilt.stdout).error.code]).toEqual([1, 'sgx-helper-missing'])
-  const node = await KithNode.start({ home: cy.path, mode: 'command', loopback: true })
+  const node = await KithNode.start({ home: cy.path, mode: 'command', loopback: true, log: logOf('Cy') })
   try {
     await node.joined
     expect(await readWithEveryKey(node.account, id)).toEqual(['before'])

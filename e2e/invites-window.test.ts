@@ -2,25 +2,18 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { test } from 'vitest'
 import { findHelper } from '../core/spaces/group/helper/build.ts'
-import { KithNode } from '../core/node.ts'
-import { holder, person } from './support/kith.ts'
+import { person } from './support/kith.ts'
+import { addressOf, startNode } from './support/nodes.ts'
 import { openBrowser } from './support/windows.ts'
 import { box, button, expect, Screen } from './window/screen.ts'
 
 await findHelper()
 
 async function meet(context, ...names: string[]) {
-  const { address } = await holder()
+  const address = addressOf(await startNode('serve'))
   const home = await person('Ada', '--peer', address)
   const { page } = await openBrowser(context, home, ['app', '--no-demo'])
-  const others = await Promise.all(
-    names.map(async (name) => {
-      const node = await KithNode.start({ home: null, mode: 'command', loopback: true, peers: [address] })
-      context.onTestFinished(() => node.stop())
-      await node.call('identity.create', { name, length: 2 })
-      return node
-    }),
-  )
+  const others = await Promise.all(names.map((name) => startNode('command', name, [address])))
   return { home, address, ada: new Screen(page, 'Ada'), others }
 }
 
@@ -83,7 +76,7 @@ test('two people of one name who answer an invite are told apart by their ids', 
 
 test('the composer keeps its audience true, and warns of a mention in a public post', async (context) => {
   const { home, ada, others } = await meet(context, 'Bo', 'Cy')
-  for (const other of others) await other.call('invite.accept', await home.json('invite'))
+  for (const other of others) await other.call('invite.accept', await home.call('invite.create'))
   await expect(ada.composer).toContainText('2 people')
   await home.json('circle', 'add', 'Family', 'Bo')
   await ada.draft('Thanks @Bo!', ['Family', 'Cy'])
@@ -120,7 +113,7 @@ test('a group lists its open links, and a request that was turned down says so',
 
 test('a directory that left out a deleted circle asks for its audience again', async (context) => {
   const { home, address, ada, others } = await meet(context, 'Bo')
-  await others[0].call('invite.accept', await home.json('invite'))
+  await others[0].call('invite.accept', await home.call('invite.create'))
   await expect(ada.composer).toContainText('1 person')
   const file = join(home.path, 'gifts.csv')
   writeFileSync(file, 'name,gift\nBo,kite\n')

@@ -1,16 +1,29 @@
 import { test } from 'vitest'
-import { Home } from './support/kith.ts'
-import { openBrowser } from './support/windows.ts'
+import { person } from './support/kith.ts'
+import { newPage, serveScreens } from './support/windows.ts'
 import { box, button, expect, Screen } from './window/screen.ts'
 
+let town
+
+/** A town takes long to fill, so the tests share one. */
+async function visit(context) {
+  const page = await newPage(context)
+  town ??= person('Ada').then((home) => serveScreens(home, ['demo', '--friends', '1']))
+  await page.goto((await town).url)
+  return new Screen(page, 'Robin')
+}
+
+test("a kit that is the demo town's is saved only after a warning", async (context) => {
+  await (await visit(context)).saveKitDespite('fictional person')
+})
+
 test("in the demo town, the visitor searches a friend's archive, and makes and manages their own", async (context) => {
-  const { page } = await openBrowser(context, new Home(), ['demo', '--friends', '1'])
-  const robin = new Screen(page, 'Robin')
+  const robin = await visit(context)
   const region = (name) => robin.main.getByRole('region', { name, exact: true })
   const search = async (query) => {
     await robin.go('Search')
     await robin.main.getByRole('searchbox').fill(query)
-    await page.keyboard.press('Enter')
+    await robin.page.keyboard.press('Enter')
   }
 
   await robin.go('Archives')

@@ -4,15 +4,15 @@ import { befriend, holder, Home, person } from './support/kith.ts'
 import { openBrowser } from './support/windows.ts'
 import { box, button, expect, Screen } from './window/screen.ts'
 
-async function open(context, home, args = ['app', '--no-demo']) {
-  const { page } = await openBrowser(context, home, args)
+async function open(context, home) {
+  const { page } = await openBrowser(context, home, ['app', '--no-demo'])
   return new Screen(page, home.name)
 }
 
 test('a family that is out of room is told so, told what helps, and sees it mended', async (context) => {
   const node = await holder()
   await node.home.json('budget', '4')
-  const [home, bo] = [await person('Ada', '--peer', node.address), await person('Bo', '--peer', node.address)]
+  const [home, bo] = await Promise.all(['Ada', 'Bo'].map((name) => person(name, '--peer', node.address)))
   await befriend(home, bo)
   const ada = await open(context, home)
   const post = async (text, bytes) => {
@@ -65,14 +65,7 @@ test('a forgotten passphrase leads to the phrase, in the window and in the termi
   await expect(ada.post('Still mine')).toBeVisible()
 })
 
-test.for([
-  ['names no peer', ['app', '--no-demo'], 'names no other device'],
-  ["is the demo town's", ['demo', '--friends', '1'], 'fictional person'],
-])('a kit that %s is saved only after a warning', async ([, args, warning], context) => {
-  const ada = await open(context, await person('Ada'), args)
-  await ada.go('Settings')
-  await button(ada.main, 'Save a recovery kit').click()
-  await expect(ada.dialog).toContainText(warning)
-  const [download] = await Promise.all([ada.page.waitForEvent('download'), ada.finish('Save it anyway')])
-  expect(download.suggestedFilename()).toMatch(/^kith-.*kit\.txt$/)
+test('a kit that names no peer is saved only after a warning', async (context) => {
+  const ada = await open(context, await person('Ada'))
+  await ada.saveKitDespite('names no other device')
 })

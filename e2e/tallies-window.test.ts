@@ -1,25 +1,19 @@
 import { test } from 'vitest'
 import { findHelper } from '../core/spaces/group/helper/build.ts'
-import { KithNode } from '../core/node.ts'
 import { person } from './support/kith.ts'
+import { startNode } from './support/nodes.ts'
 import { openBrowser } from './support/windows.ts'
 import { box, button, expect, Screen } from './window/screen.ts'
 
 await findHelper()
 
 test('in the window, a poll becomes a chart, and a group counts its trends and reports', async (context) => {
-  const start = async (mode: 'serve' | 'command') => {
-    const node = await KithNode.start({ home: null, mode, loopback: true })
-    context.onTestFinished(() => node.stop())
-    return node
-  }
-  const helpers = [await start('serve'), await start('serve')]
+  const helpers = [await startNode('serve'), await startNode('serve')]
   const home = await person('Ada', ...helpers.flatMap((node) => ['--peer', node.status().addresses[0]]))
   const { page } = await openBrowser(context, home, ['app', '--no-demo'])
-  const [ada, bo] = [new Screen(page, 'Ada'), await start('command')]
-  await bo.call('identity.create', { name: 'Bo', length: 2 })
-  await bo.call('invite.accept', await home.json('invite'))
-  await home.json('friends')
+  const [ada, bo] = [new Screen(page, 'Ada'), await startNode('command', 'Bo')]
+  await bo.call('invite.accept', await home.call('invite.create'))
+  await home.call('friends.list', { pull: true })
 
   await button(ada.composer, 'New poll').click()
   await box(ada.dialog, 'Question').fill('Lunch?')

@@ -1,6 +1,6 @@
 import { test } from 'vitest'
-import { KithNode } from '../core/node.ts'
 import { Home, person } from './support/kith.ts'
+import { addressOf, startNode } from './support/nodes.ts'
 import { openBrowser } from './support/windows.ts'
 import { box, button, expect, Screen } from './window/screen.ts'
 
@@ -8,48 +8,40 @@ async function open(context, home) {
   const { page } = await openBrowser(context, home, ['app', '--no-demo'])
   return new Screen(page, 'Ada')
 }
-async function start(context, mode, name?: string, peers = []) {
-  const node = await KithNode.start({ home: null, mode, loopback: true, peers })
-  context.onTestFinished(() => node.stop())
-  await node.joined
-  if (name) await node.call('identity.create', { name, length: 2 })
-  return node
-}
-const addressOf = (node) => node.status().addresses[0]
-const shot = (screen, name) =>
-  test('in the window, an author keeps strangers out, and a stranger is told why', async (context) => {
-    const holder = await start(context, 'serve')
-    const home = await person('Ada', '--peer', addressOf(holder))
-    const bo = await start(context, 'command', 'Bo', [addressOf(holder)])
-    const ada = await open(context, home)
-    const { id: post } = await home.json('post', 'Open day', '--to', 'public')
-    await bo.call('feed.list', { from: (await home.json('status')).id, pull: true })
-    await bo.call('threads.comment', { post, text: 'Buy my soup' })
-    const show = (id) => ada.page.evaluate((hash) => (location.hash = hash), `#/post/${id}`)
-    await show(post)
-    await expect(ada.comment('Buy my soup')).toBeVisible()
-    await button(ada.main, 'Friends only').click()
-    await ada.finish('Friends only')
-    await expect(ada.main).toContainText('No comments yet')
-    await expect(ada.main).toContainText('Your friends will see your comment')
-    await ada.audit()
-    await home.json('commenters', post, 'anyone')
-    await expect(button(ada.main, 'Friends only')).toBeVisible()
 
-    const { id: theirs } = await bo.call('posts.create', { text: 'Soup for sale', to: 'public' })
-    await home.json('follow', bo.status().id)
-    await home.json('feed')
-    await show(theirs)
-    await expect(box(ada.main, 'Write a comment')).toBeVisible()
-    await bo.call('threads.allowStrangers', { post: theirs, allowed: false })
-    await expect(ada.main).toContainText('Only the author’s friends can read the comments')
-    expect(ada.faults).toEqual([])
-  })
+test('in the window, an author keeps strangers out, and a stranger is told why', async (context) => {
+  const holder = await startNode('serve')
+  const home = await person('Ada', '--peer', addressOf(holder))
+  const bo = await startNode('command', 'Bo', [addressOf(holder)])
+  const ada = await open(context, home)
+  const { id: post } = await home.json('post', 'Open day', '--to', 'public')
+  await bo.call('feed.list', { from: home.id, pull: true })
+  await bo.call('threads.comment', { post, text: 'Buy my soup' })
+  const show = (id) => ada.page.evaluate((hash) => (location.hash = hash), `#/post/${id}`)
+  await show(post)
+  await expect(ada.comment('Buy my soup')).toBeVisible()
+  await button(ada.main, 'Friends only').click()
+  await ada.finish('Friends only')
+  await expect(ada.main).toContainText('No comments yet')
+  await expect(ada.main).toContainText('Your friends will see your comment')
+  await ada.audit()
+  await home.json('commenters', post, 'anyone')
+  await expect(button(ada.main, 'Friends only')).toBeVisible()
+
+  const { id: theirs } = await bo.call('posts.create', { text: 'Soup for sale', to: 'public' })
+  await home.json('follow', bo.status().id)
+  await home.json('feed')
+  await show(theirs)
+  await expect(box(ada.main, 'Write a comment')).toBeVisible()
+  await bo.call('threads.allowStrangers', { post: theirs, allowed: false })
+  await expect(ada.main).toContainText('Only the author’s friends can read the comments')
+  expect(ada.faults).toEqual([])
+})
 
 test('in the window, a comment that missed the close says so', async (context) => {
-  const holder = await start(context, 'serve')
+  const holder = await startNode('serve')
   const home = await person('Ada', '--peer', addressOf(holder))
-  const bo = await start(context, 'command', 'Bo', [addressOf(holder)])
+  const bo = await startNode('command', 'Bo', [addressOf(holder)])
   const { id: post } = await bo.call('posts.create', { text: 'Any questions?', to: 'public' })
   await home.json('follow', bo.status().id)
   await home.json('feed')
@@ -62,7 +54,7 @@ test('in the window, a comment that missed the close says so', async (context) =
 })
 
 test('in the window, a result keeps its warning, and a poll gives no number while its proxy is away', async (context) => {
-  const helpers = [await start(context, 'serve'), await start(context, 'serve')]
+  const helpers = [await startNode('serve'), await startNode('serve')]
   const home = await person('Ada', ...helpers.flatMap((node) => ['--peer', addressOf(node)]))
   const [one, other] = helpers.map(addressOf)
   await home.json('post', 'The butler did it', '--warning', 'spoilers')

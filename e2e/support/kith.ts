@@ -1,10 +1,14 @@
 /** Real `kith` processes, through the launcher, on loopback. */
 import { join } from 'node:path'
+import { findRunning } from '../../app/host/local-socket.ts'
 import { build, holdBuild } from '../../app/launcher/build.js'
 import { ROOT } from '../../app/launcher/setup.js'
+import { watchLog } from './log.ts'
 import { Process, scratch, type Env } from './processes.ts'
 
 export const LAUNCHER = join(ROOT, 'app/launcher/kith.js')
+/** What a command prints when its node is there to stay. */
+const READY = /^(\{"ready"|Open Kith in a browser|Kith is open)/m
 
 holdBuild()
 if (process.env.KITH_NO_BUILD !== '1') await build('node')
@@ -49,7 +53,20 @@ export class Home {
 
   start(args: string[], env: Env = {}) {
     const all = environment({ KITH_HOME: this.path, ...this.env, ...env })
-    return new Process(process.execPath, [this.launcher, ...args], all)
+    const running = new Process(process.execPath, [this.launcher, ...args], all)
+    watchLog(`${this.name} (kith ${args.join(' ')})`, running.child.stderr, () => READY.test(running.stdout))
+    return running
+  }
+
+  /** Asks the node that runs on this home, which spares the start of a command. */
+  async call(method: any, input: any = {}): Promise<any> {
+    const node = await findRunning(this.path)
+    if (!node) throw new Error(`No node is running on ${this.name || this.path}.`)
+    try {
+      return await node.call(method, input)
+    } finally {
+      node.close()
+    }
   }
 
   async run(args: string[], { env, input }: RunOptions = {}) {

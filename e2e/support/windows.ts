@@ -4,6 +4,7 @@ import type { TestContext } from 'vitest'
 import { build } from '../../app/launcher/build.js'
 import { ROOT } from '../../app/launcher/setup.js'
 import { environment, type Home } from './kith.ts'
+import { watchLog } from './log.ts'
 import { atEnd, Process, type Env } from './processes.ts'
 import { findTool, needs } from './tools.ts'
 
@@ -42,6 +43,7 @@ export async function openDesktop(context: TestContext, home: Home, args: string
     >,
     timeout: TIMEOUT_MS,
   })
+  watchLog(`${home.name} (the app)`, app.process().stderr)
   atEnd(() => app.close().catch(() => undefined))
   const page = await app.firstWindow({ timeout: TIMEOUT_MS })
   page.setDefaultTimeout(TIMEOUT_MS)

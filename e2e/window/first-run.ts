@@ -1,9 +1,13 @@
-import { step } from './cast.ts'
+import { startNode } from '../support/nodes.ts'
+import { test } from './cast.ts'
 import { box, button, expect } from './screen.ts'
 
 const PASSPHRASE = 'a long walk by the river'
 
-step('a first run makes an identity, and opens only once the phrase has been copied', async ({ ada, bo }) => {
+test('a first run makes an identity, and opens only once the phrase has been copied', async ({
+  newcomer,
+}) => {
+  const ada = await newcomer('Ada')
   await button(ada.page, 'Make my identity').click()
   await expect(ada.page.getByRole('alert')).toContainText('cannot be empty')
   await ada.audit()
@@ -16,15 +20,16 @@ step('a first run makes an identity, and opens only once the phrase has been cop
   await ada.typeWords()
   await expect(ada.main).toContainText('Start with one friend')
   await ada.audit()
-
-  await bo.makeIdentity()
-  await bo.keepPhrase()
 })
 
-step('closing Kith halfway through skips neither the passphrase nor the phrase', async ({ cy }, context) => {
+test('closing Kith halfway through skips neither the passphrase nor the phrase', async ({
+  newcomer,
+  skip,
+}) => {
+  const cy = await newcomer('Cy')
   await cy.makeIdentity(PASSPHRASE)
   const shown = cy.phrase
-  await cy.reopen(context)
+  await cy.reopen({ skip })
   await cy.page.getByLabel('Passphrase').fill('not it')
   await button(cy.page, 'Unlock').click()
   await expect(cy.page.getByRole('alert')).toContainText(/passphrase/i)
@@ -35,14 +40,20 @@ step('closing Kith halfway through skips neither the passphrase nor the phrase',
   await cy.keepPhrase()
 })
 
-step('a post written with nobody in reach waits, and says so', async ({ ada }) => {
+test('a post written with nobody in reach waits, and says so', async ({ newcomer }) => {
+  const ada = await (await newcomer('Ada')).settleIn()
   await expect(ada.page.getByRole('region', { name: 'Connection' })).toContainText('Nobody in reach')
   await ada.write('Before anyone came')
   await expect(ada.post('Before anyone came')).toContainText('Waiting')
   await expect(ada.page.getByText('nobody is in its audience yet')).toBeVisible()
 })
 
-step('an invite makes two people friends, and the waiting post goes out', async ({ ada, bo, cy }) => {
+test('an invite makes two people friends, and the waiting post goes out', async ({ newcomer }) => {
+  const [ada, bo, cy] = await Promise.all(
+    ['Ada', 'Bo', 'Cy'].map(async (name) => (await newcomer(name)).settleIn()),
+  )
+  await ada.publish('Before anyone came')
+  await expect(ada.post('Before anyone came')).toContainText('Waiting')
   await ada.go('Friends')
   await button(ada.main, 'Invite a friend').click()
   await expect(ada.dialog.getByRole('img', { name: 'The invite as a QR code' })).toBeVisible()
@@ -72,9 +83,12 @@ step('an invite makes two people friends, and the waiting post goes out', async 
   await expect(cy.main.getByText('Waiting for their device')).toHaveCount(0)
 })
 
-step("a new friend's earlier posts are on their profile, and not in the feed", async ({ bo }) => {
+test("a new friend's earlier posts are on their profile, and not in the feed", async ({ bo }) => {
+  const di = await startNode('command', 'Di')
+  await di.call('posts.create', { text: 'Before anyone came' })
+  await bo.befriend(di)
   await bo.go('Friends')
-  await bo.main.getByRole('link', { name: 'Ada' }).click()
+  await bo.main.getByRole('link', { name: 'Di', exact: true }).click()
   await expect(bo.post('Before anyone came')).toBeVisible()
   await bo.go('Home')
   await expect(bo.main).toContainText('All quiet')

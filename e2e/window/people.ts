@@ -1,9 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { Desktop, step } from './cast.ts'
+import { startNode } from '../support/nodes.ts'
+import { test } from './cast.ts'
 import { box, button, expect } from './screen.ts'
 
-step('two friends see the same safety number, and can mark it as compared', async ({ ada, bo }) => {
+test('two friends see the same safety number, and can mark it as compared', async ({ ada, bo }) => {
   const numbers = []
   for (const [me, friend] of [
     [bo, ada],
@@ -19,7 +20,9 @@ step('two friends see the same safety number, and can mark it as compared', asyn
   expect(numbers[0]).toBe(numbers[1])
 })
 
-step('a nickname replaces a name here, and never leaves in a mention', async ({ bo }) => {
+test('a nickname replaces a name here, and never leaves in a mention', async ({ ada, bo }) => {
+  await ada.publish('Hot off the press')
+  await bo.go('Friends')
   await bo.pick(button(bo.main, 'Options for Ada'), 'Nickname')
   await box(bo.dialog, 'Nickname').fill('Queen Bee')
   await bo.finish('Save')
@@ -29,16 +32,18 @@ step('a nickname replaces a name here, and never leaves in a mention', async ({ 
   await expect(bo.post('Hot off the press')).toContainText('Queen Bee')
 })
 
-step("muting takes someone's posts out of the feed until it is undone", async ({ bo }) => {
+test("muting takes someone's posts out of the feed until it is undone", async ({ ada, bo }) => {
+  await ada.publish('Hot off the press')
   await bo.pick(button(bo.post('Hot off the press'), 'Post options'), 'Mute')
   await expect(bo.post('')).toHaveCount(0)
   await bo.go('Friends')
-  await bo.pick(button(bo.main, 'Options for Queen Bee'), 'Unmute')
+  await bo.pick(button(bo.main, 'Options for Ada'), 'Unmute')
   await bo.go('Home')
   await expect(bo.post('Hot off the press')).toBeVisible()
 })
 
-step('following by id brings public posts, and only those', async ({ bo, cy }) => {
+test('following by id brings public posts, and only those', async ({ bo, cy }) => {
+  await cy.publish('For friends')
   await cy.go('Settings')
   const id = await cy.main.getByText(/^kith1/).textContent()
   await bo.go('Friends')
@@ -53,18 +58,24 @@ step('following by id brings public posts, and only those', async ({ bo, cy }) =
   await expect(bo.post('')).toHaveText([/For the whole world/])
 })
 
-step('blocking ends a friendship, and hides what that person wrote', async ({ ada, cy }) => {
+test('blocking ends a friendship, and hides what that person wrote', async ({ ada }) => {
+  const ed = await startNode('command', 'Ed')
+  await ada.befriend(ed)
+  await ed.call('posts.create', { text: 'Buy my kazoos' })
+  await ada.publish('Hot off the press')
+  await expect(ada.post('kazoos')).toBeVisible()
   await ada.go('Friends')
-  await ada.pick(button(ada.main, `Options for ${cy.name}`), 'Block')
+  await ada.pick(button(ada.main, 'Options for Ed'), 'Block')
   await ada.audit()
   await ada.finish('Block')
-  await expect(ada.main.getByRole('region', { name: '1 friend' })).toBeVisible()
+  await expect(ada.main.getByRole('region', { name: '2 friends' })).toBeVisible()
   await ada.go('Home')
   await expect(ada.post('Hot off the press')).toBeVisible()
-  await expect(ada.post('onerror')).toHaveCount(0)
+  await expect(ada.post('kazoos')).toHaveCount(0)
 })
 
-step('settings change the theme for good, and show the phrase', async ({ ada }) => {
+test('settings change the theme for good, and show the phrase', async ({ newcomer }) => {
+  const ada = await (await newcomer('Ada')).settleIn()
   await ada.go('Settings')
   await ada.audit()
   await ada.main.getByText('Dark', { exact: true }).click()
@@ -86,7 +97,7 @@ step('settings change the theme for good, and show the phrase', async ({ ada }) 
   await expect(ada.main.getByRole('alert')).toContainText('address')
 })
 
-step('a download is previewed, imported once, and comes out again in an export', async ({ ada }) => {
+test('a download is previewed, imported once, and comes out again in an export', async ({ ada }) => {
   const [download, out] = [join(ada.home.path, 'tweets.js'), join(ada.home.path, 'out')]
   const tweet = { id_str: '7', created_at: 'Wed Oct 10 20:19:24 +0000 2018', full_text: 'Fish &amp; chips' }
   writeFileSync(download, `window.YTD.tweets.part0 = ${JSON.stringify([{ tweet }])}`)
@@ -106,23 +117,26 @@ step('a download is previewed, imported once, and comes out again in an export',
   expect(readFileSync(join(out, 'index.html'), 'utf8')).toContain('Fish &amp; chips')
 })
 
-step(
-  "the phrase and a friend's invite bring everything back on a new device",
-  async ({ ada, bo, cy }, context) => {
-    await Promise.all([ada.app.close(), cy.app.close()])
-    const fresh = await Desktop.open(context, 'Ada')
-    await button(fresh.page, 'I have a recovery phrase').click()
-    await box(fresh.page, 'Recovery phrase').fill(ada.phrase.join(' '))
-    await box(fresh.page, 'An invite or an address').fill(await bo.invite())
-    await fresh.audit()
-    await button(fresh.page, 'Restore').click()
-    await expect(fresh.post('Hot off the press')).toBeVisible()
-    await fresh.go('Circles')
-    await expect(fresh.circle('Family').getByRole('listitem')).toHaveText(['Bo'])
+test("the phrase and a friend's invite bring everything back on a new device", async ({ bo, newcomer }) => {
+  const lost = await startNode('command', 'Flo')
+  await bo.befriend(lost)
+  await lost.call('circles.add', { circle: 'Family', who: ['Bo'] })
+  await lost.call('posts.create', { text: 'Hot off the press' })
+  const phrase = await lost.call('identity.phrase', {})
+  await lost.stop()
 
-    await fresh.go('Friends')
-    await fresh.pick(button(fresh.main, 'Options for Bo'), 'Unfriend')
-    await fresh.finish('Unfriend')
-    await expect(fresh.main.getByRole('region', { name: '1 friend' })).toHaveCount(0)
-  },
-)
+  const fresh = await newcomer('Flo')
+  await button(fresh.page, 'I have a recovery phrase').click()
+  await box(fresh.page, 'Recovery phrase').fill(phrase)
+  await box(fresh.page, 'An invite or an address').fill(await bo.invite())
+  await fresh.audit()
+  await button(fresh.page, 'Restore').click()
+  await expect(fresh.post('Hot off the press')).toBeVisible()
+  await fresh.go('Circles')
+  await expect(fresh.circle('Family').getByRole('listitem')).toHaveText(['Bo'])
+
+  await fresh.go('Friends')
+  await fresh.pick(button(fresh.main, 'Options for Bo'), 'Unfriend')
+  await fresh.finish('Unfriend')
+  await expect(fresh.main.getByRole('region', { name: '1 friend' })).toHaveCount(0)
+})

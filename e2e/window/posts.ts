@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { scratch } from '../support/processes.ts'
-import { PHOTO, step } from './cast.ts'
+import { PHOTO, test } from './cast.ts'
 import { box, button, expect } from './screen.ts'
 
 const WRITER = 'What would you like to share?'
 
-step('a post carries Markdown, links, hashtags and a completed mention', async ({ ada, bo }) => {
-  await bo.go('Home')
+test('a post carries Markdown, links, hashtags and a completed mention', async ({ ada, bo }) => {
   await ada.draft('**Crème** brûlée at https://kith.example/menu. #dessert with ', 'All friends')
   await box(ada.composer, WRITER).press('End')
   await ada.page.keyboard.type('@b')
@@ -29,17 +28,20 @@ step('a post carries Markdown, links, hashtags and a completed mention', async (
   await expect(bo.post('')).toHaveText([/brûlée/])
 })
 
-step('search ignores case and accents, and says when it finds nothing', async ({ bo }) => {
+test('search ignores case and accents, and says when it finds nothing', async ({ ada, bo }) => {
+  await ada.publish('**Crème** brûlée for dessert')
+  await ada.publish('Crème fraîche')
+  await expect(bo.post('')).toHaveCount(2)
+  await bo.go('Search')
   await bo.main.getByRole('searchbox').fill('zeppelin')
   await expect(bo.main).toContainText('Nothing found')
   await bo.main.getByRole('searchbox').fill('CREME brul')
   await expect(bo.post('')).toHaveText([/brûlée/])
   await expect(bo.post('').locator('mark')).toHaveText([/crème/i, 'brûlée'])
   await bo.audit()
-  await bo.go('Home')
 })
 
-step('photos come by picker, drop and paste, and stay behind their warning', async ({ ada, bo }) => {
+test('photos come by picker, drop and paste, and stay behind their warning', async ({ ada, bo }) => {
   await ada.draft('From the hives')
   await ada.attach(button(ada.composer, 'Add photos'), PHOTO)
   await box(ada.composer, 'Description of photo 1').fill('A green tile')
@@ -88,14 +90,14 @@ step('photos come by picker, drop and paste, and stay behind their warning', asy
   await expect(() => expect(readFileSync(filePath, 'utf8')).toBe('jars\n12\n')).toPass()
 })
 
-step('a post that is refused stays in the composer', async ({ ada }) => {
+test('a post that is refused stays in the composer', async ({ ada }) => {
   const long = 'word '.repeat(10_001)
   await ada.write(long)
   await expect(ada.page.getByRole('alertdialog').filter({ hasText: 'the limit is 50,000' })).toBeVisible()
   await expect(box(ada.composer, WRITER)).toHaveValue(long)
 })
 
-step('an edit and a deletion reach the reader', async ({ ada, bo }) => {
+test('an edit and a deletion reach the reader', async ({ ada, bo }) => {
   await ada.write('Meet at nine')
   await expect(bo.post('Meet at nine')).toBeVisible()
   await ada.pick(button(ada.post('Meet at nine'), 'Post options'), 'Edit')
@@ -109,7 +111,16 @@ step('an edit and a deletion reach the reader', async ({ ada, bo }) => {
   await expect(bo.post('Meet at')).toHaveCount(0)
 })
 
-step('the feed holds still under a reader who has scrolled, and offers what is new', async ({ ada, bo }) => {
+test('the feed holds still under a reader who has scrolled, and offers what is new', async ({
+  ada,
+  bo,
+  onTestFinished,
+}) => {
+  for (const dish of ['Soup', 'Pie', 'Crème brûlée', 'Tea'])
+    await ada.publish(`${dish}${'\n\nand more'.repeat(4)}`)
+  await expect(bo.post('Tea')).toBeVisible()
+  const size = await bo.page.evaluate(() => ({ width: innerWidth, height: innerHeight }))
+  onTestFinished(() => bo.page.setViewportSize(size))
   await bo.page.setViewportSize({ width: 1000, height: 600 })
   const reading = bo.post('brûlée')
   await bo.main.locator('.page').evaluate((page) => page.scrollTo(0, 400))
@@ -129,7 +140,9 @@ step('the feed holds still under a reader who has scrolled, and offers what is n
   await expect(bo.post('Hot off the press')).toBeInViewport()
 })
 
-step('the keyboard alone gets around', async ({ bo }) => {
+test('the keyboard alone gets around', async ({ ada, bo }) => {
+  for (const text of ['One', 'Two']) await ada.publish(text)
+  await expect(bo.post('')).toHaveCount(2)
   const { keyboard } = bo.page
   await keyboard.type('jj')
   await expect(bo.post('').nth(1)).toBeFocused()

@@ -1,10 +1,13 @@
-import { PHOTO, step } from './cast.ts'
+import { PHOTO, test } from './cast.ts'
 import { box, button, expect } from './screen.ts'
 
 /** Quotes and a keyword, which an audience expression must carry as a plain name. */
 const CLUB = 'Tea "and" books'
 
-step('a post to a circle reaches its members and nobody else', async ({ ada, bo, cy }) => {
+const fill = (owner, circle, ...who) => owner.call('circles.add', { circle, who })
+
+test('a post to a circle reaches its members and nobody else', async ({ ada, bo, cy }) => {
+  await cy.go('Friends')
   await ada.makeCircle('Family')
   await ada.addToCircle('Family', bo)
   await ada.draft('Lunch on Sunday', ['Family'])
@@ -23,34 +26,39 @@ step('a post to a circle reaches its members and nobody else', async ({ ada, bo,
   await expect(cy.link('Home')).not.toContainText('new')
 })
 
-step(
-  'friends join a circle by dragging or by keyboard, after a question about history',
-  async ({ ada, cy }) => {
-    await ada.makeCircle(CLUB)
-    await ada.main.getByRole('row', { name: 'Bo' }).dragTo(ada.circle(CLUB))
-    await expect(ada.dialog.getByRole('checkbox', { name: /earlier posts/ })).toBeChecked()
-    await ada.audit()
-    await ada.finish('Add')
-    await expect(ada.circle(CLUB).getByRole('list')).toContainText('Bo')
+test('friends join a circle by dragging or by keyboard, after a question about history', async ({
+  ada,
+  cy,
+}) => {
+  await fill(ada, 'Family', 'Bo')
+  await ada.publish('Lunch on Sunday', 'Family')
+  await ada.publish('Hello to all')
+  await ada.makeCircle(CLUB)
+  await ada.main.getByRole('row', { name: 'Bo' }).dragTo(ada.circle(CLUB))
+  await expect(ada.dialog.getByRole('checkbox', { name: /earlier posts/ })).toBeChecked()
+  await ada.audit()
+  await ada.finish('Add')
+  await expect(ada.circle(CLUB).getByRole('list')).toContainText('Bo')
 
-    await button(ada.circle('Family'), 'Add someone').press('Enter')
-    await ada.page.getByRole('searchbox', { name: 'Type a name' }).pressSequentially('c')
-    await expect(ada.page.getByRole('menuitem', { name: 'Cy' })).toHaveAttribute('data-focused')
-    await ada.page.keyboard.press('Enter')
-    await ada.dialog.getByRole('checkbox').press('Space')
-    await button(ada.dialog, 'Add').press('Enter')
-    await expect(ada.circle('Family').getByRole('listitem')).toHaveText(['Bo', 'Cy'])
-    await ada.audit()
+  await button(ada.circle('Family'), 'Add someone').press('Enter')
+  await ada.page.getByRole('searchbox', { name: 'Type a name' }).pressSequentially('c')
+  await expect(ada.page.getByRole('menuitem', { name: 'Cy' })).toHaveAttribute('data-focused')
+  await ada.page.keyboard.press('Enter')
+  await ada.dialog.getByRole('checkbox').press('Space')
+  await button(ada.dialog, 'Add').press('Enter')
+  await expect(ada.circle('Family').getByRole('listitem')).toHaveText(['Bo', 'Cy'])
+  await ada.audit()
 
-    await ada.write('Cy has joined us', ['Family'])
-    await expect(cy.post('Cy has joined us')).toBeVisible()
-    await cy.post('Cy has joined us').getByRole('link', { name: 'Ada' }).click()
-    await expect(cy.post('Hello to all')).toBeVisible()
-    await expect(cy.post('Lunch on Sunday')).toHaveCount(0)
-  },
-)
+  await ada.write('Cy has joined us', ['Family'])
+  await expect(cy.post('Cy has joined us')).toBeVisible()
+  await cy.post('Cy has joined us').getByRole('link', { name: 'Ada' }).click()
+  await expect(cy.post('Hello to all')).toBeVisible()
+  await expect(cy.post('Lunch on Sunday')).toHaveCount(0)
+})
 
-step('any of, all of and except choose exactly the faces that they show', async ({ ada, cy }) => {
+test('any of, all of and except choose exactly the faces that they show', async ({ ada, cy }) => {
+  await fill(ada, 'Family', 'Bo', 'Cy')
+  await fill(ada, CLUB, 'Bo')
   const readers = ada.composer.getByRole('list', { name: 'Readers' }).getByRole('listitem')
   await ada.draft('A surprise for @Bo!', [])
   await expect(button(ada.composer, 'Post')).toBeDisabled()
@@ -67,7 +75,9 @@ step('any of, all of and except choose exactly the faces that they show', async 
   await expect(cy.post('A surprise')).toBeVisible()
 })
 
-step('a post says who can really read it, also after someone has left its circle', async ({ ada }) => {
+test('a post says who can really read it, also after someone has left its circle', async ({ ada }) => {
+  await fill(ada, 'Family', 'Bo', 'Cy')
+  await ada.publish('Cy has joined us', 'Family')
   await ada.go('Circles')
   await button(ada.circle('Family'), 'Remove Cy').click()
   await ada.finish('Take out')
@@ -79,7 +89,10 @@ step('a post says who can really read it, also after someone has left its circle
   await ada.finish('Close')
 })
 
-step('each detail of a profile has its own audience', async ({ ada, bo, cy }) => {
+test('each detail of a profile has its own audience', async ({ ada, bo, cy }) => {
+  await fill(ada, 'Family', 'Bo')
+  await ada.publish('Hello to all')
+  await cy.post('Hello to all').getByRole('link', { name: 'Ada' }).click()
   await ada.go('Your profile')
   for (const [label, value, to] of [
     ['Phone', '555 0100', ['Family']],
@@ -105,7 +118,15 @@ step('each detail of a profile has its own audience', async ({ ada, bo, cy }) =>
   await expect(cy.main).not.toContainText('555 0100')
 })
 
-step('View as shows what a stranger gets, and what each friend can read', async ({ ada }) => {
+test('View as shows what a stranger gets, and what each friend can read', async ({ ada }) => {
+  // Enough to fill the eight tiles that a stranger's view has.
+  for (const text of ['One', 'Two', 'Three']) await ada.publish(text)
+  await fill(ada, 'Family', 'Bo', 'Cy')
+  await ada.publish('Cy has joined us', 'Family')
+  await ada.publish('A surprise for Bo', 'Family and not @Bo')
+  await ada.call('profile.addField', { label: 'Phone', value: '555 0100', to: 'Family' })
+  await ada.call('profile.addField', { label: 'About', value: 'Keeps bees', to: 'public' })
+
   await ada.write('Honey for sale', 'Public')
   await expect(ada.post('Honey for sale')).toContainText('Stored')
   await ada.go('View as')
@@ -123,7 +144,9 @@ step('View as shows what a stranger gets, and what each friend can read', async 
   await expect(ada.post('A surprise')).toHaveCount(0)
 })
 
-step('a circle can be renamed and deleted', async ({ ada }) => {
+test('a circle can be renamed and deleted', async ({ ada }) => {
+  await fill(ada, 'Family', 'Bo')
+  await fill(ada, CLUB, 'Bo')
   await ada.go('Circles')
   await ada.pick(button(ada.main, `Options for ${CLUB}`), 'Rename')
   await box(ada.dialog, 'Name').fill('Readers')

@@ -119,6 +119,14 @@ export class Screen {
     await expect(this.composer).toBeVisible()
   }
 
+  async saveKitDespite(warning: string) {
+    await this.go('Settings')
+    await button(this.main, 'Save a recovery kit').click()
+    await expect(this.dialog).toContainText(warning)
+    const [download] = await Promise.all([this.page.waitForEvent('download'), this.finish('Save it anyway')])
+    expect(download.suggestedFilename()).toMatch(/^kith-.*kit\.txt$/)
+  }
+
   async invite() {
     await this.go('Friends')
     await button(this.main, 'Invite a friend').click()

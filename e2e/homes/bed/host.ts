@@ -54,7 +54,7 @@ export class Host extends Home {
   }
 
   /** Asks the running node directly. Polling with commands would take the cores that the nodes need. */
-  async call(method: any, input: any = {}): Promise<any> {
+  override async call(method: any, input: any = {}): Promise<any> {
     const node = await findRunning(this.path)
     if (!node) throw new Error(`${this.name} is not running: ${this.running?.stderr}`)
     try {
