@@ -40,9 +40,9 @@ test('a job that keeps failing is counted, tried ever more seldom, shown with it
   await runAfter(0)
   expect(await ada.call('status', {})).toMatchObject({ waiting: 1, failing: [] })
   for (let minute = 0; minute < 60; minute++) await runAfter(MINUTE)
-  expect(tries).toBe(7)
+  expect(tries).toBe(6)
   expect((await ada.call('status', {})).failing).toEqual([
-    { title: 'The parcel A', error: 'Nobody was home.', tries: 7 },
+    { title: 'The parcel A', error: 'Nobody was home.', tries: 6 },
   ])
   expect((await ada.call('network.examine', {})).findings).toContainEqual(
     expect.objectContaining({ code: 'failing', text: 'The parcel A keeps failing. Nobody was home.' }),

@@ -79,7 +79,11 @@ export class Jobs {
    * Tries what is due, of one `kind` or of all, and waits for each as long as its kind allows. `now` ends every rest,
    * for a person who has asked. It never rejects.
    */
-  async run({ kind, now = false, background = false }: { kind?: string; now?: boolean; background?: boolean } = {}): Promise<void> {
+  async run({
+    kind,
+    now = false,
+    background = false,
+  }: { kind?: string; now?: boolean; background?: boolean } = {}): Promise<void> {
     const { store, tasks } = this.#services
     const isWanted = ([name, { inBackground }]: [string, JobKind<Services>]): boolean =>
       kind === undefined ? background || !inBackground : name === kind
@@ -102,7 +106,9 @@ export class Jobs {
   failing(): FailingView[] {
     return this.#all().flatMap((job) => {
       const row = this.#row(job)
-      return row && row.tries >= TRIES_BEFORE_TELLING ? { title: job.title, error: row.error, tries: row.tries } : []
+      return row && row.tries >= TRIES_BEFORE_TELLING
+        ? { title: job.title, error: row.error, tries: row.tries }
+        : []
     })
   }
 
@@ -118,7 +124,9 @@ export class Jobs {
   }
 
   #list(kind: string): Listed[] {
-    const jobs = this.#kindOf(kind).waiting(this.#services).map((job) => ({ ...job, kind }))
+    const jobs = this.#kindOf(kind)
+      .waiting(this.#services)
+      .map((job) => ({ ...job, kind }))
     this.#listed.set(kind, jobs)
     return jobs
   }

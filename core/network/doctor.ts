@@ -84,7 +84,11 @@ const ADVICE: Record<FindingCode, Omit<Finding, 'code'>> = {
     text: 'Some nodes are reached only through a public relay, which carries text. Photos and files wait.',
     advice: 'One open port at either end is enough, and so is a Kith node that both can reach.',
   },
-  failing: { level: 'problem', text: 'Something keeps failing.', advice: 'Kith goes on trying, ever more seldom.' },
+  failing: {
+    level: 'problem',
+    text: 'Something keeps failing.',
+    advice: 'Kith goes on trying, ever more seldom.',
+  },
   'no-forwarder': {
     level: 'warning',
     text: 'No second node can pass requests on, so a holder sees which comments and photos this one asks for.',
@@ -222,7 +226,14 @@ export function examine(
   ]
   const codes = found.filter((code) => code !== false)
   return {
-    findings: [...codes.map((code) => ({ code, ...ADVICE[code] })), ...failing.map(({ title, error }) => ({ code: 'failing' as const, ...ADVICE.failing, text: `${title} keeps failing. ${error}` }))],
+    findings: [
+      ...codes.map((code) => ({ code, ...ADVICE[code] })),
+      ...failing.map(({ title, error }) => ({
+        code: 'failing' as const,
+        ...ADVICE.failing,
+        text: `${title} keeps failing. ${error}`,
+      })),
+    ],
     next: nextStep(network, codes),
     addresses: listening ? reach.ownAddresses() : [],
     links: links(network),

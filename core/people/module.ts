@@ -1,6 +1,6 @@
 /** Who people are to this account, the circles that they are in, and what they did that concerns us. */
-import type { Services as JobsServices } from '../jobs/module.ts'
 import type { Built } from '../base/module.ts'
+import type { Services as JobsServices } from '../jobs/module.ts'
 import { noticesApi } from './api.ts'
 import { CircleNames } from './circle-names.ts'
 import { Circles } from './circles.ts'

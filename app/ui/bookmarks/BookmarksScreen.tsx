@@ -9,7 +9,10 @@ export default function BookmarksScreen(): ReactNode {
   const detail = t('Choose Bookmark in a post’s menu. Only you see your bookmarks, on all your devices.')
   return (
     <Page title={t('Bookmarks')}>
-      <PostList source={{ method: 'bookmarks.list', input: {} }} empty={<Empty icon={Bookmark} title={t('No bookmarks yet')} detail={detail} />} />
+      <PostList
+        source={{ method: 'bookmarks.list', input: {} }}
+        empty={<Empty icon={Bookmark} title={t('No bookmarks yet')} detail={detail} />}
+      />
     </Page>
   )
 }

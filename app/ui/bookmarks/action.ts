@@ -11,6 +11,7 @@ export function useBookmarkAction(post: string): Action {
   return {
     label: isSaved ? t('Remove bookmark') : t('Bookmark'),
     icon: isSaved ? BookmarkX : Bookmark,
-    run: () => act(call('bookmarks.set', { post, saved: !isSaved }), isSaved ? undefined : t('Saved to Bookmarks.')),
+    run: () =>
+      act(call('bookmarks.set', { post, saved: !isSaved }), isSaved ? undefined : t('Saved to Bookmarks.')),
   }
 }

@@ -2,8 +2,8 @@ import { keepPreviousData, QueryClient, useQuery, type UseQueryResult } from '@t
 import { useEffect } from 'react'
 import type { Input, Method, Output } from '../../../core/api.ts'
 import type { Topic } from '../../../core/base/events.ts'
-import type { ShellState } from './types.ts'
 import { bridge, call, quietly, withShell } from './node.ts'
+import type { ShellState } from './types.ts'
 
 export const queries = new QueryClient({
   defaultOptions: {

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react'
-import { call } from '../lib/node.ts'
-import { act } from '../kit/toasts.tsx'
 import { Note, Problem } from '../kit/states.tsx'
+import { act } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
+import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
 import { FINDINGS } from '../network/findings.ts'
@@ -21,7 +21,11 @@ export function Cautions(): ReactNode {
         </Note>
       )}
       {status.failing.map(({ title, error }, index) => (
-        <Problem key={index} error={new Error(t('{title} keeps failing. {error}', { title, error }))} retry={() => act(call('jobs.retry', {}))} />
+        <Problem
+          key={index}
+          error={new Error(t('{title} keeps failing. {error}', { title, error }))}
+          retry={() => act(call('jobs.retry', {}))}
+        />
       ))}
       {status.needsNewer > 0 && (
         <Note>

@@ -1,14 +1,13 @@
 /** What an owner does: make, move and delete archives, and say who may search them. */
-import type { Job } from '../../jobs/job.ts'
 import type { Rule } from '../../audience/rule.ts'
 import { isAtom } from '../../audience/rule.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
-import { LIMITS, SECOND } from '../../base/limits.ts'
+import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import { atMost } from '../../base/tasks.ts'
 import { checkName, nameKey, quoted } from '../../base/text.ts'
 import { after } from '../../identity/vault.ts'
+import type { Job } from '../../jobs/job.ts'
 import { findPerson } from '../../people/who.ts'
 import type { Settings } from '../../roles/archive/settings.ts'
 import { chooseDestination, spaceAt } from '../groups/destination.ts'
@@ -249,7 +248,9 @@ export class Archives {
     const { store, archiveCatalogue } = this.#services
     this.#announcing.add(archive.id)
     const content = ANNOUNCEMENT.encode(archiveCatalogue.announcementOf(archive))
-    const { replicas } = await spaceAt(this.#services, archive.audience).publish(ARCHIVE_KIND, content).finally(() => this.#announcing.delete(archive.id))
+    const { replicas } = await spaceAt(this.#services, archive.audience)
+      .publish(ARCHIVE_KIND, content)
+      .finally(() => this.#announcing.delete(archive.id))
     store.setSetting(untold(archive.id), null)
     return { replicas }
   }

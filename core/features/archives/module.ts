@@ -1,7 +1,6 @@
-import type { Archive } from './record.ts'
 import { LIMITS, MINUTE, SECOND } from '../../base/limits.ts'
-import type { Job } from '../../jobs/job.ts'
 import type { Built } from '../../base/module.ts'
+import type { Job } from '../../jobs/job.ts'
 import type { Module } from '../../spaces/module.ts'
 import type { Services as HelpersServices } from '../helpers/module.ts'
 import type { Services as PostsServices } from '../posts/module.ts'
@@ -10,10 +9,11 @@ import { searchApi } from './api.ts'
 import { Archives } from './archives.ts'
 import { Catalogue } from './catalogue.ts'
 import { Contents } from './contents.ts'
-import { Updater } from './updater.ts'
 import { DocumentKeys } from './keys.ts'
+import type { Archive } from './record.ts'
 import { ARCHIVE_KIND, OwnArchives } from './record.ts'
 import { Searcher } from './searcher.ts'
+import { Updater } from './updater.ts'
 
 const parts = {
   ownArchives: OwnArchives,
@@ -30,12 +30,27 @@ export interface Services extends PostsServices, HelpersServices, Built<typeof p
 
 export const archives = {
   parts,
-jobs: {
-'archive access': { waiting: (s): Job[] => s.archiveUpdater.stale('access'), run: (s, id): Promise<void> => s.archiveUpdater.updateAccess(id), patienceMs: MINUTE },
-'archive documents': { waiting: (s): Job[] => s.archiveUpdater.stale('documents'), run: (s, id): Promise<void> => s.archiveUpdater.updateDocuments(id), patienceMs: 20 * SECOND },
-'archive announcement': { waiting: (s): Job[] => s.archives.unannounced(), run: (s, id): Promise<unknown> => s.archives.announce(s.ownArchives.get(id) as Archive) },
-'archive clearing': { waiting: (s): Job[] => s.archiveUpdater.disused(), run: (s, gate): Promise<void> => s.archiveUpdater.clear(gate), expiry: { ms: LIMITS.recordLifetimeMs, giveUp: (s, gate): void => s.archiveUpdater.forget(gate) } },
-},
+  jobs: {
+    'archive access': {
+      waiting: (s): Job[] => s.archiveUpdater.stale('access'),
+      run: (s, id): Promise<void> => s.archiveUpdater.updateAccess(id),
+      patienceMs: MINUTE,
+    },
+    'archive documents': {
+      waiting: (s): Job[] => s.archiveUpdater.stale('documents'),
+      run: (s, id): Promise<void> => s.archiveUpdater.updateDocuments(id),
+      patienceMs: 20 * SECOND,
+    },
+    'archive announcement': {
+      waiting: (s): Job[] => s.archives.unannounced(),
+      run: (s, id): Promise<unknown> => s.archives.announce(s.ownArchives.get(id) as Archive),
+    },
+    'archive clearing': {
+      waiting: (s): Job[] => s.archiveUpdater.disused(),
+      run: (s, gate): Promise<void> => s.archiveUpdater.clear(gate),
+      expiry: { ms: LIMITS.recordLifetimeMs, giveUp: (s, gate): void => s.archiveUpdater.forget(gate) },
+    },
+  },
   kinds: {
     [ARCHIVE_KIND]: { in: ['wall', 'group'], receive: (s, item): void => s.archiveCatalogue.receive(item) },
   },

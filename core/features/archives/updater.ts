@@ -2,17 +2,15 @@
  * Keeps the helpers of our archives in step with this account. It compares what they should have with what this
  * device last gave them, so a change that could not be delivered is simply found again, also after a restart.
  */
-import type { Job } from '../../jobs/job.ts'
 import { toHex, utf8 } from '../../base/bytes.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { hash, seal } from '../../base/crypto.ts'
-import { KithError, toKithError, unlessRefused } from '../../base/errors.ts'
-import { DAY, HOUR, LIMITS, SECOND } from '../../base/limits.ts'
-import { atMost, coalesced } from '../../base/tasks.ts'
+import { KithError, unlessRefused } from '../../base/errors.ts'
+import { DAY, LIMITS } from '../../base/limits.ts'
 import { quoted } from '../../base/text.ts'
+import type { Job } from '../../jobs/job.ts'
 import { clientSecret, clientSeed, gateOf, handleOf, ownerSecret } from '../../roles/archive/secrets.ts'
 import { DROP, GATE } from '../../roles/archive/wire.ts'
-import { OFFER } from '../../roles/procedure.ts'
 import type { Services } from './module.ts'
 import { preprocess, WordCache, type Part } from './preprocess.ts'
 import { gateAt, SITE, type Archive } from './record.ts'
@@ -22,7 +20,10 @@ type Duty = (typeof DUTIES)[number]
 /** Helpers forget an archive after a year of silence, and may lose one. Calling on them this often mends both. */
 const REFRESH_MS = 7 * DAY
 
-const TITLES: Record<Duty, string> = { access: 'Updating who may search', documents: 'Updating the documents of' }
+const TITLES: Record<Duty, string> = {
+  access: 'Updating who may search',
+  documents: 'Updating the documents of',
+}
 
 /** What a helper has, or should have, is noted as `DIGEST/WEEK`. This is the digest, which changes only with the archive. */
 const stateOf = (mark: string | null): string | undefined => mark?.split('/')[0]
@@ -39,22 +40,25 @@ export class Updater {
   readonly #building = new Set<string>()
 
   constructor(services: Services) {
-    this.#services = services
+    const { posts, ownArchives, jobs } = (this.#services = services)
+    posts.changed.on(() => ownArchives.table.all().size > 0 && jobs.poke())
   }
 
   /** The archives whose helpers lack the newest list of clients, or the newest documents. */
   stale(duty: Duty): Job[] {
     const { ownArchives, archiveAccess } = this.#services
-    return ownArchives
-      .all()
-      // A device that does not know the members yet would take them for none, and erase the archive.
-      .filter((archive) => archiveAccess.fingerprint(archive) !== undefined && this.#isStale(archive, duty))
-      .map((archive) => ({
-        key: archive.id,
-        title: `${TITLES[duty]} ${quoted(archive.name)}`,
-        // A revocation must not wait for the rest that an earlier failure earned.
-        version: duty === 'access' ? stateOf(this.#wanted(archive, duty)) : undefined,
-      }))
+    return (
+      ownArchives
+        .all()
+        // A device that does not know the members yet would take them for none, and erase the archive.
+        .filter((archive) => archiveAccess.fingerprint(archive) !== undefined && this.#isStale(archive, duty))
+        .map((archive) => ({
+          key: archive.id,
+          title: `${TITLES[duty]} ${quoted(archive.name)}`,
+          // A revocation must not wait for the rest that an earlier failure earned.
+          version: duty === 'access' ? stateOf(this.#wanted(archive, duty)) : undefined,
+        }))
+    )
   }
 
   /** The list of clients is replaced whole, so an old one would bring back whoever another device has revoked. */
@@ -80,7 +84,9 @@ export class Updater {
       access: this.#isStale(archive, 'access'),
       documents: this.#isStale(archive, 'documents'),
     }
-    const errors = DUTIES.map((duty) => waiting[duty] && this.#services.jobs.errorOf(`archive ${duty}`, archive.id))
+    const errors = DUTIES.map(
+      (duty) => waiting[duty] && this.#services.jobs.errorOf(`archive ${duty}`, archive.id),
+    )
     return { waiting, problem: errors.find(Boolean) || null }
   }
 

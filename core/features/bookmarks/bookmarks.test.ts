@@ -33,7 +33,11 @@ test('bookmarks are on every device, the latest first, and changes made apart ar
   await ada.call('bookmarks.set', { post: pie, saved: false })
   await world.heal()
   await laptop.call('sync', {})
-  expect([await saved(ada), await saved(laptop), await saved(bo)]).toEqual([['Cake', 'Soup'], ['Cake', 'Soup'], []])
+  expect([await saved(ada), await saved(laptop), await saved(bo)]).toEqual([
+    ['Cake', 'Soup'],
+    ['Cake', 'Soup'],
+    [],
+  ])
 })
 
 test('a bookmark follows an edit, keeps nothing that was deleted, and needs a post that is here', async () => {

@@ -24,7 +24,9 @@ export class Bookmarks {
   ids(): string[] {
     const { posts, people } = this.#services
     return [...this.#table.all()]
-      .filter(([id, { saved }]) => saved && posts.exists(id) && !people.contact(posts.find(id).author).blocked)
+      .filter(
+        ([id, { saved }]) => saved && posts.exists(id) && !people.contact(posts.find(id).author).blocked,
+      )
       .sort(([, a], [, b]) => b.at - a.at)
       .map(([id]) => id)
   }

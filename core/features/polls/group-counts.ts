@@ -1,5 +1,4 @@
 /** A group's trends and reports. Both are CR-PDA with a threshold, and the administrator is their issuer. */
-import type { Job } from '../../jobs/job.ts'
 import { z } from 'zod'
 import { asBuffer, fromHex, toHex, utf8 } from '../../base/bytes.ts'
 import { iso } from '../../base/clock.ts'
@@ -7,9 +6,10 @@ import { instant } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { HOUR, SECOND } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import { atMost, coalesced } from '../../base/tasks.ts'
+import { atMost } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
 import { after, latest, type VaultTable } from '../../identity/vault.ts'
+import type { Job } from '../../jobs/job.ts'
 import { sizeOf } from '../../roles/tally/rules.ts'
 import { idOfTally, type Terms } from '../../roles/tally/terms.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
@@ -76,8 +76,11 @@ export class GroupCounts {
   staleRolls(): Job[] {
     const { store } = this.#services
     return this.#administered().flatMap((key) => {
-      const isStale = ({ terms }: Count): boolean => store.setting(rollSetting(terms)) !== this.#rollState(key)
-      return this.#counts(key).some(isStale) ? { key, version: this.#rollState(key), title: "Updating who counts in a group's trends and reports" } : []
+      const isStale = ({ terms }: Count): boolean =>
+        store.setting(rollSetting(terms)) !== this.#rollState(key)
+      return this.#counts(key).some(isStale)
+        ? { key, version: this.#rollState(key), title: "Updating who counts in a group's trends and reports" }
+        : []
     })
   }
 

@@ -1,7 +1,6 @@
-import { Rolls } from './rolls.ts'
 import { LIMITS } from '../../base/limits.ts'
-import type { Job } from '../../jobs/job.ts'
 import type { Built } from '../../base/module.ts'
+import type { Job } from '../../jobs/job.ts'
 import type { Module } from '../../spaces/module.ts'
 import type { Services as HelpersServices } from '../helpers/module.ts'
 import type { Services as PostsServices } from '../posts/module.ts'
@@ -9,17 +8,39 @@ import { tallyApi } from './api.ts'
 import { GroupCounts } from './group-counts.ts'
 import { Outbox } from './outbox.ts'
 import { Polls } from './polls.ts'
+import { Rolls } from './rolls.ts'
 import { Tallies } from './tallies.ts'
 
-const parts = { tallies: Tallies, tallyOutbox: Outbox, polls: Polls, pollRolls: Rolls, groupCounts: GroupCounts }
+const parts = {
+  tallies: Tallies,
+  tallyOutbox: Outbox,
+  polls: Polls,
+  pollRolls: Rolls,
+  groupCounts: GroupCounts,
+}
 
 export interface Services extends PostsServices, HelpersServices, Built<typeof parts> {}
 
 export const polls = {
-parts,
-jobs: {
-votes: { waiting: (s): Job[] => s.tallyOutbox.waiting(), run: (s, tally): Promise<unknown> => s.tallyOutbox.send(tally), expiry: { ms: LIMITS.tallyPatienceMs, giveUp: (s, tally): void => s.tallyOutbox.giveUp(tally) } },
-'poll rolls': { waiting: (s): Job[] => s.pollRolls.waiting(), run: (s, post): Promise<void> => s.pollRolls.trim(post) },
-'group rolls': { waiting: (s): Job[] => s.groupCounts.staleRolls(), run: (s, group): Promise<void> => s.groupCounts.updateRolls(group) },
-'trend periods': { waiting: (s): Job[] => s.groupCounts.endedPeriods(), run: (s, group): Promise<unknown> => s.groupCounts.nextPeriod(group) },
-}, routes: tallyApi } satisfies Module<Services>
+  parts,
+  jobs: {
+    votes: {
+      waiting: (s): Job[] => s.tallyOutbox.waiting(),
+      run: (s, tally): Promise<unknown> => s.tallyOutbox.send(tally),
+      expiry: { ms: LIMITS.tallyPatienceMs, giveUp: (s, tally): void => s.tallyOutbox.giveUp(tally) },
+    },
+    'poll rolls': {
+      waiting: (s): Job[] => s.pollRolls.waiting(),
+      run: (s, post): Promise<void> => s.pollRolls.trim(post),
+    },
+    'group rolls': {
+      waiting: (s): Job[] => s.groupCounts.staleRolls(),
+      run: (s, group): Promise<void> => s.groupCounts.updateRolls(group),
+    },
+    'trend periods': {
+      waiting: (s): Job[] => s.groupCounts.endedPeriods(),
+      run: (s, group): Promise<unknown> => s.groupCounts.nextPeriod(group),
+    },
+  },
+  routes: tallyApi,
+} satisfies Module<Services>

@@ -1,12 +1,11 @@
 /** Our own submissions. Each is on disk before it is sent, and is sent again unchanged until the proxy has answered, or has been away for a month. */
-import type { Job } from '../../jobs/job.ts'
 import pLimit from 'p-limit'
 import { z } from 'zod'
-import { Backoff } from '../../base/backoff.ts'
 import { bytes32, format } from '../../base/codec.ts'
-import { batches, getOrCreate } from '../../base/collections.ts'
+import { batches } from '../../base/collections.ts'
 import { KithError, type ErrorCode } from '../../base/errors.ts'
-import { HOUR, LIMITS, SECOND } from '../../base/limits.ts'
+import { LIMITS } from '../../base/limits.ts'
+import type { Job } from '../../jobs/job.ts'
 import type { Line } from '../../roles/line.ts'
 import { TallyClient } from '../../roles/tally/client.ts'
 import type { Observation } from '../../roles/tally/protocol.ts'
@@ -73,11 +72,14 @@ export class Outbox {
 
   waiting(): Job[] {
     const sql = "SELECT tally AS key, count(*) AS count FROM tally_outbox WHERE state = 'waiting' GROUP BY 1"
-    return this.#services.store.all<Pick<Job, 'key' | 'count'>>(sql).map((job) => ({ ...job, title: 'Your vote, like or report' }))
+    return this.#services.store
+      .all<Pick<Job, 'key' | 'count'>>(sql)
+      .map((job) => ({ ...job, title: 'Your vote, like or report' }))
   }
 
   giveUp(tally: string): void {
-    const sql = "UPDATE tally_outbox SET state = 'unreachable', submission = NULL WHERE tally = ? AND state = 'waiting'"
+    const sql =
+      "UPDATE tally_outbox SET state = 'unreachable', submission = NULL WHERE tally = ? AND state = 'waiting'"
     this.#services.store.run(sql, tally)
   }
 

@@ -16,7 +16,6 @@ import type { Poll } from '../posts/poll.ts'
 import { POST, POST_KIND } from '../posts/post.ts'
 import type { PostRow } from '../posts/posts.ts'
 import type { Services } from './module.ts'
-import { Rolls } from './rolls.ts'
 import type { PollView } from './views.ts'
 
 const SCORES = ['1', '2', '3', '4', '5']

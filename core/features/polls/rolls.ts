@@ -1,11 +1,5 @@
 /** Takes the vote from those who leave a poll's audience while it is open. Nobody is ever added. */
 import type { Job } from '../../jobs/job.ts'
-import { Backoff } from '../../base/backoff.ts'
-import { getOrCreate } from '../../base/collections.ts'
-import { KithError } from '../../base/errors.ts'
-import { HOUR, SECOND } from '../../base/limits.ts'
-import { atMost, coalesced } from '../../base/tasks.ts'
-import type { Terms } from '../../roles/tally/terms.ts'
 import type { Services } from './module.ts'
 import type { Participant } from './tallies.ts'
 

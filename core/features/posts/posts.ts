@@ -37,6 +37,8 @@ const SOURCE = "'posts/' || author || '/' || iif(space = author, '', space)"
 export class Posts {
   /** Emitted inside the transaction, so that whatever belongs to the post goes with it. */
   readonly deleted = new Emitter<PostRow>()
+  /** A post has come, been edited or been deleted. */
+  readonly changed = new Emitter<void>()
   readonly #services: Services
   readonly #scrub: () => void
 
@@ -137,6 +139,7 @@ export class Posts {
       this.deleted.emit({ ...before, content: before.content })
     }
     if (before) this.#scrub()
+    this.changed.emit()
     events.changed('feed')
   }
 

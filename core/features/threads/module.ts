@@ -1,6 +1,6 @@
 import { MINUTE } from '../../base/limits.ts'
-import type { Job } from '../../jobs/job.ts'
 import type { Built } from '../../base/module.ts'
+import type { Job } from '../../jobs/job.ts'
 import type { Module } from '../../spaces/module.ts'
 import { REPLY_KIND } from '../../spaces/space.ts'
 import type { Services as PostsServices } from '../posts/module.ts'
@@ -24,9 +24,13 @@ export interface Services extends PostsServices, Built<typeof parts> {}
 
 export const threads = {
   parts,
-jobs: {
-moderation: { waiting: (s): Job[] => s.moderator.waiting(), run: (s, post): Promise<unknown> => s.moderator.enforce(post), patienceMs: MINUTE },
-},
+  jobs: {
+    moderation: {
+      waiting: (s): Job[] => s.moderator.waiting(),
+      run: (s, post): Promise<unknown> => s.moderator.enforce(post),
+      patienceMs: MINUTE,
+    },
+  },
   tables: [{ name: 'comments', dated: ['threads'] }],
   kinds: {
     [RULING_KIND]: { in: ['wall'], receive: (s, item): void => s.rulings.receive(item) },

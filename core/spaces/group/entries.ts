@@ -1,4 +1,3 @@
-import type { Job } from '../../jobs/job.ts'
 import { fromHex } from '../../base/bytes.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { seal } from '../../base/crypto.ts'
@@ -9,6 +8,7 @@ import type { Published } from '../../base/route.ts'
 import { coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
+import type { Job } from '../../jobs/job.ts'
 import { boxSecret, boxToken, entryKey, headerAddress, type GroupId } from './card.ts'
 import { BRIDGE_KIND } from './epochs.ts'
 import type { Header } from './header.ts'
@@ -78,7 +78,9 @@ export class Entries {
   held(): Job[] {
     const { store, memberships, groupEpochs } = this.#services
     return store
-      .all<{ key: GroupId; count: number }>('SELECT group_id AS key, count(*) AS count FROM group_outbox WHERE mark IS NULL GROUP BY 1')
+      .all<{ key: GroupId; count: number }>(
+        'SELECT group_id AS key, count(*) AS count FROM group_outbox WHERE mark IS NULL GROUP BY 1',
+      )
       .filter(({ key }) => memberships.follows(key) && groupEpochs.joined(key) !== undefined)
       .map((job) => ({ ...job, title: 'What you wrote in a group' }))
   }

@@ -1,5 +1,5 @@
-import type { Job } from '../../jobs/job.ts'
 import type { Built } from '../../base/module.ts'
+import type { Job } from '../../jobs/job.ts'
 import type { Module } from '../module.ts'
 import type { Services as WallServices } from '../wall/module.ts'
 import { Desk } from './desk.ts'
@@ -33,9 +33,13 @@ export interface Services extends WallServices, Built<typeof parts> {}
 
 export const group = {
   parts,
-jobs: {
-'group entries': { waiting: (s): Job[] => s.groupEntries.held(), run: (s, group): Promise<void> => s.groupEntries.pull(group), needsPeer: true },
-},
+  jobs: {
+    'group entries': {
+      waiting: (s): Job[] => s.groupEntries.held(),
+      run: (s, group): Promise<void> => s.groupEntries.pull(group),
+      needsPeer: true,
+    },
+  },
   kinds: {
     [WELCOME_KIND]: {
       in: ['conversation'],
@@ -49,7 +53,7 @@ jobs: {
     [FOLLOW_UP_KIND]: { in: ['group'], receive: (s, item): void => s.groupItems.receiveFollowUp(item) },
   },
   start(s): void {
-s.spaces.add('group', (id) => new Group(s, id))
-s.groupHeaders.changed.on(() => s.jobs.poke())
-},
+    s.spaces.add('group', (id) => new Group(s, id))
+    s.groupHeaders.changed.on(() => s.jobs.poke())
+  },
 } satisfies Module<Services>

@@ -1,6 +1,6 @@
 import { MINUTE } from '../../base/limits.ts'
-import type { Job } from '../../jobs/job.ts'
 import type { Built } from '../../base/module.ts'
+import type { Job } from '../../jobs/job.ts'
 import type { Module, Services as SpacesServices } from '../module.ts'
 import { Author } from './author.ts'
 import { Opener } from './opener.ts'
@@ -25,10 +25,15 @@ export interface Services extends SpacesServices, Built<typeof parts> {
 
 export const wall = {
   parts,
-jobs: {
-publishing: {
-waiting: ({ publisher }): Job[] => publisher.hasWork ? [{ key: '', title: 'Your latest changes', count: publisher.waitingCount() }] : [],
-run: ({ publisher }): Promise<number> => publisher.send(), needsPeer: true, inBackground: true, longestRestMs: MINUTE },
-},
+  jobs: {
+    publishing: {
+      waiting: ({ publisher }): Job[] =>
+        publisher.hasWork ? [{ key: '', title: 'Your latest changes', count: publisher.waitingCount() }] : [],
+      run: ({ publisher }): Promise<number> => publisher.send(),
+      needsPeer: true,
+      inBackground: true,
+      longestRestMs: MINUTE,
+    },
+  },
   start: (s): void => s.spaces.add('wall', (author, item) => openWall(s, author, item)),
 } satisfies Module<Services>

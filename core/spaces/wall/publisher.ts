@@ -34,11 +34,7 @@ export class Publisher {
   }
 
   get hasWork(): boolean {
-    return (
-      this.#slotsAreDue() ||
-      this.waitingCount() > 0 ||
-      this.#services.releases.isDue
-    )
+    return this.#slotsAreDue() || this.waitingCount() > 0 || this.#services.releases.isDue
   }
 
   waitingCount(): number {

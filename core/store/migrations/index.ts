@@ -1,5 +1,4 @@
 /** Append only: a released migration never changes, because people's databases have already run it. */
-import profile020 from './profile-020-jobs.ts'
 import network001 from './network-001-holding.ts'
 import network002 from './network-002-roles.ts'
 import network003 from './network-003-search.ts'
@@ -25,6 +24,7 @@ import profile016 from './profile-016-withdrawing.ts'
 import profile017 from './profile-017-floods.ts'
 import profile018 from './profile-018-forwarding.ts'
 import profile019 from './profile-019-spaces.ts'
+import profile020 from './profile-020-jobs.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
 export const PROFILE_MIGRATIONS = [
