@@ -25,8 +25,9 @@ describe('conventions', () => {
     ['UTF-8', Buffer.from('Grüße\nzwei\n \n')],
     ['UTF-8 from Notepad', Buffer.from('\ufeffGrüße\r\nzwei\r\n')],
     ['UTF-16 from PowerShell', Buffer.from('\ufeffGrüße\r\nzwei\r\n', 'utf16le')],
-  ])('- reads %s from standard input', async ([, input]) => {
-    const { id } = JSON.parse((await ada.run(['post', '--json', '-'], { input })).stdout)
+    ['a chosen encoding', Buffer.from('Grüße\r\nzwei', 'latin1'), '--encoding=windows-1252'],
+  ])('- reads %s from standard input', async ([, input, ...flags]) => {
+    const { id } = JSON.parse((await ada.run(['post', '--json', ...flags, '-'], { input })).stdout)
     expect((await ada.json('show', id)).text).toBe('Grüße\nzwei')
   })
 

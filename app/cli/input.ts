@@ -1,5 +1,5 @@
 /** What a command takes from its surroundings. All of it is read before the node starts, so a pipe cannot jam. */
-import { InvalidArgumentError } from 'commander'
+import { InvalidArgumentError, Option } from 'commander'
 import { createReadStream } from 'node:fs'
 import { basename } from 'node:path'
 import type { Readable } from 'node:stream'
@@ -28,6 +28,13 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
   }
 }
 
+export interface EncodingFlags {
+  encoding?: string | undefined
+}
+
+export const encodingOption = (what = 'the file'): Option =>
+  new Option('--encoding <NAME>', `read ${what} as this, such as windows-1252`)
+
 async function readUpTo(stream: Readable, most: number, what: string): Promise<Buffer> {
   const chunks: Buffer[] = []
   let size = 0
@@ -44,9 +51,14 @@ async function readUpTo(stream: Readable, most: number, what: string): Promise<B
   return Buffer.concat(chunks)
 }
 
-/** UTF-8, or UTF-16 with a byte order mark as Windows writes it. Blank space at the end is not part of the text. */
-export async function standardInput(): Promise<string> {
+/**
+ * UTF-8, UTF-16 with a byte order mark as Windows writes it, or what is `chosen`. Nothing is guessed, because a post
+ * or a passphrase takes effect before anyone could check it. Blank space at the end is not part of the text.
+ */
+export async function standardInput(chosen?: string): Promise<string> {
   const bytes = await readUpTo(process.stdin, LIMITS.standardInputBytes, 'The text')
+  if (chosen !== undefined)
+    return (await import('../../core/base/files/text.ts')).decodeText(bytes, chosen).text.trimEnd()
   const mark = bytes.subarray(0, 2).toString('hex')
   const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8'
   try {
@@ -57,8 +69,8 @@ export async function standardInput(): Promise<string> {
   }
 }
 
-export async function textOrInput(text: string): Promise<string> {
-  return text === '-' ? standardInput() : text
+export async function textOrInput(text: string, { encoding }: EncodingFlags = {}): Promise<string> {
+  return text === '-' ? standardInput(encoding) : text
 }
 
 export async function readUpload(path: string, alt = ''): Promise<Upload> {
@@ -71,7 +83,7 @@ export async function readUpload(path: string, alt = ''): Promise<Upload> {
   }
 }
 
-export interface AttachFlags {
+export interface AttachFlags extends EncodingFlags {
   attach?: string[]
   alt?: string[]
 }

@@ -248,5 +248,7 @@ export const LIMITS = {
   callBytes: 512 * MiB,
   frontEnds: 256,
   profileWaitMs: 2 * MINUTE,
+  /** Markup that is nested deeper is left out of its text, so that it cannot overflow the stack. */
+  htmlDepth: 400,
   standardInputBytes: 1 * MiB,
 } as const

@@ -1,10 +1,10 @@
 import type { Command } from 'commander'
 import type { BuiltDirectoryView, DirectoryView } from '../../../core/features/matching/views.ts'
 import type { Commands } from '../cli.ts'
-import { readUpload, repeated, wholeNumber } from '../input.ts'
+import { encodingOption, readUpload, repeated, wholeNumber } from '../input.ts'
 import { count, joined, table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
-import { encodingOption, explainReading, waitOption, type WaitFlags } from './matching.ts'
+import { explainReading, waitOption, type WaitFlags } from './matching.ts'
 
 interface EditionFlags extends WaitFlags {
   to?: string

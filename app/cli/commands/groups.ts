@@ -1,8 +1,8 @@
-import type { Protection } from '../../../core/spaces/group/helper/types.ts'
 import type { GroupView } from '../../../core/features/groups/views.ts'
+import type { Protection } from '../../../core/spaces/group/helper/types.ts'
 import type { Commands } from '../cli.ts'
 import { withAttachments, withPages, type PageFlags } from '../flags.ts'
-import { readAttachments, textOrInput, wholeNumber, type AttachFlags } from '../input.ts'
+import { encodingOption, readAttachments, textOrInput, wholeNumber, type AttachFlags } from '../input.ts'
 import { explainReach, explainWait, inviteRow } from '../invites.ts'
 import { count, feedLines, joined, nameOf, peopleLines, shortId, table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
@@ -91,9 +91,10 @@ export const groupCommands: Commands = (program, cli) => {
 
   withAttachments(command('post', 'write a post to a group'))
     .argument('<TEXT>', 'light Markdown; - reads standard input')
+    .addOption(encodingOption('standard input'))
     .option('--warning <TEXT>', 'a content warning, shown before the text')
     .action(async (group: string, given: string, flags: AttachFlags & { warning?: string }) => {
-      const [text, attachments] = [await textOrInput(given), await readAttachments(flags)]
+      const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
       const post = await cli.call('groups.post', { group, text, warning: flags.warning, attachments })
       await cli.publishedWithFiles(post, `Posted ${shortId(post.id)} to ${group}.`, attachments)
     })

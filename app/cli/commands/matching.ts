@@ -4,7 +4,7 @@ import { SECOND } from '../../../core/base/limits.ts'
 import { PLAIN_PROTOCOLS, PROTOCOLS } from '../../../core/features/matching/toolkit/protocols.ts'
 import type { AddressView, Comparable, Skipped } from '../../../core/features/matching/views.ts'
 import type { Cli, Commands } from '../cli.ts'
-import { readUpload, wholeNumber } from '../input.ts'
+import { encodingOption, readUpload, wholeNumber } from '../input.ts'
 import { count, peopleLines, table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
 
@@ -18,9 +18,6 @@ export function waitOption(): Option {
     .argParser((text) => wholeNumber(0, 600)(text) * SECOND)
     .default(8 * SECOND, '8')
 }
-
-export const encodingOption = (): Option =>
-  new Option('--encoding <NAME>', 'read the file as this, such as windows-1252')
 
 /** Tells what was left out of a file or guessed about it. */
 export async function explainReading(

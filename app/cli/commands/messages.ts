@@ -3,7 +3,7 @@ import type { NoticeView } from '../../../core/people/notice-views.ts'
 import { NOTICE_WORDS } from '../../host/notices.ts'
 import type { Commands } from '../cli.ts'
 import { limitOption, withAttachments } from '../flags.ts'
-import { readAttachments, textOrInput, type AttachFlags } from '../input.ts'
+import { encodingOption, readAttachments, textOrInput, type AttachFlags } from '../input.ts'
 import { indented, joined, messageLines, nameOf, shortId, table, when } from '../render.ts'
 import type { Line } from '../terminal.ts'
 
@@ -25,8 +25,9 @@ export const messageCommands: Commands = (program, cli) => {
     .description('send a friend a message')
     .argument('<WHO>')
     .argument('<TEXT>', '- reads standard input')
+    .addOption(encodingOption('standard input'))
     .action(async (who: string, given: string, flags: AttachFlags) => {
-      const [text, attachments] = [await textOrInput(given), await readAttachments(flags)]
+      const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
       const sent = await cli.call('messages.send', { who, text, attachments })
       await cli.publishedWithFiles(sent, `Sent to ${who}.`, attachments)
     })

@@ -1,8 +1,9 @@
 import { resolve } from 'node:path'
 import type { Skipped } from '../../../core/features/moving/source.ts'
 import type { Cli, Commands } from '../cli.ts'
+import { encodingOption, type EncodingFlags } from '../input.ts'
 import { count } from '../render.ts'
-import { log } from '../terminal.ts'
+import { log, warn } from '../terminal.ts'
 
 const skippedLines = (skipped: Skipped[]): string[] =>
   skipped.map(({ item, reason }) => `Skipped ${item}: ${reason}`)
@@ -14,8 +15,9 @@ function notes({ limited, already }: { limited: number; already: number }): stri
   ]
 }
 
-async function preview(cli: Cli, path: string): Promise<void> {
-  const found = await cli.call('import.preview', { path })
+async function preview(cli: Cli, path: string, encoding?: string): Promise<void> {
+  const found = await cli.call('import.preview', { path, encoding })
+  for (const warning of found.warnings) warn(warning)
   const summary = `${found.source}: ${count(found.posts, 'new post')} and ${count(found.files, 'file')}.`
   cli.print(found, [summary, ...notes(found), ...skippedLines(found.skipped)])
 }
@@ -26,15 +28,21 @@ export const movingCommands: Commands = (program, cli) => {
     .description('bring in your posts from Mastodon, Twitter/X, Facebook or a Kith export')
     .argument('<PATH>', 'the file that was downloaded, or its folder')
     .option('--to <EXPR>', 'who may read those that were public (default: me)')
+    .addOption(encodingOption('the files of posts'))
     .option('--preview', 'only say what it holds')
-    .action(async (path: string, flags: { to?: string; preview?: boolean }) => {
-      if (flags.preview) return preview(cli, resolve(path))
+    .action(async (path: string, flags: EncodingFlags & { to?: string; preview?: boolean }) => {
+      if (flags.preview) return preview(cli, resolve(path), flags.encoding)
       const { kith } = await cli.profile()
       kith.subscribe((event) => {
         if (event.type === 'importing' && event.done % 100 === 0)
           log(`imported ${event.done} of ${event.total}`)
       })
-      const result = await cli.call('import.run', { path: resolve(path), to: flags.to })
+      const result = await cli.call('import.run', {
+        path: resolve(path),
+        to: flags.to,
+        encoding: flags.encoding,
+      })
+      for (const warning of result.warnings) warn(warning)
       const summary = `Imported ${count(result.imported, 'post')} from ${result.source}.`
       cli.print(result, [summary, ...notes(result), ...skippedLines(result.skipped)])
     })

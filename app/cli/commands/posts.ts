@@ -2,7 +2,13 @@ import { writeFile } from 'node:fs/promises'
 import type { Commands } from '../cli.ts'
 import { fileError } from '../errors.ts'
 import { withAttachments } from '../flags.ts'
-import { readAttachments, textOrInput, type AttachFlags } from '../input.ts'
+import {
+  encodingOption,
+  readAttachments,
+  textOrInput,
+  type AttachFlags,
+  type EncodingFlags,
+} from '../input.ts'
 import { count, joined, postLines, shortId, size, table } from '../render.ts'
 import { warn } from '../terminal.ts'
 
@@ -22,6 +28,7 @@ export const postCommands: Commands = (program, cli) => {
   withAttachments(program.command('post'))
     .description('write a post')
     .argument('<TEXT>', TEXT)
+    .addOption(encodingOption('standard input'))
     .option(
       '--to <EXPR>',
       'who may read it: circles, @WHO, friends, public or me, with and, or, not',
@@ -30,7 +37,7 @@ export const postCommands: Commands = (program, cli) => {
     .option('--warning <TEXT>', WARNING)
     .action(async (given: string, flags: AttachFlags & { to: string; warning?: string }) => {
       const { to, warning } = flags
-      const [text, attachments] = [await textOrInput(given), await readAttachments(flags)]
+      const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
       const audience = await cli.call('audience.preview', { to })
       if (audience.public) await warnOfMentions(text)
       const post = await cli.call('posts.create', { text, to, warning, attachments })
@@ -47,11 +54,12 @@ export const postCommands: Commands = (program, cli) => {
     .description('change the text of your post')
     .argument('<POST>')
     .argument('<TEXT>', TEXT)
+    .addOption(encodingOption('standard input'))
     .option('--warning <TEXT>', WARNING)
     .option('--no-warning', 'remove the content warning')
-    .action(async (post: string, given: string, flags: { warning?: string | false }) => {
+    .action(async (post: string, given: string, flags: EncodingFlags & { warning?: string | false }) => {
       const warning = flags.warning === false ? null : flags.warning
-      const text = await textOrInput(given)
+      const text = await textOrInput(given, flags)
       const edited = await cli.call('posts.edit', { post, text, warning })
       if ((await cli.call('posts.get', { post: edited.id })).public) await warnOfMentions(text)
       cli.published(edited, `Edited ${shortId(edited.id)}.`)

@@ -1,6 +1,6 @@
 import type { DriftView, ProfileView } from '../../../core/features/profiles/views.ts'
 import type { Commands } from '../cli.ts'
-import { readUpload, textOrInput } from '../input.ts'
+import { encodingOption, readUpload, textOrInput, type EncodingFlags } from '../input.ts'
 import { indented, joined, nameOf } from '../render.ts'
 import type { Line } from '../terminal.ts'
 
@@ -52,9 +52,10 @@ export const profileCommands: Commands = (program, cli) => {
     .description('set a field, which has an audience of its own')
     .argument('<LABEL>', 'such as About or Phone')
     .argument('<TEXT>', '- reads standard input')
+    .addOption(encodingOption('standard input'))
     .option('--to <EXPR>', TO)
-    .action(async (label: string, text: string, { to }: { to?: string }) => {
-      const value = await textOrInput(text)
+    .action(async (label: string, text: string, { to, encoding }: EncodingFlags & { to?: string }) => {
+      const value = await textOrInput(text, { encoding })
       cli.published(await cli.call('profile.setField', { label, value, to }), `Set ${label}.`)
     })
 

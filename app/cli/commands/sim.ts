@@ -1,17 +1,17 @@
+import { SingleBar } from 'cli-progress'
 import { accessSync, constants, writeFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
-import { SingleBar } from 'cli-progress'
 import { LIMITS } from '../../../core/base/limits.ts'
 import type { Progress } from '../../../core/sim/run/society.ts'
 import type { Commands } from '../cli.ts'
 import { fileError } from '../errors.ts'
-import { notEmpty, wholeNumber } from '../input.ts'
+import { encodingOption, notEmpty, wholeNumber, type EncodingFlags } from '../input.ts'
 import { table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
 
 const PROBLEMS_SHOWN = 10
 
-interface Flags {
+interface Flags extends EncodingFlags {
   peers?: number
   seed?: number
   report?: string
@@ -46,6 +46,7 @@ export const simCommands: Commands = (program, cli) => {
     .argument('[SCENARIO]', 'steady, lossy, churn, partition, hostile, or a JSON file', 'steady')
     .option('--peers <N>', 'how many nodes (default: 20)', wholeNumber(2, LIMITS.simulatedPeers))
     .option('--seed <N>', 'fixes who knows whom and who posts what (default: 1)', wholeNumber(0))
+    .addOption(encodingOption('the scenario and its files'))
     .option('--report <FILE.html>', 'write a page with charts', notEmpty)
     .action(async (name: string, { report, ...changes }: Flags) => {
       const [{ loadScenario }, { simulate }, { pageOf, summaryOf, verdictOf }] = await Promise.all([
@@ -53,7 +54,7 @@ export const simCommands: Commands = (program, cli) => {
         import('../../../core/sim/run/simulate.ts'),
         import('../../../core/sim/run/page.ts'),
       ])
-      const scenario = { ...loadScenario(name), ...changes }
+      const scenario = { ...loadScenario(name, changes.encoding), ...changes }
       // Better to learn of a mistyped folder now than after the run.
       if (report) writing(report, () => accessSync(dirname(resolve(report)), constants.W_OK))
       const outcome = await simulate(scenario, showProgress())

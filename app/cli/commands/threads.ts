@@ -1,15 +1,15 @@
 import { Argument } from 'commander'
 import { quoted } from '../../../core/base/text.ts'
 import type { Commands } from '../cli.ts'
-import { textOrInput } from '../input.ts'
+import { encodingOption, textOrInput, type EncodingFlags } from '../input.ts'
 import { commentLines } from '../render.ts'
 import { log } from '../terminal.ts'
 
 const TEXT = '- reads standard input'
 
 export const threadCommands: Commands = (program, cli) => {
-  async function comment(post: string, given: string, parent?: string): Promise<void> {
-    const made = await cli.call('threads.comment', { post, text: await textOrInput(given), parent })
+  async function comment(post: string, given: string, flags: EncodingFlags, parent?: string): Promise<void> {
+    const made = await cli.call('threads.comment', { post, text: await textOrInput(given, flags), parent })
     cli.published(made, `Commented (${made.id}). Everyone who can read the thread will see it.`)
   }
 
@@ -18,7 +18,8 @@ export const threadCommands: Commands = (program, cli) => {
     .description('comment on a post, for all of its readers to see')
     .argument('<POST>')
     .argument('<TEXT>', TEXT)
-    .action((post: string, text: string) => comment(post, text))
+    .addOption(encodingOption('standard input'))
+    .action((post: string, text: string, flags: EncodingFlags) => comment(post, text, flags))
 
   program
     .command('reply')
@@ -26,7 +27,10 @@ export const threadCommands: Commands = (program, cli) => {
     .argument('<POST>')
     .argument('<COMMENT>')
     .argument('<TEXT>', TEXT)
-    .action((post: string, parent: string, text: string) => comment(post, text, parent))
+    .addOption(encodingOption('standard input'))
+    .action((post: string, parent: string, text: string, flags: EncodingFlags) =>
+      comment(post, text, flags, parent),
+    )
 
   program
     .command('comments')

@@ -5,6 +5,7 @@ import type { Preset, Settings } from '../../../core/roles/archive/settings.ts'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
 import { Button } from '../kit/Button.tsx'
 import { closeDialog, DialogForm, showDialog } from '../kit/dialogs.tsx'
+import { EncodingChoice } from '../kit/EncodingChoice.tsx'
 import { Field, Segments, Tick } from '../kit/fields.tsx'
 import { Chooser } from '../kit/menus.tsx'
 import { Note } from '../kit/states.tsx'
@@ -14,8 +15,8 @@ import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import type { GroupView, Remark } from '../lib/types.ts'
 import { HelperChoice } from './HelperChoice.tsx'
-import { PRESET_WORDS, switchesOf } from './presets.ts'
 import { Indexing } from './Indexing.tsx'
+import { PRESET_WORDS, switchesOf } from './presets.ts'
 
 const MOST_REMARKS = 200
 const HOLDS = [
@@ -111,6 +112,7 @@ export function NewArchive(): ReactNode {
   const [name, setName] = useState('')
   const [holds, setHolds] = useState<'posts' | 'files'>('posts')
   const [chosen, setChosen] = useState<File[]>([])
+  const [encoding, setEncoding] = useState<string>()
   const [to, setTo] = useState('friends')
   const [group, setGroup] = useState<GroupView | null>(null)
   const [switches, setSwitches] = useState(switchesOf('standard'))
@@ -131,6 +133,7 @@ export function NewArchive(): ReactNode {
       index: index.trim() || undefined,
       router: (switches.router && router.trim()) || undefined,
       files: read?.files,
+      encoding,
     })
     const remarks = [...(read?.skipped ?? []), ...made.skipped].map(({ item, reason }) => ({
       item,
@@ -171,6 +174,7 @@ export function NewArchive(): ReactNode {
           </span>
         </div>
       )}
+      {holds === 'files' && chosen.length > 0 && <EncodingChoice value={encoding} onChange={setEncoding} />}
       {group ? (
         <Note icon={UsersRound}>{t('For the members of {group}.', { group: group.name })}</Note>
       ) : (

@@ -3,15 +3,10 @@ import { useState, type ReactNode } from 'react'
 import { FileTrigger } from 'react-aria-components'
 import type { PreviewView } from '../../../core/features/matching/views.ts'
 import { Button } from '../kit/Button.tsx'
-import { Chooser } from '../kit/menus.tsx'
+import { EncodingChoice } from '../kit/EncodingChoice.tsx'
 import { Note, Problem } from '../kit/states.tsx'
 import { formatBytes, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
-
-const ENCODINGS =
-  'utf-8 windows-1252 windows-1250 windows-1251 windows-1253 windows-1254 windows-1255 windows-1256 macintosh shift_jis gb18030 big5 euc-kr'.split(
-    ' ',
-  )
 
 export interface Chosen extends PreviewView {
   name: string
@@ -27,17 +22,16 @@ export function FileChoice({
   onChange: (value: Chosen | undefined) => void
 }): ReactNode {
   const [error, setError] = useState<unknown>()
-  async function read(name: string, file: Uint8Array, encoding?: string): Promise<void> {
-    const preview = await call('match.preview', { file, encoding })
-    setError(undefined)
-    onChange({ ...preview, sure: preview.sure && encoding === undefined, name, file })
-  }
-  async function open(picked: File): Promise<void> {
-    onChange(undefined)
+  const [picked, setPicked] = useState<File>()
+  async function open(source: File, encoding?: string): Promise<void> {
+    if (encoding === undefined) onChange(undefined)
     const most = (await call('limits', {})).directoryFileBytes
-    if (picked.size > most)
+    if (source.size > most)
       throw new Error(t('The file is over {size}. Choose a smaller one.', { size: formatBytes(most) }))
-    await read(picked.name, new Uint8Array(await picked.arrayBuffer()))
+    const file = new Uint8Array(await source.arrayBuffer())
+    const preview = await call('match.preview', { file, encoding }).finally(() => setPicked(source))
+    setError(undefined)
+    onChange({ ...preview, sure: preview.sure && encoding === undefined, name: source.name, file })
   }
   return (
     <div className="stack">
@@ -56,17 +50,13 @@ export function FileChoice({
             )}
           </Note>
           <pre className="match-sample">{value.sample.join('\n')}</pre>
-          <Chooser
-            options={ENCODINGS.map((name) => ({
-              key: name,
-              name,
-              look: name,
-              run: () => void read(value.name, value.file, name).catch(setError),
-            }))}
-          >
-            <Button>{t('Encoding: {name}', { name: value.encoding })}</Button>
-          </Chooser>
         </>
+      )}
+      {picked && !value?.sure && (
+        <EncodingChoice
+          value={value?.encoding}
+          onChange={(encoding) => void open(picked, encoding).catch(setError)}
+        />
       )}
     </div>
   )

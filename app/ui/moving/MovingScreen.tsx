@@ -3,6 +3,7 @@ import { useState, type ReactNode } from 'react'
 import type { Skipped } from '../../../core/features/moving/source.ts'
 import type { ExportResult, ImportPreview, ImportResult } from '../../../core/features/moving/views.ts'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
+import { EncodingChoice } from '../kit/EncodingChoice.tsx'
 import { Form } from '../kit/fields.tsx'
 import { Page, Section } from '../kit/Page.tsx'
 import { Progress } from '../kit/Progress.tsx'
@@ -28,7 +29,7 @@ function SkippedList({ skipped }: { skipped: Skipped[] }): ReactNode {
 }
 
 function Preview({
-  found: { source, posts, files, limited, already, newest, skipped },
+  found: { source, posts, files, limited, already, newest, skipped, warnings },
 }: {
   found: ImportPreview
 }): ReactNode {
@@ -48,6 +49,11 @@ function Preview({
           <span className="hint">{intl.formatDate(time, { dateStyle: 'medium' })}</span> {text}
         </p>
       ))}
+      {warnings.map((warning) => (
+        <Note key={warning} caution>
+          {warning}
+        </Note>
+      ))}
       {limited > 0 && (
         <Note>
           {t('{limited, plural, one {# was} other {# were}} not public, and will be for you alone.', {
@@ -62,18 +68,24 @@ function Preview({
 
 function MoveIn(): ReactNode {
   const [path, setPath] = useState('')
+  const [encoding, setEncoding] = useState<string>()
   const [to, setTo] = useState('me')
   const [state, setState] = useState<{ found?: ImportPreview; done?: ImportResult }>({})
   const { found, done } = state
   const changePath = (next: string): void => {
     setPath(next)
+    setEncoding(undefined)
+    setState({})
+  }
+  const changeEncoding = (next: string): void => {
+    setEncoding(next)
     setState({})
   }
   const submit = async (): Promise<void> =>
     setState(
       found
-        ? { done: await call('import.run', { path: path.trim(), to }) }
-        : { found: await call('import.preview', { path: path.trim() }) },
+        ? { done: await call('import.run', { path: path.trim(), to, encoding }) }
+        : { found: await call('import.preview', { path: path.trim(), encoding }) },
     )
   return (
     <Section
@@ -91,6 +103,9 @@ function MoveIn(): ReactNode {
         {found && (
           <>
             <Preview found={found} />
+            {(found.warnings.length > 0 || encoding) && (
+              <EncodingChoice value={encoding} onChange={changeEncoding} />
+            )}
             <AudiencePicker to={to} onChange={setTo} />
             <Progress
               of="importing"

@@ -43,6 +43,24 @@ test('a guessed encoding is reported as a guess', () => {
   expect(decodeText(iconv.encode('мир', 'koi8-r'), 'koi8-r')).toMatchObject({ text: 'мир', sure: true })
 })
 
+test.each([
+  ['windows-1250', 'Łukasz Wałęsa'],
+  ['windows-1251', 'Иван Петров'],
+  ['shift_jis', '山田太郎'],
+  ['gb18030', '王小明'],
+])('a short file in %s is read rightly, as a guess', (encoding, name) => {
+  const text = `Name,Phone\n${name},020 7946 0958\n`
+  expect(decodeText(iconv.encode(text, encoding))).toMatchObject({ text, sure: false })
+})
+
+test.each([
+  ['whose first accent comes late', `${'a,b\n'.repeat(100_000)}Zoë`],
+  ['that looks like UTF-7', 'call +AGEAYgBj- now'],
+  ['that is empty', ''],
+])('UTF-8 %s is read as it is', (_, text) => {
+  expect(decodeText(Buffer.from(text))).toMatchObject({ text, sure: true })
+})
+
 test('a row with too many cells is listed, not misread', () => {
   const { rows, skipped } = readTable('a,b\n1,2\n3,4,5\n6,7\n')
   expect([rows.length, skipped.map(({ line }) => line)]).toEqual([2, [3]])

@@ -1,8 +1,9 @@
 /** mbox files. Attachments are left out. */
-import { decodeHTML } from 'entities'
+import { compile } from 'html-to-text'
 import PostalMime from 'postal-mime'
 import { asBuffer } from '../../base/bytes.ts'
 import { instant } from '../../base/codec.ts'
+import { LIMITS } from '../../base/limits.ts'
 import type { Document } from './document.ts'
 import type { Remark } from './views.ts'
 
@@ -15,9 +16,18 @@ export function isMailbox(data: Uint8Array): boolean {
 }
 
 /** Only for its words: the result is shown as text, never as a page. */
-function withoutMarkup(html: string): string {
-  return decodeHTML(html.replace(/<(style|script)\b[^<>]*>[^<]*|<[^<>]*>/gi, ' ')).replace(/\s+/g, ' ')
-}
+const textOf = compile({
+  wordwrap: false,
+  baseElements: { selectors: [] },
+  limits: { maxDepth: LIMITS.htmlDepth },
+  selectors: [
+    { selector: 'a', format: 'inline' },
+    ...'title h1 h2 h3 h4 h5 h6 blockquote ul ol li td th'
+      .split(' ')
+      .map((selector) => ({ selector, format: 'block' })),
+    ...['img', 'hr'].map((selector) => ({ selector, format: 'skip' })),
+  ],
+})
 
 export async function readMailbox(
   name: string,
@@ -32,7 +42,9 @@ export async function readMailbox(
       const unescaped = raw.replace(/\r*\n|\r/g, '\n').replace(/^>(>*From )/gm, '$1')
       const { from, subject, date, text, html } = await PostalMime.parse(Buffer.from(unescaped, 'latin1'))
       const sender = [from?.name, from?.address].filter(Boolean).join(' ')
-      const body = [subject, sender, (text ?? withoutMarkup(html ?? '')).trim()].filter(Boolean).join('\n')
+      const body = [subject, sender, (text ?? textOf(html ?? '').replace(/\s+/g, ' ')).trim()]
+        .filter(Boolean)
+        .join('\n')
       contents.push({
         title: subject?.trim() || item,
         body,

@@ -7,12 +7,16 @@ import type { ExportResult, ImportPreview, ImportResult } from './views.ts'
 
 /** The node may be running in another folder than its caller. */
 const path = z.string().refine(isAbsolute, 'give the whole path')
+const encoding = z.string().optional()
 
 export const movingApi = {
   /** What an import would bring, without changing anything. */
-  'import.preview': route({ path }, (s: Services, i): Promise<ImportPreview> => s.importer.preview(i.path)),
-  'import.run': route({ path, to: z.string().default('me') }, (s: Services, i): Promise<ImportResult> =>
-    s.importer.run(i.path, i.to),
+  'import.preview': route({ path, encoding }, (s: Services, i): Promise<ImportPreview> =>
+    s.importer.preview(i.path, i.encoding),
+  ),
+  'import.run': route(
+    { path, encoding, to: z.string().default('me') },
+    (s: Services, i): Promise<ImportResult> => s.importer.run(i.path, i.to, i.encoding),
   ),
   'export.run': route({ path }, (s: Services, i): Promise<ExportResult> => exportTo(s, i.path)),
 }

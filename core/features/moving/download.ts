@@ -1,8 +1,8 @@
 /** Finds the posts in an archive, whichever network it is from. */
 import { KithError } from '../../base/errors.ts'
+import { decodeText, encodingWarning } from '../../base/files/text.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { quoted } from '../../base/text.ts'
-import { decodeText } from '../../base/files/text.ts'
 import type { Archive } from './archive.ts'
 import { facebook } from './facebook.ts'
 import { mastodon } from './mastodon.ts'
@@ -17,6 +17,7 @@ export interface Download {
   /** Oldest first. */
   items: Item[]
   skipped: Skipped[]
+  warnings: string[]
 }
 
 const baseOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1)
@@ -30,11 +31,9 @@ function notAnArchive(archive: Archive): KithError {
 }
 
 /** `undefined` when it does not even start like JSON. */
-export function parsePosts(path: string, bytes: Uint8Array): unknown {
+function parsePosts(path: string, file: string): unknown {
   // Twitter puts an assignment first. It is cut off, and never run.
-  const text = decodeText(bytes)
-    .text.trim()
-    .replace(/^[\w$. ]{1,200}=\s*(.*?);?$/s, '$1')
+  const text = file.trim().replace(/^[\w$. ]{1,200}=\s*(.*?);?$/s, '$1')
   if (!/^[[{]/.test(text)) return undefined
   try {
     return JSON.parse(text)
@@ -45,7 +44,12 @@ export function parsePosts(path: string, bytes: Uint8Array): unknown {
   }
 }
 
-async function jsonIn(archive: Archive, path: string): Promise<unknown> {
+async function jsonIn(
+  archive: Archive,
+  path: string,
+  encoding: string | undefined,
+  warnings: string[],
+): Promise<unknown> {
   const file = archive.files.get(path)
   if (!file || file.size > LIMITS.download.postsFileBytes) {
     throw new KithError(
@@ -59,21 +63,25 @@ async function jsonIn(archive: Archive, path: string): Promise<unknown> {
     })
   })
   try {
-    return parsePosts(path, bytes)
+    const decoded = decodeText(bytes, encoding)
+    const guess = encodingWarning(decoded)
+    if (guess) warnings.push(`${path}: ${guess}`)
+    return parsePosts(path, decoded.text)
   } catch (error) {
     // A file that is not text at all.
-    throw error instanceof KithError && error.code !== 'bad-archive' ? notAnArchive(archive) : error
+    throw error instanceof KithError && error.code === 'file' ? notAnArchive(archive) : error
   }
 }
 
-export async function readDownload(archive: Archive): Promise<Download> {
+export async function readDownload(archive: Archive, encoding?: string): Promise<Download> {
   const isWanted = (path: string): boolean =>
     !baseOf(path).startsWith('._') && SOURCES.some(({ files }) => files.test(baseOf(path)))
   const items = new Map<string, Item>()
   const skipped: Skipped[] = []
+  const warnings: string[] = []
   const found = new Set<Source>()
   for (const path of archive.only ? [archive.only] : [...archive.files.keys()].filter(isWanted).sort()) {
-    const json = await jsonIn(archive, path)
+    const json = await jsonIn(archive, path, encoding, warnings)
     const source = SOURCES.find((each) => each.records(json))
     if (!source) {
       skipped.push({ item: path, reason: 'It holds no posts.' })
@@ -93,7 +101,7 @@ export async function readDownload(archive: Archive): Promise<Download> {
   }
   if (found.size === 0) throw notAnArchive(archive)
   const source = [...found].map(({ name }) => name).join(' and ')
-  return { source, items: [...items.values()].sort((a, b) => a.time - b.time), skipped }
+  return { source, items: [...items.values()].sort((a, b) => a.time - b.time), skipped, warnings }
 }
 
 /** Looks a record's file up by as much of its path as fits, since either may have a prefix that the other lacks. */

@@ -36,8 +36,8 @@ export class Importer {
     this.#services = services
   }
 
-  preview(path: string): Promise<ImportPreview> {
-    return this.#reading(path, ({ source, items, skipped }) => {
+  preview(path: string, encoding?: string): Promise<ImportPreview> {
+    return this.#reading(path, encoding, ({ source, items, skipped, warnings }) => {
       const fresh = items.filter((item) => !this.#isHere(item))
       return Promise.resolve({
         source,
@@ -50,16 +50,24 @@ export class Importer {
           .reverse()
           .map(({ time, text }) => ({ time: iso(time), text: text.slice(0, 300) })),
         skipped,
+        warnings,
       })
     })
   }
 
-  run(path: string, to: string): Promise<ImportResult> {
+  run(path: string, to: string, encoding?: string): Promise<ImportResult> {
     const { network, publisher, circles, events, tasks } = this.#services
     const rule = circles.rule(to)
-    const run = async ({ source, items, skipped }: Download, find: Find): Promise<ImportResult> => {
+    const run = async ({ source, items, skipped, warnings }: Download, find: Find): Promise<ImportResult> => {
       const fresh = items.filter((item) => !this.#isHere(item))
-      const result = { source, imported: 0, limited: 0, already: items.length - fresh.length, skipped }
+      const result = {
+        source,
+        imported: 0,
+        limited: 0,
+        already: items.length - fresh.length,
+        skipped,
+        warnings,
+      }
       const attached: Attachment[] = []
       let done = 0
       for (const batch of batches(fresh, POSTS_PER_PUBLICATION)) {
@@ -83,17 +91,21 @@ export class Importer {
       const { replicas } = await publisher.publish()
       return { ...result, replicas: Math.min(replicas, this.#services.media.replicas(attached) ?? 0) }
     }
-    return this.#oneAtATime(() => this.#reading(path, run))
+    return this.#oneAtATime(() => this.#reading(path, encoding, run))
   }
 
-  async #reading<T>(path: string, use: (download: Download, find: Find) => Promise<T>): Promise<T> {
+  async #reading<T>(
+    path: string,
+    encoding: string | undefined,
+    use: (download: Download, find: Find) => Promise<T>,
+  ): Promise<T> {
     const [{ openArchive }, { fileFinder, readDownload }] = await Promise.all([
       import('./archive.ts'),
       import('./download.ts'),
     ])
     const archive = await openArchive(path)
     try {
-      return await use(await readDownload(archive), fileFinder(archive))
+      return await use(await readDownload(archive, encoding), fileFinder(archive))
     } finally {
       await archive.close()
     }

@@ -1,5 +1,6 @@
-import { Parser } from 'htmlparser2'
+import { compile } from 'html-to-text'
 import { z } from 'zod'
+import { LIMITS } from '../../base/limits.ts'
 import { unreadable, type Source } from './source.ts'
 
 const EVERYONE = /^(https:\/\/www\.w3\.org\/ns\/activitystreams#|as:)?Public$/
@@ -18,28 +19,28 @@ const note = z.object({
   attachment: z.array(z.object({ url: z.string(), name: z.string().nullish() })).nullish(),
 })
 
-function textOf(html: string): string {
-  let [text, hidden, link] = ['', 0, { start: 0, href: '' }]
-  new Parser({
-    onopentag(tag, { href = '' }) {
-      if (tag === 'script' || tag === 'style') hidden++
-      if (tag === 'br') text += '\n'
-      if (tag === 'li') text += '\n- '
-      if (tag === 'a') link = { start: text.length, href }
+const textOf = compile({
+  wordwrap: false,
+  // Mastodon shows spaces and line ends as they were typed.
+  whitespaceCharacters: '',
+  limits: { maxDepth: LIMITS.htmlDepth },
+  selectors: [
+    { selector: 'a', format: 'inline' },
+    {
+      selector: 'a[href^=http]',
+      format: 'anchor',
+      options: { linkBrackets: ['(', ')'], hideLinkHrefIfSameAsText: true },
     },
-    ontext(piece) {
-      if (hidden === 0) text += piece
-    },
-    onclosetag(tag) {
-      if (tag === 'script' || tag === 'style') hidden--
-      if (/^(p|blockquote|pre|[uo]l)$/.test(tag)) text = `${text.trimEnd()}\n\n`
-      // A link's text is usually its address, a mention or a hashtag. Any other would lose where it led.
-      const shown = tag === 'a' ? text.slice(link.start) : '@'
-      if (!/^[@#]/.test(shown) && shown !== link.href && /^https?:/.test(link.href)) text += ` (${link.href})`
-    },
-  }).end(html)
-  return text.trim()
-}
+    // The text of a mention or a hashtag says enough, without its address.
+    ...['a.mention', 'a.hashtag'].map((selector) => ({ selector, format: 'inline' })),
+    ...['ul', 'ol'].map((selector) => ({ selector, format: 'unorderedList', options: { itemPrefix: '- ' } })),
+    ...['blockquote', 'h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({
+      selector,
+      format: 'paragraph',
+    })),
+    ...['img', 'hr'].map((selector) => ({ selector, format: 'skip' })),
+  ],
+})
 
 export const mastodon: Source = {
   name: 'Mastodon',
@@ -59,7 +60,7 @@ export const mastodon: Source = {
     return {
       key: id,
       time: published,
-      text: textOf(content ?? '') + (choices && `\n${choices}`),
+      text: textOf(content ?? '').trim() + (choices && `\n${choices}`),
       warning: summary ?? undefined,
       limited: ![...(to ?? []), ...(cc ?? [])].some((recipient) => EVERYONE.test(recipient)),
       files: (attachment ?? []).map(({ url, name }) => ({ path: url, alt: name ?? '' })),

@@ -9,6 +9,8 @@ interface Counts {
   /** Posts that an earlier import has brought in. */
   already: number
   skipped: Skipped[]
+  /** Files whose encoding was guessed. */
+  warnings: string[]
 }
 
 export interface ImportPreview extends Counts {

@@ -1,9 +1,9 @@
 /** The files that a scenario can name: friendships, circles and texts. */
 import { readFileSync, statSync } from 'node:fs'
 import { KithError } from '../../base/errors.ts'
+import { decodeText } from '../../base/files/text.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { nameKey, quoted } from '../../base/text.ts'
-import { decodeText } from '../../base/files/text.ts'
 
 const SEPARATORS = ['\t', ';', '|', ',']
 /** A spreadsheet's errors, such as #REF!, are damage and not comments. */
@@ -18,14 +18,14 @@ export function refuse(path: string, problem: string): never {
   throw new KithError('file', `${path}: ${problem}`)
 }
 
-export function readText(path: string): string {
+export function readText(path: string, encoding?: string): string {
   const found = statSync(path, { throwIfNoEntry: false })
   if (!found?.isFile()) refuse(path, 'There is no such file. Check the path.')
   if (found.size > LIMITS.scenarioFileBytes) {
     refuse(path, `It is larger than ${LIMITS.scenarioFileBytes / 2 ** 20} MiB. Use a part of it.`)
   }
   try {
-    return decodeText(readFileSync(path)).text
+    return decodeText(readFileSync(path), encoding).text
   } catch (error) {
     return refuse(path, (error as Error).message)
   }
@@ -35,8 +35,13 @@ export function readText(path: string): string {
 const personIn = (cell: string): string | undefined => /^0*(\d+)(\.0+)?$/.exec(cell)?.[1]
 
 /** Rows from the first that `fits`. What stands above it is a title or a header, and so are its repeats. */
-function readRows(path: string, what: string, fits: (cells: string[]) => boolean): Row[] {
-  const rows = readText(path)
+function readRows(
+  path: string,
+  encoding: string | undefined,
+  what: string,
+  fits: (cells: string[]) => boolean,
+): Row[] {
+  const rows = readText(path, encoding)
     .split('\n')
     .map((text, index) => ({
       line: index + 1,
@@ -73,17 +78,17 @@ function readRows(path: string, what: string, fits: (cells: string[]) => boolean
 }
 
 /** Two people on each line. Repeats, either way round, count once, and nobody is their own friend. */
-export function readEdges(path: string): [string, string][] {
-  const rows = readRows(path, 'two people', (cells) => cells.length === 2 && cells.every(personIn))
+export function readEdges(path: string, encoding?: string): [string, string][] {
+  const rows = readRows(path, encoding, 'two people', (cells) => cells.length === 2 && cells.every(personIn))
   const pairs = rows.map(({ cells }) => cells.map(personIn).sort() as [string, string])
   return [...new Map(pairs.filter(([a, b]) => a !== b).map((pair) => [pair.join(), pair])).values()]
 }
 
 /** A name and then its members on each line. Lines with one name, in any case, are one circle. */
-export function readCircles(path: string): Map<string, Set<string>> {
+export function readCircles(path: string, encoding?: string): Map<string, Set<string>> {
   const fits = (cells: string[]): boolean => cells.length > 1 && cells.slice(1).every(personIn)
   const circles = new Map<string, Set<string>>()
-  for (const { cells } of readRows(path, 'a name and then its members', fits)) {
+  for (const { cells } of readRows(path, encoding, 'a name and then its members', fits)) {
     const name = nameKey(cells[0] ?? '')
     const members = cells.slice(1).flatMap((cell) => personIn(cell) ?? [])
     circles.set(name, new Set([...(circles.get(name) ?? []), ...members]))
@@ -92,8 +97,8 @@ export function readCircles(path: string): Map<string, Set<string>> {
 }
 
 /** A post on each line, up to its first tab. */
-export function readTexts(path: string): string[] {
-  const texts = readText(path)
+export function readTexts(path: string, encoding?: string): string[] {
+  const texts = readText(path, encoding)
     .split('\n')
     .map((line) => line.trim().split('\t')[0]?.trim() ?? '')
   const long = texts.findIndex((text) => text.length > LIMITS.postText)

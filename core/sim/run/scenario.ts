@@ -53,7 +53,7 @@ const scenario = z.strictObject({
   events: z.array(event).max(100).default([]),
 })
 
-export type Scenario = z.output<typeof scenario> & { name: string }
+export type Scenario = z.output<typeof scenario> & { name: string; encoding?: string | undefined }
 export type SimEvent = z.output<typeof event>
 export type ScenarioInput = z.input<typeof scenario>
 
@@ -86,8 +86,8 @@ export function checkScenario(name: string, input: unknown): Scenario {
   return refuse(name, `${where}${issue?.message}. See docs/simulator.md for the fields.`)
 }
 
-function readScenario(path: string): Scenario {
-  const text = readText(path)
+function readScenario(path: string, encoding?: string): Scenario {
+  const text = readText(path, encoding)
   let json: unknown
   try {
     json = JSON.parse(text)
@@ -104,9 +104,9 @@ function readScenario(path: string): Scenario {
   }
 }
 
-export function loadScenario(nameOrPath: string): Scenario {
+export function loadScenario(nameOrPath: string, encoding?: string): Scenario {
   if (Object.hasOwn(BUILT_IN, nameOrPath)) return checkScenario(nameOrPath, BUILT_IN[nameOrPath])
-  if (existsSync(nameOrPath)) return readScenario(nameOrPath)
+  if (existsSync(nameOrPath)) return readScenario(nameOrPath, encoding)
   const names = Object.keys(BUILT_IN).join(', ')
   throw new KithError(
     'usage',

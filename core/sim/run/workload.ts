@@ -35,9 +35,14 @@ function ring(people: number, friends: number, random: Random): Pair[] {
   })
 }
 
-function friendships({ graph: { edges, person, friends }, peers }: Scenario, random: Random): Pair[] {
+function friendships(
+  { graph: { edges, person, friends }, peers, encoding }: Scenario,
+  random: Random,
+): Pair[] {
   if (!edges) return ring(peers, friends ?? DEFAULT_FRIENDS, random)
-  const pairs = readEdges(edges).filter((pair) => person === undefined || pair.includes(String(person)))
+  const pairs = readEdges(edges, encoding).filter(
+    (pair) => person === undefined || pair.includes(String(person)),
+  )
   if (pairs.length === 0)
     refuse(edges, `It has no friendship${person === undefined ? '' : ` of person ${person}`}.`)
   if (pairs.length > LIMITS.simulatedFriendships) {
@@ -75,8 +80,8 @@ function audiences({ friends, circles }: Plan, random: Random): Audience[] {
   return [everyone, ...plain, ...mixed.flat(), or(...plain)]
 }
 
-function ownCircles(path: string, { name, friends }: Plan): Plan['circles'] {
-  const circles = readCircles(path)
+function ownCircles(path: string, { name, friends }: Plan, encoding?: string): Plan['circles'] {
+  const circles = readCircles(path, encoding)
   for (const [circle, members] of circles) {
     const stranger = [...members].find((member) => !friends.has(member))
     if (stranger)
@@ -105,11 +110,11 @@ export function planWorkload(scenario: Scenario, random: Random): Plan[] {
       })).friends.add(friend)
     }
   }
-  const texts = posts.texts ? readTexts(posts.texts) : undefined
+  const texts = posts.texts ? readTexts(posts.texts, scenario.encoding) : undefined
   for (const plan of byName.values()) {
     const real = plan.name === String(graph.person) ? graph.circles : undefined
     const some = (): Set<string> => new Set([...plan.friends].filter(() => random.next() < 0.5))
-    if (real) plan.circles = ownCircles(real, plan)
+    if (real) plan.circles = ownCircles(real, plan, scenario.encoding)
     else if (plan.friends.size > 1) plan.circles.set('close', some()).set('work', some())
     const choices = audiences(plan, random)
     // Real circles are there to be tried, so their owner posts to every choice, and last to everyone.
