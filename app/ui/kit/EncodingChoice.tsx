@@ -4,7 +4,7 @@ import { Button } from './Button.tsx'
 import { Chooser } from './menus.tsx'
 
 const ENCODINGS =
-  'utf-8 utf-16 windows-1252 windows-1250 windows-1251 windows-1253 windows-1254 windows-1255 windows-1256 macintosh shift_jis gb18030 big5 euc-kr'.split(
+  'utf-8 utf-16 windows-1252 windows-1250 windows-1251 windows-1253 windows-1254 windows-1255 windows-1256 windows-1257 macintosh shift_jis gb18030 big5 euc-kr'.split(
     ' ',
   )
 

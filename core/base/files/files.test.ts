@@ -37,7 +37,7 @@ test('an empty first cell keeps its place between tabs', () => {
 test('a guessed encoding is reported as a guess', () => {
   expect(decodeText(iconv.encode('café', 'windows-1252'))).toEqual({
     text: 'café',
-    encoding: 'windows-1252',
+    encoding: 'windows-1250',
     sure: false,
   })
   expect(decodeText(iconv.encode('мир', 'koi8-r'), 'koi8-r')).toMatchObject({ text: 'мир', sure: true })

@@ -16,7 +16,7 @@ export interface Decoded {
 /** What today's programs write. With its rarer candidates, the detector often misreads a short file. */
 const CANDIDATES =
   `ascii utf-8 utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
-  cp1257 cp874 koi8-r mac-roman cp932 euc-jp cp949 gb18030 big5`.split(/\s+/)
+  cp874 koi8-r mac-roman cp932 euc-jp cp949 gb18030 big5`.split(/\s+/)
 
 /** `chosen` is the person's own choice, and replaces detection. Anything that is not text fails with `file`. */
 export function decodeText(bytes: Uint8Array, chosen?: string): Decoded {
