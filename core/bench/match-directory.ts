@@ -56,10 +56,10 @@ export async function measureDirectory(
 ): Promise<{ row: Row; details: Report['details'] }> {
   const world = new World()
   try {
-    const box = await world.holder()
+    const server = await world.holder()
     const [owner, member] = [await world.person('Owner'), await world.person('Member')]
     await world.befriend(owner, member)
-    const [address = '', ownerAddress = ''] = [box, owner].map(({ node }) => node.status().addresses[0])
+    const [address = '', ownerAddress = ''] = [server, owner].map(({ node }) => node.status().addresses[0])
     let shown = ''
     owner.subscribe((event) => {
       if (event.type !== 'directory') return
@@ -78,14 +78,18 @@ export async function measureDirectory(
         value: process.resourceUsage().maxRSS / 1024,
         unit: 'MiB',
       },
-      { label: 'directory: size in the box', value: box.node.roles.host.quota.used / 2 ** 20, unit: 'MiB' },
+      {
+        label: 'directory: size in the box',
+        value: server.node.roles.host.quota.used / 2 ** 20,
+        unit: 'MiB',
+      },
     ]
 
     const plain = plainTable(rows)
     // SQLite writes the JSON itself, which is quicker than making an object of each row first.
     const select = `SELECT json_group_array(json_array(${NAMES.join()})) FROM plain WHERE c1 = ?`
     owner.node.roles.host.handle(HELLO, () => null)
-    box.node.roles.host.handle(SELECT, (value) => utf8(plain.column<string>(select, value).join()))
+    server.node.roles.host.handle(SELECT, (value) => utf8(plain.column<string>(select, value).join()))
     const ways = {
       kith: (value: string): Promise<unknown[]> =>
         member.call('directories.query', { directory: id, query: `c1=${value}` }),

@@ -13,7 +13,7 @@ import type { Outcome, Submission } from '../roles/tally/wire.ts'
 import { compute } from '../roles/tally/workers.ts'
 
 export class Trial {
-  readonly steward = signerFrom(randomBytes(32))
+  readonly issuer = signerFrom(randomBytes(32))
   readonly terms: Terms
   readonly client: TallyClient
   readonly people: Credential[]
@@ -29,7 +29,7 @@ export class Trial {
     this.#pool = pool
     this.terms = {
       binding: randomBytes(32),
-      steward: this.steward.publicKey,
+      steward: this.issuer.publicKey,
       quorum: 1,
       restricted: false,
       ...terms,
@@ -42,7 +42,7 @@ export class Trial {
     const people = this.people.map(({ seed, shared }) => ({ identity: signerFrom(seed).publicKey, shared }))
     await this.client.open()
     await this.client.enrol(
-      this.steward,
+      this.issuer,
       1,
       await compute(this.#pool, 'rollOf', this.client.id, people, randomBytes(32)),
     )
@@ -65,10 +65,10 @@ export class Trial {
   }
 
   async close(): Promise<Outcome> {
-    await this.client.close(this.steward)
+    await this.client.close(this.issuer)
     for (;;) {
       try {
-        return await this.client.outcome(this.steward)
+        return await this.client.outcome(this.issuer)
       } catch (error) {
         // The proxy has waited a while before it says so.
         if (!(error instanceof KithError && error.code === 'pending')) throw error

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { utf8 } from '../../base/bytes.ts'
 import { keyOf } from '../../identity/id.ts'
 import { World } from '../../sim/world.ts'
-import { LOOK_UP, PUT } from '../../roles/directory/box.ts'
+import { LOOK_UP, PUT } from '../../roles/directory/server.ts'
 import { DELIVER, inboxOf, openLetter } from './exchange/letter.ts'
 
 const world = new World()

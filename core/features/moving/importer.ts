@@ -138,7 +138,7 @@ export class Importer {
       skipped.push({ item: `The post of ${iso(item.time)}`, reason })
       return false
     }
-    // A warning that is too long is kept whole, at the top of what it hides.
+    // A content warning that is too long for its field is kept whole at the top of the post's text.
     const overflow = (item.warning?.length ?? 0) > LIMITS.warningText ? `${item.warning}\n\n` : ''
     const content = POST.encode({
       time: Math.min(item.time, clock.now()),

@@ -32,7 +32,7 @@ export function unreadable(item: string, error: z.ZodError): Skipped {
   return { item, reason: field ? `Its "${field}" is missing or malformed.` : 'It is not a post.' }
 }
 
-/** Whether the first of `records` that could tell has one of these fields. An empty list could be anyone's. */
+/** Recognises a network's file by these fields of its records. An empty list does not tell which network it is from. */
 export function looksLike(records: unknown, ...fields: string[]): records is unknown[] {
   return (
     Array.isArray(records) &&

@@ -4,7 +4,7 @@ import { EXPORT } from './own.ts'
 
 /** Lists what `kith.json` does not: the files of an export that is under way, or was cut off. */
 const JOURNAL = '.kith-written'
-/** Only such a name is ever removed, whatever the lists have been made to say. */
+/** Only files with such a name are ever removed, even if someone has tampered with the lists. */
 const LISTED = /"file": ?"(media\/([0-9a-f]{32})\.[\w+-]{1,20})"/g
 
 const lineOf = (file: string): string => `"file":${JSON.stringify(file)}\n`

@@ -229,8 +229,8 @@ export class GroupCounts {
     const { memberships, tallies } = this.#services
     const card = memberships.card(group)
     const starts = Math.max(from, (this.#find(group, kind)?.round.starts ?? 0) + 1)
-    const steward = toHex(tallies.steward(bindingOf(group, card, kind, starts)).publicKey)
-    const round = { ...plan, steward, starts, ends: length && starts + length }
+    const issuer = toHex(tallies.issuer(bindingOf(group, card, kind, starts)).publicKey)
+    const round = { ...plan, issuer, starts, ends: length && starts + length }
     await this.#enrol(group, termsOf(group, card, kind, round) as Terms)
     return round
   }

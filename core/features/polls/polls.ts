@@ -122,7 +122,7 @@ export class Polls {
     const binding = bindingOf({ id, author: identity.id, seed }, text, asked)
     const poll = {
       ...asked,
-      steward: tallies.steward(binding).publicKey,
+      steward: tallies.issuer(binding).publicKey,
       stages: await this.#choose(draft),
       quorum: draft.threshold,
       ends: draft.hours && clock.now() + draft.hours * HOUR,

@@ -1,11 +1,11 @@
 /** A group's counts, as its administrator announces them among the helpers of the signed header. */
 import { fromHex, utf8 } from '../../base/bytes.ts'
 import { hash } from '../../base/crypto.ts'
+import { keyOf } from '../../identity/id.ts'
+import { terms, type Terms } from '../../roles/tally/terms.ts'
 import type { Card, GroupId } from '../../spaces/group/card.ts'
 import type { Header } from '../../spaces/group/header.ts'
-import { keyOf } from '../../identity/id.ts'
 import { helper, type Helper } from '../helpers/helpers.ts'
-import { terms, type Terms } from '../../roles/tally/terms.ts'
 import { TOPIC_WIDTH } from './topics.ts'
 
 export type Kind = 'trends' | 'reports'
@@ -16,7 +16,7 @@ export interface Round {
   proxy: Helper
   counter: Helper
   /** In hex. */
-  steward: string
+  issuer: string
   threshold: number
   starts: number
   /** 0 for reports, which go on. */
@@ -26,12 +26,12 @@ export interface Round {
 const WRITTEN = /^1 ([0-9a-f]{64}) (\d{1,6}) (\d{1,15}) (\d{1,15})$/
 
 export function readRound({ helpers }: Header, slot: Slot): Round | undefined {
-  const [, steward, ...numbers] = WRITTEN.exec(helpers[slot] ?? '') ?? []
+  const [, issuer, ...numbers] = WRITTEN.exec(helpers[slot] ?? '') ?? []
   const [threshold = 0, starts = 0, ends = 0] = numbers.map(Number)
   const [proxy, counter] = [`${slot}/proxy`, `${slot}/counter`].map(
     (name) => helper.safeParse({ address: helpers[name], operator: helpers[`${name}/operator`] }).data,
   )
-  return steward && proxy && counter ? { proxy, counter, steward, threshold, starts, ends } : undefined
+  return issuer && proxy && counter ? { proxy, counter, issuer, threshold, starts, ends } : undefined
 }
 
 export function withRound(
@@ -41,12 +41,12 @@ export function withRound(
 ): Header['helpers'] {
   const others = Object.fromEntries(Object.entries(helpers).filter(([name]) => name.split('/')[0] !== slot))
   if (!round) return others
-  const { steward, threshold, starts, ends } = round
+  const { issuer, threshold, starts, ends } = round
   const server = (role: 'proxy' | 'counter'): Header['helpers'] => {
     const { address, operator } = round[role]
     return { [`${slot}/${role}`]: address, ...(operator && { [`${slot}/${role}/operator`]: operator }) }
   }
-  const written = `1 ${steward} ${threshold} ${starts} ${ends}`
+  const written = `1 ${issuer} ${threshold} ${starts} ${ends}`
   return { ...others, [slot]: written, ...server('proxy'), ...server('counter') }
 }
 
@@ -65,7 +65,7 @@ export function termsOf(group: GroupId, card: Card, kind: Kind, round: Round): T
   const rule = { type: 'threshold', least: round.threshold }
   return terms.safeParse({
     binding: bindingOf(group, card, kind, round.starts),
-    steward: fromHex(round.steward),
+    steward: fromHex(round.issuer),
     stages: [[round.proxy.address], [round.counter.address]],
     domain: 1,
     keys: { type: 'released', width: isReports ? 1 : TOPIC_WIDTH, rule, rolling: isReports },

@@ -26,8 +26,8 @@ export class Tallies {
     this.#services = services
   }
 
-  /** Any of our devices can derive it again. */
-  steward(binding: Uint8Array): Signer {
+  /** Our key as a tally's issuer. It is derived, so that all our devices have it. */
+  issuer(binding: Uint8Array): Signer {
     return signerFrom(derive(this.#services.identity.vaultKey, 'tally-steward', binding))
   }
 
@@ -51,12 +51,12 @@ export class Tallies {
     )
     await this.#with(terms, async (client) => {
       await client.open()
-      await client.enrol(this.steward(terms.binding), serial, roll)
+      await client.enrol(this.issuer(terms.binding), serial, roll)
     })
   }
 
   close(terms: Terms): Promise<void> {
-    return this.#with(terms, (client) => client.close(this.steward(terms.binding)))
+    return this.#with(terms, (client) => client.close(this.issuer(terms.binding)))
   }
 
   /** As last heard. */
@@ -73,8 +73,8 @@ export class Tallies {
   async pull(terms: Terms): Promise<void> {
     const { store, events } = this.#services
     if (this.known(terms).closed) return
-    const steward = terms.restricted ? this.steward(terms.binding) : undefined
-    const bytes = KEPT.encode(await this.#with(terms, (client) => client.outcome(steward)))
+    const issuer = terms.restricted ? this.issuer(terms.binding) : undefined
+    const bytes = KEPT.encode(await this.#with(terms, (client) => client.outcome(issuer)))
     if (this.known(terms).closed || equal(bytes, this.#kept(terms) ?? new Uint8Array())) return
     store.run('REPLACE INTO tally_outcomes VALUES (?, ?)', idOfTally(terms), bytes)
     events.changed('tallies')

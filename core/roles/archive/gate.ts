@@ -97,7 +97,7 @@ class Gate {
     const { reroute, tokenOf } = await import('./rerouting.ts')
     const tokens = words.map((word) => tokenOf(reroute(ratios.words, word)))
     const { capsule, sealed } = await this.#forward(address, { index, pass, words: tokens, ...question })
-    // Asked again, for a client who was revoked while the index server worked.
+    // Checked again, because the client may have been revoked while the index server worked.
     const { results, parcel } = this.#grant(gate, ticket)
     return { capsule: reroute(results, capsule), sealed, parcel }
   }

@@ -54,7 +54,7 @@ function documentAt({ sealed, starts, slots, headers }: Loaded, at: number): Uin
 }
 
 /**
- * Fills `slots` up to a power of two. The same matches get the same dummies, and dummies come from a pool and so
+ * Fills `slots` up to a power of two. The same matches get the same dummies, and dummies come from a fixed set and so
  * recur as documents do. Otherwise the owner could tell them apart by comparing requests.
  */
 function withDummies(slots: Uint8Array[], { dummies, batches }: Index): Uint8Array[] {
@@ -113,7 +113,7 @@ export class IndexServer {
     )
   }
 
-  /** A word is tested wherever it stands in the formula, so each place counts. */
+  /** What a search spends of the asker's allowance. A word that the formula repeats is tested, and charged, each time. */
   cost(id: string, formula: Query<number>): number {
     const index = this.store.find(id)
     if (!index) return 0

@@ -50,7 +50,7 @@ export class IndexStore {
     throw new KithError('not-found', 'It does not have this archive. Its owner may have moved or deleted it.')
   }
 
-  /** An index's terms never change. Returns the batches that are whole. */
+  /** An index's terms never change. Returns the batches that have arrived completely. */
   open(id: string, terms: IndexTerms, range: string): string[] {
     const fresh = { terms, dummies: randomBytes(32), edition: toHex(randomBytes(16)), batches: [] }
     const { store, roles } = this.#hosting

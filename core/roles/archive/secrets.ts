@@ -1,4 +1,4 @@
-/** Every secret of an archive comes from one seed, which a move replaces. A client's come from one of their own. */
+/** Every secret of an archive comes from one seed, which is replaced when the archive moves to other helpers. Each client has a seed too. */
 import { toHex, utf8 } from '../../base/bytes.ts'
 import { derive, hash } from '../../base/crypto.ts'
 import type { Agreer } from '../../base/keys.ts'

@@ -52,7 +52,7 @@ function xorInto(target: Uint8Array, at: number, source: Uint8Array, from: numbe
     target[at + index] = (target[at + index] ?? 0) ^ (source[from + index] ?? 0)
 }
 
-/** A key encrypts once. But under one nonce, a single guess at a key could be tried on every row together. */
+/** Each key seals only one row, but the nonce is still random: with a fixed one, a guessed key could be tried on all rows at once. */
 export function sealRow(key: Uint8Array, padded: Uint8Array): Uint8Array {
   const nonce = randomBytes(NONCE_BYTES)
   const cipher = createCipheriv('aes-128-gcm', key, nonce)
@@ -103,7 +103,7 @@ export function sortEntries(table: Uint8Array, bits: number): { order: Uint32Arr
   return { order, ends }
 }
 
-/** The box's half of Algorithm 2, up to the first tag that is missing. `buckets` are the probes' own, in turn. */
+/** The server's half of Algorithm 2, up to the first tag that is missing. `buckets` are the probes' own, in turn. */
 export function findEntries(buckets: Buffer, probes: Buffer): { key: Uint8Array; place: number }[] {
   const found = []
   for (let [at, entry] = [0, 0]; at < probes.length; at += PROBE_BYTES, entry += ENTRY_BYTES) {

@@ -5,8 +5,8 @@ import { KithError } from '../../base/errors.ts'
 import type { Signer } from '../../base/keys.ts'
 import type { Line } from '../line.ts'
 import type { PublicKeys } from './keys.ts'
-import { sideOf } from './ledger.ts'
 import { ringOf } from './ring.ts'
+import { sideOf } from './served.ts'
 import { idOfTally, leadOf, nodesOf, type Terms } from './terms.ts'
 import type { Announcement, Outcome, Submission } from './wire.ts'
 import { CLOSE, ENROL, KEYS, OPEN, OUTCOME, STANDING, SUBMIT } from './wire.ts'
@@ -35,16 +35,16 @@ export class TallyClient {
   }
 
   /** A roll replaces one with a lower `serial`. */
-  async enrol(steward: Signer, serial: number, roll: Uint8Array): Promise<void> {
-    const signature = this.#order(steward, 'enrol', uint32(serial), roll)
+  async enrol(issuer: Signer, serial: number, roll: Uint8Array): Promise<void> {
+    const signature = this.#order(issuer, 'enrol', uint32(serial), roll)
     for (const node of nodesOf(this.#terms, 0))
       await this.#line.call(node, ENROL, { tally: this.id, serial, roll, signature })
   }
 
-  async close(steward: Signer): Promise<void> {
+  async close(issuer: Signer): Promise<void> {
     await this.#line.call(leadOf(this.#terms, 0), CLOSE, {
       tally: this.id,
-      signature: this.#order(steward, 'close'),
+      signature: this.#order(issuer, 'close'),
     })
   }
 
@@ -63,20 +63,20 @@ export class TallyClient {
   }
 
   /** What the counter has published so far. */
-  published(steward?: Signer): Promise<Outcome> {
-    const signature = steward && this.#order(steward, 'read')
+  published(issuer?: Signer): Promise<Outcome> {
+    const signature = issuer && this.#order(issuer, 'read')
     return this.#line.call(leadOf(this.#terms, -1), OUTCOME, { tally: this.id, signature })
   }
 
   /** As `published`, but first has the proxy pass on what is due. It needs no proxy once the count is final. */
-  async outcome(steward?: Signer): Promise<Outcome> {
-    const early = await this.published(steward).catch(() => undefined)
+  async outcome(issuer?: Signer): Promise<Outcome> {
+    const early = await this.published(issuer).catch(() => undefined)
     if (early?.closed) return early
     const standing = await this.#line.call(leadOf(this.#terms, 0), STANDING, { tally: this.id })
     const { keys } = this.#terms
     if (!standing.closed && !(keys.type === 'released' && keys.rolling))
       return { ...standing, rows: [], omitted: 0 }
-    const outcome = await this.published(steward)
+    const outcome = await this.published(issuer)
     if (outcome.closed || !standing.closed) return outcome
     throw new KithError('pending', 'The count has closed, and is not finished yet. Ask again in a minute.')
   }
@@ -85,7 +85,7 @@ export class TallyClient {
     return ringOf(nodesOf(this.#terms, 0))(pseudonym)
   }
 
-  #order(steward: Signer, verb: string, ...parts: Uint8Array[]): Uint8Array {
-    return steward.sign('tally-order', fromHex(this.id), utf8(verb), ...parts)
+  #order(issuer: Signer, verb: string, ...parts: Uint8Array[]): Uint8Array {
+    return issuer.sign('tally-order', fromHex(this.id), utf8(verb), ...parts)
   }
 }

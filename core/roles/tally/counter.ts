@@ -11,10 +11,10 @@ import type { Asker } from '../host.ts'
 import type { Hosting } from '../roles.ts'
 import { TallyClient } from './client.ts'
 import type { PublicKeys } from './keys.ts'
-import { closedTally, Ledger, requireFrom, requireSteward, seedOf, type Served } from './ledger.ts'
 import { Proxy } from './proxy.ts'
 import { ringOf } from './ring.ts'
 import { select, sizeOf, type Counted } from './rules.ts'
+import { closedTally, requireFrom, requireIssuer, seedOf, ServedTallies, type Served } from './served.ts'
 import { leadOf, nodesOf, type Rule } from './terms.ts'
 import type { Claim, Entry, Outcome, Placed, Row, Standing } from './wire.ts'
 import { CHECK, FILE, FINISH, HAND, outcome, OUTCOME, REVEAL, TABLE } from './wire.ts'
@@ -44,15 +44,15 @@ function totals(rows: Counted[], domain: number): Table {
 
 class Counter {
   readonly #hosting: Hosting
-  readonly #ledger: Ledger
+  readonly #tallies: ServedTallies
   readonly #turns = new Map<string, ReturnType<typeof pLimit>>()
 
-  constructor(hosting: Hosting, ledger: Ledger) {
+  constructor(hosting: Hosting, tallies: ServedTallies) {
     this.#hosting = hosting
-    this.#ledger = ledger
+    this.#tallies = tallies
     const { host } = hosting.roles
     const from = (tally: string, stage: number, asker: Asker): Served => {
-      const served = ledger.get(tally, 'counter')
+      const served = tallies.get(tally, 'counter')
       requireFrom(stage === -1 ? nodesOf(served.terms, -1) : [leadOf(served.terms, stage)], asker)
       return served
     }
@@ -66,14 +66,14 @@ class Counter {
     host.handle(FINISH.counter, ({ tally, standing }, asker) => {
       const { id } = from(tally, -2, asker)
       return getOrCreate(this.#turns, id, () => pLimit(1))(() =>
-        this.#finish(ledger.get(id, 'counter'), standing),
+        this.#finish(tallies.get(id, 'counter'), standing),
       )
     })
     host.handle(
       OUTCOME,
       ({ tally, signature = new Uint8Array() }) => {
-        const served = ledger.get(tally, 'counter')
-        if (served.terms.restricted) requireSteward(served, signature, utf8('read'))
+        const served = tallies.get(tally, 'counter')
+        if (served.terms.restricted) requireIssuer(served, signature, utf8('read'))
         const [bytes] = hosting.store.column<Uint8Array | null>(
           'SELECT outcome FROM tally_served WHERE id = ?',
           tally,
@@ -95,8 +95,8 @@ class Counter {
       const entry = opened[n]
       return entry ? [{ tag: place, ...entry }] : []
     })
-    const keeperOf = ringOf(nodesOf(terms, -1))
-    const shares = [...Map.groupBy(entries, ({ row }) => keeperOf(row))]
+    const counterFor = ringOf(nodesOf(terms, -1))
+    const shares = [...Map.groupBy(entries, ({ row }) => counterFor(row))]
     const { line } = this.#hosting.roles
     await Promise.all(shares.map(([node, entries]) => line.call(node, FILE, { tally: id, entries })))
     return null
@@ -112,7 +112,7 @@ class Counter {
         const sql = 'INSERT OR IGNORE INTO tally_entries VALUES (?, ?, ?, ?, ?, NULL)'
         bytes += store.run(sql, served.id, row, tag, value, hidden) * (ENTRY_BYTES + (hidden?.length ?? 0))
       }
-      this.#ledger.charge(served, bytes)
+      this.#tallies.charge(served, bytes)
     })
     return null
   }
@@ -151,7 +151,7 @@ class Counter {
 
   async #finish(served: Served, standing: Standing): Promise<null> {
     if (served.leads && !served.closed) await this.#publish(served, standing)
-    if (standing.closed) this.#ledger.retire(served)
+    if (standing.closed) this.#tallies.retire(served)
     return null
   }
 
@@ -226,7 +226,7 @@ class Counter {
 
 /** Offers this node as a proxy and as a counter. No tally's terms can name it as both. */
 export function hostTallies(hosting: Hosting): void {
-  const ledger = new Ledger(hosting)
-  new Proxy(hosting, ledger)
-  new Counter(hosting, ledger)
+  const tallies = new ServedTallies(hosting)
+  new Proxy(hosting, tallies)
+  new Counter(hosting, tallies)
 }

@@ -3,8 +3,8 @@
  * logarithm of each of `heads`, and that `ciphertext` holds one of `messages` under randomness that they know.
  * The second part is a disjunction of Chaum-Pedersen proofs, after Cramer, Damgård and Schoenmakers.
  */
-import { minus, SCALAR_BYTES, scalars, times, timesBase } from '../../../wasm/ristretto.ts'
 import type { Point, Scalar } from '../../../wasm/ristretto.ts'
+import { minus, SCALAR_BYTES, scalars, times, timesBase } from '../../../wasm/ristretto.ts'
 import { concat, equal } from '../../base/bytes.ts'
 import { labelled } from '../../base/crypto.ts'
 import { nth, split, type Ciphertext } from './elgamal.ts'
@@ -16,7 +16,7 @@ interface Membership {
 }
 
 export interface Statement {
-  /** Everything else that the proof must not be parted from. */
+  /** What the proof is bound to, so that it cannot be used anywhere else. */
   context: Uint8Array[]
   heads: Point[]
   among?: Membership

@@ -10,17 +10,17 @@ import { peerOf } from '../../network/address.ts'
 import type { Asker } from '../host.ts'
 import { OFFER } from '../procedure.ts'
 import type { Hosting } from '../roles.ts'
+import { Queue } from './queue.ts'
+import { ringOf } from './ring.ts'
 import {
   closedTally,
   requireFrom,
-  requireSteward,
+  requireIssuer,
   seedOf,
   sideOf,
-  type Ledger,
   type Served,
-} from './ledger.ts'
-import { Queue } from './queue.ts'
-import { ringOf } from './ring.ts'
+  type ServedTallies,
+} from './served.ts'
 import { allowanceOf, leadOf, nodesOf, widthOf } from './terms.ts'
 import type { Claim, Placed, Standing, Submission } from './wire.ts'
 import { CHECK, CLOSE, ENROL, FINISH, GATHER, HAND, KEYS, REVEAL, STANDING, SUBMIT } from './wire.ts'
@@ -33,14 +33,14 @@ const KEY_BYTES = 32
 
 export class Proxy {
   readonly #hosting: Hosting
-  readonly #ledger: Ledger
+  readonly #tallies: ServedTallies
   readonly #queue: Queue
   readonly #passes = new Map<string, () => Promise<void>>()
 
-  constructor(hosting: Hosting, ledger: Ledger) {
+  constructor(hosting: Hosting, tallies: ServedTallies) {
     this.#hosting = hosting
-    this.#ledger = ledger
-    this.#queue = new Queue(hosting.store, ledger)
+    this.#tallies = tallies
+    this.#queue = new Queue(hosting.store, tallies)
     const { host } = hosting.roles
     host.handle(KEYS, ({ tally }) => this.#first(tally).announcements)
     host.handle(
@@ -55,7 +55,7 @@ export class Proxy {
         submissions.reduce((sum, each) => sum + (each.points.length + each.proof.length) / 16, 0),
     )
     host.handle(CLOSE, async ({ tally, signature }) => {
-      requireSteward(this.#lead(tally), signature, utf8('close'))
+      requireIssuer(this.#lead(tally), signature, utf8('close'))
       this.#close(tally)
       // It is closed either way. If another server is away, we go on trying.
       await this.#passAWhile(tally).catch(() => undefined)
@@ -67,9 +67,11 @@ export class Proxy {
       () => 20,
     )
     host.handle(GATHER, ({ tally, close }, asker) => this.#gather(this.#first(tally), close, asker))
-    host.handle(HAND.proxy, ({ tally, items }, asker) => this.#take(ledger.get(tally, 'proxy'), items, asker))
+    host.handle(HAND.proxy, ({ tally, items }, asker) =>
+      this.#take(tallies.get(tally, 'proxy'), items, asker),
+    )
     host.handle(FINISH.proxy, async ({ tally, standing }, asker) => {
-      const { terms, stage } = ledger.get(tally, 'proxy')
+      const { terms, stage } = tallies.get(tally, 'proxy')
       requireFrom(stage > 0 ? [leadOf(terms, stage - 1)] : [], asker)
       if (standing.closed) this.#close(tally, standing.participants)
       await this.#pass(tally)
@@ -91,7 +93,7 @@ export class Proxy {
   }
 
   #first(id: string): Served {
-    const served = this.#ledger.get(id, 'proxy')
+    const served = this.#tallies.get(id, 'proxy')
     if (served.stage > 0) throw new KithError('refused', 'It only mixes this tally. Ask its proxy.')
     return {
       ...served,
@@ -107,12 +109,12 @@ export class Proxy {
 
   #enrol(served: Served, serial: number, roll: Uint8Array, signature: Uint8Array): null {
     const { store } = this.#hosting
-    requireSteward(served, signature, utf8('enrol'), uint32(serial), roll)
+    requireIssuer(served, signature, utf8('enrol'), uint32(serial), roll)
     store.durably(() => {
       const sql = 'UPDATE tally_served SET serial = ? WHERE id = ? AND serial < ? AND NOT closed'
       if (!store.run(sql, serial, served.id, serial)) return
       const before = store.run('DELETE FROM tally_roll WHERE tally = ?', served.id)
-      this.#ledger.charge(served, 4 * (roll.length - before * KEY_BYTES))
+      this.#tallies.charge(served, 4 * (roll.length - before * KEY_BYTES))
       for (let at = 0; at < roll.length; at += KEY_BYTES)
         store.run(
           'INSERT OR IGNORE INTO tally_roll VALUES (?, ?)',
@@ -233,7 +235,7 @@ export class Proxy {
     return participants
   }
 
-  /** The lead shuffles all proxies' items together. Apart, each batch would show how its own few had voted. */
+  /** The lead shuffles all proxies' items together. Sent separately, each small batch would show how its voters had voted. */
   async #gather(served: Served, close: boolean, asker: Asker): Promise<number> {
     const { id, terms, leads } = served
     requireFrom(leads ? [] : [leadOf(terms, 0)], asker)
@@ -259,7 +261,7 @@ export class Proxy {
             compute(this.#hosting.pool, 'mix', terms, keys, seedOf(served), slice),
           )
     this.#hosting.store.durably(() => {
-      const now = this.#ledger.get(id, 'proxy')
+      const now = this.#tallies.get(id, 'proxy')
       if (fresh.length > 0 && (stage > 0 ? now.closed : !now.seed)) throw closedTally()
       this.#queue.add(
         served,
@@ -273,7 +275,7 @@ export class Proxy {
     return getOrCreate(this.#passes, id, () => coalesced(() => this.#passOn(id)))()
   }
 
-  /** A large batch takes longer than anyone waits for an answer. */
+  /** Waits only so long for the batch to be passed on, because a large one would outlast the asker's time-out. */
   #passAWhile(id: string): Promise<void> {
     const { tasks, clock } = this.#hosting
     return new Promise((resolve, reject) => {
@@ -285,16 +287,16 @@ export class Proxy {
   async #passOn(id: string): Promise<void> {
     const { store, roles, clock } = this.#hosting
     if (!store.number('SELECT 1 FROM tally_served WHERE id = ? AND due <= ?', id, clock.now())) return
-    const { terms, stage, leads } = this.#ledger.get(id, 'proxy')
+    const { terms, stage, leads } = this.#tallies.get(id, 'proxy')
     if (stage === 0 && this.#first(id).closed) this.#close(id)
-    const served = this.#ledger.get(id, 'proxy')
+    const served = this.#tallies.get(id, 'proxy')
     const closed = served.closed === 1
     if (!leads) {
       this.#queue.seal(id)
       await this.#queue.send(id, (items) =>
         roles.line.call(leadOf(terms, 0), HAND.proxy, { tally: id, items }),
       )
-      return this.#ledger.retire(served)
+      return this.#tallies.retire(served)
     }
     const participants = await this.#participants(served, closed)
     const taken = store.number('SELECT count(*) FROM tally_seen WHERE tally = ?', id)
@@ -310,7 +312,7 @@ export class Proxy {
     // The lead comes first, as it needs the others' rows before they erase them.
     for (const node of nodesOf(terms, stage + 1))
       await roles.line.call(node, FINISH[side], { tally: id, standing })
-    if (closed) return this.#ledger.retire(served)
+    if (closed) return this.#tallies.retire(served)
     store.transaction(() => {
       store.run('UPDATE tally_served SET due = ? WHERE id = ? AND NOT closed', terms.ends ?? null, id)
       this.#schedule(served)

@@ -2,7 +2,7 @@
 import { randomBytes } from '../../base/crypto.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Store } from '../../store/store.ts'
-import { ROW_BYTES, type Ledger, type Served } from './ledger.ts'
+import { ROW_BYTES, type Served, type ServedTallies } from './served.ts'
 import type { Placed } from './wire.ts'
 
 const PLACE_BYTES = 16
@@ -15,11 +15,11 @@ interface Arrival {
 
 export class Queue {
   readonly #store: Store
-  readonly #ledger: Ledger
+  readonly #tallies: ServedTallies
 
-  constructor(store: Store, ledger: Ledger) {
+  constructor(store: Store, tallies: ServedTallies) {
     this.#store = store
-    this.#ledger = ledger
+    this.#tallies = tallies
   }
 
   has(tally: string, mark: Uint8Array): boolean {
@@ -42,7 +42,7 @@ export class Queue {
       )
       bytes += item.length + ROW_BYTES
     }
-    this.#ledger.charge(served, bytes)
+    this.#tallies.charge(served, bytes)
   }
 
   /** Fixes what belongs to the batch, so that nothing joins it while it is being sent. */

@@ -316,7 +316,7 @@ test('a count that outlasts a request is reported as pending, and finishes', asy
     return answer(request, asker)
   }
   onTestFinished(() => void delete host.answer)
-  await trial.client.close(trial.steward)
+  await trial.client.close(trial.issuer)
   await fails(trial.client.outcome(), 'pending')
   slow.resolve()
   expect(sums(await trial.close())).toEqual([0, 1, 0])

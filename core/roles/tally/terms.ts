@@ -34,7 +34,7 @@ export const terms = z
   .object({
     /** A hash of what the tally is about and of who issued it. The servers learn neither. */
     binding: bytes32,
-    /** Signs the roll and the close. It is made for the purpose, and is nobody's identity. */
+    /** The issuer's key, which signs the list of participants and the close. It is made for one tally, to hide who they are. */
     steward: bytes32,
     /** The proxy, any mixers, and the counter. The nodes of one stage share its secrets, and the first leads. */
     stages: z
@@ -46,7 +46,7 @@ export const terms = z
     keys,
     /** With fewer participants, nothing leaves the proxy. */
     quorum: threshold,
-    /** Only the steward may read the outcome. */
+    /** Only the issuer may read the outcome. */
     restricted: z.boolean(),
     ends: instant.optional(),
   })

@@ -67,7 +67,7 @@ export const OPEN = forBoth('open', z.object({ terms, later: announcements }), a
 /** From another node of the same stage to its lead. */
 export const SHARE = forBoth('share', about, z.object({ seed: bytes32, announcements }))
 export const HAND = forBoth('hand', z.object({ tally, items: batch(placed) }), done)
-/** All that there is for now has been handed over. */
+/** Tells the next stage that the whole batch has been handed over. */
 export const FINISH = forBoth('finish', z.object({ tally, standing }), done)
 
 export const ENROL = procedure(

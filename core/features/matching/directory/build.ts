@@ -1,23 +1,23 @@
-/** Algorithm 1: from a file to an encrypted table in the box. */
+/** Algorithm 1: from a file to an encrypted table in the server. */
 import pLimit from 'p-limit'
 import type { Pool } from '../../../../wasm/pool.ts'
 import { batches } from '../../../base/collections.ts'
 import { LIMITS } from '../../../base/limits.ts'
-import { OPEN, PARTS_PER_PUT, PUT } from '../../../roles/directory/box.ts'
 import { ENTRY_BYTES, sharedBytes } from '../../../roles/directory/lookup-table.ts'
+import { OPEN, PARTS_PER_PUT, PUT } from '../../../roles/directory/server.ts'
 import type { Line } from '../../../roles/line.ts'
 import type { Parts, Protocol } from '../toolkit/protocol.ts'
 import { compute } from '../toolkit/workers.ts'
 import { ELEMENT_BYTES, type Prepared } from './prepare.ts'
 
 const VALUES_PER_JOB = 512
-/** On average, at most. Several buckets then fit in one page of the box's database. */
+/** The most entries in an average bucket, so that several buckets fit in one page of the server's database. */
 const BUCKET_ENTRIES = 24
 const PUTS_AT_ONCE = 4
 
 export type Progress = (phase: 'reading' | 'encrypting' | 'sending', done: number, total: number) => void
 
-/** Lines 7 to 15. A token is computed once for each distinct value, and not for each cell. */
+/** Algorithm 1, lines 7 to 15. A token is computed once for each distinct value, and not for each cell. */
 export async function encryptEntries(
   pool: Pool,
   table: Prepared,
@@ -59,12 +59,12 @@ export async function encryptEntries(
   return entries
 }
 
-/** Lines 17 to 19. */
+/** Algorithm 1, lines 17 to 19: sorts the entries into buckets, and sends them and the rows. */
 export async function upload(
   pool: Pool,
   { records, rowBytes, sealedRows }: Prepared,
   entries: Uint8Array,
-  { line, box, secret }: { line: Line; box: string; secret: Uint8Array },
+  { line, server, secret }: { line: Line; server: string; secret: Uint8Array },
   progress: Progress,
 ): Promise<void> {
   const bits = Math.max(0, Math.ceil(Math.log2(entries.length / ENTRY_BYTES / BUCKET_ENTRIES)))
@@ -93,12 +93,12 @@ export async function upload(
       (places) => ({ of, places }),
     ),
   )
-  await line.call(box, OPEN, { secret, bits })
+  await line.call(server, OPEN, { secret, bits })
   const inTurn = pLimit(PUTS_AT_ONCE)
   let done = 0
   await inTurn
     .map(puts, async ({ of, places }) => {
-      await line.call(box, PUT, {
+      await line.call(server, PUT, {
         secret,
         of,
         first: places[0] ?? 0,

@@ -47,7 +47,7 @@ const DIRECTORIES: Named = { plural: 'directories', ambiguous: 'ambiguous-direct
 
 export type Kind = 'directory' | 'warrants'
 
-/** The owner is part of it, so nobody can take over another's directory, or its signatures, by naming it. */
+/** A directory's id depends on its owner, so nobody can take over another's directory, or its signatures, by naming it. */
 export function directoryId(owner: PersonId, nonce: Uint8Array): string {
   return toHex(hash('directory-id', keyOf(owner), nonce)).slice(0, 32)
 }
@@ -64,7 +64,7 @@ export class Cards {
     const { store, events } = this.#services
     const directoryOf = (bytes: Uint8Array): string =>
       kind === 'warrants' ? WARRANTS.decode(bytes).directory : directoryId(author, CARD.decode(bytes).nonce)
-    // A deletion stays, so that it wins over an envelope that is opened after it.
+    // A deletion is kept, so that an older card which is opened later does not bring the directory back.
     const sql = `INSERT OR ${content ? 'IGNORE' : 'REPLACE'} INTO directory_notes VALUES (?, ?, ?, ?, ?)`
     store.run(sql, author, id, kind, content ? directoryOf(content) : '', content ?? null)
     events.changed('matching')

@@ -7,7 +7,7 @@ import { elementsOf } from '../../../roles/directory/lookup-table.ts'
 
 export interface Clause {
   element: Uint8Array
-  /** As a query. */
+  /** The clause, written as a query. */
   text: string
 }
 
@@ -42,7 +42,7 @@ function alternatives(query: Query<Term>): Term[][] {
 const written = (text: string): string =>
   /^[^\s()="“”„]+$/.test(text) ? text : `"${text.replaceAll('"', '""')}"`
 
-/** People leave the quotes off `home town=New York`. With a second "=", or a small "or", they meant more than that. */
+/** People leave the quotes off `home town=New York`, so we add them, unless a second "=" or a lower-case "or" suggests several terms. */
 function withQuotes(query: string): string {
   if (/["“”„]/.test(query)) return query
   return query

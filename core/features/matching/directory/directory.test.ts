@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import { utf8 } from '../../../base/bytes.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import { World, type Member } from '../../../sim/world.ts'
-import { LOOK_UP, PUT } from '../../../roles/directory/box.ts'
+import { LOOK_UP, PUT } from '../../../roles/directory/server.ts'
 import { PROBE_BYTES, sealRow } from '../../../roles/directory/lookup-table.ts'
 
 const world = new World()

@@ -9,7 +9,7 @@ import type { Published } from '../../../base/route.ts'
 import { checkName, nameKey, quoted } from '../../../base/text.ts'
 import type { PersonId } from '../../../identity/id.ts'
 import { after, latest, type VaultTable } from '../../../identity/vault.ts'
-import { DROP, editionOf } from '../../../roles/directory/box.ts'
+import { DROP, editionOf } from '../../../roles/directory/server.ts'
 import type { Helper } from '../../helpers/helpers.ts'
 import { parts, PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
@@ -24,7 +24,7 @@ export const TOKEN_REQUEST = format(
   1,
   z.object({ directory: shortId, edition: bytes32, request: parts }),
 )
-/** An edition's secrets: the key of its tokens, and the one that writes to the box. They go when it does. */
+/** An edition's secrets: the key of its tokens, and the one that writes to the server. They are erased with the edition. */
 const editionKeys = z.object({ keys: z.object({ secret: parts, write: bytes32 }).nullable(), at: instant })
 
 export interface Choices {
@@ -114,7 +114,7 @@ export class Owner {
     const { file, encoding } = choices.file
       ? { file: choices.file, encoding: choices.encoding }
       : this.#source(id, old)
-    const box = (
+    const server = (
       await helpers.choose([{ role: 'box', address: choices.box ?? old?.box.address }], members)
     )[0] as Helper
     const protocol = await directoryAuthority.protocol(authority)
@@ -134,12 +134,16 @@ export class Owner {
     })
     const entries = await encryptEntries(pool, table, protocol, secret, progress)
     const write = randomBytes(32)
-    await upload(pool, table, entries, { line: roles.line, box: box.address, secret: write }, progress).catch(
-      async (error: unknown) => {
-        await this.#drop(box, write)
-        throw error
-      },
-    )
+    await upload(
+      pool,
+      table,
+      entries,
+      { line: roles.line, server: server.address, secret: write },
+      progress,
+    ).catch(async (error: unknown) => {
+      await this.#drop(server, write)
+      throw error
+    })
 
     const { records, rowBytes, columns, combinations, skipped, warnings } = table
     const [edition, at] = [editionOf(write), after(old, clock.now())]
@@ -161,7 +165,7 @@ export class Owner {
       rowBytes,
       columns,
       combinations,
-      box,
+      box: server,
       edition,
       authority,
       params,
@@ -170,7 +174,7 @@ export class Owner {
     const subject = await author.create('directory', rule, content, { standing: true })
     store.run('DELETE FROM directory_sources WHERE directory = ? AND edition != ?', id, toHex(edition))
     warnings.push(...(await this.#retire(id, subject)))
-    if (box.operator !== undefined && [identity.id, ...members].includes(box.operator))
+    if (server.operator !== undefined && [identity.id, ...members].includes(server.operator))
       warnings.push(
         'You or a member runs this box, so it is not isolated. With the owner, a box can tell what members ask.',
       )
@@ -236,7 +240,7 @@ export class Owner {
     throw new KithError('not-found', 'This device has not caught up with the directory. Try again.')
   }
 
-  /** Once a circle is deleted, nothing says whom its owner would leave out today. */
+  /** The earlier edition's audience. If a circle that it left out has been deleted, we cannot tell whom to leave out now. */
   #sameAudience(old: Card): Rule {
     const rule = this.#ruleOf(old)
     const [deleted] = this.#services.circles.deletedExceptions(rule)

@@ -4,16 +4,23 @@ import { asBuffer } from '../../../base/bytes.ts'
 import { getOrCreate } from '../../../base/collections.ts'
 import { shuffled } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
-import { LIMITS } from '../../../base/limits.ts'
-import { checkLength, nameKey } from '../../../base/text.ts'
 import { readTable } from '../../../base/files/table.ts'
 import { decodeText, encodingWarning } from '../../../base/files/text.ts'
+import { LIMITS } from '../../../base/limits.ts'
+import { checkLength, nameKey } from '../../../base/text.ts'
+import {
+  elementsOf,
+  ROW_KEY_BYTES,
+  ROW_OVERHEAD,
+  sealRow,
+  sharedBytes,
+  sharedWords,
+} from '../../../roles/directory/lookup-table.ts'
 import type { Skipped } from '../views.ts'
 import { placeOf } from './clauses.ts'
-import { elementsOf, ROW_KEY_BYTES, ROW_OVERHEAD, sealRow, sharedBytes, sharedWords } from '../../../roles/directory/lookup-table.ts'
 
 export const ELEMENT_BYTES = 32
-/** So that the box does not learn the longest row's exact length. */
+/** Rows are padded so that the server does not learn the longest row's exact length. */
 const ROW_STEP = 32
 
 export interface Source {
@@ -91,7 +98,7 @@ function indexOf(directory: string, columns: string[], table: string[][], places
   for (const [values, rows] of groups) {
     index.elements.set(elementOf(values.split('\n')), group * ELEMENT_BYTES)
     index.counts[group++] = rows.length
-    // Each value has an order of its own, or a row's counter would tell where it stands among other values' rows.
+    // Each value's rows are shuffled apart. Otherwise a row's number in one result would show its place in others.
     index.rows.set(shuffled(rows), filled)
     filled += rows.length
   }

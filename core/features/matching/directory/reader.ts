@@ -6,8 +6,8 @@ import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import { quoted } from '../../../base/text.ts'
-import { LOOK_UP } from '../../../roles/directory/box.ts'
 import { probe, ROW_KEY_BYTES } from '../../../roles/directory/lookup-table.ts'
+import { LOOK_UP } from '../../../roles/directory/server.ts'
 import { parts, PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import { exactly } from '../toolkit/protocol.ts'
@@ -86,7 +86,7 @@ export class Reader {
     return [...rows.values()]
   }
 
-  /** One round trip. Its slices all leave at once, so we open the first while the box finds the next (section 4.2.4). */
+  /** One round trip. Its slices all leave at once, so we open the first while the server finds the next (section 4.2.4). */
   async #page(
     card: Card,
     token: Uint8Array,
@@ -109,18 +109,18 @@ export class Reader {
   }
 
   async #lookUp(
-    { box, edition }: Card,
+    { box: server, edition }: Card,
     probes: Uint8Array,
     spacing: number | undefined,
   ): Promise<Uint8Array> {
     const { roles, clock } = this.#services
-    if (spacing === undefined) return roles.line.call(box.address, LOOK_UP, { edition, probes })
+    if (spacing === undefined) return roles.line.call(server.address, LOOK_UP, { edition, probes })
     // Exponential gaps, like those between unrelated queries.
     await sleep(-spacing * Math.log(1 - clock.chance()), undefined, { signal: this.#stopping.signal })
-    return roles.anonymously((line) => line.call(box.address, LOOK_UP, { edition, probes }))
+    return roles.anonymously((line) => line.call(server.address, LOOK_UP, { edition, probes }))
   }
 
-  /** Step 1. */
+  /** Step 1 of Algorithm 2: the tokens for a query. */
   async #tokens(card: Card, clauses: Clause[], wait: number): Promise<Uint8Array[]> {
     const { identity, asks, directoryAuthority, directoryOwner } = this.#services
     const protocol = await directoryAuthority.protocol(card.authority)

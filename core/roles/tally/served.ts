@@ -15,6 +15,7 @@ import { announcements, OPEN, SHARE, type Announcement } from './wire.ts'
 import { compute } from './workers.ts'
 
 const points = z.array(bytes32)
+/** What is fixed when a tally opens: its terms, this node's stage in it, and the public keys. */
 const charter = z.object({
   terms,
   stage: count,
@@ -57,11 +58,11 @@ export function requireFrom(nodes: string[], { peer }: Asker): void {
     throw new KithError('refused', 'Only another server of this tally may ask that.')
 }
 
-export function requireSteward({ id, terms }: Served, signature: Uint8Array, ...order: Uint8Array[]): void {
+export function requireIssuer({ id, terms }: Served, signature: Uint8Array, ...order: Uint8Array[]): void {
   verify(terms.steward, signature, 'tally-order', fromHex(id), ...order)
 }
 
-export class Ledger {
+export class ServedTallies {
   readonly #hosting: Hosting
 
   constructor(hosting: Hosting) {
@@ -87,14 +88,14 @@ export class Ledger {
     throw new KithError('not-found', 'It does not have this tally. It may have been forgotten after a year.')
   }
 
-  /** Call it in the transaction that stores so many bytes. */
+  /** Counts `bytes` against the quota of whoever opened the tally. Call it in the transaction that stores them. */
   charge({ id, range }: Pick<Served, 'id' | 'range'>, bytes: number): void {
     const { store, roles, time } = this.#hosting
     roles.host.quota.charge(`tally/${id}`, range, bytes)
     store.run('UPDATE tally_served SET touched = ? WHERE id = ?', time.steady(), id)
   }
 
-  /** Without the seed, nothing that was overheard or kept of this tally can be opened later. */
+  /** Erases the seed, so that nothing that was overheard or kept of this tally can be opened later. */
   retire({ id, range }: Served): void {
     const { store, roles } = this.#hosting
     store.durably(() => {
@@ -126,7 +127,7 @@ export class Ledger {
     const lead = leadOf(terms, stage)
     const leads = peerOf(lead) === roles.self
     const { seed, announcements } = leads
-      ? await this.#found(terms, stage, later)
+      ? await this.#makeKeys(terms, stage, later)
       : await roles.line.call(lead, SHARE[side], { tally: id })
     const isMixer = side === 'proxy' && stage > 0
     const keys = await compute(this.#hosting.pool, 'combine', terms, isMixer ? later : announcements)
@@ -141,7 +142,7 @@ export class Ledger {
     return this.get(id, side).announcements
   }
 
-  async #found(
+  async #makeKeys(
     terms: Terms,
     stage: number,
     later: Announcement[],

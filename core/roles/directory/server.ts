@@ -1,4 +1,7 @@
-/** The paper's isolated box: it holds encrypted tables, and does step 3 of Algorithm 2. It needs no identity. */
+/**
+ * A directory's server holds encrypted tables, and does step 3 of Algorithm 2. It needs no identity.
+ * The paper calls it the isolated box, so its role is named `box` in messages.
+ */
 import { z } from 'zod'
 import { asBuffer, concat, toHex } from '../../base/bytes.ts'
 import { bytes32, bytesUpTo, count } from '../../base/codec.ts'
@@ -10,7 +13,7 @@ import type { Hosting } from '../roles.ts'
 import { bucketOf, findEntries, PROBE_BYTES } from './lookup-table.ts'
 
 const MOST_BITS = 20
-/** A table's rows and then its buckets each have this many keys to themselves. */
+/** A table's rows and then its buckets each get a range of this many database keys. */
 const SPAN = 2 ** (MOST_BITS + 1)
 /** What the database spends on a part or a table, beyond its bytes. */
 const [PART_COST, TABLE_COST] = [32, 65_536]
