@@ -8,9 +8,9 @@ import { Events, type KithEvent } from './base/events.ts'
 import { invoke } from './base/route.ts'
 import { Tasks } from './base/tasks.ts'
 import type { InspectView } from './features/posts/views.ts'
-import { looksLikeInvite, readInvite } from './mail/invite.ts'
 import { HOSTED } from './hosting.ts'
 import { idOf, keyOf } from './identity/id.ts'
+import { looksLikeInvite, readInvite } from './mail/invite.ts'
 import { peerOf } from './network/address.ts'
 import { examine } from './network/doctor.ts'
 import { wantsPublic } from './network/invitation.ts'
@@ -24,11 +24,11 @@ import { RoleHost } from './roles/host.ts'
 import { ROLE_PROTOCOL } from './roles/procedure.ts'
 import { Roles } from './roles/roles.ts'
 import type { Foundation } from './services.ts'
+import { inspectWall } from './spaces/wall/inspect.ts'
 import { Home } from './store/home.ts'
 import type { Store } from './store/store.ts'
 import { Tenant } from './tenant.ts'
 import type { StatusView } from './views.ts'
-import { inspectWall } from './spaces/wall/inspect.ts'
 
 /** A Kith node: a place in the network, and on it at most one account. */
 export class KithNode implements Kith {
@@ -182,7 +182,7 @@ export class KithNode implements Kith {
     const addresses = invite?.addresses ?? [parseAddress(peer, { withPeer: true }).toString()]
     const secret = invite?.secret ?? deviceSecret(peerOf(addresses[0] ?? ''))
     if (await network.meetings.joinOrSeek(addresses, [secret], invite ? [] : addresses))
-      return this.tenant.account?.whereabouts.tellNews()
+      return this.tenant.account?.whereabouts.announceNodes()
     const advice = wantsPublic(network, addresses)
       ? 'It is reached through the public network, which is switched off here.'
       : 'Check that it is running, and try again.'

@@ -17,6 +17,8 @@ import { posts } from './features/posts/module.ts'
 import { profiles } from './features/profiles/module.ts'
 import { threads } from './features/threads/module.ts'
 import { openStorage, type Foundation as OwnFoundation } from './identity/module.ts'
+import { exchange } from './mail/exchange/module.ts'
+import { mail } from './mail/module.ts'
 import { people } from './people/module.ts'
 import type { Roles } from './roles/roles.ts'
 import { conversation } from './spaces/conversation/module.ts'
@@ -29,6 +31,8 @@ import { wall } from './spaces/wall/module.ts'
 const MODULES = [
   audience,
   people,
+  mail,
+  exchange,
   spaces,
   wall,
   conversation,

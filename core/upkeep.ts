@@ -44,7 +44,7 @@ export class Upkeep {
     await this.#s.groups.sendHeld()
     await this.#s.groupCounts.attend()
     if (this.#s.audiences.roster.members('friends').length > 0) await this.#s.answers.pull()
-    await whereabouts.tellNews()
+    await whereabouts.announceNodes()
     if (publisher.hasWork) await publisher.publish()
     if (!answered) return false
     whereabouts.notePeers()

@@ -28,7 +28,7 @@ export function answering(you: Member, residents: Map<string, Resident>, tasks: 
       answer(found.member, found.character.voice ?? PLAIN_VOICE),
     )
   }
-  you.node.account.mailbox.posted.on((person) =>
+  you.node.account.letters.posted.on((person) =>
     soon(person, 0, (member) => member.node.account.answers.pull()),
   )
   let lastToComment: string | undefined

@@ -3,7 +3,6 @@ import { multiaddr } from '@multiformats/multiaddr'
 import { base32nopad } from '@scure/base'
 import { z } from 'zod'
 import { concat, fromHex, toHex } from '../base/bytes.ts'
-import { iso } from '../base/clock.ts'
 import { bytes32, bytesOf, bytesUpTo, format, instant } from '../base/codec.ts'
 import { hash } from '../base/crypto.ts'
 import { KithError, unlessRefused } from '../base/errors.ts'
@@ -14,14 +13,13 @@ import { quoted } from '../base/text.ts'
 import { idOf, type PersonId } from '../identity/id.ts'
 import type { Identity } from '../identity/identity.ts'
 import { personName } from '../identity/self.ts'
-import type { OpenInviteView } from '../people/views.ts'
 
 export const INVITE_SECRET_BYTES = 16
 
 /** A link to a group has the same shape, with the group's name, under a signature of its own kind. */
-const FRIEND = { word: 'invite', label: 'invite-signature', what: 'an invite' } as const
+export const FRIEND_LINK = { word: 'invite', label: 'invite-signature', what: 'an invite' } as const
 export const GROUP_LINK = { word: 'group', label: 'group-link-signature', what: 'a link to a group' } as const
-type Kind = typeof FRIEND | typeof GROUP_LINK
+export type LinkKind = typeof FRIEND_LINK | typeof GROUP_LINK
 
 /** Four characters that say how many follow, so that the text after an invite is not read as part of it. */
 const LENGTH_DIGITS = 4
@@ -51,7 +49,7 @@ export interface Invite {
 export function writeInvite(
   { signer, agreer }: Identity,
   invite: Omit<Invite, 'id' | 'agreement'>,
-  kind: Kind = FRIEND,
+  kind: LinkKind = FRIEND_LINK,
 ): string {
   const addresses = invite.addresses.map((address) => multiaddr(address).bytes)
   const body = BODY.encode([
@@ -62,28 +60,16 @@ export function writeInvite(
     invite.name,
     addresses,
   ])
-  // Letters and digits of one case give Markdown, spell checkers and capital letters nothing to spoil.
+  // Only lower-case letters and digits, so that Markdown, spell checkers and a change of case cannot damage it.
   const text = base32nopad.encode(concat(body, signer.sign(kind.label, body))).toLowerCase()
   return `kith://${kind.word}/${String(text.length).padStart(LENGTH_DIGITS, '0')}${text}`
-}
-
-/** The keys of those `invites` that are still good, the newest first. */
-export function unexpired(invites: ReadonlyMap<string, { expires: number }>, now: number): string[] {
-  return [...invites]
-    .filter(([, { expires }]) => expires > now)
-    .sort(([, a], [, b]) => b.expires - a.expires)
-    .map(([key]) => key)
 }
 
 /** Names an invite in lists, without letting anyone use it. */
 export const inviteId = (secret: string): string => toHex(hash('invite-id', fromHex(secret))).slice(0, 12)
 
-export function openInviteView(secret: string, expires: number): OpenInviteView {
-  return { id: inviteId(secret), made: iso(expires - LIMITS.inviteLifetimeMs), expires: iso(expires) }
-}
-
 /** The one of `secrets` that is meant by an invite's id, a start of that, or its whole text. */
-export function findInvite(given: string, secrets: Iterable<string>, kind: Kind = FRIEND): string {
+export function findInvite(given: string, secrets: Iterable<string>, kind: LinkKind = FRIEND_LINK): string {
   const id = candidates(given, kind).length > 0 ? inviteId(toHex(readInvite(given, kind).secret)) : given
   const all = Array.from(secrets, (secret) => ({ id: inviteId(secret), names: [], secret }))
   const found = lookUp(id, all, { plural: 'invites', ambiguous: 'not-found', shortestId: 6 })
@@ -92,11 +78,11 @@ export function findInvite(given: string, secrets: Iterable<string>, kind: Kind 
 }
 
 export function looksLikeInvite(text: string): boolean {
-  return candidates(text, FRIEND).length > 0
+  return candidates(text, FRIEND_LINK).length > 0
 }
 
 /** Line breaks, quoting marks, invisible characters and the words around an invite are all ignored. */
-function candidates(text: string, { word }: Kind): string[] {
+function candidates(text: string, { word }: LinkKind): string[] {
   const letters = text
     .slice(0, LIMITS.inviteText)
     .replace(/%[0-9a-f]{2}|&#?\w{2,8};|<\/?(?:wbr|br|p|div|span)\s*\/?>|=20/gi, '')
@@ -110,7 +96,7 @@ function candidates(text: string, { word }: Kind): string[] {
     })
 }
 
-function decode(text: string, { label }: Kind): Invite {
+function decode(text: string, { label }: LinkKind): Invite {
   let bytes: Uint8Array
   try {
     bytes = base32nopad.decode(text.toUpperCase())
@@ -131,7 +117,7 @@ function decode(text: string, { label }: Kind): Invite {
   return { id: idOf(key), agreement, secret, expires, name, addresses }
 }
 
-export function readInvite(text: string, kind: Kind = FRIEND): Invite {
+export function readInvite(text: string, kind: LinkKind = FRIEND_LINK): Invite {
   const found = candidates(text, kind)
   if (found.length === 0) {
     throw new KithError(

@@ -2,7 +2,7 @@ import type { z } from 'zod'
 import type { Topic } from '../base/events.ts'
 import type { Built } from '../base/module.ts'
 import type { Route } from '../base/route.ts'
-import type { Services as PeopleServices } from '../people/module.ts'
+import type { Services as MailServices } from '../mail/module.ts'
 import type { Item } from './space.ts'
 import { Spaces, type Kind } from './spaces.ts'
 
@@ -29,7 +29,7 @@ export interface Module<S> {
 
 const parts = { spaces: Spaces }
 
-export interface Services extends PeopleServices, Built<typeof parts> {
+export interface Services extends MailServices, Built<typeof parts> {
   /** Those of every module. */
   tables: Table[]
 }

@@ -39,15 +39,15 @@ export const friendsApi = {
   'invite.cancel': route({ invite: own }, (s: Services, i): Promise<Changed> => s.invites.cancel(i.invite)),
   /** Checks an invite and says whose it is, without accepting it. */
   'invite.preview': route({ invite: z.string() }, (s: Services, i): InviterView =>
-    s.invites.accepting.preview(i.invite),
+    s.invites.preview(i.invite),
   ),
   'invite.accept': route(
     { invite: z.string(), history },
     async (s: Services, i): Promise<InviterView & Published> => {
-      const accepted = await s.invites.accepting.accept(i.invite, i.history)
+      const accepted = await s.invites.accept(i.invite, i.history)
       // A node that stays running is then told of a refusal at once.
       if (s.watches.enabled)
-        s.tasks.run('awaiting an answer', () => s.invites.accepting.pullRefusal(accepted.id))
+        s.tasks.run('awaiting an answer', () => s.invites.pullReplies(({ id }) => id === accepted.id))
       return accepted
     },
   ),
@@ -75,12 +75,11 @@ export const friendsApi = {
       return s.invites.open()
     },
   ),
-  'friends.declined': route({}, (s: Services): DeclinedView[] => s.invites.accepting.declined()),
+  'friends.declined': route({}, (s: Services): DeclinedView[] => s.invites.declined()),
   /** Takes someone off the list of those who declined. */
-  'friends.dismiss': route({ who }, (s: Services, i): Promise<Published> => {
-    const { accepting } = s.invites
-    return accepting.dismiss(s.people.resolve(i.who, accepting.declined().map(byOwnName)))
-  }),
+  'friends.dismiss': route({ who }, (s: Services, i): Promise<Published> =>
+    s.invites.dismiss(s.people.resolve(i.who, s.invites.declined().map(byOwnName))),
+  ),
   'friends.remove': route({ who }, (s: Services, i): Promise<Published> => s.friends.unfriend(i.who)),
   /** Friends, and everyone who is followed, muted or blocked. */
   'people.list': route({ pull }, async (s: Services, i): Promise<ContactView[]> => {

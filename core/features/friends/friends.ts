@@ -6,7 +6,7 @@ import type { Published } from '../../base/route.ts'
 import { checkName } from '../../base/text.ts'
 import type { Friendship } from '../../identity/friendships.ts'
 import type { PersonId } from '../../identity/id.ts'
-import { signNote, verifyNote } from '../../identity/note.ts'
+import { signed, type Mailbox } from '../../mail/mailbox.ts'
 import type { Services } from './module.ts'
 
 /** The inviter's answer to an acceptance: which key signs the key file that it has written. */
@@ -18,7 +18,7 @@ type Change = Partial<
 
 /** Beginning and ending friendships, and following, muting and blocking. */
 export class Friends {
-  /** There is something new to pull of this person. */
+  /** We have befriended or followed this person, or learned where their key file is, so their wall is worth pulling. */
   readonly gained = new Emitter<PersonId>()
   /** This device has ended a friendship. Emitted inside that transaction. */
   readonly lost = new Emitter<PersonId>()
@@ -33,7 +33,7 @@ export class Friends {
     })
   }
 
-  /** What `person` needs from us to be our friend. */
+  /** The keys and the name that `person` needs from us to be our friend. */
   introduction(person: PersonId): Required<Friendship> {
     const { identity, self } = this.#services
     return {
@@ -57,13 +57,9 @@ export class Friends {
 
   /** Adds someone who accepted our invite, and tells them so. */
   welcome(person: PersonId, friendship: Friendship, history: boolean | undefined): void {
-    const { identity, friendships, channels } = this.#services
+    const { identity, mail } = this.#services
     this.add(person, friendship, history)
-    const channel = friendships.secret(person, 'greeting-channel')
-    const greeting = signNote(identity, channel, GREETING, {
-      keyFile: identity.keyFileWriter(person).publicKey,
-    })
-    channels.append(channel, greeting.id, greeting.bytes)
+    mail.send(this.#greetings(person), { keyFile: identity.keyFileWriter(person).publicKey })
   }
 
   async pullGreetings(): Promise<void> {
@@ -73,13 +69,11 @@ export class Friends {
   }
 
   async pullGreeting(person: PersonId): Promise<void> {
-    const { friendships, channels, publisher } = this.#services
+    const { friendships, mail, publisher } = this.#services
     const known = friendships.table.get(person)
     if (!known || known.keyFile) return
-    const channel = friendships.secret(person, 'greeting-channel')
-    await channels.pull(channel, {
-      receive: (bytes) => {
-        const { author, body } = verifyNote(channel, GREETING, bytes)
+    await mail.pull(this.#greetings(person), {
+      receive: ({ author, body }) => {
         if (author !== person) return
         friendships.table.set(person, { ...known, keyFile: body.keyFile })
         this.gained.emit(person)
@@ -127,5 +121,9 @@ export class Friends {
     const { audiences, circles } = this.#services
     audiences.expel('friends', [person], circles.idsWith(person))
     this.lost.emit(person)
+  }
+
+  #greetings(person: PersonId): Mailbox<{ keyFile: Uint8Array }> {
+    return signed(this.#services.friendships.secret(person, 'greeting-channel'), GREETING)
   }
 }

@@ -50,7 +50,7 @@ export class Admin {
     add: Newcomer[],
     tell?: (id: PersonId, welcome: Uint8Array) => void,
   ): Promise<Published> {
-    const { identity, memberships, groupRoll, groupDesk, groupKeeper } = this.#services
+    const { identity, memberships, groupRoll, adminNotes, groupKeeper } = this.#services
     const also = ({ sequence }: Header): void => {
       const welcome = memberships.welcomeTo(group, sequence)
       for (const { id } of add.filter((each) => each.id !== identity.id)) {
@@ -60,7 +60,7 @@ export class Admin {
     }
     return this.#change(group, async () => {
       // Someone who has left must lose their old seat before they get a new one.
-      await groupDesk.pull(group)
+      await adminNotes.pull(group)
       await this.#releaseLeavers(group)
       const header = this.#header(group)
       for (const { id, name } of add) {
@@ -125,11 +125,11 @@ export class Admin {
 
   /** Takes out the members who have said that they are leaving. */
   async attend(group: GroupId): Promise<void> {
-    const { memberships, groupHeaders, groupDesk, groupEnclave } = this.#services
-    await groupDesk.pull(group, () => this.attend(group))
+    const { memberships, groupHeaders, adminNotes, groupEnclave } = this.#services
+    await adminNotes.pull(group, () => this.attend(group))
     const header = groupHeaders.find(group)?.header
     if (!header || !memberships.administers(group) || !groupEnclave.has(group, header)) return
-    if ((await groupDesk.leavers(group, header)).length > 0)
+    if ((await adminNotes.leavers(group, header)).length > 0)
       await this.#change(group, () => this.#releaseLeavers(group))
   }
 
@@ -158,9 +158,9 @@ export class Admin {
   }
 
   async #releaseLeavers(group: GroupId): Promise<void> {
-    const { groupDesk, groupKeeper } = this.#services
+    const { adminNotes, groupKeeper } = this.#services
     const header = this.#header(group)
-    const leavers = await groupDesk.leavers(group, header)
+    const leavers = await adminNotes.leavers(group, header)
     const remove = await Promise.all(leavers.map((id) => this.#seatOf(group, header, id)))
     if (remove.length > 0) await groupKeeper.amend(group, { remove })
   }

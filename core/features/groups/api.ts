@@ -97,7 +97,7 @@ export const groupsApi = {
   ),
   /** The links that can still be used, the newest first. */
   'groups.invites': route({ group, pull }, async (s: Services, i): Promise<OpenInviteView[]> =>
-    s.groupJoining.openLinks(await readGroup(s, i)),
+    s.groupJoining.open(await readGroup(s, i)),
   ),
   /** `link` is its id, a start of that, or its whole text. */
   'groups.cancelLink': route({ group, link: z.string() }, async (s: Services, i): Promise<Published> =>

@@ -120,12 +120,12 @@ export class Groups {
 
   /** An administrator who leaves goes on administering. Anyone else is taken out when the administrator next runs. */
   async leave(group: GroupId): Promise<Published> {
-    const { publisher, memberships, groupHeaders, groupDesk, groupAdmin } = this.#services
+    const { publisher, memberships, groupHeaders, adminNotes, groupAdmin } = this.#services
     if (memberships.administers(group)) return groupAdmin.remove(group, ['me'])
     return memberships.inTurn(group, () =>
       publisher.change(() => {
         const number = memberships.leave(group, this.header(group).sequence)
-        groupDesk.tell(group, { type: 'leave', number })
+        adminNotes.send(group, { type: 'leave', number })
         groupHeaders.forget(group)
       }),
     )

@@ -2,15 +2,14 @@ import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vi
 import { readWithEveryKey } from '../../../e2e/support/groups.ts'
 import { fromHex, toHex } from '../../base/bytes.ts'
 import { derive, randomBytes } from '../../base/crypto.ts'
-import { sealTo } from '../../base/keys.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { requestMailbox } from '../../mail/invitation-protocol.ts'
 import { GROUP_LINK, readInvite } from '../../mail/invite.ts'
-import { signNote } from '../../identity/note.ts'
 import { World } from '../../sim/world.ts'
 import { subjectId } from '../../spaces/wall/body.ts'
 import { boxSecret } from '../../spaces/group/card.ts'
 import { findHelper } from '../../spaces/group/helper/build.ts'
-import { REQUEST, requestChannel } from './joining.ts'
+import { JOINING } from './joining.ts'
 
 const world = new World()
 const options = { mode: 'command', length: 2 } as const
@@ -53,9 +52,9 @@ test('a member cannot make the administrator use up the entries of another group
   const [outside, inside] = [await club(['Bo'], { member: false }), await club(['Bo'])]
   await texts(bo, outside)
   await post(bo, inside, 'for Ada')
-  const { groupDesk, groupEpochs, publisher } = bo.node.account
+  const { adminNotes, groupEpochs, publisher } = bo.node.account
   const secret = boxSecret(inside, groupEpochs.key(inside, 0))
-  await publisher.change(() => groupDesk.tell(outside, { type: 'boxes', number: 0, secret }))
+  await publisher.change(() => adminNotes.send(outside, { type: 'boxes', number: 0, secret }))
   await ada.call('groups.remove', { group: outside, who: ['Bo'] })
   expect(await texts(ada, inside)).toEqual(['for Ada'])
 })
@@ -70,17 +69,12 @@ test("no post on a wall can take the id of its author's post in a group", async 
 test("a request with someone else's key is dropped, and an honest one raises a notice on each side", async () => {
   const group = await club(['Bo'], { name: 'Choir' })
   const { invite } = await ada.call('groups.link', { group })
-  const { secret, agreement } = readInvite(invite, GROUP_LINK)
-  const channel = requestChannel(toHex(secret), ada.id)
-  const { identity, channels, publisher } = cy.node.account
+  const mailbox = requestMailbox(JOINING, readInvite(invite, GROUP_LINK))
+  const { mail, publisher } = cy.node.account
   const stolen = di.node.account.identity.agreer.publicKey
-  const note = signNote(identity, channel, REQUEST, {
-    agreement: stolen,
-    name: 'Cy',
-    at: 1,
-    proof: randomBytes(32),
-  })
-  await publisher.change(() => channels.append(channel, note.id, sealTo(agreement, note.bytes)))
+  await publisher.change(() =>
+    mail.send(mailbox, { agreement: stolen, name: 'Cy', at: 1, proof: randomBytes(32) }),
+  )
   await di.call('groups.join', { link: invite })
   expect(await ada.call('groups.requests', { group, pull: true })).toMatchObject([{ id: di.id }])
   await ada.call('groups.answer', { group, who: di.id, approve: true })

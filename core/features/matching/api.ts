@@ -6,7 +6,7 @@ import type { Services } from './module.ts'
 import { PLAIN_PROTOCOLS } from './toolkit/protocols.ts'
 import type * as Views from './views.ts'
 
-/** How long to wait for an answer through a box, in ms, before failing with `pending`. */
+/** How long to wait for an answer by mail, in ms, before failing with `pending`. */
 const wait = z
   .number()
   .min(0)

@@ -3,7 +3,7 @@ import { utf8 } from '../../base/bytes.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { World, type Member } from '../../sim/world.ts'
 import { PARTS, REQUEST } from './exchange/intersections.ts'
-import { DELIVER, inboxOf, type Kind, sealLetter } from './exchange/letter.ts'
+import { DELIVER, inboxOf, type Kind, sealLetter } from '../../mail/exchange/letter.ts'
 import { PLAIN_PROTOCOLS, plainProtocol } from './toolkit/protocols.ts'
 
 const world = new World()
@@ -53,7 +53,7 @@ test('a request looks the same for one friend as for four', async () => {
   expect(sizes).toEqual([sizes[0], sizes[0]])
 })
 
-test('a request waits in a box for someone who is away, and so does the answer', async () => {
+test('a request waits in an inbox for someone who is away, and so does the answer', async () => {
   await fails(mutual(cy, di), 'unknown-person')
   await fails(mutual(ada, cy, { wait: 0 }), 'pending')
   await cy.call('sync', {})
@@ -101,11 +101,11 @@ test('a letter that is copied from an inbox is not answered again', async () => 
   await bo.start()
   await bo.call('match.requests', { pull: true })
   const { channels, publisher } = eve.node.account
-  const inbox = inboxOf({ id: bo.id, agreement: bo.node.account.identity.agreer.publicKey })
+  const inbox = inboxOf({ id: bo.id, agreement: bo.node.account.identity.agreer.publicKey }).address
   const copies: Uint8Array[] = []
   await channels.pull(inbox, { receive: (bytes) => void copies.push(bytes), onChange() {} })
   const answered: string[] = []
-  const stop = bo.node.account.mailbox.posted.on((person) => answered.push(person))
+  const stop = bo.node.account.letters.posted.on((person) => answered.push(person))
   await publisher.change(() => channels.append(inbox, 'c'.repeat(32), copies.at(-1)!))
   await bo.call('match.requests', { pull: true })
   await fails(eve.node.roles.line.call(bo.node.status().addresses[0]!, DELIVER, copies.at(-1)!), 'refused')

@@ -1,4 +1,5 @@
 import type { Built } from '../../base/module.ts'
+import type { Exchange } from '../../mail/exchange/module.ts'
 import type { Module } from '../../spaces/module.ts'
 import type { Services as HelpersServices } from '../helpers/module.ts'
 import type { Services as PostsServices } from '../posts/module.ts'
@@ -8,16 +9,10 @@ import { Authority } from './directory/authority.ts'
 import { Cards } from './directory/cards.ts'
 import { Owner } from './directory/owner.ts'
 import { Reader } from './directory/reader.ts'
-import { Answers } from './exchange/answers.ts'
-import { Asks } from './exchange/asks.ts'
 import { Intersections } from './exchange/intersections.ts'
-import { Mailbox } from './exchange/mailbox.ts'
 import { Mutual } from './mutual/mutual.ts'
 
 const parts = {
-  mailbox: Mailbox,
-  answers: Answers,
-  asks: Asks,
   intersections: Intersections,
   mutual: Mutual,
   contacts: Contacts,
@@ -27,7 +22,7 @@ const parts = {
   directoryReader: Reader,
 }
 
-export interface Services extends PostsServices, HelpersServices, Built<typeof parts> {}
+export interface Services extends PostsServices, HelpersServices, Exchange, Built<typeof parts> {}
 
 export const matching = {
   parts,

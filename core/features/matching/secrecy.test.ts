@@ -4,7 +4,7 @@ import { utf8 } from '../../base/bytes.ts'
 import { keyOf } from '../../identity/id.ts'
 import { World } from '../../sim/world.ts'
 import { LOOK_UP, PUT } from '../../roles/directory/box.ts'
-import { DELIVER, inboxOf, openLetter } from './exchange/letter.ts'
+import { DELIVER, inboxOf, openLetter } from '../../mail/exchange/letter.ts'
 
 const world = new World()
 let box, ada, bo, cy
@@ -38,14 +38,14 @@ function watch({ node }) {
   return calls
 }
 
-test('a letter in an inbox shows its length to whoever has an invite, and neither its writer nor its contents', async () => {
+test('a letter in an inbox shows whoever has an invite neither its length, its writer nor its contents', async () => {
   await pending(ada.call('interests.match', { who: bo.id }))
   await pending(ada.call('contacts.match', { who: bo.id }))
   const [{ identity }, letters] = [bo.node.account, []]
   const inbox = inboxOf({ id: bo.id, agreement: identity.agreer.publicKey })
-  await cy.node.account.channels.pull(inbox, { receive: (letter) => void letters.push(letter) })
+  await cy.node.account.channels.pull(inbox.address, { receive: (letter) => void letters.push(letter) })
   expect(letters.map((letter) => openLetter(identity, letter).from.id)).toEqual([ada.id, ada.id])
-  expect(letters[0].length).not.toBe(letters[1].length)
+  expect(letters[0].length).toBe(letters[1].length)
 
   const writer = [ada.id, keyOf(ada.id), ada.node.account.identity.agreer.publicKey, ada.node.network.self]
   expect(within(letters, [...writer, 'interests', 'contacts'])).toEqual([])

@@ -9,7 +9,7 @@ import type { Services } from './module.ts'
 /** The window makes a new invite each time that its dialog opens, so only the newest are announced. */
 const MOST_LINKS = 8
 
-/** All of a person's friends have `keep`, and it changes with each unfriending. */
+/** `keep` is the secret of a person's list of records to keep alive. Only friends have it: each unfriending changes it. */
 const friendsSecret = (keep: Uint8Array): Uint8Array => derive(keep, 'meeting-friends')
 
 const ownDevicesSecret = ({ vaultKey }: Identity): Uint8Array => derive(vaultKey, 'meeting-own-devices')
@@ -51,6 +51,7 @@ export class Secrets implements MeetingSecrets {
     return [...this.#services.invites.awaitedSecrets(), ...this.#services.groupJoining.awaitedSecrets()]
   }
 
+  /** The secrets of our other devices, and of the friends to whom we are not connected. */
   absent(): Uint8Array[] {
     const { identity, network } = this.#services
     const friends = this.#ofFriends<{ secret: Uint8Array; peer: string }>(

@@ -7,30 +7,32 @@ import type { Services } from './module.ts'
 
 /** Friends tell each other, in their key files, where their devices are and which always-on nodes they use. */
 export class Whereabouts {
-  /** Tells friends of an always-on node that is new. What we leave there reaches only those who know of it. */
-  readonly tellNews = coalesced(() => this.#tellNews())
+  /** Tells friends of an always-on node that we have begun to use, or they could not find what we store there. */
+  readonly announceNodes = coalesced(() => this.#announceNodes())
   readonly #services: Services
-  #staying = false
+  #isLongRunning = false
 
   constructor(services: Services) {
     const { network, keyring, tasks } = (this.#services = services)
     keyring.introduced.on(({ addresses, keep }) => {
-      const isNews = (address: string): boolean =>
+      const isUnknownNode = (address: string): boolean =>
         peerOf(address) !== keep?.peer && !network.book.of(peerOf(address)).map(String).includes(address)
-      const nodes = this.#staying ? network.book.usable(addresses).map(String).filter(isNews) : []
+      const nodes = this.#isLongRunning
+        ? network.book.usable(addresses).map(String).filter(isUnknownNode)
+        : []
       network.book.remember(addresses, 'hearsay')
       if (nodes.length > 0) tasks.run("joining a friend's node", () => network.joiner.join(nodes))
     })
   }
 
-  /** For a long-running node, which acts on news at once and not at its next start. */
+  /** A long-running node joins and announces a new always-on node at once, and not at its next start. */
   watch(): void {
     const { network, tasks } = this.#services
-    this.#staying = true
-    network.book.adopted.on(() => tasks.run('telling friends of a node', this.tellNews))
+    this.#isLongRunning = true
+    network.book.adopted.on(() => tasks.run('telling friends of a node', this.announceNodes))
   }
 
-  /** Keeps with the account a few peers to ask, because the node's own database is only a cache. */
+  /** Saves a few peers in the profile, because the address book is in a cache that may be lost. */
   notePeers(): void {
     const { store, network } = this.#services
     const peers = introductions(network, MOST_PEERS).sort().join(' ')
@@ -44,7 +46,7 @@ export class Whereabouts {
     if (peers && network.book.isEmpty) await network.meet(peers.split(' '))
   }
 
-  /** Our own addresses change with every café, and rewriting all key files is costly. So it is once a day at most. */
+  /** At most once a day, because a laptop's addresses change often and rewriting all key files is costly. */
   async tellAddresses(): Promise<void> {
     const { store, network, audiences, restorePoints, publisher, clock } = this.#services
     const addresses = network.reach.ownAddresses().join(' ')
@@ -59,7 +61,7 @@ export class Whereabouts {
     store.setSetting('readdressed', String(clock.now()))
   }
 
-  async #tellNews(): Promise<void> {
+  async #announceNodes(): Promise<void> {
     const { store, network, audiences, publisher } = this.#services
     const [nodes, told] = [network.book.alwaysOn(), store.setting('announced-nodes')?.split(' ') ?? []]
     if (nodes.every((peer) => told.includes(peer))) return

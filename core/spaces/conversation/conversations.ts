@@ -1,5 +1,6 @@
 import type { PersonId } from '../../identity/id.ts'
-import { signNote, verifyNote, type Note } from '../../identity/note.ts'
+import type { Note } from '../../identity/note.ts'
+import { signed, type Mailbox, type Reader } from '../../mail/mailbox.ts'
 import { unknownKind } from '../../store/parked.ts'
 import type { Services } from '../module.ts'
 import { plainItem, type SpaceId } from '../space.ts'
@@ -10,13 +11,7 @@ const PREFIX = 'with/'
 export const conversationWith = (person: PersonId): SpaceId => PREFIX + person
 export const friendIn = (space: SpaceId): PersonId => space.slice(PREFIX.length)
 
-interface Listening {
-  onChange?: () => unknown
-  /** Letters that this says no to stay unread. */
-  only?: (letter: Note<Letter>) => boolean
-}
-
-/** The channel that two friends share. Holders keep it, so the two need never be online together. */
+/** The mailbox that two friends share, which carries all that they say to each other. */
 export class Conversations {
   readonly #services: Services
 
@@ -26,12 +21,10 @@ export class Conversations {
 
   /** Returns the letter's id. It leaves with the next publication. Call it inside a transaction. */
   write(person: PersonId, letter: Letter): string {
-    const { identity, channels } = this.#services
-    const channel = this.#channel(person)
-    const note = signNote(identity, channel, LETTER, letter)
-    channels.append(channel, note.id, note.bytes)
-    this.#deliver(person, note)
-    return note.id
+    const { identity, mail } = this.#services
+    const id = mail.send(this.#mailbox(person), letter)
+    this.#deliver(person, { id, author: identity.id, body: letter, content: LETTER.encode(letter) })
+    return id
   }
 
   /** Sends an item of any kind but a message or a receipt, which have letters of their own. */
@@ -39,15 +32,9 @@ export class Conversations {
     return this.write(person, { type: 'enclosure', kind, content })
   }
 
-  pull(person: PersonId, { onChange, only }: Listening = {}): Promise<void> {
-    const channel = this.#channel(person)
-    const open = (bytes: Uint8Array): Note<Letter> => verifyNote(channel, LETTER, bytes)
-    return this.#services.channels.pull(channel, {
-      receive: (bytes) => this.#deliver(person, open(bytes)),
-      only: only && ((bytes) => only(open(bytes))),
-      onChange,
-      lasting: true,
-    })
+  pull(person: PersonId, options: Pick<Reader<Note<Letter>>, 'onChange' | 'only'> = {}): Promise<void> {
+    const receive = (letter: Note<Letter>): void => this.#deliver(person, letter)
+    return this.#services.mail.pull(this.#mailbox(person), { ...options, receive, lasting: true })
   }
 
   #deliver(person: PersonId, { id, author, body, content }: Note<Letter>): void {
@@ -59,7 +46,7 @@ export class Conversations {
     spaces.deliver(plainItem({ ...from, kind: inside.kind, content: inside.content }))
   }
 
-  #channel(person: PersonId): Uint8Array {
-    return this.#services.friendships.secret(person, 'message-channel')
+  #mailbox(person: PersonId): Mailbox<Letter> {
+    return signed(this.#services.friendships.secret(person, 'message-channel'), LETTER)
   }
 }

@@ -140,14 +140,14 @@ export class Entries {
 
   /** Encrypts what waits, which is safe only just after the header has been read. */
   #release(group: GroupId): boolean {
-    const { store, channels, groupHeaders, groupEpochs, groupDesk } = this.#services
+    const { store, channels, groupHeaders, groupEpochs, adminNotes } = this.#services
     const { epoch, adminIsMember } = groupHeaders.get(group).header
     const key = groupEpochs.key(group, epoch)
     const sql = 'SELECT id, note FROM group_outbox WHERE group_id = ? AND mark IS NULL ORDER BY rowid'
     const waiting = store.all<{ id: string; note: Uint8Array }>(sql, group)
     if (!key || waiting.length === 0) return false
     const secret = boxSecret(group, key)
-    if (!adminIsMember) groupDesk.tell(group, { type: 'boxes', number: epoch, secret: boxToken(group, key) })
+    if (!adminIsMember) adminNotes.send(group, { type: 'boxes', number: epoch, secret: boxToken(group, key) })
     for (const { id, note } of waiting) {
       const sealed = seal(entryKey(group, key), note)
       channels.append(secret, markOf(sealed), sealed)

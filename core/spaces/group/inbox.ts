@@ -131,10 +131,10 @@ export class Inbox {
 
   /** For the administrator: the marks of all that is in the open epoch's boxes now. */
   async close(group: GroupId, header: Header): Promise<Uint8Array> {
-    const { groupEpochs, groupDesk } = this.#services
+    const { groupEpochs, adminNotes } = this.#services
     const key = groupEpochs.key(group, header.epoch)
-    if (!key) await groupDesk.pull(group)
-    const secrets = key ? [boxSecret(group, key)] : await groupDesk.boxes(group, header)
+    if (!key) await adminNotes.pull(group)
+    const secrets = key ? [boxSecret(group, key)] : await adminNotes.entryChannels(group, header)
     await Promise.all(secrets.map((secret) => this.#pull(group, header.epoch, secret, undefined)))
     // Nobody would fetch a longer list. Those left off it are sent again.
     return fromHex(

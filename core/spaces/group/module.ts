@@ -1,7 +1,7 @@
 import type { Built } from '../../base/module.ts'
 import type { Module } from '../module.ts'
 import type { Services as WallServices } from '../wall/module.ts'
-import { Desk } from './desk.ts'
+import { AdminNotes } from './admin-notes.ts'
 import { Enclave } from './enclave.ts'
 import { Entries } from './entries.ts'
 import { BRIDGE_KIND, Epochs } from './epochs.ts'
@@ -21,7 +21,7 @@ const parts = {
   groupEnclave: Enclave,
   groupHeaders: Headers,
   groupEpochs: Epochs,
-  groupDesk: Desk,
+  adminNotes: AdminNotes,
   groupInbox: Inbox,
   groupEntries: Entries,
   groupKeeper: Keeper,

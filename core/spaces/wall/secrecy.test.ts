@@ -5,7 +5,8 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { keyFileSecret } from '../../audience/key-file.ts'
 import { fromHex, toHex, utf8 } from '../../base/bytes.ts'
 import { unseal } from '../../base/crypto.ts'
-import { inviteChannel, openAcceptance } from '../../features/friends/acceptance.ts'
+import { FRIENDSHIP } from '../../features/friends/acceptance.ts'
+import { requestMailbox } from '../../mail/invitation-protocol.ts'
 import { readInvite } from '../../mail/invite.ts'
 import { idOf, keyOf } from '../../identity/id.ts'
 import { slotAddress, verifyRecord } from '../../network/record.ts'
@@ -189,11 +190,11 @@ test('someone who saw an invite finds that it was answered, and nothing of the g
   for (const member of [ada, guest]) await member.call('friends.list', { pull: true })
   await guest.call('messages.send', { who: ada.id, text: SAID.message })
 
-  const [channel, entries] = [inviteChannel(readInvite(invite).secret, ada.id), []]
-  await eve.node.account.channels.pull(channel, { receive: (entry) => void entries.push(entry) })
+  const [mailbox, entries] = [requestMailbox(FRIENDSHIP, readInvite(invite)), []]
+  await eve.node.account.channels.pull(mailbox.address, { receive: (entry) => void entries.push(entry) })
   expect(entries).toHaveLength(1)
   expect(within(Buffer.from(entries[0]), marksOf(guest))).toEqual([])
-  const openAs = ({ node }) => openAcceptance(node.account.identity, channel, entries[0])
+  const openAs = ({ node }) => mailbox.open(node.account.identity, entries[0])
   expect(() => openAs(eve)).toThrow(expect.objectContaining({ code: 'bad-seal' }))
   expect(openAs(ada).author).toBe(guest.id)
 })

@@ -4,6 +4,7 @@ import { KithError } from '../../../base/errors.ts'
 import type { Published } from '../../../base/route.ts'
 import { quoted } from '../../../base/text.ts'
 import type { PersonId } from '../../../identity/id.ts'
+import { charge } from '../exchange/allowances.ts'
 import { PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import { ibeApsi, ibeKeys } from '../toolkit/ibe-apsi.ts'
@@ -20,7 +21,7 @@ export class Authority {
   constructor(services: Services) {
     this.#services = services
     services.answers.handle('authority', async (person, request) => {
-      services.answers.charge(person, 'keys', request, 1)
+      charge(services, person, 'keys', request, 1)
       return PARTS.encode((await this.#keys()).params)
     })
   }

@@ -11,6 +11,7 @@ import type { PersonId } from '../../../identity/id.ts'
 import { after, latest, type VaultTable } from '../../../identity/vault.ts'
 import { DROP, editionOf } from '../../../roles/directory/box.ts'
 import type { Helper } from '../../helpers/helpers.ts'
+import { charge } from '../exchange/allowances.ts'
 import { parts, PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import type { Parts } from '../toolkit/protocol.ts'
@@ -241,7 +242,7 @@ export class Owner {
   }
 
   async #evaluate(person: PersonId, bytes: Uint8Array): Promise<Uint8Array> {
-    const { identity, audiences, circles, answers, directoryCards, directoryAuthority } = this.#services
+    const { identity, audiences, circles, directoryCards, directoryAuthority } = this.#services
     const { directory, edition, request } = TOKEN_REQUEST.decode(bytes)
     const card = directoryCards.all().find(({ id, owner }) => id === directory && owner === identity.id)
     if (
@@ -252,7 +253,7 @@ export class Owner {
       throw new KithError('refused', 'That directory is not open to you. Ask its owner.')
     if (!equal(card.edition, edition))
       throw new KithError('not-found', 'The directory has been replaced. Ask again.')
-    answers.charge(person, 'tokens', bytes, request.length)
+    charge(this.#services, person, 'tokens', bytes, request.length)
     return PARTS.encode(
       await (await directoryAuthority.protocol(undefined)).respond(this.secretOf(card), request),
     )

@@ -5,11 +5,12 @@ import { hash, randomBytes, shuffled } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import type { PersonId } from '../../../identity/id.ts'
+import type { Question } from '../../../mail/exchange/asks.ts'
 import type { Services } from '../module.ts'
 import { checkSize, part, type Parts } from '../toolkit/protocol.ts'
 import { PLAIN_PROTOCOLS, plainProtocol, type PlainName } from '../toolkit/protocols.ts'
 import { encryptSet, openerOf, padded } from '../toolkit/transfer.ts'
-import type { Question } from './asks.ts'
+import { charge } from './allowances.ts'
 
 /** Every set looks at least this large. */
 const LEAST_SIZE = 64
@@ -47,7 +48,7 @@ export class Intersections {
       const [offered, saved] = store.setting(name)?.split(' ') ?? []
       const tag = toHex(nonce.subarray(0, 16))
       if (offered === tag && saved) return PARTS.encode(OFFER.decode(fromHex(saved)).params)
-      answers.charge(person, 'keys', nonce, 1)
+      charge(services, person, 'keys', nonce, 1)
       const keys = await (await plainProtocol('dt10-2')).setup()
       store.setSetting(name, `${tag} ${toHex(OFFER.encode(keys))}`)
       return PARTS.encode(keys.params)
@@ -61,7 +62,7 @@ export class Intersections {
       // The others would let a guess be made that is not counted against these smaller allowances.
       if (kind !== 'friends' && name !== 'jl10')
         throw new KithError('refused', `They compare ${kind} by jl10 only.`)
-      answers.charge(person, kind, bytes, request.length - Number(name === 'dt10-1'))
+      charge(this.#services, person, kind, bytes, request.length - Number(name === 'dt10-1'))
       const items = padded(await elements(), LEAST_SIZE).map((element) => ({ element, data: NOTHING }))
       const protocol = await plainProtocol(name)
       const secret = name === 'dt10-2' ? this.#spendOffer(person, bytes) : (await protocol.setup()).secret
@@ -114,7 +115,7 @@ export class Intersections {
     return PARTS.decode((await asked).answer)
   }
 
-  /** A key serves one request, which may come by both ways. With a second, guesses would add up across runs. */
+  /** A key serves one request, which may come directly and by mail. If it served two, guesses would add up. */
   #spendOffer(person: PersonId, request: Uint8Array): Parts {
     const { store } = this.#services
     const [name, digest] = [`match/offer/${person}`, toHex(hash('match-request', request))]

@@ -1,23 +1,22 @@
 import { z } from 'zod'
-import { peerAddresses } from '../../../audience/key-file.ts'
-import { equal, toHex } from '../../../base/bytes.ts'
-import { format } from '../../../base/codec.ts'
-import { randomBytes } from '../../../base/crypto.ts'
-import { KithError } from '../../../base/errors.ts'
-import { Emitter } from '../../../base/events.ts'
-import { LIMITS } from '../../../base/limits.ts'
-import type { PersonId } from '../../../identity/id.ts'
-import { peerOf } from '../../../network/address.ts'
-import type { Services } from '../module.ts'
-import { inboxOf, LETTER, openLetter, sealLetter, type Letter, type Party } from './letter.ts'
+import { peerAddresses } from '../../audience/key-file.ts'
+import { equal } from '../../base/bytes.ts'
+import { format } from '../../base/codec.ts'
+import { KithError } from '../../base/errors.ts'
+import { Emitter } from '../../base/events.ts'
+import { LIMITS } from '../../base/limits.ts'
+import type { PersonId } from '../../identity/id.ts'
+import { peerOf } from '../../network/address.ts'
+import { inboxOf, LETTER, sealLetter, type Letter, type Party } from './letter.ts'
+import type { Services } from './module.ts'
 
 const ADDRESSES = format('addresses of a friend', 1, z.object({ addresses: peerAddresses }))
 
-export type Draft = Pick<Letter, 'id' | 'kind' | 'body'>
+type Draft = Pick<Letter, 'id' | 'kind' | 'body'>
 
-/** Carries letters between two people through boxes, so that they need not be online together. */
-export class Mailbox {
-  /** A letter has left for this person's box. */
+/** Writes letters, files those in our inbox, and remembers where each friend's device can be reached. */
+export class Letters {
+  /** A letter has left for this person's inbox. */
   readonly posted = new Emitter<PersonId>()
   readonly #services: Services
 
@@ -39,6 +38,7 @@ export class Mailbox {
     return agreement && { id, agreement }
   }
 
+  /** Whether the agreement key is the one that we know for that person. */
   isGenuine({ id, agreement }: Party): boolean {
     const known = this.party(id)
     return known !== undefined && equal(known.agreement, agreement)
@@ -60,18 +60,17 @@ export class Mailbox {
     )
   }
 
+  /** For a direct connection. */
   seal(to: Party, draft: Draft): Uint8Array {
-    const { identity, network, people, clock } = this.#services
-    const addresses = people.isFriend(to.id) ? network.reach.ownAddresses() : []
-    return sealLetter(identity, to, { ...draft, at: clock.now(), addresses })
+    return sealLetter(this.#services.identity, to, this.#complete(to, draft))
   }
 
-  /** `also` is saved in the same transaction. */
+  /** Leaves a letter in their inbox. `also` is saved in the same transaction. */
   async post(to: Party, { body, ...draft }: Draft, also: () => void): Promise<void> {
-    const { blobs, channels, publisher } = this.#services
+    const { blobs, mail, publisher } = this.#services
     await publisher.change(() => {
-      const sealed = this.seal(to, { ...draft, body: body instanceof Uint8Array ? blobs.put(body) : body })
-      channels.append(inboxOf(to), toHex(randomBytes(16)), sealed)
+      const stored = body instanceof Uint8Array ? blobs.put(body) : body
+      mail.send(inboxOf(to), this.#complete(to, { ...draft, body: stored }))
       also()
     })
     this.posted.emit(to.id)
@@ -79,9 +78,9 @@ export class Mailbox {
 
   /** Files new requests, and gives each answer to the request that waits for it. */
   async pull(onChange: () => unknown): Promise<void> {
-    const { identity, channels } = this.#services
+    const { identity, mail } = this.#services
     const inbox = inboxOf({ id: identity.id, agreement: identity.agreer.publicKey })
-    await channels.pull(inbox, { receive: (bytes) => this.#receive(bytes), onChange })
+    await mail.pull(inbox, { receive: ({ from, letter }) => this.#receive(from, letter), onChange })
   }
 
   /** What a letter carries, or `undefined` when its blocks cannot be had just now. A refusal throws. */
@@ -91,9 +90,17 @@ export class Mailbox {
     throw new KithError(body.code, body.message.replace(/\p{Cc}/gu, ' '))
   }
 
-  #receive(bytes: Uint8Array): void {
-    const { identity, store, clock } = this.#services
-    const { from, letter } = openLetter(identity, bytes)
+  #complete(to: Party, draft: Draft): Letter {
+    const { network, people, clock } = this.#services
+    return {
+      ...draft,
+      at: clock.now(),
+      addresses: people.isFriend(to.id) ? network.reach.ownAddresses() : [],
+    }
+  }
+
+  #receive(from: Party, letter: Letter): void {
+    const { store, clock } = this.#services
     const [genuine, saved] = [this.isGenuine(from), LETTER.encode(letter)]
     if (letter.at + LIMITS.matchLifetimeMs < clock.now() || letter.body instanceof Uint8Array) return
     if (genuine) this.noteAddresses(from.id, letter.addresses)

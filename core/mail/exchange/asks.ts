@@ -1,16 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { toHex } from '../../../base/bytes.ts'
-import { randomBytes } from '../../../base/crypto.ts'
-import { KithError } from '../../../base/errors.ts'
-import { LIMITS, SECOND } from '../../../base/limits.ts'
-import { atMost } from '../../../base/tasks.ts'
-import { quoted } from '../../../base/text.ts'
-import type { PersonId } from '../../../identity/id.ts'
-import { peerOf } from '../../../network/address.ts'
-import type { Services } from '../module.ts'
+import { toHex } from '../../base/bytes.ts'
+import { randomBytes } from '../../base/crypto.ts'
+import { KithError } from '../../base/errors.ts'
+import { LIMITS, SECOND } from '../../base/limits.ts'
+import { quoted } from '../../base/text.ts'
+import type { PersonId } from '../../identity/id.ts'
+import { peerOf } from '../../network/address.ts'
 import { DELIVER, LETTER, openLetter, type Kind, type Letter, type Party } from './letter.ts'
+import type { Services } from './module.ts'
 
-/** After this long without a direct answer, the request goes to their box as well. */
+/** After this long without a direct answer, the request goes to their inbox as well. */
 const DIRECT_MS = 4 * SECOND
 const POLL_MS = SECOND / 4
 /** Answers are longer than requests, and must fit in one message too. */
@@ -21,7 +19,7 @@ export interface Question {
   kind: Kind
   /** Asking again under the same topic collects the answer to the earlier request. */
   topic: string
-  /** How long to wait for an answer through the box, in ms. */
+  /** How long to wait for an answer through the inbox, in ms. */
   wait: number
   /** What to tell the person when there is none yet, after the other's name. */
   pending: string
@@ -33,22 +31,20 @@ interface Prepared {
   request: Uint8Array
 }
 
+type Answered = { state: Uint8Array; answer: Uint8Array }
 type Row = Prepared & { id: string; answer: Uint8Array | null }
 
-/** Asks another person's node: directly where it can be reached, and otherwise through their box. */
+/** Asks another person's node: directly where it can be reached, and otherwise through their inbox. */
 export class Asks {
   readonly #services: Services
-  readonly #running = new Map<string, Promise<{ state: Uint8Array; answer: Uint8Array }>>()
+  readonly #running = new Map<string, Promise<Answered>>()
 
   constructor(services: Services) {
     this.#services = services
   }
 
   /** Fails with `pending` when the request is queued. */
-  ask(
-    question: Question,
-    prepare: () => Promise<Prepared>,
-  ): Promise<{ state: Uint8Array; answer: Uint8Array }> {
+  ask(question: Question, prepare: () => Promise<Prepared>): Promise<Answered> {
     const topic = `${question.kind}/${question.topic}`
     const key = `${question.person}/${topic}`
     const asking =
@@ -58,14 +54,11 @@ export class Asks {
     return asking
   }
 
-  async #ask(
-    question: Question,
-    prepare: () => Promise<Prepared>,
-  ): Promise<{ state: Uint8Array; answer: Uint8Array }> {
-    const { store, people, mailbox, answers, tasks, clock } = this.#services
+  async #ask(question: Question, prepare: () => Promise<Prepared>): Promise<Answered> {
+    const { store, people, letters, answers, tasks, clock } = this.#services
     const { person, kind, topic } = question
     const name = quoted(people.view(person).name)
-    const to = mailbox.party(person)
+    const to = letters.party(person)
     if (!to)
       throw new KithError(
         'unknown-person',
@@ -80,8 +73,8 @@ export class Asks {
 
     let direct: Letter | 'held' | undefined
     if (!queued?.answer && request.length <= DIRECT_BYTES) {
-      const calling = tasks.track(this.#call(to, mailbox.seal(to, { id, kind, body: request }), id))
-      await atMost(
+      const calling = tasks.track(this.#call(to, letters.seal(to, { id, kind, body: request }), id))
+      await this.#wait(
         DIRECT_MS,
         calling.then((reply) => (direct = reply)),
       )
@@ -93,13 +86,13 @@ export class Asks {
     }
     if (!queued && !arrived()) {
       const values = [person, topic, id, clock.now(), state, request]
-      await mailbox.post(to, { id, kind, body: request }, () =>
+      await letters.post(to, { id, kind, body: request }, () =>
         store.run('REPLACE INTO match_asks VALUES (?, ?, ?, ?, ?, ?, NULL)', ...values),
       )
     }
-    const end = performance.now() + question.wait
-    while (!arrived() && direct !== 'held' && performance.now() < end && !tasks.stopped) {
-      await sleep(POLL_MS)
+    const end = clock.now() + question.wait
+    while (!arrived() && direct !== 'held' && clock.now() < end && !tasks.stopped) {
+      await this.#wait(POLL_MS)
       await answers.pull()
     }
 
@@ -107,7 +100,7 @@ export class Asks {
     const letter = arrived()
     const answer =
       letter &&
-      (await mailbox.contents(letter).catch((error: unknown) => {
+      (await letters.contents(letter).catch((error: unknown) => {
         if (!(error instanceof KithError)) throw error
         forget()
         throw new KithError(error.code, `${name} did not answer this: ${error.message}`)
@@ -117,20 +110,28 @@ export class Asks {
     return { state, answer }
   }
 
-  /** `held` means that their node has heard us, and waits for them. */
+  /** Resolves after `ms`, or sooner if `work` ends or the node stops. */
+  async #wait(ms: number, ...work: Promise<unknown>[]): Promise<void> {
+    const { clock, tasks } = this.#services
+    const cancels: (() => void)[] = []
+    const timeout = new Promise<void>((end) => cancels.push(clock.after(ms, end), tasks.stopping.on(end)))
+    await Promise.race([timeout, ...work]).finally(() => cancels.forEach((cancel) => cancel()))
+  }
+
+  /** `held` means that their node has the request, and waits for its owner's consent. */
   async #call(to: Party, sealed: Uint8Array, id: string): Promise<Letter | 'held' | undefined> {
-    const { identity, roles, people, walls, mailbox } = this.#services
+    const { identity, roles, people, walls, letters } = this.#services
     // Their key file says where they listen.
-    if (mailbox.addresses(to.id).length === 0 && people.isFriend(to.id)) await walls.pull([to.id])
+    if (letters.addresses(to.id).length === 0 && people.isFriend(to.id)) await walls.pull([to.id])
     // Each device should hear the request once, and any of its addresses finds it.
-    for (const [address = ''] of Map.groupBy(mailbox.addresses(to.id), peerOf).values()) {
+    for (const [address = ''] of Map.groupBy(letters.addresses(to.id), peerOf).values()) {
       try {
         const { from, letter } = openLetter(identity, await roles.line.call(address, DELIVER, sealed))
-        if (from.id !== to.id || !mailbox.isGenuine(from) || letter.id !== id || letter.kind) continue
-        mailbox.noteAddresses(to.id, [...new Set([address, ...letter.addresses])].slice(0, LIMITS.addresses))
+        if (from.id !== to.id || !letters.isGenuine(from) || letter.id !== id || letter.kind) continue
+        letters.noteAddresses(to.id, [...new Set([address, ...letter.addresses])].slice(0, LIMITS.addresses))
         return 'code' in letter.body && letter.body.code === 'pending' ? 'held' : letter
       } catch {
-        // The box is the way that always works.
+        // Try their next device. If none answers, the request goes to their inbox.
       }
     }
     return undefined
