@@ -19,6 +19,8 @@ import { profiles } from './features/profiles/module.ts'
 import { threads } from './features/threads/module.ts'
 import { openStorage, type Foundation as OwnFoundation } from './identity/module.ts'
 import { jobs } from './jobs/module.ts'
+import { exchange } from './mail/exchange/module.ts'
+import { mail } from './mail/module.ts'
 import { people } from './people/module.ts'
 import type { Roles } from './roles/roles.ts'
 import { conversation } from './spaces/conversation/module.ts'
@@ -32,6 +34,8 @@ const MODULES = [
   audience,
   jobs,
   people,
+  mail,
+  exchange,
   spaces,
   wall,
   conversation,
