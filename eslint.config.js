@@ -1,28 +1,14 @@
 import js from '@eslint/js'
 import reactHooks from 'eslint-plugin-react-hooks'
 import { defineConfig } from 'eslint/config'
-import { readdirSync } from 'node:fs'
 import ts from 'typescript-eslint'
 
 const TESTS = ['**/*.test.{ts,tsx}', 'e2e/**']
-
-// Each layer of core may import only the layers before it. Every other folder of core is a feature.
-const LAYERS = ['base', 'store', 'network', 'identity', 'audience', 'wall']
-const TOOLS = ['sim', 'bench']
-const folders = readdirSync(new URL('core', import.meta.url), { withFileTypes: true })
-  .filter((entry) => entry.isDirectory())
-  .map((entry) => entry.name)
-const features = folders.filter((name) => ![...LAYERS, ...TOOLS].includes(name))
 
 const forbid = (files, ...patterns) => ({
   files,
   ignores: TESTS,
   rules: { 'no-restricted-imports': ['error', { patterns }] },
-})
-const noApp = { regex: '(^|/)app/|^(electron|react)($|[-/])', message: 'core knows nothing of the app.' }
-const onlyDown = (allowed) => ({
-  regex: `^(\\.\\./)+(${folders.filter((name) => !allowed.includes(name)).join('|')})/|^\\.\\./(node|account|api)\\.ts$`,
-  message: 'Imports point one way: see docs/architecture.md.',
 })
 
 export default defineConfig(
@@ -56,10 +42,7 @@ export default defineConfig(
   },
   { files: ['app/ui/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
 
-  forbid(['wasm/**'], { regex: '(^|/)(app|core)/', message: 'wasm imports nothing of ours.' }),
-  forbid(['core/**'], noApp),
-  LAYERS.map((layer, index) => forbid([`core/${layer}/**`], noApp, onlyDown(LAYERS.slice(0, index + 1)))),
-  features.map((name) => forbid([`core/${name}/**`], noApp, onlyDown([...LAYERS, ...features]))),
+  forbid(['core/**'], { regex: '^(electron|react)($|[-/])', message: 'core knows nothing of the app.' }),
   forbid(['app/ui/**'], {
     regex: '(^|/)(core|wasm)/|^node:|^electron$',
     allowTypeImports: true,

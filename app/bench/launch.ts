@@ -6,8 +6,8 @@ import { createInterface } from 'node:readline'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { KithError } from '../../core/base/errors.ts'
 import { MINUTE, SECOND } from '../../core/base/limits.ts'
-import { electronArguments, findElectron, hasDisplay } from '../cli/desktop.ts'
-import { toArguments } from '../main/arguments.ts'
+import { toArguments } from '../host/arguments.ts'
+import { electronArguments, findElectron, hasDisplay } from '../host/electron.ts'
 
 /** The debugger attaches only after this, so that it does not slow the start that is being timed. */
 const ATTACH_AFTER_MS = 2 * SECOND
@@ -17,7 +17,7 @@ export async function withWindow<T>(
   home: string,
   measure: (page: Playwright.Page, started: number) => Promise<T>,
 ): Promise<T> {
-  const electron = hasDisplay() && (await findElectron())
+  const electron = hasDisplay() && (await findElectron(console.error))
   if (!electron)
     throw new KithError(
       'usage',

@@ -1,5 +1,5 @@
 /** What the preload gives a page in Electron, made from what a browser has. */
-import type { Desktop } from '../preload/desktop.ts'
+import type { Desktop } from './desktop.ts'
 import { openSocket } from './web-socket.ts'
 
 const TOKEN = 'kith-token'

@@ -1,7 +1,7 @@
 /** The screens' way to the node: through the preload in Electron, and through a WebSocket in a browser. */
 import type { Bridge } from '../bridge.ts'
-import type { Desktop } from '../preload/desktop.ts'
 import { browserPlatform } from './browser-platform.ts'
+import type { Desktop } from './desktop.ts'
 import { checkLink } from './links.ts'
 import { reconnecting } from './reconnecting.ts'
 

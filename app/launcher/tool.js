@@ -9,6 +9,8 @@ const STEPS = {
     [PRETTIER, '--check', ...paths],
     ['node_modules/eslint/bin/eslint.js', '--max-warnings=0', ...paths],
     ['node_modules/typescript/bin/tsc'],
+    ['node_modules/dependency-cruiser/bin/dependency-cruiser.mjs', 'app', 'core', 'wasm'],
+    ['node_modules/knip/bin/knip.js', '--treat-config-hints-as-errors'],
   ],
 }
 

@@ -2,7 +2,7 @@
 import { app } from 'electron'
 import { mkdirSync } from 'node:fs'
 import { join } from 'node:path'
-import { fromArguments, type Launch } from './arguments.ts'
+import { fromArguments, type Launch } from '../host/arguments.ts'
 
 export type Request = Pick<Launch, 'demo' | 'link'>
 

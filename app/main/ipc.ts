@@ -11,8 +11,8 @@ import {
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import { KithError } from '../../core/base/errors.ts'
+import { IPC } from '../host/desktop.ts'
 import { checkLink } from '../host/links.ts'
-import { IPC } from '../preload/desktop.ts'
 import { isOurs } from './security.ts'
 import type { MainWindow } from './window.ts'
 

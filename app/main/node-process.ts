@@ -3,10 +3,10 @@ import { once } from 'node:events'
 import { join } from 'node:path'
 import { KithError } from '../../core/base/errors.ts'
 import { MINUTE, SECOND } from '../../core/base/limits.ts'
+import { toArguments, type Launch } from '../host/arguments.ts'
 import { reconnecting, type Connection } from '../host/reconnecting.ts'
-import { toArguments, type Launch } from './arguments.ts'
+import type { StartReport } from '../host/start-report.ts'
 import { portChannel } from './ports.ts'
-import type { StartReport } from './report.ts'
 
 /** More deaths than this within a minute would not be cured by another start. */
 const MOST_DEATHS = 5

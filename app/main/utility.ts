@@ -1,9 +1,9 @@
 /** The node's own process. Each port that the main process hands over is one front end. */
 import { toKithError } from '../../core/base/errors.ts'
+import { fromArguments } from '../host/arguments.ts'
 import { attachWindow, Host } from '../host/host.ts'
-import { fromArguments } from './arguments.ts'
+import type { StartReport } from '../host/start-report.ts'
 import { portChannel } from './ports.ts'
-import type { StartReport } from './report.ts'
 
 const { parentPort } = process
 const log = (message: string): void => console.error(`kith: ${message}`)

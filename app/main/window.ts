@@ -1,8 +1,8 @@
 import { BrowserWindow, nativeTheme } from 'electron'
 import { join } from 'node:path'
 import type { ShellCommand } from '../bridge.ts'
+import { IPC } from '../host/desktop.ts'
 import { UI_FOLDER } from '../host/pages.ts'
-import { IPC } from '../preload/desktop.ts'
 import { START_PAGE } from './security.ts'
 
 export const ICON = join(UI_FOLDER, 'icon.png')

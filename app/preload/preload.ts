@@ -1,8 +1,8 @@
 /** The page gets these few functions, and never `ipcRenderer` or an event of its own. */
 import { contextBridge, ipcRenderer } from 'electron'
 import type { ShellCommand } from '../bridge.ts'
+import { IPC, type Desktop } from '../host/desktop.ts'
 import type { Channel } from '../host/wire.ts'
-import { IPC, type Desktop } from './desktop.ts'
 
 const listeners = new Set<(command: ShellCommand) => void>()
 ipcRenderer.on(IPC.command, (_, command: ShellCommand) => listeners.forEach((listener) => listener(command)))

@@ -55,7 +55,7 @@ async function openApp(cli: Cli, flags: Flags, demo?: boolean, link?: string): P
   if (!flags.browser) {
     const [{ runDesktop }, { toArguments }] = await Promise.all([
       import('../desktop.ts'),
-      import('../../main/arguments.ts'),
+      import('../../host/arguments.ts'),
     ])
     const ready = (): void => cli.print({ ready: true }, ['Kith is open.'])
     const obstacle = await runDesktop(toArguments({ ...options, link }), ready)

@@ -1,5 +1,5 @@
 import type { Shell, ShellCommand } from '../bridge.ts'
-import type { Channel } from '../host/wire.ts'
+import type { Channel } from './wire.ts'
 
 /** What the preload puts in the page, as `kithDesktop`. */
 export interface Desktop {

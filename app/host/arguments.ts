@@ -1,8 +1,8 @@
 /** The app's command line, which also carries its settings to a second instance and to the node's process. */
 import { parseArgs } from 'node:util'
-import type { HostOptions } from '../host/host.ts'
-import { isInviteLink } from '../host/links.ts'
-import { homeFrom } from '../host/profile.ts'
+import type { HostOptions } from './host.ts'
+import { isInviteLink } from './links.ts'
+import { homeFrom } from './profile.ts'
 
 export interface Launch extends Omit<HostOptions, 'log'> {
   link?: string
