@@ -185,7 +185,7 @@ export class KithNode implements Kith {
     const addresses = invite?.addresses ?? [parseAddress(peer, { withPeer: true }).toString()]
     const secret = invite?.secret ?? deviceSecret(peerOf(addresses[0] ?? ''))
     if (await network.meetings.joinOrSeek(addresses, [secret], invite ? [] : addresses))
-      return this.tenant.account?.whereabouts.tellNews()
+      return this.tenant.account?.whereabouts.announceNodes()
     const advice = wantsPublic(network, addresses)
       ? 'It is reached through the public network, which is switched off here.'
       : 'Check that it is running, and try again.'

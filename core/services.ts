@@ -1,9 +1,8 @@
 /** Puts an account together from its modules. A new feature adds one line to the list. */
-import { bookmarks } from './features/bookmarks/module.ts'
-import { jobs } from './jobs/module.ts'
 import { audience } from './audience/module.ts'
 import type { Built, Merged } from './base/module.ts'
 import { archives } from './features/archives/module.ts'
+import { bookmarks } from './features/bookmarks/module.ts'
 import { chat } from './features/chat/module.ts'
 import { feed } from './features/feed/module.ts'
 import { friends } from './features/friends/module.ts'
@@ -19,6 +18,9 @@ import { posts } from './features/posts/module.ts'
 import { profiles } from './features/profiles/module.ts'
 import { threads } from './features/threads/module.ts'
 import { openStorage, type Foundation as OwnFoundation } from './identity/module.ts'
+import { jobs } from './jobs/module.ts'
+import { exchange } from './mail/exchange/module.ts'
+import { mail } from './mail/module.ts'
 import { people } from './people/module.ts'
 import type { Roles } from './roles/roles.ts'
 import { conversation } from './spaces/conversation/module.ts'
@@ -32,6 +34,8 @@ const MODULES = [
   audience,
   jobs,
   people,
+  mail,
+  exchange,
   spaces,
   wall,
   conversation,

@@ -1,4 +1,3 @@
-import type { Job } from '../../jobs/job.ts'
 import { fromHex } from '../../base/bytes.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { seal } from '../../base/crypto.ts'
@@ -9,6 +8,7 @@ import type { Published } from '../../base/route.ts'
 import { coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
+import type { Job } from '../../jobs/job.ts'
 import { boxSecret, boxToken, entryKey, headerAddress, type GroupId } from './card.ts'
 import { BRIDGE_KIND } from './epochs.ts'
 import type { Header } from './header.ts'
@@ -78,7 +78,9 @@ export class Entries {
   held(): Job[] {
     const { store, memberships, groupEpochs } = this.#services
     return store
-      .all<{ key: GroupId; count: number }>('SELECT group_id AS key, count(*) AS count FROM group_outbox WHERE mark IS NULL GROUP BY 1')
+      .all<{ key: GroupId; count: number }>(
+        'SELECT group_id AS key, count(*) AS count FROM group_outbox WHERE mark IS NULL GROUP BY 1',
+      )
       .filter(({ key }) => memberships.follows(key) && groupEpochs.joined(key) !== undefined)
       .map((job) => ({ ...job, title: 'What you wrote in a group' }))
   }
@@ -145,14 +147,14 @@ export class Entries {
 
   /** Encrypts what waits, which is safe only just after the header has been read. */
   #release(group: GroupId): boolean {
-    const { store, channels, groupHeaders, groupEpochs, groupDesk } = this.#services
+    const { store, channels, groupHeaders, groupEpochs, adminNotes } = this.#services
     const { epoch, adminIsMember } = groupHeaders.get(group).header
     const key = groupEpochs.key(group, epoch)
     const sql = 'SELECT id, note FROM group_outbox WHERE group_id = ? AND mark IS NULL ORDER BY rowid'
     const waiting = store.all<{ id: string; note: Uint8Array }>(sql, group)
     if (!key || waiting.length === 0) return false
     const secret = boxSecret(group, key)
-    if (!adminIsMember) groupDesk.tell(group, { type: 'boxes', number: epoch, secret: boxToken(group, key) })
+    if (!adminIsMember) adminNotes.send(group, { type: 'boxes', number: epoch, secret: boxToken(group, key) })
     for (const { id, note } of waiting) {
       const sealed = seal(entryKey(group, key), note)
       channels.append(secret, markOf(sealed), sealed)

@@ -1,8 +1,8 @@
-import type { Job } from '../../jobs/job.ts'
 import type { Built } from '../../base/module.ts'
+import type { Job } from '../../jobs/job.ts'
 import type { Module } from '../module.ts'
 import type { Services as WallServices } from '../wall/module.ts'
-import { Desk } from './desk.ts'
+import { AdminNotes } from './admin-notes.ts'
 import { Enclave } from './enclave.ts'
 import { Entries } from './entries.ts'
 import { BRIDGE_KIND, Epochs } from './epochs.ts'
@@ -22,7 +22,7 @@ const parts = {
   groupEnclave: Enclave,
   groupHeaders: Headers,
   groupEpochs: Epochs,
-  groupDesk: Desk,
+  adminNotes: AdminNotes,
   groupInbox: Inbox,
   groupEntries: Entries,
   groupKeeper: Keeper,
@@ -33,9 +33,13 @@ export interface Services extends WallServices, Built<typeof parts> {}
 
 export const group = {
   parts,
-jobs: {
-'group entries': { waiting: (s): Job[] => s.groupEntries.held(), run: (s, group): Promise<void> => s.groupEntries.pull(group), needsPeer: true },
-},
+  jobs: {
+    'group entries': {
+      waiting: (s): Job[] => s.groupEntries.held(),
+      run: (s, group): Promise<void> => s.groupEntries.pull(group),
+      needsPeer: true,
+    },
+  },
   kinds: {
     [WELCOME_KIND]: {
       in: ['conversation'],
@@ -49,7 +53,7 @@ jobs: {
     [FOLLOW_UP_KIND]: { in: ['group'], receive: (s, item): void => s.groupItems.receiveFollowUp(item) },
   },
   start(s): void {
-s.spaces.add('group', (id) => new Group(s, id))
-s.groupHeaders.changed.on(() => s.jobs.poke())
-},
+    s.spaces.add('group', (id) => new Group(s, id))
+    s.groupHeaders.changed.on(() => s.jobs.poke())
+  },
 } satisfies Module<Services>

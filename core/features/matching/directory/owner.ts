@@ -9,8 +9,9 @@ import type { Published } from '../../../base/route.ts'
 import { checkName, nameKey, quoted } from '../../../base/text.ts'
 import type { PersonId } from '../../../identity/id.ts'
 import { after, latest, type VaultTable } from '../../../identity/vault.ts'
-import { DROP, editionOf } from '../../../roles/directory/box.ts'
+import { DROP, editionOf } from '../../../roles/directory/server.ts'
 import type { Helper } from '../../helpers/helpers.ts'
+import { charge } from '../exchange/allowances.ts'
 import { parts, PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import type { Parts } from '../toolkit/protocol.ts'
@@ -24,7 +25,7 @@ export const TOKEN_REQUEST = format(
   1,
   z.object({ directory: shortId, edition: bytes32, request: parts }),
 )
-/** An edition's secrets: the key of its tokens, and the one that writes to the box. They go when it does. */
+/** An edition's secrets: the key of its tokens, and the one that writes to the server. They are erased with the edition. */
 const editionKeys = z.object({ keys: z.object({ secret: parts, write: bytes32 }).nullable(), at: instant })
 
 export interface Choices {
@@ -114,7 +115,7 @@ export class Owner {
     const { file, encoding } = choices.file
       ? { file: choices.file, encoding: choices.encoding }
       : this.#source(id, old)
-    const box = (
+    const server = (
       await helpers.choose([{ role: 'box', address: choices.box ?? old?.box.address }], members)
     )[0] as Helper
     const protocol = await directoryAuthority.protocol(authority)
@@ -134,12 +135,16 @@ export class Owner {
     })
     const entries = await encryptEntries(pool, table, protocol, secret, progress)
     const write = randomBytes(32)
-    await upload(pool, table, entries, { line: roles.line, box: box.address, secret: write }, progress).catch(
-      async (error: unknown) => {
-        await this.#drop(box, write)
-        throw error
-      },
-    )
+    await upload(
+      pool,
+      table,
+      entries,
+      { line: roles.line, server: server.address, secret: write },
+      progress,
+    ).catch(async (error: unknown) => {
+      await this.#drop(server, write)
+      throw error
+    })
 
     const { records, rowBytes, columns, combinations, skipped, warnings } = table
     const [edition, at] = [editionOf(write), after(old, clock.now())]
@@ -161,7 +166,7 @@ export class Owner {
       rowBytes,
       columns,
       combinations,
-      box,
+      box: server,
       edition,
       authority,
       params,
@@ -170,7 +175,7 @@ export class Owner {
     const subject = await author.create('directory', rule, content, { standing: true })
     store.run('DELETE FROM directory_sources WHERE directory = ? AND edition != ?', id, toHex(edition))
     warnings.push(...(await this.#retire(id, subject)))
-    if (box.operator !== undefined && [identity.id, ...members].includes(box.operator))
+    if (server.operator !== undefined && [identity.id, ...members].includes(server.operator))
       warnings.push(
         'You or a member runs this box, so it is not isolated. With the owner, a box can tell what members ask.',
       )
@@ -236,7 +241,7 @@ export class Owner {
     throw new KithError('not-found', 'This device has not caught up with the directory. Try again.')
   }
 
-  /** Once a circle is deleted, nothing says whom its owner would leave out today. */
+  /** The earlier edition's audience. If a circle that it left out has been deleted, we cannot tell whom to leave out now. */
   #sameAudience(old: Card): Rule {
     const rule = this.#ruleOf(old)
     const [deleted] = this.#services.circles.deletedExceptions(rule)
@@ -248,7 +253,7 @@ export class Owner {
   }
 
   async #evaluate(person: PersonId, bytes: Uint8Array): Promise<Uint8Array> {
-    const { identity, audiences, circles, answers, directoryCards, directoryAuthority } = this.#services
+    const { identity, audiences, circles, directoryCards, directoryAuthority } = this.#services
     const { directory, edition, request } = TOKEN_REQUEST.decode(bytes)
     const card = directoryCards.all().find(({ id, owner }) => id === directory && owner === identity.id)
     if (
@@ -259,7 +264,7 @@ export class Owner {
       throw new KithError('refused', 'That directory is not open to you. Ask its owner.')
     if (!equal(card.edition, edition))
       throw new KithError('not-found', 'The directory has been replaced. Ask again.')
-    answers.charge(person, 'tokens', bytes, request.length)
+    charge(this.#services, person, 'tokens', bytes, request.length)
     return PARTS.encode(
       await (await directoryAuthority.protocol(undefined)).respond(this.secretOf(card), request),
     )
