@@ -41,8 +41,10 @@ test('in the window, a group gains a friend and a stranger, and whoever is remov
   await expect(ada.main).toContainText('3 members')
 
   // The first post lies below the fold. Whoever scrolls down to it is still at the start of the list.
-  await ada.post('Rehearsal').evaluate((post) => post.scrollIntoView({ block: 'end' }))
-  await expect(ada.main.getByRole('heading', { level: 1 })).not.toBeInViewport()
+  const scrolled = await ada.main
+    .locator('.page')
+    .evaluate((page) => ((page.scrollTop = page.scrollHeight), page.scrollTop))
+  expect(scrolled).toBeGreaterThan(60)
   await cy.call('groups.post', { group, text: 'Buy my kazoos' })
   await ada.pick(button(ada.post('kazoos'), 'Post options'), 'Remove from the group')
   await ada.finish('Remove')

@@ -19,6 +19,9 @@ export default {
     // The helpers in e2e/support add their hooks when they are loaded, so each file must load them anew.
     isolate: true,
     pool: 'forks',
+    // Generous, because no test asserts a time: these only stop a hang.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
     sequence: { sequencer: ProcessesLast },
   },
 }

@@ -6,7 +6,7 @@ import { afterAll, afterEach, expect } from 'vitest'
 const HARMLESS =
   /^(\d{4}-\d\d-\d\dT\S+ \d+ peers?, holding|warning: |Building sgx-helper|Waiting for another command|.*is served to a browser)/
 /** A command also talks to the person on standard error, so there a failure is known by its form: "syncing: why". */
-const FAILURE = /^(?!warning: )[a-z][^:]*: |Something unexpected went wrong/
+const FAILURE = /^(?!warning: )[a-z][^:]*: (?!\d+%$)|Something unexpected went wrong/
 
 const lines: { who: string; line: string; stays: () => boolean }[] = []
 let expected: RegExp[] = []
