@@ -2,11 +2,11 @@ import './styles/index.css'
 import { QueryClientProvider } from '@tanstack/react-query'
 import { I18nProvider, isRTL } from 'react-aria-components'
 import { createRoot } from 'react-dom/client'
+import { followCommands } from './lib/commands.ts'
 import { locale } from './lib/i18n.ts'
 import { followChanges, queries } from './lib/queries.ts'
 import { applyTheme } from './lib/theme.ts'
 import { App } from './shell/App.tsx'
-import { followCommands } from './shell/commands.ts'
 import { takeHeadStart } from './shell/head-start.ts'
 
 document.documentElement.lang = locale

@@ -1,5 +1,6 @@
 import { Copy, History, KeyRound, LogIn, LogOut, Pencil, Trash2 } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { LinkReach } from '../connect/LinkReach.tsx'
 import { OpenInvites } from '../friends/OpenInvites.tsx'
 import { Button } from '../kit/Button.tsx'
 import { ask, confirm, showDialog } from '../kit/dialogs.tsx'
@@ -12,7 +13,6 @@ import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { GroupView } from '../lib/types.ts'
-import { LinkReach } from '../network/LinkReach.tsx'
 
 function Link({ group }: { group: string }): ReactNode {
   const link = useKith('groups.link', { group }, { fresh: true })

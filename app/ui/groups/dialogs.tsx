@@ -1,12 +1,12 @@
 import { useState, type ReactNode } from 'react'
+import { NeedsPublic } from '../connect/public.tsx'
 import { DialogForm, showDialog } from '../kit/dialogs.tsx'
 import { Field, Tick } from '../kit/fields.tsx'
-import { isolate, t } from '../lib/i18n.ts'
 import { tell } from '../kit/toasts.tsx'
+import { isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
-import { NeedsPublic } from '../network/public.tsx'
 
 function Create(): ReactNode {
   const [name, setName] = useState('')

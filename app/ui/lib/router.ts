@@ -32,3 +32,8 @@ export function href(screen: string, id = ''): string {
 export function go(screen: string, id = ''): void {
   location.hash = href(screen, id)
 }
+
+export interface ScreenProps {
+  /** What follows the screen's name in the path, or nothing. */
+  id: string
+}

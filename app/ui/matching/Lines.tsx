@@ -1,3 +1,4 @@
+import './matching.css'
 import { useState, type ReactNode } from 'react'
 import type { Skipped } from '../../../core/features/matching/views.ts'
 import { Button } from '../kit/Button.tsx'
@@ -5,7 +6,6 @@ import { closeDialog, showDialog } from '../kit/dialogs.tsx'
 import { Note } from '../kit/states.tsx'
 import { tell } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
-import './matching.css'
 
 const PAGE = 50
 

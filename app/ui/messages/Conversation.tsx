@@ -13,7 +13,7 @@ import { go } from '../lib/router.ts'
 import type { MessageView } from '../lib/types.ts'
 import { Attachments } from '../post/Attachments.tsx'
 import { Delivery } from '../post/Delivery.tsx'
-import { RichText } from '../post/RichText.tsx'
+import { RichText } from '../text/RichText.tsx'
 
 const PAGE = 80
 const dayOf = (message?: MessageView): string | undefined =>

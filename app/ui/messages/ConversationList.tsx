@@ -6,7 +6,7 @@ import { Time } from '../kit/Time.tsx'
 import { t } from '../lib/i18n.ts'
 import { href } from '../lib/router.ts'
 import type { ConversationView } from '../lib/types.ts'
-import { withoutMarks } from '../post/pieces.ts'
+import { withoutMarks } from '../text/pieces.ts'
 
 interface Props {
   conversations: (Omit<ConversationView, 'unread'> & { unread?: number })[]

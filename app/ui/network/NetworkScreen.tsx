@@ -1,6 +1,9 @@
 import { CircleCheck } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import type { NetworkView } from '../../../core/network/views.ts'
+import { showForward } from '../connect/Forward.tsx'
+import { NextStep } from '../connect/NextStep.tsx'
+import { PublicTick } from '../connect/public.tsx'
 import { Button } from '../kit/Button.tsx'
 import { Copyable } from '../kit/Copyable.tsx'
 import { Field, Form, Tick } from '../kit/fields.tsx'
@@ -12,9 +15,6 @@ import { call } from '../lib/node.ts'
 import { refresh, useKith } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
 import { FINDINGS } from './findings.ts'
-import { showForward } from './Forward.tsx'
-import { NextStep } from './NextStep.tsx'
-import { PublicTick } from './public.tsx'
 
 function Health({ view }: { view: NetworkView }): ReactNode {
   const { findings, links } = view

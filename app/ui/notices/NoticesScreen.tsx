@@ -12,7 +12,7 @@ import { call, quietly } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
 import type { NoticeView } from '../lib/types.ts'
-import { withoutMarks } from '../post/pieces.ts'
+import { withoutMarks } from '../text/pieces.ts'
 
 const PAGE = 50
 

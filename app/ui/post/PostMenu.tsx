@@ -1,10 +1,8 @@
 import { Eye, MessageCircle, Pencil, Trash2, Volume2, VolumeX } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { Readers } from '../audience/Readers.tsx'
-import { useBookmarkAction } from '../bookmarks/action.ts'
 import { WarningInput, WarningToggle } from '../composer/WarningInput.tsx'
 import { Writer } from '../composer/Writer.tsx'
-import { groupActions } from '../groups/post-actions.ts'
 import { confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'
 import { Actions, MenuButton } from '../kit/menus.tsx'
 import { act } from '../kit/toasts.tsx'
@@ -13,6 +11,8 @@ import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { PostView } from '../lib/types.ts'
+import { useBookmarkAction } from './bookmark-action.ts'
+import { groupActions } from './group-actions.ts'
 
 function EditPost({ post }: { post: PostView }): ReactNode {
   const [text, setText] = useState(post.text)

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react'
 import { Avatar } from '../kit/people.tsx'
 import { tint } from '../lib/tint.ts'
 import type { FieldView, ProfileView } from '../lib/types.ts'
-import { RichText } from '../post/RichText.tsx'
+import { RichText } from '../text/RichText.tsx'
 
 interface Props {
   profile: ProfileView

@@ -9,9 +9,9 @@ import { PersonRow } from '../kit/people.tsx'
 import { Empty } from '../kit/states.tsx'
 import { fold, t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
+import type { ScreenProps } from '../lib/router.ts'
 import { ConversationList } from '../messages/ConversationList.tsx'
-import { Sought } from '../post/Highlighted.tsx'
-import type { ScreenProps } from '../shell/screens.ts'
+import { Sought } from '../text/Highlighted.tsx'
 
 const MOST_PEOPLE = 5
 const MOST_MESSAGES = 20

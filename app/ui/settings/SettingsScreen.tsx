@@ -1,6 +1,7 @@
 import { useMutation } from '@tanstack/react-query'
 import { Download, Drama, Keyboard, KeyRound, Lock, Monitor, Moon, Sun } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { PublicTick } from '../connect/public.tsx'
 import { Button } from '../kit/Button.tsx'
 import { Copyable } from '../kit/Copyable.tsx'
 import { showDialog } from '../kit/dialogs.tsx'
@@ -8,6 +9,7 @@ import { Segments, Tick } from '../kit/fields.tsx'
 import { Page, Section } from '../kit/Page.tsx'
 import { Await, Note } from '../kit/states.tsx'
 import { act, complain } from '../kit/toasts.tsx'
+import { shortcutsWanted } from '../lib/commands.ts'
 import { t } from '../lib/i18n.ts'
 import { switchDemo } from '../lib/node.ts'
 import { useKith, useShellState } from '../lib/queries.ts'
@@ -15,8 +17,6 @@ import { href } from '../lib/router.ts'
 import { useStore } from '../lib/store.ts'
 import { applyTheme, theme, type Theme } from '../lib/theme.ts'
 import type { StatusView } from '../lib/types.ts'
-import { PublicTick } from '../network/public.tsx'
-import { showShortcuts } from '../shell/shortcuts.tsx'
 import { Phrase } from '../welcome/Phrase.tsx'
 import { askPassphrase } from './ask-passphrase.tsx'
 import { ChangePassphrase } from './ChangePassphrase.tsx'
@@ -93,7 +93,7 @@ export default function SettingsScreen(): ReactNode {
           onChange={(on) => act(setShortcuts(on))}
         />
         <div className="row">
-          <Button icon={Keyboard} onPress={showShortcuts}>
+          <Button icon={Keyboard} onPress={() => shortcutsWanted.set(true)}>
             {t('Keyboard shortcuts')}
           </Button>
           {!demo && (

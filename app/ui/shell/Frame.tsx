@@ -1,23 +1,23 @@
 import './shell.css'
-import { Compass, Drama } from 'lucide-react'
 import { useMutation } from '@tanstack/react-query'
+import { Compass, Drama } from 'lucide-react'
 import { Suspense, useEffect, type ReactNode } from 'react'
-import { showAccept } from '../friends/dialogs.tsx'
+import { showAccept } from '../connect/dialogs.tsx'
 import { showJoin } from '../groups/dialogs.tsx'
 import { Button, LinkButton } from '../kit/Button.tsx'
 import { Page, Showing } from '../kit/Page.tsx'
 import { Boundary, Empty, Loading } from '../kit/states.tsx'
 import { complain } from '../kit/toasts.tsx'
+import { arrivedInvite, currentPage, shortcutsWanted } from '../lib/commands.ts'
 import { t } from '../lib/i18n.ts'
 import { quietly, switchDemo } from '../lib/node.ts'
 import { useShellState } from '../lib/queries.ts'
 import { href, route, type Place } from '../lib/router.ts'
 import { useStore } from '../lib/store.ts'
 import { loadPreferences } from '../settings/preferences.ts'
-import { arrivedInvite, currentPage } from './commands.ts'
 import { Navigation } from './Navigation.tsx'
 import { SCREENS } from './screens.ts'
-import { onShortcut } from './shortcuts.tsx'
+import { onShortcut, showShortcuts } from './shortcuts.tsx'
 
 function DemoBanner(): ReactNode {
   const leave = useMutation({ mutationFn: () => switchDemo(false), onError: complain })
@@ -74,6 +74,7 @@ export function Frame(): ReactNode {
     window.addEventListener('keydown', onShortcut)
     return () => window.removeEventListener('keydown', onShortcut)
   }, [])
+  useEffect(() => shortcutsWanted.subscribe(showShortcuts), [])
   useEffect(() => {
     if (invite === null) return
     arrivedInvite.set(null)

@@ -18,12 +18,8 @@ import {
 import { lazy, type ComponentType } from 'react'
 import FeedScreen from '../feed/FeedScreen.tsx'
 import { t } from '../lib/i18n.ts'
+import type { ScreenProps } from '../lib/router.ts'
 import type { UnreadView } from '../lib/types.ts'
-
-export interface ScreenProps {
-  /** What follows the screen's name in the path, or nothing. */
-  id: string
-}
 
 export interface Screen {
   path: string

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react'
 import { showDialog } from '../kit/dialogs.tsx'
+import { compose, currentPage, search } from '../lib/commands.ts'
 import { t } from '../lib/i18n.ts'
 import { go } from '../lib/router.ts'
-import { compose, currentPage, search } from './commands.ts'
-import { LINKS } from './screens.ts'
 import { shortcutsOn } from '../settings/preferences.ts'
+import { LINKS } from './screens.ts'
 
 function step(by: 1 | -1): void {
   const posts = [...(currentPage()?.querySelectorAll<HTMLElement>('.post') ?? [])]

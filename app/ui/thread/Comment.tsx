@@ -9,7 +9,7 @@ import { call } from '../lib/node.ts'
 import type { CommentView, PostView } from '../lib/types.ts'
 import { Delivery } from '../post/Delivery.tsx'
 import { Reactions } from '../post/Reactions.tsx'
-import { RichText } from '../post/RichText.tsx'
+import { RichText } from '../text/RichText.tsx'
 
 interface Props {
   post: PostView

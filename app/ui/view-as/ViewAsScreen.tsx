@@ -10,10 +10,10 @@ import { Avatar, Name } from '../kit/people.tsx'
 import { Await, Boundary, Empty } from '../kit/states.tsx'
 import { rich, t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
+import type { ScreenProps } from '../lib/router.ts'
 import { go, href } from '../lib/router.ts'
 import type { PersonView } from '../lib/types.ts'
 import { ProfileCard } from '../profile/ProfileCard.tsx'
-import type { ScreenProps } from '../shell/screens.ts'
 import { Sealed } from './Sealed.tsx'
 
 const MOST_SEATS = 12

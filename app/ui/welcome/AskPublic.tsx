@@ -1,9 +1,9 @@
 import { useMutation } from '@tanstack/react-query'
 import type { ReactNode } from 'react'
+import { choosePublic, WHAT_IT_SEES } from '../connect/public.tsx'
 import { Button } from '../kit/Button.tsx'
 import { Note, Problem } from '../kit/states.tsx'
 import { t } from '../lib/i18n.ts'
-import { choosePublic, WHAT_IT_SEES } from '../network/public.tsx'
 import { Stage } from './Stage.tsx'
 
 export default function AskPublic(): ReactNode {

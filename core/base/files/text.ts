@@ -25,9 +25,10 @@ export function decodeText(bytes: Uint8Array, chosen?: string): Decoded {
   }
   // The whole file is examined, because its first accent may come late.
   const options = { includeEncodings: CANDIDATES, maxBytes: bytes.length + 1 }
-  const encoding = chosen ?? chardet.detect(bytes, options).encoding?.toLowerCase()
-  const text = encoding ? iconv.decode(asBuffer(bytes), encoding) : ''
-  if (!encoding || text.includes('\0'))
+  // The detector takes a table that starts with "BMI" for a bitmap, so zero bytes decide what is not text.
+  const encoding = chosen ?? chardet.detect(bytes, options).encoding?.toLowerCase() ?? 'utf-8'
+  const text = iconv.decode(asBuffer(bytes), encoding)
+  if (text.includes('\0'))
     throw new KithError('file', 'It is not a text file. Save it as text or CSV, or choose its encoding.')
   const lineEnds = (run: string): string => '\n'.repeat(run.endsWith('\n') ? 1 : run.length)
   const sure = chosen !== undefined || /^(ascii|utf)/.test(encoding)

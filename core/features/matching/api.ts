@@ -4,8 +4,8 @@ import { HOUR, LIMITS, MINUTE, SECOND } from '../../base/limits.ts'
 import { pull, route, who, type Published } from '../../base/route.ts'
 import type { Services } from './module.ts'
 import { PLAIN_PROTOCOLS } from './toolkit/protocols.ts'
-import { compute } from './toolkit/workers.ts'
 import type * as Views from './views.ts'
+import { compute } from './workers.ts'
 
 /** How long to wait for an answer by mail, in ms, before failing with `pending`. */
 const wait = z

@@ -8,8 +8,8 @@ import type { Published } from '../../../base/route.ts'
 import { checkName, nameKey } from '../../../base/text.ts'
 import { after, latest, type VaultTable } from '../../../identity/vault.ts'
 import type { Services } from '../module.ts'
-import { compute } from '../toolkit/workers.ts'
 import type { AddressView, Comparable, ComparisonView, ContactsImportView } from '../views.ts'
+import { compute } from '../workers.ts'
 
 const COMPARABLE: Comparable[] = ['contacts', 'interests']
 /** Shorter numbers, such as the voicemail's, are in everyone's book. */

@@ -7,7 +7,7 @@ import { ENTRY_BYTES, sharedBytes } from '../../../roles/directory/lookup-table.
 import { OPEN, PARTS_PER_PUT, PUT } from '../../../roles/directory/server.ts'
 import type { Line } from '../../../roles/line.ts'
 import type { Parts, Protocol } from '../toolkit/protocol.ts'
-import { compute } from '../toolkit/workers.ts'
+import { compute } from '../workers.ts'
 import { ELEMENT_BYTES, type Prepared } from './prepare.ts'
 
 const VALUES_PER_JOB = 512

@@ -45,8 +45,6 @@ type Warrant = z.infer<typeof warrants>['signed'][number]
 
 const DIRECTORIES: Named = { plural: 'directories', ambiguous: 'ambiguous-directory', shortestId: 8 }
 
-export type Kind = 'directory' | 'warrants'
-
 /** A directory's id depends on its owner, so nobody can take over another's directory, or its signatures, by naming it. */
 export function directoryId(owner: PersonId, nonce: Uint8Array): string {
   return toHex(hash('directory-id', keyOf(owner), nonce)).slice(0, 32)

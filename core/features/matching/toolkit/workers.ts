@@ -1,5 +1,4 @@
 import { stepsOf } from '../../../base/workers.ts'
-import type steps from './match-worker.ts'
+import type steps from './toolkit-worker.ts'
 
-/** A table is read on a thread that then ends, so its parsed cells are gone before the look-up table needs the room. */
-export const compute = stepsOf<typeof steps>('match', import.meta.url, { prepareTable: { idleMs: 0 } })
+export const compute = stepsOf<typeof steps>('toolkit', import.meta.url)

@@ -1,5 +1,4 @@
-import '../audience/audience.css'
-import './groups.css'
+import './audience.css'
 import { UsersRound } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { tint } from '../lib/tint.ts'

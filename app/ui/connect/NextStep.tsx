@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react'
 import type { NetworkView } from '../../../core/network/views.ts'
-import { showInvite } from '../friends/dialogs.tsx'
 import { Button } from '../kit/Button.tsx'
 import { act } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
+import { showInvite } from './dialogs.tsx'
 import { showForward } from './Forward.tsx'
 import { choosePublic, WHAT_IT_SEES } from './public.tsx'
 

@@ -1,4 +1,4 @@
-import './friends.css'
+import './connect.css'
 import { useMutation, useQuery } from '@tanstack/react-query'
 import { Copy } from 'lucide-react'
 import encodeQR from 'qr'
@@ -8,8 +8,8 @@ import { Await, Note, Problem } from '../kit/states.tsx'
 import { copy } from '../kit/toasts.tsx'
 import { intl, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
-import { LinkReach } from '../network/LinkReach.tsx'
 import { HistoryTick } from './HistoryTick.tsx'
+import { LinkReach } from './LinkReach.tsx'
 
 function QrCode({ text }: { text: string }): ReactNode {
   const rows = useMemo(() => encodeQR(text, 'raw', { ecc: 'low', border: 3 }), [text])

@@ -1,11 +1,13 @@
-import { bridge, quietly } from '../lib/node.ts'
-import { go } from '../lib/router.ts'
-import { Store } from '../lib/store.ts'
+import { bridge, quietly } from './node.ts'
+import { go } from './router.ts'
+import { Store } from './store.ts'
 
 /** An invite from a `kith://` link. It waits here through the first run, or until Kith is unlocked. */
 export const arrivedInvite = new Store<string | null>(null)
 /** The composer takes the focus when this is set, and clears it. */
 export const composeWanted = new Store(false)
+/** Set to open the list of shortcuts, which only the shell knows. */
+export const shortcutsWanted = new Store(false)
 
 export function currentPage(): HTMLElement | null {
   return document.querySelector('.layer:not([inert]) .page')

@@ -1,4 +1,4 @@
-import './friends.css'
+import './connect.css'
 import { useState, type ReactNode } from 'react'
 import { DialogForm } from '../kit/dialogs.tsx'
 import { Field } from '../kit/fields.tsx'
@@ -8,8 +8,8 @@ import { tell } from '../kit/toasts.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
-import { NeedsPublic } from '../network/public.tsx'
 import { HistoryTick } from './HistoryTick.tsx'
+import { NeedsPublic } from './public.tsx'
 
 export default function Accept({ initial }: { initial: string }): ReactNode {
   const [invite, setInvite] = useState(initial)
