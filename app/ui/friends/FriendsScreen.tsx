@@ -1,3 +1,4 @@
+import './friends.css'
 import { MessageCircle, Rss, UserPlus, Users } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { CircleChip } from '../audience/AudienceLabel.tsx'

@@ -66,6 +66,10 @@ test('a row with too many cells is listed, not misread', () => {
   expect([rows.length, skipped.map(({ line }) => line)]).toEqual([2, [3]])
 })
 
+test('a table whose first word is the mark of a binary format is still a table', () => {
+  expect(decodeText(Buffer.from('BMI,name\n22,Zoë\n')).text).toBe('BMI,name\n22,Zoë\n')
+})
+
 test('what is no table fails with the cause', () => {
   expect(() => decodeText(Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex'))).toThrow('not a text file')
   expect(() => readTable('\n\n')).toThrow('no rows')
