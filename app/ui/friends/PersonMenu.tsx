@@ -83,7 +83,7 @@ export function PersonMenu({ person }: { person: ContactView }): ReactNode {
       <DialogForm danger action={t('Block')} submit={() => Promise.resolve(act(update({ blocked: true })))}>
         <p className="muted">
           {t(
-            'This also unfriends them, and hides their posts, comments and messages from you. New comments of theirs on your posts, outside groups, are hidden from everyone, once your Kith has seen them.',
+            'This also unfriends them, and hides their posts, comments and messages from you. New comments of theirs on your posts, also in groups, are hidden from everyone, once your Kith has seen them.',
           )}
         </p>
         <p className="muted">

@@ -58,3 +58,18 @@ test('a poll gives no number of voters until its proxy has', async () => {
   expect(await bo.call('polls.get', { poll })).toMatchObject({ votersKnown: false })
   expect(await bo.call('polls.get', { poll, pull: true })).toMatchObject({ votersKnown: true, voters: 1 })
 })
+
+test('a vote that waited on its device and missed the close is shown as not counted', async () => {
+  const poll = await ask(ada, {})
+  await vote(di, poll, 'Pie')
+  world.partition([bo], [proxy])
+  await fails(vote(bo, poll), 'pending')
+  await ada.call('polls.close', { poll })
+  await world.heal()
+  await bo.call('sync', {})
+  expect(await bo.call('polls.get', { poll, pull: true })).toMatchObject({
+    closed: true,
+    counts: { Soup: 0, Pie: 1 },
+    vote: { option: 'Soup', waiting: false, refusal: 'tally-closed' },
+  })
+})
