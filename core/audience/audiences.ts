@@ -1,5 +1,4 @@
 import type { Clock } from '../base/clock.ts'
-import type { Friendships } from '../identity/friendships.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Self } from '../identity/self.ts'
 import type { Store } from '../store/store.ts'
@@ -19,16 +18,14 @@ export class Audiences {
   readonly subjects: Subjects
   readonly #store: Store
   readonly #self: Self
-  readonly #friendships: Friendships
   readonly #clock: Clock
 
-  constructor({ store, vault, self, friendships, clock }: Services) {
+  constructor({ store, vault, self, clock }: Services) {
     this.roster = new Roster(store, vault)
     this.attributes = new Attributes(store, vault)
     this.subjects = new Subjects(store, vault)
     this.#store = store
     this.#self = self
-    this.#friendships = friendships
     this.#clock = clock
     vault.merged.on(() => {
       // History must cover what is waiting, and must leave out the text that a waiting edit replaces.
@@ -90,10 +87,15 @@ export class Audiences {
   /** An edit goes to exactly those who could read the subject and are still in its audience. */
   forEdit(subject: Subject): string[] {
     const rule = this.ruleOf(subject)
-    const [members, readers] = [this.roster.select(rule), this.keyHolders(subject)]
-    const still = members.filter((person) => readers.has(person))
-    const unchanged = isAtom(rule, 'public') || still.length === members.length
-    return unchanged ? this.forNew(rule) : [this.attributes.current(undefined, still)]
+    if (isAtom(rule, 'public')) return this.forNew(rule)
+    return this.forPeople(rule, new Set(this.roster.select(rule)).intersection(this.keyHolders(subject)))
+  }
+
+  /** For exactly these people. The rule's own attributes serve if they are its members, and save making new keys. */
+  forPeople(rule: Rule, people: ReadonlySet<PersonId>): string[] {
+    const members = this.roster.select(rule)
+    const isSame = members.length === people.size && members.every((person) => people.has(person))
+    return isSame ? this.forNew(rule) : [this.attributes.current(undefined, [...people])]
   }
 
   /** The subjects whose waiting version would open for someone who has since left the audience. */
@@ -159,16 +161,11 @@ export class Audiences {
     return person === null ? undefined : this.#viewer(id, subject)(person)
   }
 
-  /** Someone whose invite we accepted does not know where their keys are until they have completed it. */
-  hasAnswered(person: PersonId): boolean {
-    return this.#friendships.table.get(person)?.keyFile !== undefined
-  }
-
+  /** An acceptance tells the inviter where their keys are, so they count whether or not they ever answer it. */
   #viewer(id: string, subject: Subject): (person: PersonId) => Version | undefined {
     const [rule, waiting] = [this.ruleOf(subject), this.subjects.waiting.get(id)?.versions[0]]
     const isOwed = this.hasNewcomers
     return (person) => {
-      if (!this.hasAnswered(person)) return undefined
       if (isOwed && this.roster.inherits(rule, person, { needsHistory: !subject.standing }))
         return latestVersion(subject)
       return subject.versions.findLast(

@@ -43,6 +43,14 @@ function blocksOf(ref: BlobRef, indexBlock: Uint8Array | undefined): Address[] |
   return chunks && [toHex(ref.root), ...chunks]
 }
 
+function joined(ref: BlobRef, chunks: (Uint8Array | undefined)[]): Uint8Array | undefined {
+  if (!chunks.every((chunk) => chunk !== undefined)) return undefined
+  const data = concat(...chunks.map((chunk, index) => unseal(chunkKey(ref.key, index), chunk)))
+  if (data.length !== ref.size)
+    throw new KithError('malformed', 'The data is not as long as it claims to be.')
+  return data
+}
+
 export class Blobs {
   readonly #records: Records
   readonly #ownerSecret: Uint8Array
@@ -80,11 +88,7 @@ export class Blobs {
     const blocks = ref.indexed
       ? await Promise.all(listed(ref, root).map((address) => this.#records.block(address, options)))
       : [root]
-    if (!blocks.every((block) => block !== undefined)) return undefined
-    const data = concat(...blocks.map((block, index) => unseal(chunkKey(ref.key, index), block)))
-    if (data.length !== ref.size)
-      throw new KithError('malformed', 'The data is not as long as it claims to be.')
-    return data
+    return joined(ref, blocks)
   }
 
   /** The addresses of a blob's blocks, the root first. `undefined` when the list of them is not here. */
@@ -132,10 +136,28 @@ export class Blobs {
     return parcel instanceof Uint8Array ? parcel : this.get(parcel, LIMITS.bodyBytes, options)
   }
 
-  /** Stops keeping the blocks that `packed` stands for, if it has any. */
-  forgetPacked(packed: Uint8Array): void {
+  /** As `unpack`, from our copies alone. */
+  unpackHere(packed: Uint8Array): Uint8Array | undefined {
     const parcel = PARCEL.decode(packed)
-    if (!(parcel instanceof Uint8Array)) this.forget(parcel, { own: true })
+    if (parcel instanceof Uint8Array) return parcel
+    const addresses = parcel.size > LIMITS.bodyBytes ? undefined : this.blocks(parcel)
+    const records = addresses?.slice(Number(parcel.indexed)).map((address) => this.#records.get(address))
+    return (
+      records &&
+      joined(
+        parcel,
+        records.map((each) => (each?.kind === 'block' ? each.data : undefined)),
+      )
+    )
+  }
+
+  /**
+   * Drops our copies of the blocks that `packed` stands for, if it has any. Someone else's reference may point at
+   * a blob of ours, so `own` is only for a reference that is known not to.
+   */
+  forgetPacked(packed: Uint8Array, options: { own: boolean }): void {
+    const parcel = PARCEL.decode(packed)
+    if (!(parcel instanceof Uint8Array)) this.forget(parcel, options)
   }
 
   /** Drops our copies of a blob's blocks. */

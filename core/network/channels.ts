@@ -21,6 +21,17 @@ const RECHECKED = 3
 /** A glance fetches long entries only from the first box, and only while it has no more of them than this. */
 const LONG_AT_A_GLANCE = 4
 
+/** Whether a payload was made for a channel. A writer can point an entry at any blob, also at one of ours. */
+type Belongs = (payload: Uint8Array) => boolean
+
+/** How far a pull came. */
+export interface Pulled {
+  /** Another node answered for every box that was asked for. */
+  answered: boolean
+  /** It came to a box that is not full. */
+  ended: boolean
+}
+
 export interface Listener {
   /**
    * Runs in the transaction that marks the entry as read. Throwing a `KithError` drops the entry, or with
@@ -33,6 +44,10 @@ export interface Listener {
   glance?: number | undefined
   /** The channel is a lasting record, so this account keeps the blocks of its long entries alive. */
   lasting?: boolean
+  /** Narrows `lasting` to the long entries that were made for this channel, so that `forget` can drop them again. */
+  belongs?: Belongs
+  /** Reads from the start, and hands over the entries that have been read before too. */
+  again?: boolean
   /** Who knows the channel is itself a secret, so holders must not see who reads it. */
   hidden?: boolean
   /** Told how many boxes are known to be full, as the pull goes on. */
@@ -110,30 +125,34 @@ export class Channels {
     return this.#services.store.number('SELECT count(*) FROM channel_outbox')
   }
 
-  async pull(secret: Uint8Array, listener: Listener): Promise<void> {
+  async pull(secret: Uint8Array, listener: Listener): Promise<Pulled> {
     const { store, records, watches, parked, clock } = this.#services
-    const { onChange, glance, hidden } = listener
+    const { onChange, glance, hidden, again } = listener
+    const pulled = { answered: true, ended: false }
     if (!listener.only) parked.replay(['channel', idOf(secret)], listener.receive)
     const open = glance ? 0 : store.number('SELECT open FROM channels WHERE id = ?', idOf(secret))
     listener.onFull?.(open)
     // A full box can still gain an entry: from a writer who had not seen it full, or from across a partition.
     // So each pull looks at the last few again, and at one other, which in time covers them all.
-    const recent = Math.max(0, open - RECHECKED)
+    const recent = again ? 0 : Math.max(0, open - RECHECKED)
     const earlier = Array.from({ length: open - recent }, (_, offset) => recent + offset)
     if (recent > 0) earlier.unshift(Math.floor(clock.chance() * recent))
     const rechecks = earlier.map(async (index) => {
-      const box = await records.box(this.#address(secret, index), { hidden })
+      const { box, answered } = await records.box(this.#address(secret, index), { hidden })
+      pulled.answered &&= answered
       if (box) await this.#take(secret, index, box, listener)
     })
     const walk = async (): Promise<void> => {
-      for await (const { index, address, box } of this.#walk(secret, open, {
+      for await (const { index, address, box, answered } of this.#walk(secret, open, {
         watch: watches.enabled && onChange !== undefined,
         hidden,
       })) {
         if (onChange) watches.add(address, onChange)
+        pulled.answered &&= answered
+        pulled.ended = !box || box.entries.length < LIMITS.boxEntries
         if (!box) continue
         await this.#take(secret, index, box, listener)
-        if (box.entries.length < LIMITS.boxEntries) continue
+        if (pulled.ended) continue
         listener.onFull?.(index + 1)
         if (index + 1 === glance) return
         if (listener.only || glance) continue
@@ -143,6 +162,7 @@ export class Channels {
       }
     }
     await Promise.all([...rechecks, walk()])
+    return pulled
   }
 
   /** Sends what is waiting. Resolves to the fewest other nodes that stored any one entry, or `Infinity`. */
@@ -181,16 +201,16 @@ export class Channels {
     )
   }
 
-  /** Drops all that this device has of a channel. */
-  forget(secret: Uint8Array): void {
-    const { store, records, blobs, watches, parked } = this.#services
+  /** Drops all that this device has of a channel. A blob that it keeps alive goes only if `belongs` says so. */
+  forget(secret: Uint8Array, belongs: Belongs = () => false): void {
+    const { store, records, watches, parked } = this.#services
     const channel = idOf(secret)
     const last = store.number('SELECT max(box) FROM channel_entries WHERE channel = ?', channel) + 1
     const addresses = Array.from({ length: last + 1 }, (_, index) => this.#address(secret, index))
     const key = derive(secret, 'channel-key')
     for (const box of addresses.map((address) => records.get(address))) {
       for (const { data } of box?.kind === 'box' ? box.entries : [])
-        unlessRefused(() => blobs.forgetPacked(unseal(key, data)))
+        unlessRefused(() => this.#forgetBlob(unseal(key, data), belongs))
     }
     records.forget(addresses, { own: true })
     parked.forget(['channel', channel])
@@ -199,6 +219,13 @@ export class Channels {
     store.run('DELETE FROM channels WHERE id = ?', channel)
     store.run('DELETE FROM channel_tips WHERE id = ?', channel)
     store.run('DELETE FROM channel_outbox WHERE secret = ?', secret)
+  }
+
+  #forgetBlob(packed: Uint8Array, belongs: Belongs): void {
+    const { blobs } = this.#services
+    if (isInline(packed)) return
+    const payload = unlessRefused(() => blobs.unpackHere(packed))
+    blobs.forgetPacked(packed, { own: payload !== undefined && belongs(payload) })
   }
 
   /** Boxes are chosen at the moment of sending, because the open one may have filled while an entry waited. */
@@ -241,11 +268,11 @@ export class Channels {
     secret: Uint8Array,
     from: number,
     way: { watch?: boolean; hidden: boolean | undefined },
-  ): AsyncGenerator<{ index: number; address: Address; box: Box | undefined }> {
+  ): AsyncGenerator<{ index: number; address: Address; box: Box | undefined; answered: boolean }> {
     for (let index = from; index < from + LIMITS.boxesPerPull; index++) {
       const address = this.#address(secret, index)
-      const box = await this.#services.records.box(address, way)
-      yield { index, address, box }
+      const { box, answered } = await this.#services.records.box(address, way)
+      yield { index, address, box, answered }
       if (!box || box.entries.length < LIMITS.boxEntries) return
     }
   }
@@ -253,7 +280,8 @@ export class Channels {
   async #take(secret: Uint8Array, index: number, box: Box, listener: Listener): Promise<void> {
     const { store, parked } = this.#services
     const channel = idOf(secret)
-    const unread = this.#unread(channel, index, listener.glance ? glimpse(secret, index, box) : box)
+    const wanted = listener.glance ? glimpse(secret, index, box) : box
+    const unread = listener.again ? wanted.entries : this.#unread(channel, index, wanted)
     if (unread.length === 0) return
     const payloads = await Promise.all(unread.map(({ data }) => this.#open(secret, data, listener)))
     store.transaction(() => {
@@ -263,7 +291,7 @@ export class Channels {
         const isReadable = payload instanceof Uint8Array
         const isNew =
           store.run('INSERT OR IGNORE INTO channel_entries VALUES (?, ?, ?)', channel, index, id) > 0
-        if (isNew && isReadable)
+        if ((isNew || listener.again) && isReadable)
           parked.attempt(['channel', channel], id, payload, () => listener.receive(payload))
       })
     })
@@ -285,13 +313,17 @@ export class Channels {
   async #open(
     secret: Uint8Array,
     entry: Uint8Array,
-    { lasting, only, hidden }: Listener,
+    { lasting, belongs, only, hidden }: Listener,
   ): Promise<Uint8Array | 'unavailable' | 'refused'> {
     try {
       const [{ blobs }, packed] = [this.#services, unseal(derive(secret, 'channel-key'), entry)]
       if (only) {
         const payload = await blobs.unpack(packed, { hidden })
         if (!payload || !only(payload)) return 'unavailable'
+      }
+      if (belongs && !isInline(packed)) {
+        const payload = await blobs.unpack(packed, { hidden, keep: 'copy' })
+        if (!payload || !belongs(payload)) return payload ?? 'unavailable'
       }
       return (await blobs.unpack(packed, { hidden, keep: lasting ? 'channel' : undefined })) ?? 'unavailable'
     } catch (error) {

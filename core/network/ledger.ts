@@ -61,11 +61,15 @@ export class Ledger {
     this.#store.run("REPLACE INTO ledger VALUES (?, ?, ?, '{}', 0, 0, 0)", address, part, size)
   }
 
-  /** A record that was fetched. Words are everywhere, but a file may have come from another device of ours. */
+  /**
+   * A record that was fetched. Words are everywhere, but a file may have come from another device of ours. Anyone can
+   * point a channel's entry at a file or a text of ours, which must stay what it is.
+   */
   takeOver(address: Address, part: Part, size: number): void {
     this.#store.run(
       `INSERT INTO ledger VALUES (?, ?, ?, '{}', ?, 0, 0) ON CONFLICT DO UPDATE SET size = excluded.size,
-         part = iif(excluded.part = 'wall', part, excluded.part), count = iif(part = 'file' OR checked > 0, count, 1)`,
+         part = iif(excluded.part = 'wall' OR (excluded.part = 'channel' AND part <> 'wall'), part, excluded.part),
+         count = iif(part = 'file' OR checked > 0, count, 1)`,
       ...[address, part, size, part === 'file' ? null : 1],
     )
   }

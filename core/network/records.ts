@@ -91,14 +91,15 @@ export class Records {
   async box(
     address: Address,
     { watch, hidden }: { watch?: boolean; hidden?: boolean | undefined },
-  ): Promise<Box | undefined> {
+  ): Promise<{ box: Box | undefined; answered: boolean }> {
     let record: DhtRecord | undefined
+    let answered = false
     for (const route of routesOf(this.#holders, hidden)) {
       const reading = this.#read(route, address, { watch })
       record = await reading.confirm()
-      if (reading.answered) break
+      if ((answered = reading.answered)) break
     }
-    return record?.kind === 'box' ? record : undefined
+    return { box: record?.kind === 'box' ? record : undefined, answered }
   }
 
   /** A block's data, or `undefined` when no holder has it just now. */

@@ -32,7 +32,7 @@ export interface ContactView extends FriendView {
 
 export interface AudienceView {
   public: boolean
-  /** Everyone who is given a key. Someone `pending` reads nothing unless they complete the friendship. */
+  /** Everyone who is given a key. Someone `pending` has not answered, but may be reading already. */
   people: (PersonView & Pick<FriendView, 'pending'>)[]
 }
 

@@ -62,12 +62,12 @@ export const circleCommands: Commands = (program, cli) => {
       const { reading = [], pending = [] } = Object.groupBy(audience.people, (each) =>
         each.pending ? 'pending' : 'reading',
       )
-      const readers = audience.public ? 'Anyone with your id' : count(reading.length, 'friend')
+      const readers = audience.public ? 'Anyone with your id' : count(audience.people.length, 'friend')
       cli.print(audience.people, [
         `${readers} would read it.`,
         ...peopleLines(reading),
         ...(pending.length > 0
-          ? ['These get a key too, but have not answered yet:', ...peopleLines(pending)]
+          ? ['Among them, these get a key but have not answered yet:', ...peopleLines(pending)]
           : []),
       ])
     })

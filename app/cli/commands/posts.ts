@@ -35,8 +35,9 @@ export const postCommands: Commands = (program, cli) => {
       if (audience.public) await warnOfMentions(text)
       const post = await cli.call('posts.create', { text, to, warning, attachments })
       const pending = audience.people.filter((each) => each.pending).length
-      const waiting = pending > 0 ? `, and ${pending} who may yet answer` : ''
-      const readers = post.readers === null ? '' : ` (${count(post.readers - pending, 'reader')}${waiting})`
+      const waiting =
+        pending > 0 ? `, including ${pending} who ${pending === 1 ? 'has' : 'have'} not answered yet` : ''
+      const readers = post.readers === null ? '' : ` (${count(post.readers, 'reader')}${waiting})`
       await cli.publishedWithFiles(post, `Posted ${shortId(post.id)} to ${to}${readers}.`, attachments)
       if (post.readers === 0)
         warn('That audience holds nobody yet. The post is kept, and only you can read it now.')
@@ -90,9 +91,7 @@ export const postCommands: Commands = (program, cli) => {
           !current && 'has left the audience, but still has the key',
         ),
       ])
-      const who = readers.public
-        ? 'Anyone with your id'
-        : count(readers.people.filter(({ id }) => !pending.has(id)).length, 'person', 'people')
+      const who = readers.public ? 'Anyone with your id' : count(readers.people.length, 'person', 'people')
       cli.print(readers, [`${who} can read it.`, ...table(rows)])
     })
 

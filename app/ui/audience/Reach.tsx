@@ -10,7 +10,7 @@ import { builtIn } from './expression.ts'
 
 interface Reached {
   people: PersonView[] | undefined
-  /** These are given a key, but read nothing unless they complete the friendship. */
+  /** Those of `people` who have not answered. They are given a key too, and may be reading already. */
   pending: PersonView[]
   error: Error | null
 }
@@ -19,7 +19,7 @@ export function useReach(to: string): Reached {
   const { data, error } = useKith('audience.preview', { to }, { enabled: to !== '', steady: true })
   if (to === '' || error) return { people: [], pending: [], error: to === '' ? null : error }
   return {
-    people: data?.people.filter(({ pending }) => !pending),
+    people: data?.people,
     pending: data?.people.filter(({ pending }) => pending) ?? [],
     error,
   }
@@ -30,11 +30,17 @@ export function ReachSummary({ to }: { to: string }): ReactNode {
   const { people, pending } = useReach(to)
   if (!people || to === '' || builtIn(to) === 'me') return null
   if (builtIn(to) === 'public') return <span className="hint">{t('Anyone')}</span>
+  const counts = [
+    (people.length > pending.length || people.length === 0) &&
+      t('{count, plural, =0 {Nobody yet} one {# person} other {# people}}', {
+        count: people.length - pending.length,
+      }),
+    pending.length > 0 && t('{count, number} waiting', { count: pending.length }),
+  ]
   return (
     <span className="reach-summary hint">
       <Faces people={people} most={4} />
-      {t('{count, plural, =0 {Nobody yet} one {# person} other {# people}}', { count: people.length })}
-      {pending.length > 0 && ` · ${t('{count, number} waiting', { count: pending.length })}`}
+      {counts.filter(Boolean).join(' · ')}
     </span>
   )
 }
@@ -76,7 +82,7 @@ export function Reach({ to }: { to: string }): ReactNode {
       </p>
       {pending.length > 0 && (
         <p className="hint">
-          {t('{names} can read it too if they complete your friendship.', {
+          {t('That includes {names}, from whom you have had no answer yet.', {
             names: intl.formatList(pending.map(({ name }) => isolate(name))),
           })}
         </p>

@@ -17,7 +17,7 @@ const listed = (people: PersonView[]): string => intl.formatList(people.map(({ n
 /** A mention lets nobody in, and gives a friend's id to every reader. Both are easy to forget. */
 export function MentionWarning({ text, to }: { text: string; to: string }): ReactNode {
   const mentioned = useMentioned(text)
-  const { people, pending } = useReach(to)
+  const { people } = useReach(to)
   if (mentioned.length === 0 || !people || to === '') return null
   if (builtIn(to) === 'public') {
     return (
@@ -29,7 +29,7 @@ export function MentionWarning({ text, to }: { text: string; to: string }): Reac
       </Note>
     )
   }
-  const leftOut = mentioned.filter(({ id }) => ![...people, ...pending].some((one) => one.id === id))
+  const leftOut = mentioned.filter(({ id }) => !people.some((one) => one.id === id))
   if (leftOut.length === 0) return null
   return (
     <Note caution>

@@ -44,7 +44,7 @@ function Whose({ id, isFormer }: { id: string; isFormer: boolean }): ReactNode {
         {isFormer
           ? rich('This is what {name}, a former friend, can still read.', { name })
           : person.pending
-            ? rich('This is what {name} can read until their device answers you.', { name })
+            ? rich('This is what {name} has the key to. Their device has not answered you yet.', { name })
             : rich('This is what {name} can read.', { name })}
       </span>
       {person.circles.map((circle) => (

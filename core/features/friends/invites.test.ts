@@ -143,3 +143,30 @@ test("whoever claims someone's key first does not keep its owner out", async () 
   await world.befriend(ada, bo)
   expect(await friendsOf(ada)).toContain('Bo')
 })
+
+test('an inviter counts as a reader from the acceptance on, though their answer is never heard', async () => {
+  const [ada, cy] = await people('Ada', 'Cy')
+  const { id: post } = await ada.call('posts.create', { text: 'secret' })
+  await ada.call('invite.accept', await cy.call('invite.create', {}))
+  const readers = async () => (await ada.call('posts.readers', { post })).people
+  expect(await readers()).toMatchObject([{ id: cy.id, current: true }])
+  expect(await texts(cy, ada)).toEqual(['secret'])
+  await ada.call('friends.remove', { who: cy.id })
+  expect(await ada.call('feed.viewAs', { who: cy.id })).toMatchObject([{ text: 'secret' }])
+  expect(await readers()).toMatchObject([{ id: cy.id, current: false }])
+})
+
+test('an inviter who declined is listed for what they were given before, and for nothing later', async () => {
+  const [ada, cy] = await people('Ada', 'Cy')
+  await ada.call('posts.create', { text: 'before' })
+  const { id, invite } = await cy.call('invite.create', {})
+  await cy.call('invite.cancel', { invite: id })
+  await ada.call('invite.accept', { invite })
+  expect([await friendsOf(cy), await friendsOf(ada)]).toEqual([[], []])
+  await ada.call('posts.create', { text: 'later' })
+
+  // The acceptance is all that a changed Kith needs to fetch the keys.
+  cy.node.account.friendships.table.set(ada.id, ada.node.account.friends.introduction(cy.id))
+  expect(await texts(cy, ada)).toEqual(['before'])
+  expect(await ada.call('feed.viewAs', { who: cy.id })).toMatchObject([{ text: 'before' }])
+})

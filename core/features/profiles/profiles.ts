@@ -136,7 +136,7 @@ export class Profiles {
     const subject = id === undefined ? undefined : audiences.subjects.get(id)
     if (id === undefined || !subject || audiences.isPublic(subject)) return undefined
     const [rule, readers] = [audiences.ruleOf(subject), new Set(audiences.readers(id))]
-    const members = new Set(audiences.roster.select(rule).filter((person) => audiences.hasAnswered(person)))
+    const members = new Set(audiences.roster.select(rule))
     const missing = this.#namesDeletedCircle(rule) ? [] : people.views(members.difference(readers))
     const former = people.views(readers.difference(members))
     return missing.length + former.length > 0 ? { missing, former } : undefined

@@ -2,7 +2,7 @@ import { equal } from '../../base/bytes.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import { signNote, verifyNote } from '../../identity/note.ts'
+import { signNote, verifyNote, type Note } from '../../identity/note.ts'
 import type { Item } from '../../spaces/space.ts'
 import type { PostRow } from '../posts/posts.ts'
 import type { Services } from './module.ts'
@@ -31,14 +31,14 @@ export class Carrier {
   #hasResent = false
 
   constructor(services: Services) {
-    const { posts, rulings, remarks, store, channels } = (this.#services = services)
+    const { posts, rulings, remarks, store } = (this.#services = services)
     rulings.arrived.on((post) => this.watched.delete(post))
     posts.deleted.on((post) => {
       const left = store.column<Uint8Array>(
         'DELETE FROM left_channels WHERE post = ? RETURNING secret',
         post.id,
       )
-      for (const secret of [this.#followed(post), ...left]) channels.forget(secret)
+      for (const secret of [this.#followed(post), ...left]) this.#forget(post, secret)
       store.run('DELETE FROM threads WHERE post = ?', post.id)
       remarks.forget(post.id)
     })
@@ -60,6 +60,13 @@ export class Carrier {
     return !ruling || (progress.ruling === ruling.turn && progress.parts === ruling.parts.length)
   }
 
+  /** Whether the author has moved the thread by a ruling that is not here yet. */
+  awaitsRuling(post: PostRow): boolean {
+    const channel = this.channel(post)
+    const sql = 'SELECT 1 FROM left_channels WHERE secret = ? AND farewell NOT NULL'
+    return channel !== undefined && this.#services.store.number(sql, channel) === 1
+  }
+
   /** Whether more has been said than this device has fetched. */
   isPartial(post: PostRow): boolean {
     const { boxes, ruling } = this.#progress(post)
@@ -79,24 +86,20 @@ export class Carrier {
     if (!this.#services.watches.enabled || !this.watched.has(post.id)) await this.pull(post)
   }
 
-  async pull(post: PostRow): Promise<void> {
+  /**
+   * Resolves to whether a thread in a channel of its own has been fetched to its end. With `again`, its channel is
+   * read from the start, for the signatures that 0.1.0 did not keep.
+   */
+  async pull(post: PostRow, { again = false } = {}): Promise<boolean> {
     const { rulings, spaces, posts } = this.#services
-    if (!post.own_channel) return spaces.of(post).pull()
-    if (!posts.exists(post.id)) return
+    if (!post.own_channel) await spaces.of(post).pull()
+    if (!post.own_channel || !posts.exists(post.id)) return false
     this.watched.add(post.id)
     const ruling = rulings.of(post)
     if (ruling) await this.#follow(post, ruling)
     const channel = this.channel(post)
-    if (channel && this.#isCurrent(post, channel)) await this.#read(post, channel)
-  }
-
-  /** Reads the channel from its start, for the signatures that 0.1.0 did not keep. */
-  async reread(post: PostRow): Promise<void> {
-    const { channels, rulings } = this.#services
-    // Forgetting a channel also drops what has yet to leave.
-    if (rulings.of(post) || channels.waitingCount() > 0) return
-    channels.forget(threadChannel(post))
-    await this.pull(post)
+    const isRead = !channel || (this.#isCurrent(post, channel) && (await this.#read(post, channel, again)))
+    return isRead && this.isWhole(post)
   }
 
   async say(post: PostRow, remark: Remark): Promise<{ id: string } & Published> {
@@ -129,7 +132,7 @@ export class Carrier {
     return (post.own_channel ? channels : spaces.of(post)).isWaiting(note)
   }
 
-  /** Whether comments of ours have been put in line to be sent again, since this was last asked. */
+  /** Whether notes of ours have been put in line to be sent again, since this was last asked. */
   takeResent(): boolean {
     const hasResent = this.#hasResent
     this.#hasResent = false
@@ -144,11 +147,9 @@ export class Carrier {
     return new KithError('thread-closed', message)
   }
 
-  /** Leaves a last note in a channel that we are about to give up, for readers whom the ruling will not reach. */
-  sayFarewell(post: PostRow, remark: Remark): void {
+  /** Leaves a last note in a channel that we have given up, for readers whom the ruling will not reach. */
+  sayFarewell(post: PostRow, channel: Uint8Array, remark: Remark): void {
     const { identity, store, channels } = this.#services
-    const channel = this.channel(post)
-    if (!channel) return
     const { id, bytes } = signNote(identity, threadChannel(post), REMARK, remark)
     store.durably(() => {
       channels.append(channel, id, bytes, { hidden: true })
@@ -165,41 +166,58 @@ export class Carrier {
     for (const { secret, post, farewell } of left) {
       if ((farewell && channels.isWaiting(farewell)) || this.#isCurrent(posts.find(post), secret)) continue
       store.transaction(() => {
-        channels.forget(secret)
+        this.#forget(posts.find(post), secret)
         store.run('DELETE FROM left_channels WHERE secret = ?', secret)
       })
     }
   }
 
-  async #read(post: PostRow, channel: Uint8Array): Promise<void> {
-    const { channels, posts } = this.#services
+  async #read(post: PostRow, channel: Uint8Array, again: boolean): Promise<boolean> {
+    const { channels, posts, publisher } = this.#services
     let boxes = 0
-    await channels.pull(channel, {
-      receive: (bytes) => this.#isCurrent(post, channel) && this.#apply(post, bytes),
+    const { answered, ended } = await channels.pull(channel, {
+      receive: (bytes) => this.#isCurrent(post, channel) && this.#receive(post, channel, bytes),
+      belongs: (bytes) => belongsTo(post, bytes),
+      again,
       onChange: () => this.pull(post),
       onFull: (full) => (boxes = full),
       glance: this.#isWanted(post) ? undefined : LIMITS.thread.glanceBoxes,
       lasting: true,
       hidden: true,
     })
-    if (!posts.exists(post.id)) channels.forget(channel)
+    if (!posts.exists(post.id)) this.#forget(post, channel)
     else if (!this.#isCurrent(post, channel)) this.#leave(post, channel)
     else if (this.#progress(post) === UNTOUCHED || boxes > this.#progress(post).boxes)
       this.#record(post, { boxes })
+    return ended && (answered || publisher.isOnlyHolder) && this.#isCurrent(post, channel)
+  }
+
+  #receive(post: PostRow, channel: Uint8Array, bytes: Uint8Array): void {
+    const { identity, store } = this.#services
+    const { id, author, body } = this.#apply(post, bytes)
+    if (author !== identity.id || author !== post.author || body.type !== 'moderation') return
+    // Any reader can copy an old farewell into the channel that came after it.
+    if (body.farewell && body.turn > (this.#progress(post).ruling ?? 0))
+      store.run('REPLACE INTO left_channels VALUES (?, ?, ?)', channel, post.id, id)
   }
 
   /** Replaces what this device has of the thread by what the ruling keeps. */
   async #follow(post: PostRow, ruling: Standing): Promise<void> {
-    const { identity, store, blobs, channels, remarks, posts, rulings } = this.#services
+    const { identity, store, blobs, remarks, posts, rulings } = this.#services
     const applyAll = (notes: Uint8Array[]): void =>
       notes.forEach((bytes) => unlessRefused(() => this.#apply(post, bytes)))
     if (this.#progress(post).ruling !== ruling.turn) {
-      const before = this.#followed(post)
+      const [before, reactions] = [this.#followed(post), remarks.ownReactions(post)]
       store.transaction(() => {
         this.#record(post, { ruling: ruling.turn, parts: 0, boxes: 0, channel: ruling.channel ?? null })
         remarks.beginRuling(post, ruling)
         applyAll(ruling.notes)
         this.#leave(post, before)
+        for (const { id, signed } of ruling.channel ? reactions : []) {
+          if (ruling.hidden.includes(id) || ruling.notes.some((kept) => equal(kept, signed))) continue
+          this.#apply(post, signed)
+          this.#resend(ruling, id, signed)
+        }
       })
     }
     const keep = post.author === identity.id ? 'text' : undefined
@@ -212,17 +230,25 @@ export class Carrier {
         this.#record(post, { parts: at + 1 })
       })
     }
-    const { channel } = ruling
     store.transaction(() => {
-      for (const { id, signed } of remarks.endRuling(post, { isOpen: channel !== undefined })) {
-        if (channel) channels.append(channel, id, signed, { hidden: true })
-        this.#hasResent = true
-      }
+      for (const { id, signed } of remarks.endRuling(post, { isOpen: ruling.channel !== undefined }))
+        this.#resend(ruling, id, signed)
     })
   }
 
-  #apply(post: PostRow, bytes: Uint8Array): void {
-    this.#services.remarks.apply(post, verifyNote(threadChannel(post), REMARK, bytes), bytes)
+  #resend({ channel }: Standing, id: string, signed: Uint8Array): void {
+    if (channel) this.#services.channels.append(channel, id, signed, { hidden: true })
+    this.#hasResent = true
+  }
+
+  #apply(post: PostRow, bytes: Uint8Array): Note<Remark> {
+    const note = verifyNote(threadChannel(post), REMARK, bytes)
+    this.#services.remarks.apply(post, note, bytes)
+    return note
+  }
+
+  #forget(post: PostRow, channel: Uint8Array): void {
+    this.#services.channels.forget(channel, (bytes) => belongsTo(post, bytes))
   }
 
   #leave(post: PostRow, channel: Uint8Array): void {
@@ -259,6 +285,11 @@ export class Carrier {
     const values = [post.id, opened, boxes, ruling, parts, channel]
     this.#services.store.run('REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?)', ...values)
   }
+}
+
+/** A note's signature names its thread. */
+function belongsTo(post: PostRow, bytes: Uint8Array): boolean {
+  return unlessRefused(() => verifyNote(threadChannel(post), REMARK, bytes)) !== undefined
 }
 
 /** A part that is damaged will never be any better, so it must not hold up the others. */

@@ -8,7 +8,7 @@ import type { PostRow } from '../posts/posts.ts'
 import type { Services } from './module.ts'
 import type { Said } from './remarks.ts'
 
-/** A ruling hides so many of the comments that it drops, so that their writers' devices do not send them again. */
+/** A ruling hides so many of the notes that it drops, so that their writers' devices do not send them again. */
 const DROPPED_AND_NAMED = 512
 
 /** What an author has decided about a thread. */
@@ -51,17 +51,21 @@ export class Moderator {
     })
   }
 
-  /** Hides what blocked people have said under our posts, and ends floods that came after a close. */
+  /** Hides what blocked people have said under our posts, ends floods that came after a close, and deletes the rulings on deleted posts. */
   async attend(): Promise<void> {
+    const { rulings, publisher, threadCarrier } = this.#services
     // Moderating publishes, and publishing comes back here.
     if (this.#inTurn.activeCount + this.#inTurn.pendingCount > 0) return
     for (const { id } of this.#due()) {
-      await this.#decide(id, () => ({})).catch((error: unknown) => {
-        // The post has been deleted, or part of its thread is out of reach. In that case it stays due.
-        if (!(error instanceof KithError) || error.code === 'profile-damaged') throw error
-      })
+      await this.#inTurn(async () => {
+        const { post, isWhole } = await this.#catchUp(id)
+        // Another device of ours may have seen to it.
+        if (this.#isDue(post)) await this.#enact(post, {}, isWhole)
+      }).catch(unlessDamaged)
     }
-    this.#services.threadCarrier.sweep()
+    for (const post of rulings.orphaned())
+      await this.#inTurn(() => rulings.retract(post).then(() => publisher.publish())).catch(unlessDamaged)
+    threadCarrier.sweep()
   }
 
   #decide(id: string, change: (post: PostRow, before: Terms) => Partial<Terms>): Promise<Published> {
@@ -73,43 +77,57 @@ export class Moderator {
           "Only a post's author can moderate its thread. You can block a commenter instead.",
         )
       }
-      await threadCarrier.refresh(posts.find(id))
-      const post = posts.find(id)
-      const before = this.#terms(post)
-      const terms = { ...before, ...change(post, before) }
-      const unwanted = this.#unwanted(post, terms).map((said) => said.id)
-      const hidden = [...new Set([...terms.hidden, ...unwanted])]
-      const needsRuling =
-        !threadCarrier.channel(post) ||
-        terms.friendsOnly !== before.friendsOnly ||
-        (terms.closed && threadCarrier.isLong(post)) ||
-        unwanted.length > LIMITS.thread.hiddenUnasked ||
-        hidden.length > LIMITS.moderatedComments
-      if (needsRuling && post.own_channel) return this.#rule(post, terms)
-      const { replicas } = await threadCarrier.say(post, this.#note(post, { ...terms, hidden }))
-      unwanted.forEach((each) => this.#hiddenUnasked.add(each))
-      return { replicas }
+      const { post, isWhole } = await this.#catchUp(id)
+      if (threadCarrier.awaitsRuling(post)) throw partOutOfReach()
+      return this.#enact(post, change(post, this.#terms(post)), isWhole)
     })
+  }
+
+  /** Our wall comes before the thread, because another device of ours may have moved it. */
+  async #catchUp(id: string): Promise<{ post: PostRow; isWhole: boolean }> {
+    const { posts, publisher, threadCarrier } = this.#services
+    const hasWall = posts.find(id).own_channel && ((await publisher.pullOwn()) || publisher.isOnlyHolder)
+    const hasThread = await threadCarrier.pull(posts.find(id))
+    return { post: posts.find(id), isWhole: Boolean(hasWall) && hasThread }
+  }
+
+  async #enact(post: PostRow, change: Partial<Terms>, isWhole: boolean): Promise<Published> {
+    const { threadCarrier } = this.#services
+    const before = this.#terms(post)
+    const terms = { ...before, ...change }
+    const unwanted = this.#unwanted(post, terms).map((said) => said.id)
+    const hidden = [...new Set([...terms.hidden, ...unwanted])]
+    const needsRuling =
+      !threadCarrier.channel(post) ||
+      terms.friendsOnly !== before.friendsOnly ||
+      (terms.closed && threadCarrier.isLong(post)) ||
+      unwanted.length > LIMITS.thread.hiddenUnasked ||
+      hidden.length > LIMITS.moderatedComments
+    if (needsRuling && post.own_channel) {
+      // A ruling made from half of a thread would drop the other half for everyone.
+      if (!isWhole) throw partOutOfReach()
+      return this.#rule(post, terms)
+    }
+    const { replicas } = await threadCarrier.say(post, this.#note(post, { ...terms, hidden }))
+    unwanted.forEach((each) => this.#hiddenUnasked.add(each))
+    return { replicas }
   }
 
   async #rule(post: PostRow, terms: Terms): Promise<Published> {
     const { remarks, rulings, threadCarrier, publisher } = this.#services
     const isWanted = ({ author }: Said): boolean => !this.#isUnwanted(author, terms)
-    if (remarks.said(post).some((said) => isWanted(said) && !said.signed)) await threadCarrier.reread(post)
-    // A ruling made from half of a thread would drop the other half for everyone.
-    if (!threadCarrier.isWhole(post) || rulings.of(post)?.friendsOnly?.isFriend === false)
-      throw new KithError(
-        'unreachable',
-        'Part of that thread has not reached this device. Sync, and try again.',
-      )
+    const lacksSignatures = remarks.said(post).some((said) => isWanted(said) && !said.signed)
+    if (lacksSignatures && !(await threadCarrier.pull(post, { again: true }))) throw partOutOfReach()
+    if (threadCarrier.awaitsRuling(post) || rulings.of(post)?.friendsOnly?.isFriend === false)
+      throw partOutOfReach()
     const said = remarks.said(post)
     const kept = said.filter(isWanted)
     const dropped = [...Map.groupBy(said, ({ author }) => author).values()]
       .filter((theirs) => theirs.length <= LIMITS.thread.resent)
-      .flatMap((theirs) => theirs.filter((each) => each.isComment && !isWanted(each)))
+      .flatMap((theirs) => theirs.filter((each) => !isWanted(each)))
     const hidden = new Set(terms.hidden)
     const farewell = this.#note(post, { ...terms, closed: true })
-    threadCarrier.sayFarewell(post, farewell)
+    const left = threadCarrier.channel(post)
     await rulings.issue(post, {
       turn: farewell.turn + 1,
       notes: kept.flatMap(({ signed }) => (signed ? [signed] : [])),
@@ -118,6 +136,8 @@ export class Moderator {
       channel: terms.closed ? undefined : randomBytes(KEY_BYTES),
       friendsOnly: terms.friendsOnly,
     })
+    // A farewell with no ruling behind it would keep our other devices waiting for one.
+    if (left) threadCarrier.sayFarewell(post, left, { ...farewell, farewell: true })
     const published = await publisher.publish()
     await threadCarrier.pull(post)
     return published
@@ -162,7 +182,7 @@ export class Moderator {
   }
 
   #due(): PostRow[] {
-    const { identity, store, people, threadCarrier, spaces } = this.#services
+    const { identity, store, people } = this.#services
     const byBlocked = 'WHERE author IN (SELECT value FROM json_each(?))'
     const blocked = JSON.stringify(people.blocked())
     const candidates = store.all<PostRow>(
@@ -171,14 +191,27 @@ export class Moderator {
          UNION SELECT post FROM threads WHERE boxes >= ? OR channel NOT NULL)`,
       ...[identity.id, blocked, blocked, LIMITS.thread.longBoxes],
     )
-    return candidates.filter((post) => {
-      if (!unlessRefused(() => [spaces.of(post).requireMember()])) return false
-      const terms = this.#terms(post)
-      if (terms.closed && threadCarrier.isLong(post)) return true
-      const hidden = new Set(terms.hidden)
-      return this.#unwanted(post, terms).some(({ id }) => !hidden.has(id) && !this.#hiddenUnasked.has(id))
-    })
+    return candidates.filter((post) => this.#isDue(post))
   }
+
+  #isDue(post: PostRow): boolean {
+    const { threadCarrier, spaces } = this.#services
+    if (!unlessRefused(() => [spaces.of(post).requireMember()])) return false
+    // A farewell looks like a close, and ruling on it would drop all that has been said since the move.
+    if (threadCarrier.awaitsRuling(post)) return false
+    const terms = this.#terms(post)
+    if (terms.closed && threadCarrier.isLong(post)) return true
+    const hidden = new Set(terms.hidden)
+    return this.#unwanted(post, terms).some(({ id }) => !hidden.has(id) && !this.#hiddenUnasked.has(id))
+  }
+}
+
+const partOutOfReach = (): KithError =>
+  new KithError('unreachable', 'Part of that thread has not reached this device. Sync, and try again.')
+
+/** A post may have been deleted meanwhile, or part of its thread may be out of reach. In that case it stays due. */
+function unlessDamaged(error: unknown): void {
+  if (!(error instanceof KithError) || error.code === 'profile-damaged') throw error
 }
 
 const lastIds = (notes: Said[]): string[] => notes.slice(-LIMITS.moderatedComments).map(({ id }) => id)

@@ -30,9 +30,16 @@ const remark = z.discriminatedUnion('type', [
   }),
   /**
    * Counts only from the post's author. A closed thread lists the comments that it keeps, as times can be
-   * faked. `hidden` names comments and reactions, of which 0.1.0 hides only the comments.
+   * faked. `hidden` names comments and reactions, of which 0.1.0 hides only the comments. `farewell` marks the last note
+   * of a channel that a ruling has replaced. It reads as a close to whoever does not get that ruling.
    */
-  z.object({ type: z.literal('moderation'), turn: count, hidden: ids, kept: ids.optional() }),
+  z.object({
+    type: z.literal('moderation'),
+    turn: count,
+    hidden: ids,
+    kept: ids.optional(),
+    farewell: z.literal(true).optional(),
+  }),
 ])
 export type Remark = z.infer<typeof remark>
 export const REMARK = format('remark', 1, remark)

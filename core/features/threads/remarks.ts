@@ -132,6 +132,16 @@ export class Remarks {
       .filter(({ id, isComment }) => !isComment || (isKept?.has(id) ?? true))
   }
 
+  /** Our latest reactions in a thread. One that takes another back counts too, as a ruling may have kept that other. */
+  ownReactions(post: PostRow): { id: string; signed: Uint8Array }[] {
+    const { identity, store } = this.#services
+    return store.all(
+      `SELECT note AS id, signed FROM reactions WHERE post = ? AND author = ? AND signed NOT NULL
+       ORDER BY turn DESC LIMIT ?`,
+      ...[post.id, identity.id, LIMITS.thread.resent],
+    )
+  }
+
   /** Sets aside all that is here. The notes that the ruling keeps are then applied again. */
   beginRuling(post: PostRow, { turn, hidden, unsigned }: Standing): void {
     const { store, events } = this.#services

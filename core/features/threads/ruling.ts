@@ -27,7 +27,7 @@ const ruling = z.object({
 })
 export type Ruling = z.infer<typeof ruling>
 
-/** The highest turn wins. The seal keeps out those who have joined the audience and were never shown the post. */
+/** The highest turn wins. The seal keeps out anyone who can open the envelope and was never shown the post. */
 export const SEALED_RULING = format(
   'ruling on a thread',
   1,

@@ -1,10 +1,12 @@
 import type { Rule } from '../../audience/rule.ts'
+import { isDeleted } from '../../audience/subjects.ts'
 import { fromHex, utf8 } from '../../base/bytes.ts'
 import { batches } from '../../base/collections.ts'
 import { derive } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
+import type { PersonId } from '../../identity/id.ts'
 import type { Item } from '../../spaces/space.ts'
 import { subjectId } from '../../spaces/wall/body.ts'
 import type { PostRow } from '../posts/posts.ts'
@@ -16,6 +18,10 @@ export type Standing = Ruling & { turn: number }
 export interface Decision extends Pick<Standing, 'turn' | 'notes' | 'unsigned' | 'hidden' | 'channel'> {
   friendsOnly: boolean
 }
+
+/** A post has one subject on our wall for its readers, and one more once its thread has been kept to friends. */
+const ADDRESSEES = ['friends', 'readers'] as const
+type Addressee = (typeof ADDRESSEES)[number]
 
 const FOR_STRANGERS: Ruling = {
   notes: [],
@@ -33,7 +39,12 @@ export class Rulings {
 
   constructor(services: Services) {
     this.#services = services
-    services.posts.deleted.on((post) => this.#forget(post))
+    services.posts.deleted.on((post) => {
+      const hadRuling = this.of(post) !== undefined
+      this.#forget(post)
+      if (hadRuling) this.#noteOrphan(post)
+    })
+    services.author.address(RULING_KIND, (content) => this.#readers(SEALED_RULING.decode(content).post))
   }
 
   of(post: PostRow): Standing | undefined {
@@ -54,6 +65,43 @@ export class Rulings {
     await this.#send(post, 'readers', audiences.ruleOf(subject), turn, friendsOnly ? FOR_STRANGERS : ruling)
   }
 
+  /** Our deleted posts whose rulings may still stand on our wall. */
+  orphaned(): string[] {
+    const { identity, store } = this.#services
+    const sql = `SELECT post FROM rulings CROSS JOIN posts ON id = post
+                 WHERE rulings.author = ? AND content IS NULL`
+    return store.column(sql, identity.id)
+  }
+
+  /** Deletes the rulings on a deleted post of ours. That leaves with the next publication. */
+  async retract(post: string): Promise<void> {
+    const { identity, store, audiences, author } = this.#services
+    for (const to of ADDRESSEES) {
+      const id = subjectId(identity.id, this.#seed(post, to))
+      const subject = audiences.subjects.get(id)
+      if (subject && !isDeleted(subject)) await author.revise(id, undefined)
+    }
+    store.run('DELETE FROM rulings WHERE post = ?', post)
+  }
+
+  /** Whoever has the key to a private post is in its thread, whatever has become of its audience since. */
+  #readers(post: string): Set<PersonId> | undefined {
+    const { audiences, people } = this.#services
+    const subject = audiences.subjects.get(post)
+    if (!subject || audiences.isPublic(subject)) return undefined
+    return audiences.keyHolders(subject).difference(new Set(people.blocked()))
+  }
+
+  #seed(post: string, to: Addressee): Uint8Array {
+    return derive(this.#services.identity.vaultKey, 'thread-ruling', fromHex(post), utf8(to))
+  }
+
+  /** An empty row stays until `retract`, so that a crash cannot leave the ruling on our wall. */
+  #noteOrphan({ id, author }: PostRow): void {
+    const { identity, store } = this.#services
+    if (author === identity.id) store.run("REPLACE INTO rulings VALUES (?, ?, 0, x'')", id, author)
+  }
+
   #pack(all: Uint8Array[]): Pick<Ruling, 'notes' | 'parts'> {
     const { store, blobs } = this.#services
     const { firstBytes, partBytes, partNotes, packedPartBytes, parts } = LIMITS.thread
@@ -69,15 +117,9 @@ export class Rulings {
     }
   }
 
-  async #send(
-    post: PostRow,
-    to: 'friends' | 'readers',
-    rule: Rule,
-    turn: number,
-    ruling: Ruling,
-  ): Promise<void> {
+  async #send(post: PostRow, to: Addressee, rule: Rule, turn: number, ruling: Ruling): Promise<void> {
     const { identity, audiences, author } = this.#services
-    const seed = derive(identity.vaultKey, 'thread-ruling', fromHex(post.id), utf8(to))
+    const seed = this.#seed(post.id, to)
     const id = subjectId(identity.id, seed)
     const content = SEALED_RULING.encode({ post: post.id, turn, sealed: sealRuling(post.seed, ruling) })
     // Every friend can read a public post, so a new one needs no grant of history to comment on it.
@@ -92,7 +134,8 @@ export class Rulings {
     const sql = 'SELECT 1 FROM rulings WHERE post = ? AND author = ? AND (turn, sealed) >= (?, ?)'
     if (store.number(sql, id, author, turn, sealed)) return
     const post = store.get<PostRow>('SELECT * FROM posts WHERE id = ?', id)
-    if (post && (post.author !== author || !this.#services.posts.exists(id))) return
+    if (post && post.author !== author) return
+    if (post && !this.#services.posts.exists(id)) return this.#noteOrphan(post)
     if (post) this.#forget(post)
     store.run('REPLACE INTO rulings VALUES (?, ?, ?, ?)', id, author, turn, sealed)
     this.arrived.emit(id)
@@ -100,8 +143,9 @@ export class Rulings {
   }
 
   #forget(post: PostRow): void {
-    const { store, blobs } = this.#services
-    for (const part of this.of(post)?.parts ?? []) unlessRefused(() => blobs.forgetPacked(part))
+    const { identity, store, blobs } = this.#services
+    const own = post.author === identity.id
+    for (const part of this.of(post)?.parts ?? []) unlessRefused(() => blobs.forgetPacked(part, { own }))
     store.run('DELETE FROM rulings WHERE post = ?', post.id)
   }
 }

@@ -79,7 +79,7 @@ export class Threads {
     const { identity, self, store, posts, remarks, rulings, threadCarrier, clock } = this.#services
     if (emoji !== null && !isEmoji(emoji))
       throw new KithError('usage', `${quoted(emoji)} is not one emoji. Try 👍 or ❤️.`)
-    // Catching up with a ruling later would take the reaction away again.
+    // A later ruling may have closed the thread to reactions.
     if (rulings.of(posts.find(id))) await threadCarrier.refresh(posts.find(id))
     const post = posts.find(id)
     const turn = nextTurn(
@@ -96,18 +96,18 @@ export class Threads {
     return { replicas }
   }
 
-  /** The author's wall comes first, because a ruling there may spare us a flood. */
+  /** The author's wall comes first, because a ruling there may have moved the thread, or spare us a flood. */
   async #open(id: string): Promise<PostRow> {
-    const { identity, posts, people, watches, walls, threadCarrier } = this.#services
+    const { identity, posts, people, watches, spaces, threadCarrier } = this.#services
     const post = posts.find(id)
-    const isWatched = watches.enabled && people.follows(post.author)
+    const isWatched = watches.enabled && (post.author === identity.id || people.follows(post.author))
     if (!post.own_channel) return post
     threadCarrier.open(post)
-    if (post.author !== identity.id && !isWatched) await walls.pull([post.author])
+    if (!isWatched) await spaces.of(post).pull()
     return post
   }
 
-  /** A pull may bring notes to hide, or leave comments of ours to be sent after a thread that has moved. */
+  /** A pull may bring notes to hide, or leave notes of ours to be sent after a thread that has moved. */
   async #afterPull(): Promise<void> {
     const { threadCarrier, moderator, publisher } = this.#services
     await moderator.attend()

@@ -39,10 +39,10 @@ export class Conversations {
     return this.write(person, { type: 'enclosure', kind, content })
   }
 
-  pull(person: PersonId, { onChange, only }: Listening = {}): Promise<void> {
+  async pull(person: PersonId, { onChange, only }: Listening = {}): Promise<void> {
     const channel = this.#channel(person)
     const open = (bytes: Uint8Array): Note<Letter> => verifyNote(channel, LETTER, bytes)
-    return this.#services.channels.pull(channel, {
+    await this.#services.channels.pull(channel, {
       receive: (bytes) => this.#deliver(person, open(bytes)),
       only: only && ((bytes) => only(open(bytes))),
       onChange,

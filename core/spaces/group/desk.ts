@@ -31,14 +31,14 @@ export class Desk {
     channels.append(channel, note.id, sealTo(memberships.card(group).agreement, note.bytes))
   }
 
-  pull(group: GroupId, onChange?: () => unknown): Promise<void> {
+  async pull(group: GroupId, onChange?: () => unknown): Promise<void> {
     const { identity, channels } = this.#services
     const channel = this.#channel(group)
     const receive = (sealed: Uint8Array): void => {
       const { author, body } = verifyNote(channel, SLIP, unsealAs(identity.agreer, sealed))
       this.#keep(group, author, body)
     }
-    return channels.pull(channel, { receive, ...(onChange && { onChange }) })
+    await channels.pull(channel, { receive, ...(onChange && { onChange }) })
   }
 
   async leavers(group: GroupId, header: Header): Promise<PersonId[]> {

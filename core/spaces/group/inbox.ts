@@ -159,7 +159,7 @@ export class Inbox {
     return epoch !== undefined && this.#services.groupEpochs.expects(group, epoch)
   }
 
-  #pull(group: GroupId, epoch: number, secret: Uint8Array, onChange?: () => unknown): Promise<void> {
+  async #pull(group: GroupId, epoch: number, secret: Uint8Array, onChange?: () => unknown): Promise<void> {
     const { store, channels } = this.#services
     const receive = (sealed: Uint8Array): void =>
       void store.run(
@@ -169,7 +169,7 @@ export class Inbox {
         markOf(sealed),
         sealed,
       )
-    return channels.pull(secret, { receive, lasting: true, ...(onChange && { onChange }) })
+    await channels.pull(secret, { receive, lasting: true, ...(onChange && { onChange }) })
   }
 
   #marks(group: GroupId, epoch: number): string[] {

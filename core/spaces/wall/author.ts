@@ -3,6 +3,7 @@ import { isAtom, type Rule } from '../../audience/rule.ts'
 import { DELETED, isDeleted, latestVersion, type Subject } from '../../audience/subjects.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
+import type { PersonId } from '../../identity/id.ts'
 import { BODY, subjectId, type Body } from './body.ts'
 import { noteVersions } from './earlier.ts'
 import { BODY_ROOM, sealEnvelope } from './envelope.ts'
@@ -10,6 +11,9 @@ import type { Services } from './module.ts'
 import { Outbox } from './outbox.ts'
 
 const RESEALED_AT_ONCE = 8
+
+/** Whom some content is for. `undefined` leaves that to its rule. */
+type Addressing = (content: Uint8Array) => ReadonlySet<PersonId> | undefined
 
 /**
  * Makes the envelopes of our own wall. Each is on disk, whole or not at all, when its call resolves. One that says
@@ -19,6 +23,8 @@ export class Author {
   readonly #services: Services
   readonly #outbox: Outbox
   readonly #inTurn = pLimit(1)
+  /** By kind. */
+  readonly #addressings = new Map<string, Addressing>()
 
   constructor(services: Services) {
     this.#services = services
@@ -36,6 +42,11 @@ export class Author {
     })
   }
 
+  /** Has a kind name its own readers. The rule of such a subject then decides only who gets it as history. */
+  address(kind: string, addressing: Addressing): void {
+    this.#addressings.set(kind, addressing)
+  }
+
   /** Resolves to the new subject's id. `seed` must be secret. Where order does not matter, `inTurn` can be off. */
   create(
     kind: string,
@@ -45,7 +56,8 @@ export class Author {
   ): Promise<string> {
     const { audiences } = this.#services
     const body = { kind, seed, revision: 0, content }
-    const send = (): Promise<string> => this.#send(body, rule, standing, () => audiences.forNew(rule))
+    const send = (): Promise<string> =>
+      this.#send(body, rule, standing, () => this.#forNamed(body, rule) ?? audiences.forNew(rule))
     return inTurn ? this.#inTurn(send) : send()
   }
 
@@ -62,7 +74,7 @@ export class Author {
       const revision = content ? latestVersion(subject).revision + 1 : DELETED
       const choose = (): string[] => {
         const now = current()
-        if (content) return audiences.forEdit(now)
+        if (content) return this.#forNamed(body, audiences.ruleOf(now)) ?? audiences.forEdit(now)
         // The deletion of something that never left opens for nobody, and so is only cover.
         const published = audiences.subjects.published.get(id)
         return published ? audiences.forDeletion(published) : []
@@ -79,7 +91,7 @@ export class Author {
   release(): Promise<void> {
     const { store, audiences } = this.#services
     return this.#inTurn(async () => {
-      for (let ids = audiences.tooWide(); ids.length > 0; ids = audiences.tooWide())
+      for (let ids = this.#tooWide(); ids.length > 0; ids = this.#tooWide())
         await pLimit(RESEALED_AT_ONCE).map(ids, (id) => this.#reseal(id))
       store.transaction(() => {
         this.#outbox.release()
@@ -104,16 +116,37 @@ export class Author {
     })
   }
 
+  #named({ kind, content }: Body): ReadonlySet<PersonId> | undefined {
+    return content && this.#addressings.get(kind)?.(content)
+  }
+
+  #forNamed(body: Body, rule: Rule): string[] | undefined {
+    const people = this.#named(body)
+    return people && this.#services.audiences.forPeople(rule, people)
+  }
+
+  /** The subjects whose waiting version would open for someone whom it is no longer for. */
+  #tooWide(): string[] {
+    const { audiences } = this.#services
+    const byRule = new Set(audiences.tooWide())
+    return [...audiences.subjects.waiting].flatMap(([id, subject]) => {
+      const people = this.#addressings.has(subject.kind) ? this.#named(this.#outbox.body(id)) : undefined
+      return (people ? !audiences.keyHolders(subject).isSubsetOf(people) : byRule.has(id)) ? id : []
+    })
+  }
+
   async #reseal(id: string): Promise<void> {
     const { audiences } = this.#services
     const subject = audiences.subjects.waiting.get(id)
     if (!subject) return
-    const body = this.#outbox.body(id)
+    const [body, rule] = [this.#outbox.body(id), audiences.ruleOf(subject)]
     // Envelopes decide between edits of one revision, so an edit in a new envelope must be a new revision.
     const revision = body.revision === 0 ? 0 : body.revision + 1
     const choose = (): string[] | undefined =>
-      audiences.subjects.waiting.has(id) ? audiences.forEdit(subject) : undefined
-    await this.#send({ ...body, revision }, audiences.ruleOf(subject), subject.standing, choose)
+      audiences.subjects.waiting.has(id)
+        ? (this.#forNamed(body, rule) ?? audiences.forEdit(subject))
+        : undefined
+    await this.#send({ ...body, revision }, rule, subject.standing, choose)
   }
 
   /** `choose` gives the attributes, or `undefined` when there is no longer anything to send. */
@@ -129,7 +162,7 @@ export class Author {
     for (;;) {
       const attributes = store.transaction(choose)
       if (!attributes) {
-        blobs.forgetPacked(packed)
+        blobs.forgetPacked(packed, { own: true })
         return id
       }
       const roots = attributes.map((attribute) => ({

@@ -39,7 +39,7 @@ export class Outbox {
 
   withdraw(id: string): void {
     const taken = this.#take(id)
-    if (taken) this.#services.blobs.forgetPacked(taken.packed)
+    if (taken) this.#services.blobs.forgetPacked(taken.packed, { own: true })
   }
 
   /** Moves every envelope into the head, and its version into the vault. From here on it cannot be taken back. */

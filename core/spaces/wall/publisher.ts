@@ -49,6 +49,12 @@ export class Publisher {
     )
   }
 
+  /** Whether friends rely on this node's own holder, so that there is no other to wait for. */
+  get isOnlyHolder(): boolean {
+    const { network, ownHead } = this.#services
+    return this.#callers.relyOnUs && network.closest(ownHead.address).includes(network.self)
+  }
+
   waitingCount(): number {
     const { audiences, records, channels } = this.#services
     return audiences.subjects.waiting.size + records.waitingCount() + channels.waitingCount()
@@ -107,11 +113,10 @@ export class Publisher {
 
   /** Takes in our other devices' changes, and lets go of what was held back. False if that must go on waiting. */
   async #catchUp(): Promise<boolean> {
-    const { network, vaultSync, ownHead, author, events } = this.#services
+    const { vaultSync, author, events } = this.#services
     const answered = await this.pullOwn()
     if (!this.#holdsBack()) return true
-    const isOnlyHolder = this.#callers.relyOnUs && network.closest(ownHead.address).includes(network.self)
-    if (!vaultSync.merged || !(answered || isOnlyHolder)) return false
+    if (!vaultSync.merged || !(answered || this.isOnlyHolder)) return false
     await author.release()
     events.changed('feed', 'people')
     return true
