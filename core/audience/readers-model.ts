@@ -40,13 +40,18 @@ export class Model {
   /** From `circle/person` to whether they have its history. */
   members = new Map<string, boolean>()
   removed = new Set<string>()
-  /** Those with whom a friendship was ever completed, and who can therefore find their keys. */
+  /** Those whose own node has ever completed the friendship, and so fetches their keys. */
   completed = new Set<number>()
   blocked = new Set<number>()
   items: Item[] = []
 
   copy(): Model {
     return Object.assign(new Model(), structuredClone({ ...this }))
+  }
+
+  /** The owner cannot know who has completed an invite, and so must count everyone who was given a key. */
+  forOwner(): Model {
+    return Object.assign(new Model(), this, { completed: new Set(PEOPLE) })
   }
 
   is(name: string | number, p: number): boolean {

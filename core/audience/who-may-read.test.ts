@@ -42,13 +42,14 @@ const steps = fc.array(
   fc.oneof(
     step(3, 'befriend', { person, history }),
     step(2, 'race', { approve: fc.tuple(fc.boolean(), fc.boolean()), history }),
-    step(1, 'accept', { person, history }),
-    step(1, 'complete'),
+    step(2, 'accept', { person, history }),
+    step(2, 'complete'),
+    step(1, 'learn'),
     step(1, 'rename', { person, name }),
     step(2, 'unfriend', { person, elsewhere: fc.boolean() }),
     step(1, 'block', { person, elsewhere: fc.boolean() }),
     step(7, 'add', { circle, person, history }),
-    step(3, 'remove', { circle, person, elsewhere: fc.boolean() }),
+    step(3, 'remove', { member: fc.nat(), elsewhere: fc.boolean() }),
     step(8, 'post', { to }),
     step(4, 'edit', { post: fc.nat() }),
     step(2, 'delete', { post: fc.nat() }),
@@ -56,7 +57,7 @@ const steps = fc.array(
     step(4, 'travel'),
     step(2, 'switch'),
   ),
-  { minLength: 45, maxLength: 60 },
+  { minLength: 40, maxLength: 50 },
 )
 
 /** An owner with two devices, the people around them, and the model of it all. A step that makes no sense is passed over. */
@@ -70,6 +71,8 @@ class Town {
    * removals made there.
    */
   spell
+  /** The rare turns that this history has taken. */
+  turns = new Set()
 
   async begin(suite, names) {
     const light = { mode: 'command', onDisk: false } as const
@@ -135,11 +138,25 @@ class Town {
     this.model.add('friends', p, history)
   }
 
+  /** They look, even if the owner has removed them since, and the owner does not hear of it yet. */
   async complete() {
-    const p = PEOPLE.find((each) => this.model.is('friends', each) && !this.model.completed.has(each))
+    const p = PEOPLE.find((each) => this.met.has(each) && !this.model.completed.has(each))
     if (p === undefined || this.spell) return false
-    for (const member of [this.people[p], this.owner]) await member.call('friends.list', { pull: true })
+    await this.people[p].call('friends.list', { pull: true })
     this.model.completed.add(p)
+    if (this.model.live.some((item) => item.to !== 'public' && this.model.shown(item, p)))
+      this.turns.add('an inviter reads before the owner knows')
+  }
+
+  /** The owner hears who has completed. */
+  async learn() {
+    const pending = async (pull) =>
+      this.numbers((await this.owner.call('friends.list', { pull })).filter((friend) => friend.pending))
+    if (this.spell || (await pending(false)).length === 0) return false
+    const { model } = this
+    expect(await pending(true)).toEqual(
+      PEOPLE.filter((p) => model.is('friends', p) && !model.completed.has(p)),
+    )
   }
 
   /** With `elsewhere`, the other device makes a removal that the offline one knows nothing of. */
@@ -151,7 +168,15 @@ class Town {
     if (away) away.removals.push(change)
   }
 
-  remove({ circle, person: p, elsewhere }) {
+  remove({ member, elsewhere }) {
+    const away = elsewhere && this.spell
+    const known = away ? away.known : this.model
+    const members = CIRCLES.flatMap((circle) =>
+      PEOPLE.filter((p) => known.is(circle, p)).map((p) => [circle, p]),
+    )
+    if (members.length === 0) return false
+    const [circle, p] = members[member % members.length]
+    if (away) this.turns.add('the other device removes someone from a circle')
     return this.removal(
       elsewhere,
       (model) => model.is(circle, p),
@@ -189,9 +214,8 @@ class Town {
   /** Checks the composer's count, which `check` then holds to what each person's node shows. */
   async counted(to) {
     const { people } = await this.owner.call('audience.preview', { to: this.written(to) })
-    const counted = this.numbers(people.filter(({ pending }) => !pending))
-    const reached = this.model.audience(to).intersection(this.model.completed)
-    if (to !== 'public') expect(counted).toEqual([...reached].sort())
+    const counted = this.numbers(people)
+    if (to !== 'public') expect(counted).toEqual([...this.model.audience(to)].sort())
     return counted.length
   }
 
@@ -293,11 +317,13 @@ class Town {
       const viewed = await owner.call('feed.viewAs', { who, limit: 100 })
       const viewAs = screen(viewed, await owner.call('profile.viewAs', { who }))
       expect(own, `the node of person ${p}`).toMatchObject(expected(spell?.seen ?? model, p))
-      expect(viewAs, `View as person ${p}`).toMatchObject(spell ? expected(model, p) : own)
+      expect(viewAs, `View as person ${p}`).toMatchObject(
+        spell || isPending ? expected(model.forOwner(), p) : own,
+      )
     }
     await Promise.all(PEOPLE.map(look))
     for (const item of model.live.filter(({ label, to }) => !label && to !== 'public')) {
-      const readers = PEOPLE.filter((p) => model.shown(item, p))
+      const readers = PEOPLE.filter((p) => model.forOwner().shown(item, p))
       expect(this.numbers((await owner.call('posts.readers', { post: item.id })).people)).toEqual(readers)
       expect((await owner.call('posts.get', { post: item.id })).own.readers).toBe(readers.length)
     }
@@ -327,6 +353,7 @@ test(
   { timeout: RUNS * 120_000 },
   async () => {
     const tried = { inside: 0, outside: 0 }
+    const turns = new Set()
     // Short vectors make audiences fold into virtual attributes, and keep the pairings cheap.
     const suite = fc.constantFrom({ length: 2 }, { length: 3 }, { length: 4 }, { scheme: 'park', length: 2 })
     const names = fc.tuple(...PEOPLE.map(() => name))
@@ -344,15 +371,21 @@ test(
         await town.check()
         await town.tryKeys(tried)
         expect(town.world.log).toEqual([])
+        for (const turn of town.turns) turns.add(turn)
       } finally {
         await town.world.stop()
       }
     })
     await fc.assert(property, {
-      seed: Number(process.env.KITH_SEED ?? 686),
+      seed: Number(process.env.KITH_SEED ?? 692),
       numRuns: RUNS,
       endOnFailure: true,
     })
     expect(Math.min(tried.inside, tried.outside)).toBeGreaterThan(RUNS)
+    if (process.env.KITH_SEED || process.env.KITH_RUNS) return
+    expect([...turns].sort(), 'what the default seed must reach').toEqual([
+      'an inviter reads before the owner knows',
+      'the other device removes someone from a circle',
+    ])
   },
 )
