@@ -59,9 +59,12 @@ export class Mail {
   }
 
   /** Hands over each message that this device has not read yet. Entries that do not open are dropped. */
-  pull<Opened>(mailbox: Mailbox<never, Opened>, { receive, only, ...rest }: Reader<Opened>): Promise<void> {
+  async pull<Opened>(
+    mailbox: Mailbox<never, Opened>,
+    { receive, only, ...rest }: Reader<Opened>,
+  ): Promise<void> {
     const { identity, channels } = this.#services
-    return channels.pull(mailbox.address, {
+    await channels.pull(mailbox.address, {
       ...rest,
       receive: (bytes) => receive(mailbox.open(identity, bytes)),
       only: only && ((bytes) => only(mailbox.open(identity, bytes))),
