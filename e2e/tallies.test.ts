@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from 'vitest'
 import { findHelper } from '../core/spaces/group/helper/build.ts'
 import { befriend, holder, person } from './support/kith.ts'
+import { allowLog } from './support/log.ts'
 
 const servers: Record<string, any> = {}
 let ada, bo, cy
@@ -15,7 +16,10 @@ beforeAll(async () => {
   await findHelper()
 }, 300_000)
 
-const kill = (...roles) => Promise.all(roles.map((role) => servers[role].stop('SIGKILL')))
+function kill(...roles) {
+  allowLog(/^passing on a batch: The (mixer|counter) at \S+ cannot be reached/)
+  return Promise.all(roles.map((role) => servers[role].stop('SIGKILL')))
+}
 const revive = (...roles) =>
   Promise.all(
     roles.map(async (role) => {
