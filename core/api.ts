@@ -80,13 +80,14 @@ function onAccount<R extends Record<string, Route<Account, z.ZodType, unknown>>>
 export const accountApi = onAccount({
   /** Pulls everything, and publishes what is waiting. */
   sync: route({}, (account: Account): Promise<void> => {
-    account.jobs.endShortRests()
+    account.jobs.endRests()
     return account.upkeep.sync()
   }),
   /** Tries at once the work that is resting after a failure. */
-  'jobs.retry': route({}, (account: Account): Promise<void> =>
-    account.jobs.run({ now: true, background: true }),
-  ),
+  'jobs.retry': route({}, (account: Account): Promise<void> => {
+    account.jobs.endRests()
+    return account.jobs.run({ background: true })
+  }),
   unread: route({}, (account: Account): UnreadView => countUnread(account)),
   'identity.phrase': route({}, (account: Account): string => account.identity.phrase),
   /** A page of text to keep: the phrase, and peers to ask. `identity.restore` takes it as its phrase. */

@@ -20,6 +20,10 @@ export interface JobKind<Services> {
   needsPeer?: boolean
   /** Only a node that stays tries it, because whoever made the work has just done so. */
   inBackground?: boolean
+  /** It has a deadline, so every new peer ends its rest, even after a slow failure. */
+  isUrgent?: boolean
+  /** The person loses nothing while it waits, so it is neither counted nor shown. */
+  isQuiet?: boolean
   /** How long a call waits for a try. The try goes on after that. */
   patienceMs?: number
   /** The longest rest between two tries. */

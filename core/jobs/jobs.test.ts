@@ -97,3 +97,54 @@ test('a post that was written offline counts as waiting, and not as failing', as
   await ada.call('jobs.retry', {})
   expect((await ada.call('status', {})).waiting).toBe(0)
 })
+
+test('a sync ends even a long rest, and an unrelated call does not wait for a job that has failed', async () => {
+  takesMs = 5 * SECOND
+  await runAfter(0)
+  ahead += HOUR
+  await ada.call('posts.create', { text: 'Hello' })
+  expect(tries).toBe(1)
+  await runAfter(0)
+  await ada.call('sync', {})
+  expect(tries).toBe(3)
+})
+
+test('a job that only becomes due when another has worked is done in the same run', async () => {
+  const run = async (_, key) => (parcels.delete(key), key === 'A' && parcels.set('B', '1'))
+  addKind({ run })
+  await runAfter(0)
+  expect(parcels.size).toBe(0)
+})
+
+test('many jobs of one kind are not listed once for each', async () => {
+  let listings = 0
+  parcels = new Map(Array.from({ length: 50 }, (_, key) => [String(key), '1']))
+  isBroken = false
+  addKind({ waiting: () => (listings++, [...parcels.keys()].map((key) => ({ key, title: key }))) })
+  await runAfter(0)
+  expect([parcels.size, listings < 5]).toEqual([0, true])
+})
+
+test('nothing is called failing while there is no peer, nor ever if the person need not care', async () => {
+  for (let round = 0; round < 3; round++) await runAfter(HOUR)
+  const failing = async () => (await ada.call('status', {})).failing.length
+  expect(await failing()).toBe(1)
+  world.partition([ada], [world.members[0]])
+  await expect.poll(failing).toBe(0)
+  await world.heal()
+  addKind({ isQuiet: true })
+  expect(await ada.call('status', {})).toMatchObject({ waiting: 0, failing: [] })
+})
+
+test('changes that a peer in reach never stores are shown as failing', async () => {
+  parcels.clear()
+  const { holder } = world.members[0].node.network
+  const answer = holder.answer.bind(holder)
+  holder.answer = (request, client) =>
+    request.verb === 'put'
+      ? { verb: 'put', id: request.id, items: request.items.map(() => ({ near: true, result: 'invalid' })) }
+      : answer(request, client)
+  await ada.call('posts.create', { text: 'Hello' })
+  for (let round = 0; round < 3; round++) await ada.call('jobs.retry', {})
+  expect((await ada.call('status', {})).failing).toMatchObject([{ title: 'Your latest changes' }])
+})

@@ -14,7 +14,6 @@ const TRIES_BEFORE_TELLING = 3
 
 /** How a job's tries have gone. Only a job whose last try failed has a row. */
 interface Row {
-  version: string
   /** The steady time of the first failure. */
   since: number
   tries: number
@@ -25,6 +24,14 @@ interface Row {
 }
 
 type Listed = Job & { kind: string }
+
+interface Choice {
+  kind?: string | undefined
+  /** Include the kinds that only a node that stays tries. */
+  background?: boolean
+  /** Leave out jobs that have failed before, which the caller did not make and should not wait for. */
+  onlyNew?: boolean
+}
 
 interface Running {
   version: string
@@ -43,17 +50,22 @@ export class Jobs {
   /** Listing jobs can mean reading all of an archive, so `status` uses the last lists until the next poke. */
   readonly #listed = new Map<string, Listed[]>()
   #pokes = 0
+  #successes = 0
 
   constructor(services: Services) {
     this.#services = services
-    const resume = (): void => services.tasks.run('resuming jobs', () => this.endShortRests())
+    // A quick failure costs little to repeat, and what caused it may be over.
+    const resume = (): void =>
+      services.tasks.run('resuming jobs', () =>
+        services.store.run('UPDATE jobs SET rest = 0 WHERE NOT slow AND rest'),
+      )
     services.network.routing.arrived.on(resume)
     resume()
   }
 
-  /** For when the cause of a failure may be over. A quick failure costs little to repeat. */
-  endShortRests(): void {
-    this.#services.store.run('UPDATE jobs SET rest = 0 WHERE NOT slow AND rest')
+  /** For a person who has asked for another try. */
+  endRests(): void {
+    this.#services.store.run('UPDATE jobs SET rest = 0 WHERE rest')
   }
 
   add(name: string, kind: JobKind<Services>): void {
@@ -71,55 +83,56 @@ export class Jobs {
   async after<T>(call: () => T | Promise<T>): Promise<T> {
     const before = this.#pokes
     const result = await call()
-    if (this.#pokes !== before) await this.run()
+    if (this.#pokes !== before) await this.run({ onlyNew: true })
     return result
   }
 
-  /**
-   * Tries what is due, of one `kind` or of all, and waits for each as long as its kind allows. `now` ends every rest,
-   * for a person who has asked. It never rejects.
-   */
-  async run({
-    kind,
-    now = false,
-    background = false,
-  }: { kind?: string; now?: boolean; background?: boolean } = {}): Promise<void> {
-    const { store, tasks } = this.#services
-    const isWanted = ([name, { inBackground }]: [string, JobKind<Services>]): boolean =>
-      kind === undefined ? background || !inBackground : name === kind
-    const runKind = async (name: string): Promise<unknown> => {
-      if (now) store.run('UPDATE jobs SET rest = 0 WHERE kind = ?', name)
-      const jobs = this.#list(name)
-      const keys = JSON.stringify(jobs.map(({ key }) => key))
-      store.run('DELETE FROM jobs WHERE kind = ? AND key NOT IN (SELECT value FROM json_each(?))', name, keys)
-      return Promise.all(jobs.filter((job) => this.#isDue(job)).map((job) => this.#start(job)))
-    }
-    if (tasks.stopped) return
-    const names = [...this.#kinds].filter(isWanted).map(([name]) => name)
-    await Promise.all(names.map((name) => runKind(name).catch((error: unknown) => this.#log(name, error))))
+  /** Tries what is due, and waits for each job as long as its kind allows. It never rejects. */
+  async run(choice: Choice = {}): Promise<void> {
+    const before = this.#successes
+    await this.#pass(choice)
+    // One job's success can make another, as when an archive takes in posts once a revocation is through.
+    if (this.#successes !== before) await this.#pass({ kind: choice.kind, onlyNew: true })
   }
 
   get waitingCount(): number {
-    return this.#all().reduce((sum, { count = 1 }) => sum + count, 0)
+    return this.#shown().reduce((sum, { count = 1 }) => sum + count, 0)
   }
 
+  /** Empty with no peer, since being offline is then the whole story. */
   failing(): FailingView[] {
-    return this.#all().flatMap((job) => {
-      const row = this.#row(job)
-      return row && row.tries >= TRIES_BEFORE_TELLING
-        ? { title: job.title, error: row.error, tries: row.tries }
-        : []
+    if (this.#services.network.routing.connectedCount === 0) return []
+    return this.#shown().flatMap((job) => {
+      const { tries = 0, error = '' } = this.#row(job) ?? {}
+      return tries >= TRIES_BEFORE_TELLING ? { title: job.title, error, tries } : []
     })
   }
 
   /** Why a job's last try failed, if it did. */
   errorOf(kind: string, key: string): string | undefined {
-    return this.#row({ kind, key })?.error
+    const sql = 'SELECT error FROM jobs WHERE kind = ? AND key = ?'
+    return this.#services.store.column<string>(sql, kind, key)[0]
   }
 
-  #all(): Listed[] {
-    return [...this.#kinds].flatMap(
-      ([name, { inBackground }]) => (!inBackground && this.#listed.get(name)) || this.#list(name),
+  async #pass({ kind, background = false, onlyNew = false }: Choice): Promise<void> {
+    const { store, tasks } = this.#services
+    const runKind = async (name: string): Promise<unknown> => {
+      const jobs = this.#list(name)
+      const keys = JSON.stringify(jobs.map(({ key }) => key))
+      store.run('DELETE FROM jobs WHERE kind = ? AND key NOT IN (SELECT value FROM json_each(?))', name, keys)
+      const due = jobs.filter((job) => this.#isDue(job) && !(onlyNew && this.#row(job)))
+      return Promise.all(due.map((job) => this.#start(job)))
+    }
+    const names = [...this.#kinds.keys()].filter((name) =>
+      kind === undefined ? background || !this.#kindOf(name).inBackground : name === kind,
+    )
+    if (tasks.stopped) return
+    await Promise.all(names.map((name) => runKind(name).catch((error: unknown) => this.#log(name, error))))
+  }
+
+  #shown(): Listed[] {
+    return [...this.#kinds].flatMap(([name, { inBackground, isQuiet }]) =>
+      isQuiet ? [] : (!inBackground && this.#listed.get(name)) || this.#list(name),
     )
   }
 
@@ -131,12 +144,12 @@ export class Jobs {
     return jobs
   }
 
-  #isDue({ version = '', ...job }: Listed): boolean {
+  #isDue(job: Listed): boolean {
     const { network, clock } = this.#services
     if (this.#kindOf(job.kind).needsPeer && network.routing.connectedCount === 0) return false
     const row = this.#row(job)
     // A clock that was set back must not stretch a rest.
-    return !row || row.version !== version || Math.abs(clock.now() - row.tried) >= row.rest
+    return !row || Math.abs(clock.now() - row.tried) >= row.rest
   }
 
   /** Callers share one deadline, so a node that hangs holds up only the first of them. */
@@ -157,23 +170,27 @@ export class Jobs {
   async #attempt(kind: string, key: string): Promise<void> {
     const { store, events, tasks, clock } = this.#services
     // An earlier try may have ended since this one was asked for.
-    const job = tasks.stopped ? undefined : this.#list(kind).find((each) => each.key === key)
+    const job = tasks.stopped
+      ? undefined
+      : (this.#listed.get(kind) ?? this.#list(kind)).find((each) => each.key === key)
     if (!job || !this.#isDue(job)) return
     const started = clock.now()
     try {
       await this.#kindOf(kind).run(this.#services, key)
       store.run('DELETE FROM jobs WHERE kind = ? AND key = ?', kind, key)
+      this.#successes++
     } catch (error) {
       if (!(error instanceof KithError)) this.#log(kind, error)
-      if (!tasks.stopped) this.#noteFailure(job, error, clock.now() - started >= SLOW.afterMs)
+      if (!tasks.stopped) this.#noteFailure(job, error, clock.now() - started)
     }
     this.#listed.clear()
     events.changed('status', 'archives', 'tallies')
   }
 
-  #noteFailure(job: Listed, error: unknown, isSlow: boolean): void {
+  #noteFailure(job: Listed, error: unknown, tookMs: number): void {
     const { store, network, clock } = this.#services
-    const { expiry, longestRestMs = REST.longestMs } = this.#kindOf(job.kind)
+    const { expiry, isUrgent, longestRestMs = REST.longestMs } = this.#kindOf(job.kind)
+    const isSlow = tookMs >= SLOW.afterMs && !isUrgent
     const { since = network.time.steady(), tries = 0 } = this.#row(job) ?? {}
     if (expiry && network.time.steady() - since > expiry.ms) return expiry.giveUp(this.#services, job.key)
     const rest = Math.max(REST.firstMs * REST.growth ** tries, isSlow ? SLOW.restMs : 0)
@@ -184,8 +201,14 @@ export class Jobs {
     )
   }
 
-  #row({ kind, key }: Pick<Listed, 'kind' | 'key'>): Row | undefined {
-    return this.#services.store.get('SELECT * FROM jobs WHERE kind = ? AND key = ?', kind, key)
+  /** The failures of an earlier version do not count. */
+  #row({ kind, key, version = '' }: Listed): Row | undefined {
+    return this.#services.store.get(
+      'SELECT * FROM jobs WHERE kind = ? AND key = ? AND version = ?',
+      kind,
+      key,
+      version,
+    )
   }
 
   #kindOf(name: string): JobKind<Services> {

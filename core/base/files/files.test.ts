@@ -70,6 +70,11 @@ test('a table whose first word is the mark of a binary format is still a table',
   expect(decodeText(Buffer.from('BMI,name\n22,Zoë\n')).text).toBe('BMI,name\n22,Zoë\n')
 })
 
+test('Western quotation marks are read, and what cannot be is never passed off as UTF-8', () => {
+  expect(decodeText(Buffer.from('it\x92s \x93fine\x94', 'latin1')).text).toBe('it’s “fine”')
+  expect(() => decodeText(Buffer.from('BMI,naïve', 'latin1'))).toThrow('choose its encoding')
+})
+
 test('what is no table fails with the cause', () => {
   expect(() => decodeText(Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex'))).toThrow('not a text file')
   expect(() => readTable('\n\n')).toThrow('no rows')

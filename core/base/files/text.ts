@@ -16,7 +16,7 @@ export interface Decoded {
 /** What today's programs write. With its rarer candidates, the detector often misreads a short file. */
 const CANDIDATES =
   `ascii utf-8 utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
-  cp874 koi8-r mac-roman cp932 euc-jp cp949 gb18030 big5`.split(/\s+/)
+  cp874 koi8-r cp932 euc-jp cp949 gb18030 big5`.split(/\s+/)
 
 /** `chosen` is the person's own choice, and replaces detection. Anything that is not text fails with `file`. */
 export function decodeText(bytes: Uint8Array, chosen?: string): Decoded {
@@ -26,9 +26,10 @@ export function decodeText(bytes: Uint8Array, chosen?: string): Decoded {
   // The whole file is examined, because its first accent may come late.
   const options = { includeEncodings: CANDIDATES, maxBytes: bytes.length + 1 }
   // The detector takes a table that starts with "BMI" for a bitmap, so zero bytes decide what is not text.
-  const encoding = chosen ?? chardet.detect(bytes, options).encoding?.toLowerCase() ?? 'utf-8'
+  const found = chosen ?? chardet.detect(bytes, options).encoding?.toLowerCase()
+  const encoding = found ?? 'utf-8'
   const text = iconv.decode(asBuffer(bytes), encoding)
-  if (text.includes('\0'))
+  if (text.includes('\0') || (!found && text.includes('\ufffd')))
     throw new KithError('file', 'It is not a text file. Save it as text or CSV, or choose its encoding.')
   const lineEnds = (run: string): string => '\n'.repeat(run.endsWith('\n') ? 1 : run.length)
   const sure = chosen !== undefined || /^(ascii|utf)/.test(encoding)

@@ -161,7 +161,8 @@ export class Archives {
     }
     store.durably(() => archiveAccess.decide(archive, person, state))
     events.changed('archives')
-    await jobs.run({ now: true })
+    jobs.endRests()
+    await jobs.run()
     // Someone who joined without history has not heard of it.
     return state === 'granted' ? this.announce(archive) : publisher.publish()
   }

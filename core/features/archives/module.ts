@@ -35,6 +35,7 @@ export const archives = {
       waiting: (s): Job[] => s.archiveUpdater.stale('access'),
       run: (s, id): Promise<void> => s.archiveUpdater.updateAccess(id),
       patienceMs: MINUTE,
+      longestRestMs: 5 * MINUTE,
     },
     'archive documents': {
       waiting: (s): Job[] => s.archiveUpdater.stale('documents'),
@@ -48,6 +49,7 @@ export const archives = {
     'archive clearing': {
       waiting: (s): Job[] => s.archiveUpdater.disused(),
       run: (s, gate): Promise<void> => s.archiveUpdater.clear(gate),
+      isQuiet: true,
       expiry: { ms: LIMITS.recordLifetimeMs, giveUp: (s, gate): void => s.archiveUpdater.forget(gate) },
     },
   },

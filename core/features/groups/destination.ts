@@ -8,7 +8,7 @@ import type { Services } from './module.ts'
 export type Destination = { rule: string } | { group: string }
 
 export function ownWall(services: Services, rule: Rule): Space {
-  return new Wall(services, services.identity.id, rule)
+  return new Wall(services, services.identity.id, rule, services.circles.standing(rule))
 }
 
 export function spaceAt(services: Services, destination: Destination): Space {

@@ -27,15 +27,18 @@ export const polls = {
     votes: {
       waiting: (s): Job[] => s.tallyOutbox.waiting(),
       run: (s, tally): Promise<unknown> => s.tallyOutbox.send(tally),
+      isUrgent: true,
       expiry: { ms: LIMITS.tallyPatienceMs, giveUp: (s, tally): void => s.tallyOutbox.giveUp(tally) },
     },
     'poll rolls': {
       waiting: (s): Job[] => s.pollRolls.waiting(),
       run: (s, post): Promise<void> => s.pollRolls.trim(post),
+      isUrgent: true,
     },
     'group rolls': {
       waiting: (s): Job[] => s.groupCounts.staleRolls(),
       run: (s, group): Promise<void> => s.groupCounts.updateRolls(group),
+      isUrgent: true,
     },
     'trend periods': {
       waiting: (s): Job[] => s.groupCounts.endedPeriods(),

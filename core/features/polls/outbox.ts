@@ -74,7 +74,7 @@ export class Outbox {
     const sql = "SELECT tally AS key, count(*) AS count FROM tally_outbox WHERE state = 'waiting' GROUP BY 1"
     return this.#services.store
       .all<Pick<Job, 'key' | 'count'>>(sql)
-      .map((job) => ({ ...job, title: 'Your vote, like or report' }))
+      .map((job) => ({ ...job, version: String(job.count), title: 'Your vote, like or report' }))
   }
 
   giveUp(tally: string): void {

@@ -73,3 +73,11 @@ test('a vote that waited on its device and missed the close is shown as not coun
     vote: { option: 'Soup', waiting: false, refusal: 'tally-closed' },
   })
 })
+
+test('deleting a circle that a poll left out takes no vote from someone who had left that circle', async () => {
+  await ada.call('circles.add', { circle: 'family', who: ['Bo', 'Di'] })
+  await ada.call('circles.remove', { circle: 'family', who: ['Di'] })
+  const poll = await ask(ada, { to: 'not family' })
+  await ada.call('circles.delete', { circle: 'family' })
+  expect((await vote(di, poll)).vote).toMatchObject({ refusal: null })
+})

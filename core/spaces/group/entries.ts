@@ -85,6 +85,12 @@ export class Entries {
       .map((job) => ({ ...job, title: 'What you wrote in a group' }))
   }
 
+  async sendHeld(group: GroupId): Promise<void> {
+    await this.pull(group)
+    if (this.held().some(({ key }) => key === group))
+      throw new KithError('unreachable', "No device in reach has the group's newest members and keys.")
+  }
+
   pull(group: GroupId): Promise<void> {
     const { publisher, memberships } = this.#services
     const pull = async (): Promise<void> => {

@@ -36,7 +36,7 @@ export const group = {
   jobs: {
     'group entries': {
       waiting: (s): Job[] => s.groupEntries.held(),
-      run: (s, group): Promise<void> => s.groupEntries.pull(group),
+      run: (s, group): Promise<void> => s.groupEntries.sendHeld(group),
       needsPeer: true,
     },
   },

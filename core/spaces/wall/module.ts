@@ -1,4 +1,5 @@
-import { MINUTE } from '../../base/limits.ts'
+import { KithError } from '../../base/errors.ts'
+import { SECOND } from '../../base/limits.ts'
 import type { Built } from '../../base/module.ts'
 import type { Job } from '../../jobs/job.ts'
 import type { Module, Services as SpacesServices } from '../module.ts'
@@ -29,10 +30,13 @@ export const wall = {
     publishing: {
       waiting: ({ publisher }): Job[] =>
         publisher.hasWork ? [{ key: '', title: 'Your latest changes', count: publisher.waitingCount() }] : [],
-      run: ({ publisher }): Promise<number> => publisher.send(),
+      async run({ publisher }): Promise<void> {
+        if ((await publisher.send()) === 0 && publisher.waitingCount() > 0)
+          throw new KithError('unreachable', 'No device in reach has stored them.')
+      },
       needsPeer: true,
       inBackground: true,
-      longestRestMs: MINUTE,
+      longestRestMs: 15 * SECOND,
     },
   },
   start: (s): void => s.spaces.add('wall', (author, item) => openWall(s, author, item)),

@@ -20,23 +20,25 @@ export class Wall implements Space {
   readonly owner: PersonId
   readonly #services: Services
   readonly #rule: Rule | undefined
+  readonly #members: Rule | undefined
   /** By the id of a stored rule. */
   readonly #isSameRule = new Map<string, boolean>()
 
-  constructor(services: Services, author: PersonId, rule: Rule | undefined) {
+  /** `members` is the rule as it applies today, where that differs from how it was stored. */
+  constructor(services: Services, author: PersonId, rule: Rule | undefined, members = rule) {
     this.#services = services
     this.id = this.owner = author
     this.#rule = rule
+    this.#members = members
   }
 
   get isJoined(): boolean {
     return this.id === this.#services.identity.id || this.#services.people.isFriend(this.id)
   }
 
-  /** The rule as it should be applied today. */
   get #audience(): Rule {
-    if (!this.#rule) throw notYours()
-    return this.#services.circles.standing(this.#rule)
+    if (!this.#members) throw notYours()
+    return this.#members
   }
 
   idFor(seed: Uint8Array): string {
@@ -74,7 +76,7 @@ export class Wall implements Space {
 
   membersVersion(): string | undefined {
     const friends = this.#rule && this.#friends().map(({ id, historyFrom }) => `${id} ${historyFrom}`)
-    return friends?.sort().join()
+    return friends && JSON.stringify(friends.sort())
   }
 
   /** A `not` never extends backwards, so nobody inherits a rule that has one, even with history in all its circles. */
