@@ -74,6 +74,7 @@ class Desktop extends Screen {
 
   /** Home, as it is when Kith has just opened. */
   async startOver() {
+    await this.call('notices.markRead')
     await this.call('local.set', { key: 'draft/post', value: null })
     await this.page.evaluate(() => (location.hash = '#/'))
     await this.page.reload()
@@ -115,7 +116,6 @@ async function tidy(context: Context, cast: Desktop[]) {
       else if (muted || verified || nickname)
         await one.call('people.update', { who, muted: false, verified: false, nickname: null })
     }
-    await one.call('notices.markRead')
   })
 }
 
