@@ -11,20 +11,23 @@ import type { Store } from '../store/store.ts'
 import { Bundles } from './bundles.ts'
 import { ruleId, type Rule } from './rule.ts'
 
-/** Its id is the key id of the hint. `clause` is missing from one made for a plain list of people. */
+/** An attribute's row. Its id is what hints name. One that was made for a plain list of people has no `clause`. */
 const attribute = z.object({
   secret: bytesOf(ATTRIBUTE_BYTES),
   clause: shortId.optional(),
   holders: z.array(personId),
 })
-/** The first holders of an attribute with many, as a difference from the first holders of `base`. */
+/** Saves room in the vault: lists an attribute's first holders as changes to those of the attribute `base`. */
 const successor = z.object({
   clause: shortId.optional(),
   base: shortId,
   added: z.array(personId),
   removed: z.array(personId),
 })
-/** A key given later: to an attribute, or with `subject` to one envelope. What is older than `since` is history. */
+/**
+ * A key that was given after its attribute was made, or with `subject`, the key of a single envelope. The reader
+ * treats whatever it opens from before `since` as history.
+ */
 const grant = z.object({ since: instant, subject: shortId.optional() })
 export type Grant = z.infer<typeof grant>
 type Row = z.infer<typeof attribute>
@@ -32,7 +35,10 @@ type Row = z.infer<typeof attribute>
 const FOUNDING: Grant = { since: 0 }
 /** A list of holders is written as a difference when that saves this many. */
 const SAVING = 32
-/** Stands in the row of a successor. 0.1.0 sees no holders there, and with this clause never uses it for anything new. */
+/**
+ * The clause in the row of an attribute whose holders are in `successor`. Kith 0.1.0 sees no holders in that row, so
+ * the clause names a circle that cannot exist, which keeps 0.1.0 from using the attribute.
+ */
 const NO_CIRCLE: Rule = { atom: '0'.repeat(32) }
 
 interface Index {
@@ -176,7 +182,7 @@ export class Attributes {
     return this.#loaded
   }
 
-  /** Notes an attribute, after those that it is a difference from. */
+  /** Adds an attribute to the index. If its holders are stored as a difference, its bases are added first. */
   #noteAttribute(newest: string): void {
     const { founders, byClause } = this.#index
     const line = new Set<string>()

@@ -1,7 +1,5 @@
-import type { Clock } from '../base/clock.ts'
+import { Part } from '../base/module.ts'
 import type { PersonId } from '../identity/id.ts'
-import type { Self } from '../identity/self.ts'
-import type { Store } from '../store/store.ts'
 import { Attributes } from './attributes.ts'
 import { grantHistory } from './history.ts'
 import type { Services } from './module.ts'
@@ -12,58 +10,52 @@ import { isDeleted, latestVersion, Subjects, type Subject, type Version } from '
 const EVERY_FRIEND = ''
 
 /** Decides which attributes an envelope goes under, and who is owed which keys. Call it inside a transaction. */
-export class Audiences {
-  readonly roster: Roster
-  readonly attributes: Attributes
-  readonly subjects: Subjects
-  readonly #store: Store
-  readonly #self: Self
-  readonly #clock: Clock
+export class Audiences extends Part<Services> {
+  readonly roster = new Roster(this.services.store, this.services.vault)
+  readonly attributes = new Attributes(this.services.store, this.services.vault)
+  readonly subjects = new Subjects(this.services.store, this.services.vault)
 
-  constructor({ store, vault, self, clock }: Services) {
-    this.roster = new Roster(store, vault)
-    this.attributes = new Attributes(store, vault)
-    this.subjects = new Subjects(store, vault)
-    this.#store = store
-    this.#self = self
-    this.#clock = clock
-    vault.merged.on(() => {
-      // History must cover what is waiting, and must leave out the text that a waiting edit replaces.
+  constructor(services: Services) {
+    super(services)
+    services.vault.merged.on(() => {
+      // While posts or edits are held back, history waits for them: it must include them, but not text that they replace.
       if (this.subjects.waiting.size > 0) this.#expect('', EVERY_FRIEND)
-      else grantHistory(this, this.roster.members('friends'), clock.now())
+      else grantHistory(this, this.roster.members('friends'), services.clock.now())
       for (const [id, subject] of this.subjects.published.all())
         if (isDeleted(subject)) this.deliverDeletion(id, subject)
     })
   }
 
-  /** Their keys to the circle wait for `welcome`, so that a removal before then leaves them with none. */
+  /** Adds people to a circle. They get its keys only in `welcome`, so someone who is removed before then gets none. */
   admit(circle: Atom, people: PersonId[], history: boolean | undefined): void {
     for (const person of people) {
-      this.roster.add(circle, person, history, this.#clock.now())
+      this.roster.add(circle, person, history, this.services.clock.now())
       this.#expect(circle, person)
     }
     this.provide(people.length === 0 ? [circle] : circle === 'friends' ? people : [])
   }
 
   get hasNewcomers(): boolean {
-    return this.#store.number('SELECT 1 FROM newcomers LIMIT 1') === 1
+    return this.services.store.has('SELECT 1 FROM newcomers LIMIT 1')
   }
 
-  /** Gives those who have joined their keys. Call it when keys can leave, and no version is held back any more. */
+  /** Gives newcomers their keys. Call it only once the vault is merged and the held-back envelopes are released. */
   welcome(): void {
-    const rows = this.#store.all<{ circle: Atom; person: PersonId }>('DELETE FROM newcomers RETURNING *')
+    const rows = this.services.store.all<{ circle: Atom; person: PersonId }>(
+      'DELETE FROM newcomers RETURNING *',
+    )
     const people = new Set(rows.map(({ person }) => person))
     grantHistory(
       this,
       people.has(EVERY_FRIEND) ? this.roster.members('friends') : [...people],
-      this.#clock.now(),
+      this.services.clock.now(),
     )
     this.provide([...new Set(rows.map(({ circle }) => circle))].filter(Boolean))
   }
 
   /** `circles` are the other circles that the people leave with this one. */
   expel(circle: Atom, people: PersonId[], circles: Atom[] = []): void {
-    for (const person of people) this.roster.remove(circle, person, this.#clock.now())
+    for (const person of people) this.roster.remove(circle, person, this.services.clock.now())
     this.provide([circle, ...circles])
   }
 
@@ -91,7 +83,7 @@ export class Audiences {
     return this.forPeople(rule, new Set(this.roster.select(rule)).intersection(this.keyHolders(subject)))
   }
 
-  /** For exactly these people. The rule's own attributes serve if they are its members, and save making new keys. */
+  /** Attributes that exactly `people` hold. If they are the rule's members, its own attributes save making new keys. */
   forPeople(rule: Rule, people: ReadonlySet<PersonId>): string[] {
     const members = this.roster.select(rule)
     const isSame = members.length === people.size && members.every((person) => people.has(person))
@@ -112,7 +104,10 @@ export class Audiences {
     })
   }
 
-  /** A deletion goes to everyone who could read the subject. `deliverDeletion` reaches those that these miss. */
+  /**
+   * A deletion goes to everyone who could read the subject. An envelope may not have room for all of their
+   * attributes, so `deliverDeletion` gives its key to whoever is left over.
+   */
   forDeletion(subject: Subject): string[] {
     return [...new Set(subject.versions.flatMap(({ attributes }) => attributes))].slice(0, this.#capacity)
   }
@@ -121,7 +116,7 @@ export class Audiences {
     const deletion = latestVersion(subject)
     for (const person of this.keyHolders(subject)) {
       if (!this.opens(deletion, person)) {
-        this.attributes.grant(deletion.envelope, person, { since: this.#clock.now(), subject: id })
+        this.attributes.grant(deletion.envelope, person, { since: this.services.clock.now(), subject: id })
       }
     }
   }
@@ -161,7 +156,10 @@ export class Audiences {
     return person === null ? undefined : this.#viewer(id, subject)(person)
   }
 
-  /** An acceptance tells the inviter where their keys are, so they count whether or not they ever answer it. */
+  /**
+   * Finds the version that a person can read. A friend who has not answered yet counts too, because our acceptance
+   * has told them where their keys are.
+   */
   #viewer(id: string, subject: Subject): (person: PersonId) => Version | undefined {
     const [rule, waiting] = [this.ruleOf(subject), this.subjects.waiting.get(id)?.versions[0]]
     const isOwed = this.hasNewcomers
@@ -176,10 +174,10 @@ export class Audiences {
   }
 
   #expect(circle: Atom, person: PersonId): void {
-    this.#store.run('INSERT OR IGNORE INTO newcomers VALUES (?, ?)', circle, person)
+    this.services.store.run('INSERT OR IGNORE INTO newcomers VALUES (?, ?)', circle, person)
   }
 
   get #capacity(): number {
-    return this.#self.suite.length - 1
+    return this.services.self.suite.length - 1
   }
 }

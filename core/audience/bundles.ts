@@ -28,8 +28,8 @@ interface Index {
 }
 
 /**
- * Fixed sets of single envelopes whose keys are given together. Everyone who joins later is owed much the same
- * envelopes, so each set is listed in the vault once, and a person costs only the names of the sets.
+ * A bundle is a fixed set of envelopes whose keys are given together. Newcomers are owed much the same envelopes, so
+ * the vault lists each bundle once, and for each person only the ids of their bundles.
  */
 export class Bundles {
   /** Someone is owed the keys of a bundle. Emitted inside the transaction that records it. */
@@ -61,7 +61,7 @@ export class Bundles {
     return (byEnvelope.get(envelope) ?? []).flatMap((id) => holders.get(id) ?? [])
   }
 
-  /** Gives `person` exactly `envelopes`, in bundles that exist already wherever one has nothing else. */
+  /** Gives `person` the keys of `envelopes`. An existing bundle is reused if all of its envelopes are among them. */
   give(person: PersonId, envelopes: string[], now: number): void {
     const left = new Set(envelopes)
     const largestFirst = [...this.#index.bundles.values()].sort(

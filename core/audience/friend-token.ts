@@ -3,7 +3,8 @@ import { utf8 } from '../base/bytes.ts'
 import { instant } from '../base/codec.ts'
 import { derive } from '../base/crypto.ts'
 import { Emitter } from '../base/events.ts'
-import { after, latest, type VaultTable } from '../identity/vault.ts'
+import { Part } from '../base/module.ts'
+import { after, latest } from '../identity/vault.ts'
 import type { Services } from './module.ts'
 
 const choice = z.object({ hidden: z.boolean(), at: instant })
@@ -12,15 +13,13 @@ const choice = z.object({ hidden: z.boolean(), at: instant })
  * The secret that all our friends hold, by which two of them find that they both know us. It is derived from
  * every unfriending so far, so devices that have merged agree on one that no former friend has.
  */
-export class FriendToken {
+export class FriendToken extends Part<Services> {
   readonly replaced = new Emitter<void>()
-  readonly #services: Services
-  readonly #choice: VaultTable<z.infer<typeof choice>>
+  readonly #choice = this.services.vault.table('friend-token', choice, latest)
   #token: Uint8Array | undefined
 
   constructor(services: Services) {
-    this.#services = services
-    this.#choice = services.vault.table('friend-token', choice, latest)
+    super(services)
     const replace = (): void => {
       this.#token = undefined
       this.replaced.emit()
@@ -41,7 +40,7 @@ export class FriendToken {
 
   get current(): Uint8Array | undefined {
     if (this.hidden) return undefined
-    const { identity, audiences } = this.#services
+    const { identity, audiences } = this.services
     return (this.#token ??= derive(
       identity.vaultKey,
       'friend-token',

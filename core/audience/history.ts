@@ -76,7 +76,7 @@ export function grantHistory(
     const holds = (id: string): boolean => attributes.holds(person, id)
     const mayRead = (batch: Batch): boolean => roster.inherits(batch.rule, person, batch)
     // An attribute opens everything ever sent under it, so it is granted only if all of that may be shown.
-    // That includes what another device has sent and this one has yet to hear of, hence the history.
+    // That includes posts of another device that this one has not seen, so the person needs history for the whole clause.
     for (const { id, clause } of candidates) {
       if (
         holds(id) ||
@@ -87,7 +87,7 @@ export function grantHistory(
       attributes.grant(id, person, { since: usage.has(id) ? now : 0 })
     }
     const owed = batches.filter((batch) => !batch.attributes.some(holds) && mayRead(batch))
-    // Those who share one circle need not share another, so a bundle keeps to one rule.
+    // Each rule gets bundles of its own, so that they can be reused for someone who is in only one of these circles.
     for (const ofRule of Map.groupBy(owed, ({ rule }) => rule).values()) {
       const missing = ofRule.flatMap(({ envelopes }) => envelopes).filter(({ envelope }) => !holds(envelope))
       if (missing.length >= WORTH_A_BUNDLE)

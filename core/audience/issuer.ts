@@ -1,5 +1,6 @@
 import { toHex, utf8 } from '../base/bytes.ts'
 import { hash } from '../base/crypto.ts'
+import { Part } from '../base/module.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { BlobRef } from '../network/blobs.ts'
 import type { Grant } from './attributes.ts'
@@ -7,29 +8,23 @@ import type { Bundle } from './bundles.ts'
 import { KEY, OLDER, OLDER_KEYS, type Key } from './key-file.ts'
 import type { Services } from './module.ts'
 
-/** Stands for a person in the key file that anyone can read. */
+/** Used in place of a person's id for the public key file, which anyone can read. */
 export const EVERYONE = 'public'
 
 /** Holders see who fetches a blob that several people share, so one is used only where it saves much. */
 const WORTH_SHARING = 256
 
 /** Makes the personal keys that people are owed, and keeps them so that each is made once. */
-export class Issuer {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
-  /** The public key is in every friend's file too, which saves them a look-up. */
+export class Issuer extends Part<Services> {
+  /** The keys that `person` should have. That of public posts is among them, so friends need not fetch the public file. */
   #owed(person: PersonId): Map<string, Grant> {
-    const { audiences } = this.#services
+    const { audiences } = this.services
     return new Map([[audiences.publicAttribute, { since: 0 }], ...audiences.attributes.heldBy(person)])
   }
 
   /** The id of every key that `person` is owed, whether singly or in a bundle. */
   owedIds(person: PersonId): Set<string> {
-    const bundled = this.#services.audiences.attributes.bundles
+    const bundled = this.services.audiences.attributes.bundles
       .heldBy(person)
       .flatMap(({ envelopes }) => envelopes)
     return new Set([...this.#owed(person).keys(), ...bundled])
@@ -41,7 +36,7 @@ export class Issuer {
   }
 
   async issue(people: PersonId[]): Promise<void> {
-    const { store } = this.#services
+    const { store } = this.services
     const issueTo = async (person: PersonId): Promise<void> => {
       const keys = await Promise.all(this.#missing(person).grants.map(([id, grant]) => this.#make(id, grant)))
       store.transaction(() => {
@@ -56,17 +51,17 @@ export class Issuer {
   /** The keys that are not yet in a block of older keys. */
   recent(person: PersonId): Key[] {
     const sql = 'SELECT item FROM issued_keys WHERE person = ? AND NOT spilled ORDER BY rowid'
-    return this.#services.store.column<Uint8Array>(sql, person).map((item) => KEY.decode(item))
+    return this.services.store.column<Uint8Array>(sql, person).map((item) => KEY.decode(item))
   }
 
   markSpilled(person: PersonId): void {
     // The block has the key now, so only the fact that it was issued is kept.
     const sql = "UPDATE issued_keys SET spilled = 1, item = iif(person = ?, item, x'') WHERE person = ?"
-    this.#services.store.run(sql, EVERYONE, person)
+    this.services.store.run(sql, EVERYONE, person)
   }
 
   #missing(person: PersonId): { grants: [string, Grant][]; bundles: Bundle[] } {
-    const { store, audiences } = this.#services
+    const { store, audiences } = this.services
     const issued = new Set(store.column<string>('SELECT id FROM issued_keys WHERE person = ?', person))
     return {
       grants: [...this.#owed(person)].filter(([id]) => !issued.has(id)),
@@ -76,13 +71,16 @@ export class Issuer {
 
   #save(person: PersonId, keys: Key[]): void {
     const sql = 'INSERT OR IGNORE INTO issued_keys (person, id, item) VALUES (?, ?, ?)'
-    for (const key of keys) this.#services.store.run(sql, person, key.id, KEY.encode(key))
+    for (const key of keys) this.services.store.run(sql, person, key.id, KEY.encode(key))
   }
 
-  /** A key file leads to one row of older keys. Someone who has none yet can be pointed at a row that others share. */
+  /**
+   * Issues the keys of bundles. A key file links to one chain of blobs of older keys. Someone who has no chain yet
+   * gets large bundles as a chain that others share, so that those are uploaded only once.
+   */
   #issueBundles(person: PersonId, bundles: Bundle[]): void {
     if (bundles.length === 0) return
-    const { store, blobs, audiences } = this.#services
+    const { store, blobs, audiences } = this.services
     let secrets: Map<string, Uint8Array> | undefined
     const keysOf = ({ envelopes, since }: Bundle): Key[] => {
       secrets ??= new Map(
@@ -98,7 +96,7 @@ export class Issuer {
     let older: BlobRef | undefined
     for (const bundle of shared) {
       const name = toHex(hash('key-file-digest', utf8(bundle.id), older?.root ?? new Uint8Array()))
-      const [saved] = store.column<Uint8Array>('SELECT ref FROM shared_key_blobs WHERE name = ?', name)
+      const saved = store.value<Uint8Array>('SELECT ref FROM shared_key_blobs WHERE name = ?', name)
       older = saved ? OLDER.decode(saved) : blobs.put(OLDER_KEYS.encode({ keys: keysOf(bundle), older }))
       store.run('INSERT OR IGNORE INTO shared_key_blobs VALUES (?, ?)', name, OLDER.encode(older))
     }
@@ -110,13 +108,13 @@ export class Issuer {
   }
 
   async #make(id: string, { since, subject }: Grant): Promise<Key> {
-    const { identity, self, store, audiences, pool } = this.#services
+    const { identity, self, store, audiences, pool } = this.services
     if (subject) {
       const version = audiences.subjects.get(subject)?.versions.find(({ envelope }) => envelope === id)
       if (!version) throw new Error(`envelope ${id} is missing from the vault`)
       return { kind: 'envelope', id, since, key: version.key }
     }
-    const [shared] = store.column<Uint8Array>(
+    const shared = store.value<Uint8Array>(
       'SELECT item FROM issued_keys WHERE person = ? AND id = ?',
       EVERYONE,
       id,

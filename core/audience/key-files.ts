@@ -2,6 +2,7 @@ import { equal, utf8 } from '../base/bytes.ts'
 import { hash, seal, SEAL_OVERHEAD, shuffled, unseal } from '../base/crypto.ts'
 import { unlessRefused } from '../base/errors.ts'
 import type { Signer } from '../base/keys.ts'
+import { Part } from '../base/module.ts'
 import type { PersonId } from '../identity/id.ts'
 import { PRIVATE_SLOT_BYTES } from '../identity/vault-sync.ts'
 import { addressesForFriends } from '../network/invitation.ts'
@@ -21,13 +22,11 @@ import type { Services } from './module.ts'
 const DUE = { write: 1, announce: 2 } as const
 
 /** Keeps every key file that this account writes in step with who is owed what. */
-export class KeyFiles {
-  readonly #services: Services
-  readonly #issuer: Issuer
+export class KeyFiles extends Part<Services> {
+  readonly #issuer = new Issuer(this.services)
 
   constructor(services: Services) {
-    this.#services = services
-    this.#issuer = new Issuer(services)
+    super(services)
     services.audiences.attributes.owed.on(({ person, grant }) =>
       this.#mark(person, grant.since ? 'announce' : 'write'),
     )
@@ -45,22 +44,19 @@ export class KeyFiles {
 
   /** Those who are owed a key, and those whose file another device has replaced. */
   due(): PersonId[] {
-    return this.#services.store.column(
+    return this.services.store.column(
       'SELECT person FROM key_files LEFT JOIN copies USING (address) WHERE due OR copies.tag IS NOT key_files.tag',
     )
   }
 
-  /** A reader looks at their file again only when the head changes, and one of these has something to see. */
+  /** Whether a changed key file must be announced. Readers fetch theirs again when they see the wall's head change. */
   needsNewHead(): boolean {
-    return (
-      this.#services.store.number('SELECT 1 FROM key_files WHERE due = ? AND tag NOT NULL', DUE.announce) ===
-      1
-    )
+    return this.services.store.has('SELECT 1 FROM key_files WHERE due = ? AND tag NOT NULL', DUE.announce)
   }
 
   /** Tells friends where this device can now be reached. Unless it is `urgent`, they look when they next would. */
   announceAddresses({ urgent }: { urgent: boolean }): void {
-    for (const person of this.#services.audiences.roster.members('friends'))
+    for (const person of this.services.audiences.roster.members('friends'))
       this.#mark(person, urgent ? 'announce' : 'write')
   }
 
@@ -73,9 +69,12 @@ export class KeyFiles {
     return this.due().every((person) => this.#issuer.isReady(person))
   }
 
-  /** Writes the files that changed, shuffled among unchanged ones up to a power of two. */
+  /**
+   * Writes the files that changed. Unchanged ones are rewritten too, up to a power of two and in random order, so
+   * that holders cannot tell whose keys changed.
+   */
   prepare({ readdress }: { readdress: boolean }): void {
-    const { store, audiences } = this.#services
+    const { store, audiences } = this.services
     const changed = new Set(this.due().filter((person) => readdress || !this.#settle(person)))
     if (changed.size === 0) return
     const padding = 2 ** Math.ceil(Math.log2(changed.size)) - changed.size
@@ -90,11 +89,11 @@ export class KeyFiles {
   #mark(person: PersonId, due: keyof typeof DUE): void {
     const sql =
       'INSERT INTO key_files (person, due) VALUES (?, ?) ON CONFLICT DO UPDATE SET due = max(due, excluded.due)'
-    this.#services.store.run(sql, person, DUE[due])
+    this.services.store.run(sql, person, DUE[due])
   }
 
   #place(person: PersonId): { writer: Signer; label: string; secret: Uint8Array } {
-    const { identity, friendships } = this.#services
+    const { identity, friendships } = this.services
     if (person === EVERYONE)
       return { writer: identity.signer, label: PUBLIC_LABEL, secret: publicKeyFileSecret(identity.id) }
     return {
@@ -107,25 +106,20 @@ export class KeyFiles {
   #digest(person: PersonId): Uint8Array {
     const ids = [...this.#issuer.owedIds(person)].sort()
     const token = this.#token(person)
-    return hash(
-      'key-file-digest',
-      utf8(ids.join()),
-      utf8(this.#services.self.name),
-      ...(token ? [token] : []),
-    )
+    return hash('key-file-digest', utf8(ids.join()), utf8(this.services.self.name), ...(token ? [token] : []))
   }
 
   #token(person: PersonId): Uint8Array | undefined {
-    const { audiences, friendToken } = this.#services
+    const { audiences, friendToken } = this.services
     return audiences.roster.has('friends', person) ? friendToken.current : undefined
   }
 
   /** If the file, whichever device wrote it, already says what it should, notes that and returns true. */
   #settle(person: PersonId): boolean {
-    const { store, records } = this.#services
-    const [address] = store.column<string | null>('SELECT address FROM key_files WHERE person = ?', person)
+    const { store, records } = this.services
+    const address = store.value<string | null>('SELECT address FROM key_files WHERE person = ?', person)
     const slot = address ? records.slot(address) : undefined
-    // A friend who showed two devices different keys has left one with a file that it can no longer open.
+    // If a friend gave two of our devices different keys, the file may not open with the key that we kept.
     const file = slot && unlessRefused(() => KEY_FILE.decode(unseal(this.#place(person).secret, slot.value)))
     if (!slot || !file || !equal(file.digest, this.#digest(person))) return false
     this.#record(person, slot)
@@ -133,8 +127,8 @@ export class KeyFiles {
   }
 
   #write(person: PersonId): void {
-    const { identity, self, store, records, blobs, audiences, restorePoints, network } = this.#services
-    const [link] = store.column<Uint8Array | null>('SELECT older FROM key_files WHERE person = ?', person)
+    const { identity, self, store, records, blobs, audiences, restorePoints, network } = this.services
+    const link = store.value<Uint8Array | null>('SELECT older FROM key_files WHERE person = ?', person)
     // A former friend's file still changes, to carry a deletion. It no longer says where we are.
     const isFriend = audiences.roster.has('friends', person)
     const keeping = identity.keeping(audiences.roster.unfriendings)
@@ -164,7 +158,7 @@ export class KeyFiles {
   }
 
   #record(person: PersonId, { address, tag }: Slot): void {
-    this.#services.store.run(
+    this.services.store.run(
       'UPDATE key_files SET due = 0, address = ?, tag = ? WHERE person = ?',
       address,
       tag,

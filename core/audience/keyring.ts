@@ -3,6 +3,7 @@ import { unseal } from '../base/crypto.ts'
 import { KithError, unlessRefused } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
 import { LIMITS } from '../base/limits.ts'
+import { Part } from '../base/module.ts'
 import { keyOf, type PersonId } from '../identity/id.ts'
 import type { BlobRef } from '../network/blobs.ts'
 import { slotAddress, type Address, type Slot } from '../network/record.ts'
@@ -20,36 +21,34 @@ import {
 import type { Services } from './module.ts'
 
 /** The keys that other people have given us. Once we have one we keep it, whatever their key file says later. */
-export class Keyring {
+export class Keyring extends Part<Services> {
   /** New keys have arrived from this person. Emitted inside the transaction that keeps them. */
   readonly gained = new Emitter<PersonId>()
   /** What a key file says of its owner. */
   readonly introduced = new Emitter<
     { person: PersonId } & Pick<KeyFile, 'name' | 'addresses' | 'keep' | 'token' | 'restore'>
   >()
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
 
   /** Where `author` keeps our keys: in the file of our friendship, or else in the one that anyone can read. */
   address(author: PersonId): Address {
-    const key = this.#services.friendships.table.get(author)?.keyFile
+    const key = this.services.friendships.table.get(author)?.keyFile
     return key ? slotAddress(key, '') : slotAddress(keyOf(author), PUBLIC_LABEL)
   }
 
   keys(author: PersonId): Key[] {
-    const items = this.#services.store.column<Uint8Array>(
+    const items = this.services.store.column<Uint8Array>(
       'SELECT item FROM received_keys WHERE author = ?',
       author,
     )
     return items.map((item) => KEY.decode(item))
   }
 
-  /** Resolves to false when some older keys cannot be had just now. A malformed file gives up what it can. */
+  /**
+   * Keeps the keys in a key file. Resolves to false if some older keys cannot be fetched just now. From a malformed
+   * file it keeps what it has read so far, and resolves to true.
+   */
   async absorb(author: PersonId, slot: Slot): Promise<boolean> {
-    const { batch, friendships } = this.#services
+    const { batch, friendships } = this.services
     try {
       const secret =
         slot.label === PUBLIC_LABEL ? publicKeyFileSecret(author) : keyFileSecret(friendships, author, author)
@@ -71,15 +70,12 @@ export class Keyring {
     }
   }
 
-  /** Each blob that is still to be read is noted, so a walk that is cut short goes on where it stopped. */
+  /** Fetches the chain of older keys. Unread links are saved, so an interrupted fetch resumes where it stopped. */
   async #follow(author: PersonId, newest: BlobRef | undefined): Promise<boolean> {
-    const { store, blobs } = this.#services
+    const { store, blobs } = this.services
     const expect = (ref: BlobRef | undefined): void => {
       const root = ref && toHex(ref.root)
-      if (
-        !root ||
-        store.number('SELECT 1 FROM received_key_blobs WHERE author = ? AND root = ?', author, root)
-      )
+      if (!root || store.has('SELECT 1 FROM received_key_blobs WHERE author = ? AND root = ?', author, root))
         return
       store.run('INSERT OR IGNORE INTO unread_key_blobs VALUES (?, ?, ?)', author, root, OLDER.encode(ref))
     }
@@ -89,7 +85,7 @@ export class Keyring {
       'SELECT ref FROM unread_key_blobs WHERE author = ? AND root NOT IN (SELECT value FROM json_each(?))'
     let budget: number = LIMITS.keyBytesPerPull
     for (let walked = 0; walked < LIMITS.keyBlobsPerPull; walked++) {
-      const [next] = store.column<Uint8Array>(`${sql} LIMIT 1`, author, JSON.stringify(absent))
+      const next = store.value<Uint8Array>(`${sql} LIMIT 1`, author, JSON.stringify(absent))
       if (!next) return absent.length === 0
       const ref = OLDER.decode(next)
       if (walked > 0 && ref.size > budget) break
@@ -105,7 +101,7 @@ export class Keyring {
           this.#keep(author, keys)
           store.run('DELETE FROM unread_key_blobs WHERE author = ? AND root = ?', author, toHex(ref.root))
           store.run('INSERT OR IGNORE INTO received_key_blobs VALUES (?, ?)', author, toHex(ref.root))
-          // Whoever has given all the keys that they may has nothing more to be fetched.
+          // Once an author has reached the limit of keys, their older blobs are not fetched.
           if (keys.length > 0 && this.#count(author) < LIMITS.keysPerAuthor) expect(older)
         })
       }
@@ -114,11 +110,11 @@ export class Keyring {
   }
 
   #count(author: PersonId): number {
-    return this.#services.store.number('SELECT count(*) FROM received_keys WHERE author = ?', author)
+    return this.services.store.number('SELECT count(*) FROM received_keys WHERE author = ?', author)
   }
 
   #keep(author: PersonId, keys: Key[]): void {
-    const { store } = this.#services
+    const { store } = this.services
     store.transaction(() => {
       const before = this.#count(author)
       let count = before

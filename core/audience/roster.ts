@@ -9,7 +9,10 @@ import { after, latest, type Vault, type VaultTable } from '../identity/vault.ts
 import type { Store } from '../store/store.ts'
 import { evaluate, isPerson, type Atom, type Rule } from './rule.ts'
 
-/** Someone is a member when their last add had seen every removal. So a removal wins over a concurrent add. */
+/**
+ * `add.seen` counts the removals that were known when the person was last added. They are a member only if that is
+ * all of them, so a removal on one device wins over an add made at the same time on another.
+ */
 const membership = z.object({
   removals: z.array(z.string()),
   removedAt: instant,
@@ -65,7 +68,7 @@ export class Roster {
     return [...this.#rows(circle).keys()].filter((person) => !this.has(circle, person))
   }
 
-  /** 0 for someone who never was. */
+  /** When `person` was last unfriended, or 0 if they never were. */
   unfriendedAt(person: PersonId): number {
     return this.#rows('friends').get(person)?.removedAt ?? 0
   }

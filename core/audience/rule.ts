@@ -81,7 +81,7 @@ function expand(rule: Rule, most: number): Clause[] | undefined {
   return clauses
 }
 
-/** Beyond this a clause is folded too, which gives the same single attribute without the quadratic copying. */
+/** A rule with a longer clause is not expanded, but gets one attribute as a whole. Expanding would take quadratic time. */
 const LONGEST_CLAUSE = 64
 
 /** The rule in disjunctive normal form, or, when that takes more than `most` clauses, folded into one. */

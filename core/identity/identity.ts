@@ -16,7 +16,7 @@ export interface Identity {
   id: PersonId
   phrase: string
   signer: Signer
-  /** For keys that are the signer's, blinded. */
+  /** The seed of `signer`, from which blinded keys such as a voter's pseudonym are derived. */
   signingSeed: Uint8Array
   agreer: Agreer
   predicateMaster: Uint8Array

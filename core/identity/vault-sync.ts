@@ -1,7 +1,7 @@
 /**
- * Keeps the vault in the DHT: one slot of fixed size with the newest rows, and segments for the rest.
- * Small segments join like the digits of a binary counter, and larger ones only when there are too many, so a change
- * costs little however large the vault is.
+ * Keeps the vault in the DHT. One slot of fixed size has the newest rows, and links to segments, which are blobs of
+ * older rows. Small segments are merged with others of about their size, and large ones only when there are too many,
+ * so a change costs little however large the vault is.
  */
 import { z } from 'zod'
 import { toHex } from '../base/bytes.ts'
@@ -10,6 +10,7 @@ import { batches } from '../base/collections.ts'
 import { seal, SEAL_OVERHEAD, unseal } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
 import { LIMITS } from '../base/limits.ts'
+import { Part } from '../base/module.ts'
 import { Asker } from '../network/asker.ts'
 import { blobRef, type BlobRef, type Blobs } from '../network/blobs.ts'
 import type { Holders } from '../network/holders.ts'
@@ -24,7 +25,7 @@ import type { Vault, VaultRow } from './vault.ts'
 export const PRIVATE_SLOT_BYTES = 4096
 
 const rows = z.array(z.object({ kind: z.string(), key: z.string(), value: bytesUpTo(LIMITS.blobBytes) }))
-/** 0.1.0 drops `keepsFields` with every other field that it does not know, and so gives itself away. */
+/** We always write `keepsFields`, and 0.1.0 drops fields that it does not know. So its absence shows a device on 0.1.0. */
 const root = z.object({ rows, segments: z.array(blobRef).max(32), keepsFields: z.boolean().optional() })
 type Root = z.infer<typeof root>
 const ROOT = format('vault', 1, root)
@@ -53,43 +54,37 @@ interface Services {
   blobs: Blobs
 }
 
-export class VaultSync {
-  readonly address: Address
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-    this.address = vaultAddress(services.identity)
-  }
+export class VaultSync extends Part<Services> {
+  readonly address: Address = vaultAddress(this.services.identity)
 
   /** Whether our copy of the slot has been merged whole. Until then, writing would lose another device's rows. */
   get merged(): boolean {
-    const { store, records } = this.#services
+    const { store, records } = this.services
     return (records.tag(this.address) ?? null) === store.setting('vault-merged')
   }
 
-  /** How much its slot leads to. */
+  /** The size of the published vault: its slot and all of its segments. */
   get bytes(): number {
-    const current = this.#services.records.slot(this.address)
+    const current = this.services.records.slot(this.address)
     const segments = current ? this.#open(current).segments : []
     return segments.reduce((sum, { size }) => sum + size, PRIVATE_SLOT_BYTES)
   }
 
   get changed(): boolean {
-    return this.#services.store.number('SELECT 1 FROM vault WHERE segment IS NULL LIMIT 1') === 1
+    return this.services.store.has('SELECT 1 FROM vault WHERE segment IS NULL LIMIT 1')
   }
 
   /** Resolves to whether any peer answered. */
   async pull(watch: boolean): Promise<boolean> {
-    const { store, vault, records } = this.#services
+    const { store, vault, records } = this.services
     const reading = records.read(this.address, { watch, thorough: true })
     await reading.confirm()
     const current = records.get(this.address)
-    // A version that lost to ours may be all that is left of a device's last change.
+    // Older versions are merged too, because one that we overwrote may be the only copy of another device's change.
     const losers = reading.versions.filter(({ tag }) => tag !== current?.tag)
     const versions = [...losers, ...(current && !this.merged ? [current] : [])]
     const merges = await Promise.all(versions.map((version) => this.#fetch(version)))
-    // Nothing is acted on without the newest, which may hold a removal.
+    // Merge nothing unless the newest version could be fetched, because that one may remove someone.
     if (versions.length === 0 || (!this.merged && !merges.at(-1))) return reading.answered
     store.transaction(() => {
       if (
@@ -107,7 +102,7 @@ export class VaultSync {
 
   /** Writes the slot, for the next flush. */
   prepare(): void {
-    const { identity, store, records } = this.#services
+    const { identity, store, records } = this.services
     const current = records.slot(this.address)
     const before = current && unseal(identity.vaultKey, current.value)
     const encode = (parts: Root): Uint8Array => {
@@ -124,12 +119,12 @@ export class VaultSync {
   }
 
   #inline(): VaultRow[] {
-    return this.#services.store.all('SELECT kind, key, value FROM vault WHERE segment = ?', INLINE)
+    return this.services.store.all('SELECT kind, key, value FROM vault WHERE segment = ?', INLINE)
   }
 
   /** Moves the slot's rows into segments, together with those of the smallest that there are. Returns the new list. */
   #spill(segments: BlobRef[]): BlobRef[] {
-    const { store, blobs } = this.#services
+    const { store, blobs } = this.services
     const kept = new Set(segments)
     let size = SEGMENT.encode(this.#inline()).length
     const added = (): number => Math.ceil(size / LARGEST_SEGMENT_BYTES) + Number(size > LARGEST_SEGMENT_BYTES)
@@ -154,18 +149,19 @@ export class VaultSync {
 
   #open(record: DhtRecord): Root {
     if (record.kind !== 'slot') throw new Error('the vault is a slot')
-    return ROOT.decode(unseal(this.#services.identity.vaultKey, record.value))
+    return ROOT.decode(unseal(this.services.identity.vaultKey, record.value))
   }
 
   /**
-   * Resolves to what merges `version` and says whether that changed anything. All or nothing: half a vault could
-   * show an attribute without the people who hold it.
+   * Fetches a version's segments, and resolves to a function that merges it and says whether anything changed. It
+   * resolves to `undefined` if a segment is missing, because half a vault could show an attribute without its
+   * holders.
    */
   async #fetch(version: DhtRecord): Promise<(() => boolean) | undefined> {
-    const { store, vault, records, blobs } = this.#services
+    const { store, vault, records, blobs } = this.services
     const { rows, segments, keepsFields } = this.#open(version)
     const unread = segments.filter(
-      (ref) => !store.number('SELECT 1 FROM vault_segments WHERE root = ?', nameOf(ref)),
+      (ref) => !store.has('SELECT 1 FROM vault_segments WHERE root = ?', nameOf(ref)),
     )
     const fetched = await Promise.all(unread.map((ref) => blobs.get(ref, LIMITS.blobBytes, { keep: 'wall' })))
     if (!fetched.every((bytes) => bytes !== undefined)) return undefined
@@ -173,7 +169,7 @@ export class VaultSync {
       const isCurrent = records.tag(this.address) === version.tag
       if (isCurrent) {
         if (!keepsFields && store.setting('vault-merged') !== null) vault.hasOldDevice = true
-        // Whatever the new slot no longer leads to is ours to publish again.
+        // Rows that are not in one of the new version's segments count as unpublished again.
         const live = JSON.stringify(segments.map(nameOf))
         store.run(
           'UPDATE vault SET segment = NULL WHERE segment NOT IN (SELECT value FROM json_each(?))',

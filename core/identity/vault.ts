@@ -85,7 +85,7 @@ export class VaultTable<T> {
     const value = before === undefined ? incoming : this.#merge(before, incoming)
     const known = format.encode(value)
     const changed = before === undefined || !equal(known, format.encode(before))
-    // Fields that only a newer Kith knows cannot be merged here. The published row has the last word on them.
+    // We cannot merge fields that only a newer Kith knows, so they are copied, from the published row where there is one.
     const isPublished = segment !== null && equal(known, format.encode(incoming))
     const sources = isPublished ? [sent] : segment === null ? [stored, sent] : [sent, stored]
     const revised = sources.flatMap((source) => (source ? format.revise(source, value) : []))
@@ -99,16 +99,16 @@ export class VaultTable<T> {
   }
 
   #stored(key: string): Uint8Array | undefined {
-    return this.#store.column<Uint8Array>(
+    return this.#store.value<Uint8Array>(
       'SELECT value FROM vault WHERE kind = ? AND key = ?',
       this.#kind,
       key,
-    )[0]
+    )
   }
 }
 
 export class Vault {
-  /** Comes just before `merged`, for taking people out before anyone is given a key. */
+  /** Emitted just before `merged`, so that listeners can remove people before any keys are given out. */
   readonly merging = new Emitter<void>()
   /** Another device's changes have been taken in. Emitted inside that transaction. */
   readonly merged = new Emitter<void>()
@@ -119,7 +119,7 @@ export class Vault {
     this.#store = store
   }
 
-  /** A change to a `quiet` table has no bearing on anything else, and so does not count as a merge. */
+  /** Declares a table. A `quiet` one affects nothing else, so another device's change to it emits no `merging` or `merged`. */
   table<T>(kind: string, schema: z.ZodType<T>, merge: Merge<T>, { quiet = false } = {}): VaultTable<T> {
     const table = new VaultTable(this.#store, kind, schema, merge)
     this.#tables.set(kind, (row, segment) => table.receive(row, segment) && !quiet)

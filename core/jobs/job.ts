@@ -18,7 +18,7 @@ export interface JobKind<Services> {
   run(services: Services, key: string): Promise<unknown>
   /** With no peer connected it is not tried, since being offline is no failure. */
   needsPeer?: boolean
-  /** Only a node that stays tries it, because whoever made the work has just done so. */
+  /** Only a long-running node tries it. A single command does not, because the call that made the work has just tried. */
   inBackground?: boolean
   /** How long a call waits for a try. The try goes on after that. */
   patienceMs?: number

@@ -2,13 +2,14 @@ import { getOrCreate } from '../base/collections.ts'
 import { KithError, toKithError } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
 import { HOUR, MINUTE, SECOND } from '../base/limits.ts'
+import { Part } from '../base/module.ts'
 import { atMost, coalesced } from '../base/tasks.ts'
 import type { FailingView, Job, JobKind } from './job.ts'
 import type { Services } from './module.ts'
 
 const PATIENCE_MS = 8 * SECOND
 const REST = { firstMs: 10 * SECOND, growth: 3, longestMs: HOUR }
-/** Every command would wait for a node that hangs, so a failure that took this long earns a long rest. */
+/** A failure that took this long gets a long rest. Otherwise every command would wait for a node that hangs. */
 const SLOW = { afterMs: 3 * SECOND, restMs: 5 * MINUTE }
 const TRIES_BEFORE_TELLING = 3
 
@@ -34,10 +35,9 @@ interface Running {
 }
 
 /** The one queue of work that must reach other nodes: it says what is due, rests what fails, and gives up in the end. */
-export class Jobs {
+export class Jobs extends Part<Services> {
   /** Something has happened that may have made work. */
   readonly poked = new Emitter<void>()
-  readonly #services: Services
   readonly #kinds = new Map<string, JobKind<Services>>()
   readonly #running = new Map<string, Running>()
   /** Listing jobs can mean reading all of an archive, so `status` uses the last lists until the next poke. */
@@ -45,15 +45,15 @@ export class Jobs {
   #pokes = 0
 
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     const resume = (): void => services.tasks.run('resuming jobs', () => this.endShortRests())
     services.network.routing.arrived.on(resume)
     resume()
   }
 
-  /** For when the cause of a failure may be over. A quick failure costs little to repeat. */
+  /** Makes resting jobs due, as when a new peer arrives. Those that failed slowly go on resting, as they are costly to retry. */
   endShortRests(): void {
-    this.#services.store.run('UPDATE jobs SET rest = 0 WHERE NOT slow AND rest')
+    this.services.store.run('UPDATE jobs SET rest = 0 WHERE NOT slow AND rest')
   }
 
   add(name: string, kind: JobKind<Services>): void {
@@ -84,7 +84,7 @@ export class Jobs {
     now = false,
     background = false,
   }: { kind?: string; now?: boolean; background?: boolean } = {}): Promise<void> {
-    const { store, tasks } = this.#services
+    const { store, tasks } = this.services
     const isWanted = ([name, { inBackground }]: [string, JobKind<Services>]): boolean =>
       kind === undefined ? background || !inBackground : name === kind
     const runKind = async (name: string): Promise<unknown> => {
@@ -125,23 +125,23 @@ export class Jobs {
 
   #list(kind: string): Listed[] {
     const jobs = this.#kindOf(kind)
-      .waiting(this.#services)
+      .waiting(this.services)
       .map((job) => ({ ...job, kind }))
     this.#listed.set(kind, jobs)
     return jobs
   }
 
   #isDue({ version = '', ...job }: Listed): boolean {
-    const { network, clock } = this.#services
+    const { network, clock } = this.services
     if (this.#kindOf(job.kind).needsPeer && network.routing.connectedCount === 0) return false
     const row = this.#row(job)
     // A clock that was set back must not stretch a rest.
     return !row || row.version !== version || Math.abs(clock.now() - row.tried) >= row.rest
   }
 
-  /** Callers share one deadline, so a node that hangs holds up only the first of them. */
+  /** Starts or joins a try. Callers share one deadline, so a node that hangs does not make each of them wait anew. */
   #start({ kind, key, version = '' }: Listed): Promise<void> {
-    const { tasks, clock } = this.#services
+    const { tasks, clock } = this.services
     const [name, now] = [`${kind}/${key}`, clock.now()]
     const running = getOrCreate(this.#running, name, () => ({
       ...{ version, started: now, callers: 0 },
@@ -155,13 +155,13 @@ export class Jobs {
   }
 
   async #attempt(kind: string, key: string): Promise<void> {
-    const { store, events, tasks, clock } = this.#services
+    const { store, events, tasks, clock } = this.services
     // An earlier try may have ended since this one was asked for.
     const job = tasks.stopped ? undefined : this.#list(kind).find((each) => each.key === key)
     if (!job || !this.#isDue(job)) return
     const started = clock.now()
     try {
-      await this.#kindOf(kind).run(this.#services, key)
+      await this.#kindOf(kind).run(this.services, key)
       store.run('DELETE FROM jobs WHERE kind = ? AND key = ?', kind, key)
     } catch (error) {
       if (!(error instanceof KithError)) this.#log(kind, error)
@@ -172,10 +172,10 @@ export class Jobs {
   }
 
   #noteFailure(job: Listed, error: unknown, isSlow: boolean): void {
-    const { store, network, clock } = this.#services
+    const { store, network, clock } = this.services
     const { expiry, longestRestMs = REST.longestMs } = this.#kindOf(job.kind)
     const { since = network.time.steady(), tries = 0 } = this.#row(job) ?? {}
-    if (expiry && network.time.steady() - since > expiry.ms) return expiry.giveUp(this.#services, job.key)
+    if (expiry && network.time.steady() - since > expiry.ms) return expiry.giveUp(this.services, job.key)
     const rest = Math.max(REST.firstMs * REST.growth ** tries, isSlow ? SLOW.restMs : 0)
     store.run(
       'REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
@@ -185,7 +185,7 @@ export class Jobs {
   }
 
   #row({ kind, key }: Pick<Listed, 'kind' | 'key'>): Row | undefined {
-    return this.#services.store.get('SELECT * FROM jobs WHERE kind = ? AND key = ?', kind, key)
+    return this.services.store.get('SELECT * FROM jobs WHERE kind = ? AND key = ?', kind, key)
   }
 
   #kindOf(name: string): JobKind<Services> {
@@ -193,7 +193,7 @@ export class Jobs {
   }
 
   #log(kind: string, error: unknown): void {
-    const { tasks } = this.#services
+    const { tasks } = this.services
     if (!tasks.stopped) tasks.log(`${kind}: ${toKithError(error).message}`)
   }
 }

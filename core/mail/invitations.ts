@@ -6,6 +6,7 @@ import { derive, randomBytes } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
 import { Emitter, type Topic } from '../base/events.ts'
 import { LIMITS } from '../base/limits.ts'
+import { Part } from '../base/module.ts'
 import type { Published } from '../base/route.ts'
 import { quoted } from '../base/text.ts'
 import { keyOf, type PersonId } from '../identity/id.ts'
@@ -60,17 +61,16 @@ export abstract class Invitations<
   S extends Services,
   Link extends { expires: number },
   Body extends RequestBody,
-> {
+> extends Part<S> {
   /** A link has been made, used or cancelled, here or on another device. */
   readonly linksChanged = new Emitter<void>()
-  protected readonly services: S
   /** Our own links, by their secrets. */
   protected readonly links: VaultTable<Link>
   protected readonly outcomes: VaultTable<Outcome>
   readonly #kind: InvitationKind<Link, Body>
 
   constructor(services: S, kind: InvitationKind<Link, Body>) {
-    this.services = services
+    super(services)
     this.#kind = kind
     this.links = this.table(kind.tables.links, kind.linkRow, either)
     this.outcomes = this.table(kind.tables.outcomes, outcome, mergeOutcomes, { affectsLinks: false })

@@ -1,5 +1,6 @@
 import type { Format } from '../base/codec.ts'
 import { sealTo, unsealAs } from '../base/keys.ts'
+import { Part } from '../base/module.ts'
 import type { Identity } from '../identity/identity.ts'
 import { signNote, verifyNote, type Note } from '../identity/note.ts'
 import type { Listener } from '../network/channels.ts'
@@ -43,16 +44,10 @@ export interface Reader<Opened> extends Pick<Listener, 'onChange' | 'lasting'> {
 }
 
 /** Writes to mailboxes and reads them, as this account. */
-export class Mail {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Mail extends Part<Services> {
   /** Returns the message's id. It leaves with the next publication. Call it inside a transaction. */
   send<Body>(mailbox: Mailbox<Body, unknown>, body: Body): string {
-    const { identity, channels } = this.#services
+    const { identity, channels } = this.services
     const { id, bytes } = mailbox.seal(identity, body)
     channels.append(mailbox.address, id, bytes)
     return id
@@ -63,7 +58,7 @@ export class Mail {
     mailbox: Mailbox<never, Opened>,
     { receive, only, ...rest }: Reader<Opened>,
   ): Promise<void> {
-    const { identity, channels } = this.#services
+    const { identity, channels } = this.services
     await channels.pull(mailbox.address, {
       ...rest,
       receive: (bytes) => receive(mailbox.open(identity, bytes)),

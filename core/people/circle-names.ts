@@ -1,14 +1,14 @@
 import { z } from 'zod'
 import { BUILT_IN, type Atom } from '../audience/rule.ts'
 import { toHex, uint32, utf8 } from '../base/bytes.ts'
-import type { Clock } from '../base/clock.ts'
 import { instant } from '../base/codec.ts'
 import { hash } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
-import type { Events } from '../base/events.ts'
 import { lookUp, type Kind } from '../base/lookup.ts'
+import { Part } from '../base/module.ts'
 import { checkName, nameKey, quoted } from '../base/text.ts'
-import { after, latest, type Vault, type VaultTable } from '../identity/vault.ts'
+import { after, latest } from '../identity/vault.ts'
+import type { Services } from './module.ts'
 
 const circle = z.object({ name: z.string(), deleted: z.boolean(), at: instant })
 type Row = z.infer<typeof circle>
@@ -17,17 +17,15 @@ const CIRCLES: Kind = { plural: 'circles', ambiguous: 'unknown-circle' }
 const RESERVED = [...BUILT_IN, 'and', 'or', 'not']
 
 /** What each circle is called. Audiences know a circle by its id, so a new name changes nothing about who reads. */
-export class CircleNames {
-  readonly #table: VaultTable<Row>
-  readonly #clock: Clock
+export class CircleNames extends Part<Services> {
+  readonly #table = this.services.vault.table('circle', circle, (a, b) => ({
+    ...latest(a, b),
+    deleted: a.deleted || b.deleted,
+  }))
 
-  constructor({ vault, events, clock }: { vault: Vault; events: Events; clock: Clock }) {
-    this.#table = vault.table('circle', circle, (a, b) => ({
-      ...latest(a, b),
-      deleted: a.deleted || b.deleted,
-    }))
-    this.#table.changed.on(() => events.changed('people', 'feed'))
-    this.#clock = clock
+  constructor(services: Services) {
+    super(services)
+    this.#table.changed.on(() => services.events.changed('people', 'feed'))
   }
 
   all(): { id: Atom; name: string }[] {
@@ -85,7 +83,11 @@ export class CircleNames {
         `There is already a circle called ${quoted(tidy)}. Choose another name.`,
       )
     }
-    this.#table.set(id, { name: tidy, deleted: false, at: after(this.#table.get(id), this.#clock.now()) })
+    this.#table.set(id, {
+      name: tidy,
+      deleted: false,
+      at: after(this.#table.get(id), this.services.clock.now()),
+    })
   }
 
   delete(id: Atom): void {

@@ -1,5 +1,6 @@
 import { iso } from '../base/clock.ts'
 import type { NoticeKind } from '../base/events.ts'
+import { Part } from '../base/module.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { Services } from './module.ts'
 import type { NoticeView } from './notice-views.ts'
@@ -30,11 +31,10 @@ type Row = Omit<NoticeView, 'person' | 'time' | 'unread'> & {
 }
 
 /** What other people did that concerns this one. */
-export class Notices {
-  readonly #services: Services
-
+export class Notices extends Part<Services> {
   constructor(services: Services) {
-    const { store, readMarks, events } = (this.#services = services)
+    super(services)
+    const { store, readMarks, events } = services
     readMarks.moved.on(({ marked, mark }) => {
       if (marked !== 'notices') return
       if (store.run('UPDATE notices SET unread = 0 WHERE unread AND time <= ?', mark) > 0)
@@ -43,7 +43,7 @@ export class Notices {
   }
 
   add({ id, kind, person, name, time, post, excerpt = '' }: Notice): void {
-    const { identity, store, people, readMarks, events, clock } = this.#services
+    const { identity, store, people, readMarks, events, clock } = this.services
     const { muted, blocked } = people.contact(person)
     const happened = time ?? Infinity
     const isOld = readMarks.isBeforeRestore(happened)
@@ -76,7 +76,7 @@ export class Notices {
   }
 
   list(limit: number): NoticeView[] {
-    const { store, people } = this.#services
+    const { store, people } = this.services
     return store
       .all<Row>(
         `SELECT * FROM notices WHERE ${NOT_BLOCKED} ORDER BY rowid DESC LIMIT ?`,
@@ -92,14 +92,14 @@ export class Notices {
   }
 
   unreadCount(): number {
-    return this.#services.store.number(
+    return this.services.store.number(
       `SELECT count(*) FROM notices WHERE unread AND ${NOT_BLOCKED}`,
       this.#blocked(),
     )
   }
 
   markRead(): void {
-    const { store, readMarks, events, clock } = this.#services
+    const { store, readMarks, events, clock } = this.services
     store.transaction(() => {
       if (store.run('UPDATE notices SET unread = 0 WHERE unread') === 0) return
       readMarks.move('notices', clock.now())
@@ -110,28 +110,28 @@ export class Notices {
   /** The ids of the notices of these kinds about a post. */
   about(post: string, kinds: NoticeKind[]): string[] {
     const sql = 'SELECT id FROM notices WHERE post = ? AND kind IN (SELECT value FROM json_each(?))'
-    return this.#services.store.column(sql, post, JSON.stringify(kinds))
+    return this.services.store.column(sql, post, JSON.stringify(kinds))
   }
 
   /** What a notice quotes has changed. */
   requote(id: string, excerpt: string): void {
-    const { store, events } = this.#services
+    const { store, events } = this.services
     const text = shortened(excerpt)
     if (store.run('UPDATE notices SET excerpt = ? WHERE id = ? AND excerpt <> ?', text, id, text) > 0)
       events.changed('notices')
   }
 
   forget(id: string): void {
-    const { store, events } = this.#services
+    const { store, events } = this.services
     if (store.run('DELETE FROM notices WHERE id = ?', id) > 0) events.changed('notices')
   }
 
   forgetPost(post: string): void {
-    if (this.#services.store.run('DELETE FROM notices WHERE post = ?', post) > 0)
-      this.#services.events.changed('notices')
+    if (this.services.store.run('DELETE FROM notices WHERE post = ?', post) > 0)
+      this.services.events.changed('notices')
   }
 
   #blocked(): string {
-    return JSON.stringify(this.#services.people.blocked())
+    return JSON.stringify(this.services.people.blocked())
   }
 }

@@ -3,9 +3,10 @@ import { instant } from '../base/codec.ts'
 import { KithError } from '../base/errors.ts'
 import { DAY } from '../base/limits.ts'
 import type { Candidate } from '../base/lookup.ts'
+import { Part } from '../base/module.ts'
 import { quoted } from '../base/text.ts'
 import { abbreviate, type PersonId } from '../identity/id.ts'
-import { after, latest, type VaultTable } from '../identity/vault.ts'
+import { after, latest } from '../identity/vault.ts'
 import type { Services } from './module.ts'
 import { safetyNumber } from './safety-number.ts'
 import type { ContactView, FriendView, PersonView } from './views.ts'
@@ -17,7 +18,7 @@ const contact = z.object({
   following: z.boolean(),
   muted: z.boolean(),
   blocked: z.boolean(),
-  /** Apart from `at`, so that a nickname given on another device does not lift a block. */
+  /** When `blocked` last changed. It merges separately, so that a later nickname from another device does not lift a block. */
   blockedAt: instant,
   /** The safety number that was compared. */
   verified: z.string().nullable(),
@@ -45,13 +46,11 @@ function mergeContacts(a: Contact, b: Contact): Contact {
 const byName = (a: PersonView, b: PersonView): number => a.name.localeCompare(b.name)
 
 /** Who people are to this account: their names, how they are found by name, and how they are shown. */
-export class People {
-  readonly #services: Services
-  readonly #contacts: VaultTable<Contact>
+export class People extends Part<Services> {
+  readonly #contacts = this.services.vault.table('contact', contact, mergeContacts)
 
   constructor(services: Services) {
-    this.#services = services
-    this.#contacts = services.vault.table('contact', contact, mergeContacts)
+    super(services)
     const changed = (): void => services.events.changed('people', 'feed')
     for (const table of [this.#contacts, services.friendships.table, services.self.table])
       table.changed.on(changed)
@@ -60,12 +59,12 @@ export class People {
   }
 
   isFriend(person: PersonId): boolean {
-    return this.#services.audiences.roster.has('friends', person)
+    return this.services.audiences.roster.has('friends', person)
   }
 
   /** We accepted their invite, and their device has not answered. */
   isPending(person: PersonId): boolean {
-    return this.isFriend(person) && !this.#services.friendships.table.get(person)?.keyFile
+    return this.isFriend(person) && !this.services.friendships.table.get(person)?.keyFile
   }
 
   contact(person: PersonId): Contact {
@@ -74,7 +73,7 @@ export class People {
 
   setContact(person: PersonId, contact: Omit<Contact, 'at' | 'blockedAt'>): void {
     const before = this.contact(person)
-    const at = after(before, this.#services.clock.now())
+    const at = after(before, this.services.clock.now())
     const blockedAt =
       contact.blocked === before.blocked ? before.blockedAt : Math.max(at, before.blockedAt + 1)
     this.#contacts.set(person, { ...contact, at, blockedAt })
@@ -87,7 +86,7 @@ export class People {
   /** Everyone whose wall we pull. */
   followed(): PersonId[] {
     const following = [...this.#contacts.all()].filter(([, row]) => row.following).map(([person]) => person)
-    const all = new Set([...this.#services.audiences.roster.members('friends'), ...following])
+    const all = new Set([...this.services.audiences.roster.members('friends'), ...following])
     return [...all].filter((person) => this.follows(person))
   }
 
@@ -116,7 +115,7 @@ export class People {
 
   /** Any id, `me`, or the name of one friend; failing that, of one other contact, ourselves, or one of `others`. */
   resolve(who: string, others: Candidate[] = []): PersonId {
-    const { identity, audiences } = this.#services
+    const { identity, audiences } = this.services
     const named = (people: Iterable<PersonId>): Candidate[] => Array.from(people, (id) => this.candidate(id))
     const found = findPerson(
       who,
@@ -146,7 +145,7 @@ export class People {
   view(person: PersonId, claimed?: string): PersonView {
     const { following, nickname } = this.contact(person)
     const known = this.#known(person)
-    const isMe = person === this.#services.identity.id
+    const isMe = person === this.services.identity.id
     return {
       id: person,
       name: nickname ?? this.#chosenName(person, known) ?? claimed ?? abbreviate(person),
@@ -165,7 +164,7 @@ export class People {
   }
 
   friends(): FriendView[] {
-    return this.#services.audiences.roster
+    return this.services.audiences.roster
       .members('friends')
       .map((person) => this.#friendView(person))
       .sort(byName)
@@ -174,14 +173,14 @@ export class People {
   contacts(): ContactView[] {
     const others = [...this.#contacts.all()].filter(([, row]) => row.following || row.muted || row.blocked)
     const all = new Set([
-      ...this.#services.audiences.roster.members('friends'),
+      ...this.services.audiences.roster.members('friends'),
       ...others.map(([person]) => person),
     ])
     return [...all].map((person) => this.contactView(person)).sort(byName)
   }
 
   contactView(person: PersonId): ContactView {
-    const { identity, friendships } = this.#services
+    const { identity, friendships } = this.services
     const { nickname, blocked, verified } = this.contact(person)
     const agreement = this.isFriend(person) ? friendships.table.get(person)?.agreement : undefined
     const own = { id: identity.id, agreement: identity.agreer.publicKey }
@@ -197,7 +196,7 @@ export class People {
   }
 
   #friendView(person: PersonId): FriendView {
-    const { audiences, circleNames } = this.#services
+    const { audiences, circleNames } = this.services
     return {
       ...this.view(person),
       circles: circleNames.all().flatMap(({ id, name }) => (audiences.roster.has(id, person) ? [name] : [])),
@@ -208,15 +207,15 @@ export class People {
   }
 
   #formerName(person: PersonId): string | null {
-    const { store, clock } = this.#services
+    const { store, clock } = this.services
     const sql = 'SELECT name FROM former_names WHERE id = ? AND changed > ?'
-    return store.column<string>(sql, person, clock.now() - FORMER_NAME_SHOWN_MS)[0] ?? null
+    return store.value<string>(sql, person, clock.now() - FORMER_NAME_SHOWN_MS) ?? null
   }
 
   #learnName(person: PersonId, name: string): void {
-    const { store, clock } = this.#services
+    const { store, clock } = this.services
     const before = this.#chosenName(person)
-    if (before !== undefined && before !== name && person !== this.#services.identity.id) {
+    if (before !== undefined && before !== name && person !== this.services.identity.id) {
       // The earliest name stays, or a second change would hide the first.
       const former = this.#formerName(person) ?? before
       if (former === name) store.run('DELETE FROM former_names WHERE id = ?', person)
@@ -226,17 +225,17 @@ export class People {
   }
 
   #known(person: PersonId): { name: string | null; avatar: string | null } | undefined {
-    return this.#services.store.get('SELECT name, avatar FROM names WHERE id = ?', person)
+    return this.services.store.get('SELECT name, avatar FROM names WHERE id = ?', person)
   }
 
   #chosenName(person: PersonId, known = this.#known(person)): string | undefined {
-    const { identity, self, friendships } = this.#services
+    const { identity, self, friendships } = this.services
     return person === identity.id ? self.name : (known?.name ?? friendships.table.get(person)?.name)
   }
 
   #learn(person: PersonId, column: 'name' | 'avatar', value: string | null): void {
     const sql = `INSERT INTO names (id, ${column}) VALUES (?, ?)
                  ON CONFLICT DO UPDATE SET ${column} = excluded.${column} WHERE ${column} IS NOT excluded.${column}`
-    if (this.#services.store.run(sql, person, value) > 0) this.#services.events.changed('people', 'feed')
+    if (this.services.store.run(sql, person, value) > 0) this.services.events.changed('people', 'feed')
   }
 }

@@ -2,6 +2,7 @@ import type { Clock } from '../base/clock.ts'
 import { KithError, toKithError } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
 import { LIMITS } from '../base/limits.ts'
+import { Part } from '../base/module.ts'
 import type { Log, Tasks } from '../base/tasks.ts'
 import { Allowances } from '../network/allowances.ts'
 import type { Caller, Responder } from '../network/server.ts'
@@ -26,42 +27,39 @@ interface Services {
 }
 
 /** Plays this node's roles. It needs no identity. */
-export class RoleHost implements Responder<Request, Reply> {
+export class RoleHost extends Part<Services> implements Responder<Request, Reply> {
   /** Every request, exactly as it arrived: all that a role can learn. */
   readonly received = new Emitter<{ name: string; input: Uint8Array; peer: string }>()
-  readonly quota: Quota
+  readonly quota = new Quota(this.services.store)
   /** Set once an identity is open, so that people can see whose node this is. */
   vouch: Uint8Array | undefined
-  readonly #services: Services
   readonly #handlers = new Map<string, Handler>()
-  readonly #allowances: Allowances
+  readonly #allowances = new Allowances(LIMITS.roleRate, this.services.clock)
 
   constructor(services: Services) {
-    this.#services = services
-    this.quota = new Quota(services.store)
-    this.#allowances = new Allowances(LIMITS.roleRate, services.clock)
+    super(services)
     this.handle(OFFER, () => (this.helps ? { roles: this.#roles(), vouch: this.vouch } : { roles: [] }))
   }
 
   get helps(): boolean {
-    return (this.#services.store.setting('helps') ?? String(this.#services.helps)) === 'true'
+    return (this.services.store.setting('helps') ?? String(this.services.helps)) === 'true'
   }
 
   set helps(helps: boolean) {
-    this.#services.store.setSetting('helps', String(helps))
+    this.services.store.setSetting('helps', String(helps))
   }
 
   /** A `KithError` that `run` throws goes to the asker. `cost` is what a request spends of their allowance. */
   handle<Input, Output>(
     { role, name, input, output }: Procedure<Input, Output>,
     run: (input: Input, asker: Asker) => Output | Promise<Output>,
-    cost: (input: Input) => number = () => 0,
+    cost: number | ((input: Input) => number) = 0,
   ): void {
     this.#handlers.set(name, {
       role,
       run: async (bytes, asker) => {
         const decoded = input.decode(bytes)
-        this.#spend(asker, cost(decoded))
+        this.#spend(asker, typeof cost === 'number' ? cost : cost(decoded))
         return output.encode(await run(decoded, asker))
       },
     })
@@ -75,11 +73,11 @@ export class RoleHost implements Responder<Request, Reply> {
         throw new KithError('refused', 'It does not play that role. Choose another helper.')
       }
       this.received.emit({ name, input, peer: asker.peer })
-      return { id, output: await this.#services.tasks.track(handler.run(input, asker)) }
+      return { id, output: await this.services.tasks.track(handler.run(input, asker)) }
     } catch (error) {
       if (error instanceof KithError) return { id, code: error.code, message: error.message.slice(0, 400) }
       // The details of our own faults stay here.
-      this.#services.log(`answering ${JSON.stringify(name)}: ${toKithError(error).message}`)
+      this.services.log(`answering ${JSON.stringify(name)}: ${toKithError(error).message}`)
       return { id, code: 'internal', message: 'It failed. Try again later.' }
     }
   }

@@ -12,7 +12,7 @@ export interface Table {
   name: string
   /** Its `id` and `author` columns name things that can have attachments. */
   attachments?: boolean
-  /** Its `time` column orders what is shown under these topics, so a clock that ran ahead must be undone in it. */
+  /** Its `time` column orders what is shown, so times in the future are corrected, and these topics are then refreshed. */
   dated?: Topic[]
 }
 

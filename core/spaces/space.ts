@@ -71,8 +71,8 @@ export interface Space {
   /** Whether we are still among those whom it is for, as far as this device knows. */
   readonly isJoined: boolean
   /**
-   * Sends a reply to an item under the space's newest key. Missing where the item's own seed is secret enough, so
-   * that its replies need a channel of their own.
+   * Sends a reply to an item under the space's newest key. A space leaves this out if the item's seed alone is secret
+   * enough, and replies then travel in a channel derived from that seed.
    */
   readonly reply?: (item: Revisable, note: { id: string; bytes: Uint8Array }) => Promise<Sent>
 
@@ -95,7 +95,7 @@ export interface Space {
   membersVersion(): string | undefined
   /** The members who may be shown all of `items`, although their `historyFrom` does not say so. */
   readersOfAll(items: string[]): PersonId[]
-  /** Whether an item with this space's id was sent to exactly these members. */
+  /** Whether an item was sent to this space's audience. On a wall, items with other audiences share the space's id. */
   covers(item: string): boolean
 
   /** Whether no other node has an item or a reply of ours. */
@@ -103,7 +103,7 @@ export interface Space {
   place(): Place
   /** How many can read an item of ours today. `undefined` until this device knows whom it was sent to. */
   readerCount(item: string): number | undefined
-  /** Throws where the readers of one item are not kept apart from the members. */
+  /** Who can read an item of ours. A group throws, because it has only its list of members. */
   readers(item: string): ReadersView
 }
 

@@ -1,4 +1,6 @@
-import { unknownKind, type Parked } from '../store/parked.ts'
+import { Part } from '../base/module.ts'
+import { unknownKind } from '../store/parked.ts'
+import type { Services } from './module.ts'
 import { typeOf, type Item, type Space, type SpaceId, type SpaceType } from './space.ts'
 
 export interface Kind {
@@ -17,14 +19,9 @@ export interface Kind {
 type Open = (space: SpaceId, item: string | undefined) => Space
 
 /** Finds the space that something is in, and hands what arrives in any space to its kind. */
-export class Spaces {
-  readonly #parked: Parked
+export class Spaces extends Part<Services> {
   readonly #kinds = new Map<string, Kind>()
   readonly #types = new Map<SpaceType, Open>()
-
-  constructor({ parked }: { parked: Parked }) {
-    this.#parked = parked
-  }
 
   add(type: SpaceType, open: Open): void {
     this.#types.set(type, open)
@@ -36,7 +33,7 @@ export class Spaces {
 
   on(name: string, kind: Kind): void {
     this.#kinds.set(name, kind)
-    this.#parked.learned()
+    this.services.parked.learned()
   }
 
   isRevisable(kind: string): boolean {

@@ -1,6 +1,6 @@
 import type { Store } from './store.ts'
 
-/** With fewer tasks than this under way, waiting would save too little. */
+/** Writes are gathered only while at least this many tasks run. With fewer, the delay would save too few commits. */
 const CROWD = 16
 const GATHER_MS = 25
 
@@ -10,8 +10,8 @@ interface Waiting {
 }
 
 /**
- * Lets the writes of a large refresh share commits. Each commit encrypts every page that it touched, and a first
- * feed made thousands that touched the same pages, on a core that decryption needs.
+ * Lets the writes of a large refresh share commits. Each commit encrypts every page that it touched, so thousands of
+ * small ones would encrypt the same pages over and over, and slow down the opening of posts.
  */
 export class Batch {
   readonly #store: Store

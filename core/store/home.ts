@@ -110,7 +110,7 @@ export class Home {
       await create()
       return folder
     } catch (error) {
-      // What has been begun of the new database must not be taken for the old one's log.
+      // Remove the unfinished new database's log, or SQLite would apply it to the old one that is put back.
       rmSync(join(path, `${PROFILE}-wal`), { force: true })
       moveProfile(folder, path)
       rmdirSync(folder)

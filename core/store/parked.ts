@@ -7,7 +7,7 @@ import type { Store } from './store.ts'
 /** Where something came from: the kind of space, and which one of them. */
 export type Place = [space: 'wall' | 'channel' | 'group' | 'sequel', name: string]
 
-/** What an item is charged at least, so that their number is bounded too. */
+/** Each item counts as at least this many bytes, so the limit on bytes also bounds the number of items. */
 const LEAST_BYTES = 1024
 
 /** Thrown for a kind of thing that this version has never heard of. */
@@ -15,7 +15,7 @@ export function unknownKind(): KithError {
   return new KithError('unknown-version', 'That was made by a newer Kith. Update Kith to read it.')
 }
 
-/** Keeps what only a newer Kith can read, and hands it back once in each run, in case this is that Kith. */
+/** Keeps items that only a newer Kith can read, and tries them again once after each start, in case Kith has been updated. */
 export class Parked {
   readonly #store: Store
   readonly #events: Events

@@ -2,7 +2,10 @@
 import Database from 'better-sqlite3-multiple-ciphers'
 
 export interface Salvage {
-  /** Tables whose every row stands alone. Of the others, those whose names begin alike are kept whole or not at all. */
+  /**
+   * Tables whose rows are useful one by one. The others are grouped by the start of their names, and kept whole or
+   * not at all.
+   */
   loose: string[]
   /** SQL that makes what was kept consistent. */
   after: string

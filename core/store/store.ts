@@ -63,8 +63,18 @@ export class Store {
     return this.all<Record<string, T>>(sql, ...values).map((row) => Object.values(row)[0] as T)
   }
 
+  /** The first column of the first row. */
+  value<T>(sql: string, ...values: Value[]): T | undefined {
+    return this.column<T>(sql, ...values)[0]
+  }
+
   number(sql: string, ...values: Value[]): number {
-    return this.column<number | null>(sql, ...values)[0] ?? 0
+    return this.value<number | null>(sql, ...values) ?? 0
+  }
+
+  /** Whether the query finds a row. */
+  has(sql: string, ...values: Value[]): boolean {
+    return this.get(sql, ...values) !== undefined
   }
 
   /** All or nothing. Inside another transaction it is simply part of that one. */
@@ -109,7 +119,7 @@ export class Store {
       else if (pragma('freelist_count') > WASTE * pragma('page_count')) this.#db.exec('VACUUM')
       this.#db.pragma('wal_checkpoint(truncate)')
     } catch (error) {
-      // Shrinking takes some room itself. The unused pages still serve for what comes next.
+      // Shrinking needs free disk, and so can fail. That is harmless, because SQLite reuses the unused pages.
       if (isDamage(error) && this.#options.salvage) this.#replace()
       else if (toKithError(error).code !== 'disk-full') throw explain(error, this.#options.path)
     }

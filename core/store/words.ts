@@ -16,7 +16,7 @@ const WORD = new RegExp(
 )
 
 const ASCII = /^[ -~\t\n\r]*$/
-/** No word has it, so a stem in the index is never taken for the start of a word, or for part of a phrase. */
+/** Marks a stem in the index. No word contains it, so a stem never matches a prefix or a part of a phrase. */
 const STEM_MARK = '·'
 
 const LONGEST_STEMMED = 40

@@ -1,9 +1,8 @@
 /** What an owner does: make, move and delete archives, and say who may search them. */
-import type { Rule } from '../../audience/rule.ts'
-import { isAtom } from '../../audience/rule.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { checkName, nameKey, quoted } from '../../base/text.ts'
 import { after } from '../../identity/vault.ts'
@@ -39,29 +38,19 @@ export interface Plan extends Addresses, ReadOptions {
   files?: SourceFile[] | undefined
 }
 
-/** Set with a new site, and cleared once its audience has been told. */
+/** The name of a setting that exists from when an archive is built or moved until its audience has been told. */
 const untold = (id: string): string => `archive-untold/${id}`
 
-function refusePublic(rule: Rule): void {
-  if (!isAtom(rule, 'public')) return
-  throw new KithError(
-    'bad-audience',
-    'Each searcher needs keys of their own, so an archive cannot be public. Choose friends or a circle.',
-  )
-}
+const WHY_NOT_PUBLIC =
+  'Each searcher needs keys of their own, so an archive cannot be public. Choose friends or a circle.'
 
-export class Archives {
-  readonly #services: Services
+export class Archives extends Part<Services> {
   /** An announcement that is under way must not be made again as a job. */
   readonly #announcing = new Set<string>()
 
-  constructor(services: Services) {
-    this.#services = services
-  }
-
   /** The archives that were built or moved, and whose audience has not been told. */
   unannounced(): Job[] {
-    const { store, ownArchives } = this.#services
+    const { store, ownArchives } = this.services
     return ownArchives
       .all()
       .filter(({ id }) => !this.#announcing.has(id) && store.setting(untold(id)) !== null)
@@ -69,7 +58,7 @@ export class Archives {
   }
 
   own(given: string): Archive {
-    const { identity, ownArchives, archiveCatalogue } = this.#services
+    const { identity, ownArchives, archiveCatalogue } = this.services
     const ours = archiveCatalogue.all().filter(({ owner }) => owner === identity.id)
     try {
       return ownArchives.get(archiveCatalogue.resolve(given, ours).id) as Archive
@@ -83,7 +72,7 @@ export class Archives {
   }
 
   async create(plan: Plan): Promise<{ id: string } & Omit<Read, 'sources'> & Published> {
-    const { identity, network, archiveContents, archiveAccess, archiveUpdater, clock } = this.#services
+    const { identity, network, archiveContents, archiveAccess, archiveUpdater, clock } = this.services
     const [salt, now] = [randomBytes(KEY_BYTES), clock.now()]
     const draft: Draft = {
       id: archiveId(identity.id, salt),
@@ -97,7 +86,7 @@ export class Archives {
       created: now,
       at: now,
     }
-    warmUp(this.#services.pool, plan.files?.reduce((sum, { data }) => sum + data.length, 0) ?? 0)
+    warmUp(this.services.pool, plan.files?.reduce((sum, { data }) => sum + data.length, 0) ?? 0)
     const archive = { ...draft, site: await this.#site(draft, plan.settings, plan) }
     const { sources, ...remarks } = await this.#read(plan)
     archive.documents = sources.reduce((sum, { documents }) => sum + documents, 0)
@@ -112,7 +101,7 @@ export class Archives {
 
   /** Builds the archive again under all new keys, so that nothing which an old helper or client kept is of use. */
   async move(archive: Archive, to: Addresses): Promise<Published> {
-    const { archiveContents, archiveUpdater, clock } = this.#services
+    const { archiveContents, archiveUpdater, clock } = this.services
     if (!archiveContents.parts(archive)) {
       throw new KithError(
         'not-found',
@@ -131,22 +120,22 @@ export class Archives {
   }
 
   delete(archive: Archive): Promise<Published> {
-    const { store, ownArchives, archiveUpdater, clock } = this.#services
+    const { store, ownArchives, archiveUpdater, clock } = this.services
     const gone = { ...archive, deleted: true, at: after(archive, clock.now()) }
     store.durably(() => {
       archiveUpdater.remember(archive)
       ownArchives.set(gone)
     })
     return this.announce(gone).catch(async (error: unknown) => {
-      // Whoever has left a group cannot tell it, but the helpers still drop the archive.
-      if (error instanceof KithError && error.code === 'not-member') return this.#services.publisher.publish()
+      // An owner who has left the group cannot announce the deletion there. The helpers still drop the archive.
+      if (error instanceof KithError && error.code === 'not-member') return this.services.publisher.publish()
       throw error
     })
   }
 
   /** A revocation lasts until the next grant, even if they leave the audience and come back. */
   async decide(archive: Archive, who: string, state: 'granted' | 'revoked'): Promise<Published> {
-    const { identity, store, people, publisher, archiveAccess, jobs, events } = this.#services
+    const { identity, store, people, publisher, archiveAccess, jobs, events } = this.services
     const standings = await archiveAccess.standings(archive)
     const member = findPerson(who, identity.id, () =>
       standings.map(({ id, name }) => people.candidate(id, name)),
@@ -168,7 +157,7 @@ export class Archives {
 
   /** Tells clients of a node that can give them keys, the first time that this one listens. */
   async offerKeys(): Promise<void> {
-    const { network, ownArchives } = this.#services
+    const { network, ownArchives } = this.services
     for (const archive of ownArchives.all()) {
       const { site, devices } = archive
       if (!site.settings.privateRetrieval || devices.includes(network.self) || devices.length >= MOST_DEVICES)
@@ -179,12 +168,12 @@ export class Archives {
   }
 
   #adopt(archive: Archive): void {
-    this.#services.ownArchives.set(archive)
-    this.#services.store.setSetting(untold(archive.id), 'yes')
+    this.services.ownArchives.set(archive)
+    this.services.store.setSetting(untold(archive.id), 'yes')
   }
 
   #freeName(given: string): string {
-    const [name, all] = [checkName(given, "An archive's name"), this.#services.ownArchives.all()]
+    const [name, all] = [checkName(given, "An archive's name"), this.services.ownArchives.all()]
     if (all.some((each) => nameKey(each.name) === nameKey(name))) {
       throw new KithError(
         'bad-name',
@@ -196,12 +185,12 @@ export class Archives {
   }
 
   async #audience(plan: Plan): Promise<Archive['audience']> {
-    const { identity, people } = this.#services
+    const { identity, people } = this.services
     if ((plan.to === undefined) === (plan.group === undefined))
       throw new KithError('usage', 'An archive is for either an audience or a group. Name one of the two.')
-    const destination = await chooseDestination(this.#services, plan, refusePublic)
-    // Only the owner's device knows of a removal at the moment when it happens.
-    const { owner } = spaceAt(this.#services, destination)
+    const destination = await chooseDestination(this.services, plan, WHY_NOT_PUBLIC)
+    // Only the space's owner learns of a removal at once, and so can revoke that person's access in time.
+    const { owner } = spaceAt(this.services, destination)
     if (owner === identity.id) return destination
     throw new KithError(
       'not-yours',
@@ -210,7 +199,7 @@ export class Archives {
   }
 
   async #site(archive: Draft, settings: Settings, { index, router }: Addresses): Promise<Site> {
-    const { helpers, archiveAccess } = this.#services
+    const { helpers, archiveAccess } = this.services
     if (router !== undefined && !settings.router) {
       throw new KithError('usage', 'This archive has no router, but one was named. Leave it out.')
     }
@@ -235,7 +224,7 @@ export class Archives {
         `The files are over ${LIMITS.archiveInputBytes / 2 ** 20} MiB in all. Make several archives.`,
       )
     }
-    const read = await compute(this.#services.pool, 'read', files, { encoding, header })
+    const read = await compute(this.services.pool, 'read', files, { encoding, header })
     const [first] = read.skipped
     if (read.sources.length > 0) return read
     throw new KithError(
@@ -245,10 +234,10 @@ export class Archives {
   }
 
   async announce(archive: Archive): Promise<Published> {
-    const { store, archiveCatalogue } = this.#services
+    const { store, archiveCatalogue } = this.services
     this.#announcing.add(archive.id)
     const content = ANNOUNCEMENT.encode(archiveCatalogue.announcementOf(archive))
-    const { replicas } = await spaceAt(this.#services, archive.audience)
+    const { replicas } = await spaceAt(this.services, archive.audience)
       .publish(ARCHIVE_KIND, content)
       .finally(() => this.#announcing.delete(archive.id))
     store.setSetting(untold(archive.id), null)

@@ -1,6 +1,7 @@
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { lookUp, matching, type Candidate, type Kind } from '../../base/lookup.ts'
+import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { parseAddress } from '../../network/peer.ts'
@@ -22,27 +23,26 @@ interface Row {
 }
 
 /** The archives that this account has heard of, and its own. */
-export class Catalogue {
-  readonly #services: Services
-
+export class Catalogue extends Part<Services> {
   constructor(services: Services) {
-    const { ownArchives, events } = (this.#services = services)
+    super(services)
+    const { ownArchives, events } = services
     ownArchives.table.changed.on(() => events.changed('archives'))
   }
 
   announcementOf({ salt, name, holds, devices, deleted, at, site }: Archive): Announcement {
     const { seed, ...helpers } = site
-    const agreement = this.#services.identity.agreer.publicKey
+    const agreement = this.services.identity.agreer.publicKey
     return { salt, name, holds, devices, deleted, at, ...helpers, agreement, gate: gateOf(seed) }
   }
 
   all(): Known[] {
-    const { identity, store, spaces, ownArchives } = this.#services
+    const { identity, store, spaces, ownArchives } = this.services
     const own = ownArchives.all().map((archive) => ({
       ...this.announcementOf(archive),
       id: archive.id,
       owner: identity.id,
-      space: spaceAt(this.#services, archive.audience).id,
+      space: spaceAt(this.services, archive.audience).id,
     }))
     const heard = store
       .all<Row>('SELECT id, owner, space, content FROM archives WHERE content IS NOT NULL')
@@ -52,12 +52,12 @@ export class Catalogue {
   }
 
   async pull(): Promise<void> {
-    await Promise.all([this.#services.refresher.pull(), this.#services.groups.pull()])
+    await Promise.all([this.services.refresher.pull(), this.services.groups.pull()])
   }
 
   /** With `pull`, first looks for news of it: where it was announced, or if it is unknown, everywhere. */
   async find(given: string, pull: boolean): Promise<Known> {
-    const { identity, spaces } = this.#services
+    const { identity, spaces } = this.services
     if (!pull) return this.resolve(given)
     const [known, other] = this.#matching(given)
     if (known && !other && known.owner !== identity.id) await spaces.of({ space: known.space }).pull()
@@ -68,7 +68,7 @@ export class Catalogue {
   /** By its id, a start of that, or a name that only one archive has. */
   resolve(given: string, among = this.all()): Known {
     const describe = ({ id, owner }: Known): string =>
-      `${id} of ${quoted(this.#services.people.view(owner).name)}`
+      `${id} of ${quoted(this.services.people.view(owner).name)}`
     const found = lookUp(given, this.#named(among), ARCHIVES, describe)
     if (found) return found
     throw new KithError('not-found', `There is no archive ${quoted(given)} here. Check the list of archives.`)
@@ -79,7 +79,7 @@ export class Catalogue {
   }
 
   #named(all: Known[]): (Known & Candidate)[] {
-    const { id } = this.#services.identity
+    const { id } = this.services.identity
     return all.map((each) => ({
       ...each,
       names: [each.name],
@@ -88,7 +88,7 @@ export class Catalogue {
   }
 
   receive({ space, author: owner, content, ...item }: Item): void {
-    const { identity, store, spaces, events } = this.#services
+    const { identity, store, spaces, events } = this.services
     // Whoever runs an archive's helpers can read its queries, so a stranger cannot put one on our list.
     if (!content || item.public || owner !== spaces.of({ space }).owner) return
     const { salt, at, devices, deleted, index, router, settings } = ANNOUNCEMENT.decode(content)

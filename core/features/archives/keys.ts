@@ -4,6 +4,7 @@ import { toHex } from '../../base/bytes.ts'
 import { batches } from '../../base/collections.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
 import { clientSecret, clientSeed, gateOf, ownerSecret } from '../../roles/archive/secrets.ts'
 import { KEYS, type SignedSlot } from '../../roles/archive/wire.ts'
@@ -11,11 +12,10 @@ import type { Known } from './catalogue.ts'
 import type { Services } from './module.ts'
 import { compute } from './workers.ts'
 
-export class DocumentKeys {
-  readonly #services: Services
-
+export class DocumentKeys extends Part<Services> {
   constructor(services: Services) {
-    const { identity, roles, ownArchives, archiveAccess } = (this.#services = services)
+    super(services)
+    const { identity, roles, ownArchives, archiveAccess } = services
     // A signature alone is not enough: the index server can sign anything, and a revoked client keeps old ones.
     roles.host.handle(
       KEYS,
@@ -38,9 +38,9 @@ export class DocumentKeys {
     )
   }
 
-  /** Adds slots to the pool. Those whose keys are here already are never asked for again. */
+  /** Notes the documents whose keys we need. A key that is already here is never asked for again. */
   want({ id, gate }: Known, slots: SignedSlot[]): void {
-    const { store } = this.#services
+    const { store } = this.services
     store.transaction(() => {
       store.run('DELETE FROM archive_keys WHERE archive = ? AND gate < ?', id, gate)
       store.run('DELETE FROM archive_keys WHERE archive = ? AND gate > ?', id, gate)
@@ -58,12 +58,12 @@ export class DocumentKeys {
 
   get({ id, gate }: Known, slot: Uint8Array): Uint8Array | undefined {
     const sql = 'SELECT key FROM archive_keys WHERE archive = ? AND gate = ? AND slot = ?'
-    return this.#services.store.column<Uint8Array | null>(sql, id, gate, toHex(slot))[0] ?? undefined
+    return this.services.store.value<Uint8Array | null>(sql, id, gate, toHex(slot)) ?? undefined
   }
 
-  /** Asks for the whole pool, in the order of the slots, which says nothing of searches or of dummies. */
+  /** Asks the owner for all missing keys. They are sorted, so the order does not show which search or dummy each is from. */
   async collect(archive: Known, ticket: Uint8Array): Promise<void> {
-    const { store } = this.#services
+    const { store } = this.services
     const sql =
       'SELECT slot, signature FROM archive_keys WHERE archive = ? AND gate = ? AND key IS NULL ORDER BY slot'
     const pool = store.all<{ slot: string; signature: Uint8Array }>(sql, archive.id, archive.gate)
@@ -83,7 +83,7 @@ export class DocumentKeys {
   }
 
   async #ask(archive: Known, ticket: Uint8Array, slots: SignedSlot[]): Promise<Uint8Array[]> {
-    const { identity, store, roles, people } = this.#services
+    const { identity, store, roles, people } = this.services
     const request = { archive: archive.id, client: identity.id, ticket, slots }
     try {
       return await Promise.any(archive.devices.map((device) => roles.line.call(device, KEYS, request)))
@@ -91,7 +91,7 @@ export class DocumentKeys {
       const errors = (error as AggregateError).errors as KithError[]
       // A node that is locked has not opened its account, and refuses.
       const refusal = errors.find(({ code }) => code !== 'unreachable' && code !== 'refused')
-      // One bad signature must not block the pool for ever.
+      // Forget the waiting requests, or one bad signature among them would fail every later search.
       if (refusal?.code === 'bad-signature')
         store.run('DELETE FROM archive_keys WHERE archive = ? AND key IS NULL', archive.id)
       const owner = quoted(people.view(archive.owner).name)

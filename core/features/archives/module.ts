@@ -1,6 +1,5 @@
 import { LIMITS, MINUTE, SECOND } from '../../base/limits.ts'
 import type { Built } from '../../base/module.ts'
-import type { Job } from '../../jobs/job.ts'
 import type { Module } from '../../spaces/module.ts'
 import type { Services as HelpersServices } from '../helpers/module.ts'
 import type { Services as PostsServices } from '../posts/module.ts'
@@ -32,27 +31,27 @@ export const archives = {
   parts,
   jobs: {
     'archive access': {
-      waiting: (s): Job[] => s.archiveUpdater.stale('access'),
-      run: (s, id): Promise<void> => s.archiveUpdater.updateAccess(id),
+      waiting: (s) => s.archiveUpdater.stale('access'),
+      run: (s, id) => s.archiveUpdater.updateAccess(id),
       patienceMs: MINUTE,
     },
     'archive documents': {
-      waiting: (s): Job[] => s.archiveUpdater.stale('documents'),
-      run: (s, id): Promise<void> => s.archiveUpdater.updateDocuments(id),
+      waiting: (s) => s.archiveUpdater.stale('documents'),
+      run: (s, id) => s.archiveUpdater.updateDocuments(id),
       patienceMs: 20 * SECOND,
     },
     'archive announcement': {
-      waiting: (s): Job[] => s.archives.unannounced(),
-      run: (s, id): Promise<unknown> => s.archives.announce(s.ownArchives.get(id) as Archive),
+      waiting: (s) => s.archives.unannounced(),
+      run: (s, id) => s.archives.announce(s.ownArchives.get(id) as Archive),
     },
     'archive clearing': {
-      waiting: (s): Job[] => s.archiveUpdater.disused(),
-      run: (s, gate): Promise<void> => s.archiveUpdater.clear(gate),
-      expiry: { ms: LIMITS.recordLifetimeMs, giveUp: (s, gate): void => s.archiveUpdater.forget(gate) },
+      waiting: (s) => s.archiveUpdater.disused(),
+      run: (s, gate) => s.archiveUpdater.clear(gate),
+      expiry: { ms: LIMITS.recordLifetimeMs, giveUp: (s, gate) => s.archiveUpdater.forget(gate) },
     },
   },
   kinds: {
-    [ARCHIVE_KIND]: { in: ['wall', 'group'], receive: (s, item): void => s.archiveCatalogue.receive(item) },
+    [ARCHIVE_KIND]: { in: ['wall', 'group'], receive: (s, item) => s.archiveCatalogue.receive(item) },
   },
   routes: searchApi,
 } satisfies Module<Services>

@@ -14,8 +14,8 @@ import type { Line } from '../../roles/line.ts'
 import type { Site } from './record.ts'
 import { compute } from './workers.ts'
 
-/** One batch to be. `version` changes whenever its documents do, and they are read only if it must be built. */
-export interface Part {
+/** A batch before it is built. `version` changes whenever its documents do, and they are read only to build it. */
+export interface PlannedBatch {
   version: string
   documents: number
   json: () => string
@@ -87,7 +87,7 @@ async function send(
   { seed, settings, index }: Site,
   words: WordCache,
   id: string,
-  part: Part,
+  part: PlannedBatch,
 ): Promise<void> {
   const secret = ownerSecret(seed, 'index')
   const draft = await compute(
@@ -117,7 +117,7 @@ export async function preprocess(
   pool: Pool,
   line: Line,
   site: Site,
-  parts: Part[],
+  parts: PlannedBatch[],
   words: WordCache,
   { onlyRemove, progress }: { onlyRemove: boolean; progress: (done: number, total: number) => void },
 ): Promise<void> {

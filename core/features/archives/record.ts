@@ -33,7 +33,7 @@ const archive = z.object({
   ...common,
   audience: z.union([z.object({ rule: shortId }), z.object({ group: z.string() })]),
   created: instant,
-  /** Of an archive of files. */
+  /** How many documents an archive of files has. */
   documents: count,
   site,
 })
@@ -41,7 +41,7 @@ export type Archive = z.infer<typeof archive> & { id: string }
 /** An archive before its helpers are chosen. */
 export type Draft = Omit<Archive, 'site'>
 
-/** It holds no secret, so hearing of an archive gives no access to it. */
+/** What the audience is told of an archive. It holds no secret, so it gives no access by itself. */
 const announcement = z.object({ ...common, ...helpers, agreement: bytes32, gate: shortId })
 export type Announcement = z.infer<typeof announcement>
 export const ANNOUNCEMENT = format('announcement of an archive', 1, announcement)

@@ -3,6 +3,7 @@ import { iso } from '../../base/clock.ts'
 import { randomBytes, unseal } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { clientSecret, clientSeed } from '../../roles/archive/secrets.ts'
 import {
   GATE,
@@ -50,16 +51,10 @@ function explained<T>(archive: Known, work: () => T): T {
   }
 }
 
-export class Searcher {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Searcher extends Part<Services> {
   async search(asked: Asked): Promise<FoundView[]> {
     const wanted = readQuery(asked.query)
-    const archive = await this.#services.archiveCatalogue.find(asked.archive, asked.pull)
+    const archive = await this.services.archiveCatalogue.find(asked.archive, asked.pull)
     const found = await this.#gather(archive, wanted, asked)
     return found
       .sort((a, b) => a.rank - b.rank)
@@ -75,7 +70,7 @@ export class Searcher {
   }
 
   async #gather(archive: Known, wanted: Wanted, { limit = Infinity, defer }: Asked): Promise<Document[]> {
-    const { identity, archiveKeys } = this.#services
+    const { identity, archiveKeys } = this.services
     const seed = clientSeed(identity.agreer, archive.agreement, archive.id, archive.gate)
     const [pager, found] = [await this.#pager(archive, seed, wanted), new Map<string, Document>()]
     let [skip, load, edition, sealed] = [0, 0, '', [] as Uint8Array[]]
@@ -83,7 +78,7 @@ export class Searcher {
       const page = await pager(skip, Math.min(LIMITS.archivePage, limit + SPARE + skip))
       if (skip > 0 && page.edition !== edition)
         throw new KithError('busy', 'The archive has just changed. Search again.')
-      // Slots go to disk, so there may be no more than the dummies explain.
+      // We save every slot on disk, so refuse more than the documents and their dummies can account for.
       if (page.slots.length > Math.max(LEAST_KEYS, 2 * page.documents.length))
         throw new KithError('malformed', `The index server at ${archive.index.address} sent too many slots.`)
       const isLast = !page.more || page.documents.length === 0
@@ -126,7 +121,7 @@ export class Searcher {
     const { role, address } = gateAt(archive)
     return async (skip, most) => {
       const nonce = randomBytes(NONCE_BYTES)
-      const answer = await this.#services.roles.line.call(address, GATE[role].ask, {
+      const answer = await this.services.roles.line.call(address, GATE[role].ask, {
         ...query,
         nonce,
         skip,
@@ -141,7 +136,7 @@ export class Searcher {
 
   /** Pauses now and then, so that a long result does not hold up the node. */
   async *#open(archive: Known, reading: Uint8Array, all: Uint8Array[]): AsyncGenerator<Document> {
-    const { archiveKeys } = this.#services
+    const { archiveKeys } = this.services
     const retrieval = archive.settings.privateRetrieval && (await import('../../roles/archive/retrieval.ts'))
     const open = (sealed: Uint8Array): Document => {
       if (!retrieval) return openDocument(reading, sealed)

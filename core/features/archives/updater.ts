@@ -7,17 +7,18 @@ import { getOrCreate } from '../../base/collections.ts'
 import { hash, seal } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { DAY, LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
 import type { Job } from '../../jobs/job.ts'
 import { clientSecret, clientSeed, gateOf, handleOf, ownerSecret } from '../../roles/archive/secrets.ts'
 import { DROP, GATE } from '../../roles/archive/wire.ts'
 import type { Services } from './module.ts'
-import { preprocess, WordCache, type Part } from './preprocess.ts'
+import { preprocess, WordCache, type PlannedBatch } from './preprocess.ts'
 import { gateAt, SITE, type Archive } from './record.ts'
 
 const DUTIES = ['access', 'documents'] as const
 type Duty = (typeof DUTIES)[number]
-/** Helpers forget an archive after a year of silence, and may lose one. Calling on them this often mends both. */
+/** Helpers forget an archive after a year unused, and may lose one, so they are brought up to date this often anyway. */
 const REFRESH_MS = 7 * DAY
 
 const TITLES: Record<Duty, string> = {
@@ -25,7 +26,7 @@ const TITLES: Record<Duty, string> = {
   documents: 'Updating the documents of',
 }
 
-/** What a helper has, or should have, is noted as `DIGEST/WEEK`. This is the digest, which changes only with the archive. */
+/** A helper's state is noted as `DIGEST/WEEK`, and the week forces the refresh. This gives the digest alone. */
 const stateOf = (mark: string | null): string | undefined => mark?.split('/')[0]
 
 interface SiteRow {
@@ -34,19 +35,19 @@ interface SiteRow {
   site: Uint8Array
 }
 
-export class Updater {
-  readonly #services: Services
+export class Updater extends Part<Services> {
   readonly #words = new Map<string, WordCache>()
   readonly #building = new Set<string>()
 
   constructor(services: Services) {
-    const { posts, ownArchives, jobs } = (this.#services = services)
+    super(services)
+    const { posts, ownArchives, jobs } = services
     posts.changed.on(() => ownArchives.table.all().size > 0 && jobs.poke())
   }
 
   /** The archives whose helpers lack the newest list of clients, or the newest documents. */
   stale(duty: Duty): Job[] {
-    const { ownArchives, archiveAccess } = this.#services
+    const { ownArchives, archiveAccess } = this.services
     return (
       ownArchives
         .all()
@@ -55,7 +56,7 @@ export class Updater {
         .map((archive) => ({
           key: archive.id,
           title: `${TITLES[duty]} ${quoted(archive.name)}`,
-          // A revocation must not wait for the rest that an earlier failure earned.
+          // A new version is tried at once, so a revocation is not delayed by the job's earlier failures.
           version: duty === 'access' ? stateOf(this.#wanted(archive, duty)) : undefined,
         }))
     )
@@ -63,7 +64,7 @@ export class Updater {
 
   /** The list of clients is replaced whole, so an old one would bring back whoever another device has revoked. */
   async updateAccess(id: string): Promise<void> {
-    const { ownArchives, publisher, vaultSync } = this.#services
+    const { ownArchives, publisher, vaultSync } = this.services
     const isCurrent = (await publisher.pullOwn()) && vaultSync.merged
     const archive = ownArchives.get(id)
     if (!archive || !this.#isStale(archive, 'access')) return
@@ -73,7 +74,7 @@ export class Updater {
   }
 
   async updateDocuments(id: string): Promise<void> {
-    const { ownArchives, jobs } = this.#services
+    const { ownArchives, jobs } = this.services
     await jobs.run({ kind: 'archive access' })
     const archive = ownArchives.get(id)
     if (archive && this.#isStale(archive, 'documents')) await this.#deliver(archive, 'documents')
@@ -85,7 +86,7 @@ export class Updater {
       documents: this.#isStale(archive, 'documents'),
     }
     const errors = DUTIES.map(
-      (duty) => waiting[duty] && this.#services.jobs.errorOf(`archive ${duty}`, archive.id),
+      (duty) => waiting[duty] && this.services.jobs.errorOf(`archive ${duty}`, archive.id),
     )
     return { waiting, problem: errors.find(Boolean) || null }
   }
@@ -94,17 +95,17 @@ export class Updater {
    * Fills a new site, and then has `adopt` make it the archive's. If anything fails, the site is cleared again.
    * `files` are those of an archive that is not stored yet.
    */
-  async establish(archive: Archive, files: Part[] | undefined, adopt: () => void): Promise<void> {
+  async establish(archive: Archive, files: PlannedBatch[] | undefined, adopt: () => void): Promise<void> {
     const gate = gateOf(archive.site.seed)
     this.#building.add(gate)
     try {
       await this.#deliver(archive, 'documents', files)
       await this.#deliver(archive, 'access')
-      this.#services.store.durably(adopt)
+      this.services.store.durably(adopt)
       this.#building.delete(gate)
     } catch (error) {
       this.#building.delete(gate)
-      await this.#services.jobs.run({ kind: 'archive clearing' })
+      await this.services.jobs.run({ kind: 'archive clearing' })
       throw error
     }
   }
@@ -112,12 +113,12 @@ export class Updater {
   /** Notes a site before anything goes there, so that it is cleared once no archive uses it. */
   remember({ id, site }: Archive): void {
     const sql = 'INSERT OR IGNORE INTO archive_sites (gate, archive, site) VALUES (?, ?, ?)'
-    this.#services.store.run(sql, gateOf(site.seed), id, SITE.encode(site))
+    this.services.store.run(sql, gateOf(site.seed), id, SITE.encode(site))
   }
 
   /** The sites that no archive uses any more. */
   disused(): Job[] {
-    const { store, ownArchives } = this.#services
+    const { store, ownArchives } = this.services
     return store.all<SiteRow>('SELECT * FROM archive_sites').flatMap(({ gate, archive }) => {
       const current = ownArchives.get(archive)
       const isUsed = this.#building.has(gate) || (current && gateOf(current.site.seed) === gate)
@@ -126,7 +127,7 @@ export class Updater {
   }
 
   async clear(gate: string): Promise<void> {
-    const { store, roles, ownArchives, archiveContents } = this.#services
+    const { store, roles, ownArchives, archiveContents } = this.services
     const row = store.get<SiteRow>('SELECT * FROM archive_sites WHERE gate = ?', gate) as SiteRow
     const site = SITE.decode(row.site)
     const { role, address } = gateAt(site)
@@ -143,11 +144,11 @@ export class Updater {
   }
 
   forget(gate: string): void {
-    this.#services.store.run('DELETE FROM archive_sites WHERE gate = ?', gate)
+    this.services.store.run('DELETE FROM archive_sites WHERE gate = ?', gate)
   }
 
   #wanted(archive: Archive, duty: Duty): string {
-    const { archiveAccess, archiveContents, clock } = this.#services
+    const { archiveAccess, archiveContents, clock } = this.services
     const state =
       duty === 'access'
         ? (archiveAccess.fingerprint(archive) ?? 'unknown')
@@ -158,7 +159,7 @@ export class Updater {
 
   #given(archive: Archive, duty: Duty): string | null {
     const sql = `SELECT ${duty} FROM archive_sites WHERE gate = ?`
-    return this.#services.store.column<string | null>(sql, gateOf(archive.site.seed))[0] ?? null
+    return this.services.store.value<string | null>(sql, gateOf(archive.site.seed)) ?? null
   }
 
   #isStale(archive: Archive, duty: Duty): boolean {
@@ -174,13 +175,13 @@ export class Updater {
     )
   }
 
-  async #deliver(archive: Archive, duty: Duty, parts?: Part[]): Promise<void> {
-    const { store, roles, archiveContents, events } = this.#services
+  async #deliver(archive: Archive, duty: Duty, parts?: PlannedBatch[]): Promise<void> {
+    const { store, roles, archiveContents, events } = this.services
     const [gate, wanted] = [gateOf(archive.site.seed), this.#wanted(archive, duty)]
     const mark = (value: string | null): number =>
       store.run(`UPDATE archive_sites SET ${duty} = ? WHERE gate = ?`, value, gate)
     this.remember(archive)
-    // If the answer is lost, the helper may have either state.
+    // Note its state as unknown first: if its answer is lost, we cannot tell whether it took the change.
     if (stateOf(this.#given(archive, duty)) !== stateOf(wanted)) mark(null)
     if (duty === 'access') await this.#admit(archive)
     else if ((parts ??= archiveContents.parts(archive))) {
@@ -188,7 +189,7 @@ export class Updater {
         archive.holds === 'files'
           ? new WordCache(archive.site.seed)
           : getOrCreate(this.#words, gate, () => new WordCache(archive.site.seed))
-      await preprocess(this.#services.pool, roles.line, archive.site, parts, words, {
+      await preprocess(this.services.pool, roles.line, archive.site, parts, words, {
         onlyRemove: this.#withholds(archive),
         progress: (done, total) =>
           events.emit({ type: 'indexing', name: archive.name, done, total, ...words.counts }),
@@ -198,7 +199,7 @@ export class Updater {
   }
 
   async #admit(archive: Archive): Promise<void> {
-    const { identity, roles, archiveAccess } = this.#services
+    const { identity, roles, archiveAccess } = this.services
     const { seed, index } = archive.site
     const [clients, { ratiosFor }] = await Promise.all([
       archiveAccess.clients(archive),

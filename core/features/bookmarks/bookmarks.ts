@@ -2,27 +2,26 @@ import { z } from 'zod'
 import { instant } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
-import { after, latest, type VaultTable } from '../../identity/vault.ts'
+import { after, latest } from '../../identity/vault.ts'
 import type { Services } from './module.ts'
 
 const bookmark = z.object({ saved: z.boolean(), at: instant })
 
 /** The posts that this person has saved. They are kept in the vault, so every device has them and nobody else. */
-export class Bookmarks {
-  readonly #services: Services
+export class Bookmarks extends Part<Services> {
   /** By the post's id. Where two devices differ, the later change wins. */
-  readonly #table: VaultTable<z.infer<typeof bookmark>>
+  readonly #table = this.services.vault.table('bookmark', bookmark, latest, { quiet: true })
 
   constructor(services: Services) {
-    this.#services = services
-    this.#table = services.vault.table('bookmark', bookmark, latest, { quiet: true })
+    super(services)
     this.#table.changed.on(() => services.events.changed('bookmarks'))
   }
 
   /** The most recently saved first. A post that is not on this device, or is by someone blocked, is left out. */
   ids(): string[] {
-    const { posts, people } = this.#services
+    const { posts, people } = this.services
     return [...this.#table.all()]
       .filter(
         ([id, { saved }]) => saved && posts.exists(id) && !people.contact(posts.find(id).author).blocked,
@@ -32,7 +31,7 @@ export class Bookmarks {
   }
 
   set(post: string, saved: boolean): Promise<Published> {
-    const { posts, publisher, clock } = this.#services
+    const { posts, publisher, clock } = this.services
     const { id } = posts.find(post)
     const before = this.#table.get(id)
     if (saved && !before?.saved && this.ids().length >= LIMITS.bookmarks)

@@ -1,6 +1,7 @@
 import { iso, nextTurn } from '../../base/clock.ts'
 import { batches } from '../../base/collections.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { checkText } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
@@ -22,11 +23,10 @@ interface Row {
 }
 
 /** Direct messages, left with holders so that two friends need never be online together. */
-export class Messages {
-  readonly #services: Services
-
+export class Messages extends Part<Services> {
   constructor(services: Services) {
-    const { store, friends, readMarks, events } = (this.#services = services)
+    super(services)
+    const { store, friends, readMarks, events } = services
     friends.lost.on((person) => readMarks.move(`ended/${person}`, this.#lastTurnOf(person)))
     readMarks.moved.on(({ marked, mark }) => {
       const [kind, person = ''] = marked.split('/')
@@ -36,7 +36,7 @@ export class Messages {
   }
 
   async send(who: string, text: string, uploads: Upload[]): Promise<{ id: string } & Published> {
-    const { store, conversations, publisher, people, media, clock } = this.#services
+    const { store, conversations, publisher, people, media, clock } = this.services
     const person = people.resolveFriend(who)
     checkText(text, LIMITS.messageText, 'The message', { mayBeEmpty: uploads.length > 0 })
     return media.attach(uploads, async (attachments) => {
@@ -50,7 +50,7 @@ export class Messages {
 
   /** One conversation, or all of them. */
   async pull(who?: string): Promise<void> {
-    const { audiences, publisher, people } = this.#services
+    const { audiences, publisher, people } = this.services
     const asked = who === undefined ? audiences.roster.members('friends') : [people.resolve(who)]
     const confirmed = await Promise.all(
       asked.filter((person) => people.isFriend(person)).map((person) => this.#pullOne(person)),
@@ -58,12 +58,12 @@ export class Messages {
     if (confirmed.includes(true)) await publisher.publish()
   }
 
-  /** Brings back what former friends had said by the time that they ceased to be, where this device lacks it. */
+  /** Fetches old messages with former friends that this device lacks, up to where each friendship ended. */
   async pullFormer(): Promise<void> {
-    const { identity, store, conversations, audiences, readMarks } = this.#services
+    const { identity, store, conversations, audiences, readMarks } = this.services
     const pullOne = async (person: PersonId): Promise<void> => {
       const [marked, unfriended] = [readMarks.get(`ended/${person}`), audiences.roster.unfriendedAt(person)]
-      const isEmpty = store.number('SELECT 1 FROM messages WHERE person = ? LIMIT 1', person) === 0
+      const isEmpty = !store.has('SELECT 1 FROM messages WHERE person = ? LIMIT 1', person)
       if (this.#lastTurnOf(person) >= marked && !(isEmpty && readMarks.isBeforeRestore(unfriended))) return
       // 0.1.0 did not mark where a conversation ended.
       const end = marked < 0 ? unfriended : Math.max(marked, readMarks.get(`messages/${person}`))
@@ -77,7 +77,7 @@ export class Messages {
 
   /** Our messages that are not stored whole anywhere else. */
   waiting(): Omit<ConversationView, 'unread'>[] {
-    const { identity, store } = this.#services
+    const { identity, store } = this.services
     return store
       .all<Row>('SELECT * FROM messages WHERE author = ?', identity.id)
       .filter((row) => this.#state(row).state === 'waiting')
@@ -85,7 +85,7 @@ export class Messages {
   }
 
   list(who: string): MessageView[] {
-    const { store, people } = this.#services
+    const { store, people } = this.services
     const sql = 'SELECT * FROM messages WHERE person = ? ORDER BY turn, time, id'
     return store.all<Row>(sql, people.resolve(who)).map((row) => this.#view(row))
   }
@@ -93,7 +93,7 @@ export class Messages {
   conversations(): ConversationView[] {
     // With `max`, SQLite takes the other columns from the row that has it.
     const sql = 'SELECT *, max(turn), sum(unread) AS waiting FROM messages GROUP BY person ORDER BY time DESC'
-    return this.#unblocked(this.#services.store.all<Row & { waiting: number }>(sql)).map((row) => ({
+    return this.#unblocked(this.services.store.all<Row & { waiting: number }>(sql)).map((row) => ({
       ...this.#hit(row),
       unread: row.waiting,
     }))
@@ -103,19 +103,17 @@ export class Messages {
     const match = toMatch(query)
     const sql = `SELECT * FROM messages WHERE serial IN (SELECT rowid FROM message_words WHERE message_words MATCH ?)
                  ORDER BY time DESC LIMIT 50`
-    return match
-      ? this.#unblocked(this.#services.store.all<Row>(sql, match)).map((row) => this.#hit(row))
-      : []
+    return match ? this.#unblocked(this.services.store.all<Row>(sql, match)).map((row) => this.#hit(row)) : []
   }
 
   unreadCount(): number {
     return this.#unblocked(
-      this.#services.store.all<Pick<Row, 'person'>>('SELECT person FROM messages WHERE unread'),
+      this.services.store.all<Pick<Row, 'person'>>('SELECT person FROM messages WHERE unread'),
     ).length
   }
 
   markRead(who: string): void {
-    const { store, people, readMarks, events } = this.#services
+    const { store, people, readMarks, events } = this.services
     const person = people.resolve(who)
     store.transaction(() => {
       if (store.run('UPDATE messages SET unread = 0 WHERE person = ? AND unread', person) === 0) return
@@ -125,19 +123,19 @@ export class Messages {
   }
 
   #lastTurnOf(person: PersonId): number {
-    return this.#services.store.number(
+    return this.services.store.number(
       'SELECT max(turn) FROM messages WHERE person = ? AND author = person',
       person,
     )
   }
 
   #unblocked<T extends Pick<Row, 'person'>>(rows: T[]): T[] {
-    return rows.filter(({ person }) => !this.#services.people.contact(person).blocked)
+    return rows.filter(({ person }) => !this.services.people.contact(person).blocked)
   }
 
   /** Resolves to whether it wrote a receipt. */
   async #pullOne(person: PersonId): Promise<boolean> {
-    const { identity, store, conversations } = this.#services
+    const { identity, store, conversations } = this.services
     await conversations.pull(person, { onChange: () => this.pull(person) })
     const sql = `SELECT id FROM messages WHERE person = ? AND author = person
                  AND NOT EXISTS (SELECT 1 FROM receipts WHERE receipts.person = ? AND message = id)`
@@ -149,7 +147,7 @@ export class Messages {
 
   /** Takes in a message or a receipt. */
   receive({ id, space, author, ...item }: Item): void {
-    const { store, people, media, notices, readMarks, events, clock } = this.#services
+    const { store, people, media, notices, readMarks, events, clock } = this.services
     const [person, content] = [friendIn(space), item.content as Uint8Array]
     const body = LETTER.decode(content)
     if (body.type === 'enclosure') return
@@ -160,7 +158,7 @@ export class Messages {
       return
     }
     const time = Math.min(body.time, clock.now())
-    // A former friend could date a new message back, so theirs never call for attention.
+    // A former friend's message never counts as unread, because they could give a new one an old date.
     const unread =
       author === person &&
       people.isFriend(person) &&
@@ -178,14 +176,14 @@ export class Messages {
   }
 
   #hit(row: Row): Omit<ConversationView, 'unread'> {
-    return { person: this.#services.people.view(row.person), last: this.#view(row) }
+    return { person: this.services.people.view(row.person), last: this.#view(row) }
   }
 
   #view(row: Row): MessageView {
     const { text, attachments } = MESSAGE.decode(row.content)
     return {
       id: row.id,
-      author: this.#services.people.view(row.author),
+      author: this.services.people.view(row.author),
       time: iso(row.time),
       text,
       attachments: attachments.map(viewAttachment),
@@ -194,10 +192,9 @@ export class Messages {
   }
 
   #state({ id, person, author, content }: Row): Pick<MessageView, 'state' | 'waiting'> {
-    const { store, channels, media } = this.#services
+    const { store, channels, media } = this.services
     if (author === person) return { state: null }
-    const delivered =
-      store.number('SELECT 1 FROM receipts WHERE person = ? AND message = ?', person, id) === 1
+    const delivered = store.has('SELECT 1 FROM receipts WHERE person = ? AND message = ?', person, id)
     const waiting =
       !delivered && channels.isWaiting(id) ? 'unsent' : media.waiting(MESSAGE.decode(content).attachments)
     return waiting ? { state: 'waiting', waiting } : { state: delivered ? 'delivered' : 'stored' }

@@ -14,8 +14,8 @@ export const chat = {
   parts,
   tables: [{ name: 'messages', attachments: true, dated: ['messages'] }],
   kinds: {
-    message: { in: ['conversation'], receive: (s, item): void => s.messages.receive(item) },
-    receipt: { in: ['conversation'], receive: (s, item): void => s.messages.receive(item) },
+    message: { in: ['conversation'], receive: (s, item) => s.messages.receive(item) },
+    receipt: { in: ['conversation'], receive: (s, item) => s.messages.receive(item) },
   },
   routes: messagesApi,
 } satisfies Module<Services>

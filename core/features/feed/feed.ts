@@ -1,4 +1,5 @@
 import { iso } from '../../base/clock.ts'
+import { Part } from '../../base/module.ts'
 import { viewAttachment } from '../../spaces/attachment.ts'
 import type { ReadersView, SpaceId } from '../../spaces/space.ts'
 import type { Waiting } from '../../spaces/views.ts'
@@ -18,25 +19,19 @@ interface Paging {
 
 const NOT_FETCHED = 'They see an earlier version, which this device has yet to fetch.'
 
-/** The pluses keep SQLite on the index by time, where it can stop after one page. */
+/** A unary `+` stops SQLite from using that column's index. It then uses the one by time, and can stop after a page. */
 const IN_FEED = `+space IN (SELECT value FROM json_each(?)) AND +author NOT IN (SELECT value FROM json_each(?))`
 
 /** The stored posts, as lists and views. Nothing here touches the network. */
-export class Feed {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Feed extends Part<Services> {
   list({ from, ...paging }: Paging & { from?: string | undefined }): PostView[] {
     if (from === undefined) return this.#page(`NOT history AND ${IN_FEED}`, this.#sources(), paging)
-    return this.inSpace(this.#services.people.resolve(from), paging)
+    return this.inSpace(this.services.people.resolve(from), paging)
   }
 
   /** History included. */
   inSpace(space: SpaceId, paging: Paging): PostView[] {
-    const blocked = JSON.stringify(this.#services.people.blocked())
+    const blocked = JSON.stringify(this.services.people.blocked())
     return this.#page(
       'space = ? AND +author NOT IN (SELECT value FROM json_each(?))',
       [space, blocked],
@@ -46,8 +41,8 @@ export class Feed {
 
   /** Each post in the version that `who` has, and with the picture that they have of us. */
   viewAs(who: string | null, paging: Paging): PostView[] {
-    const { identity, store, audiences } = this.#services
-    const person = resolveViewer(this.#services, who)
+    const { identity, store, audiences } = this.services
+    const person = resolveViewer(this.services, who)
     const shown = [...audiences.subjects.all().keys()].filter((id) => audiences.versionFor(id, person))
     const avatar = avatarAmong(shownTo(audiences, fieldsOf(store, identity.id), person))
     const where = 'author = ? AND id IN (SELECT value FROM json_each(?))'
@@ -62,32 +57,32 @@ export class Feed {
     if (!match) return []
     const where = `+serial IN (SELECT rowid FROM post_words WHERE post_words MATCH ?)
                    AND author NOT IN (SELECT value FROM json_each(?))`
-    return this.#page(where, [match, JSON.stringify(this.#services.people.blocked())], paging)
+    return this.#page(where, [match, JSON.stringify(this.services.people.blocked())], paging)
   }
 
   get(post: string): PostView {
-    return this.#view(this.#services.posts.find(post))
+    return this.#view(this.services.posts.find(post))
   }
 
   readers(post: string): ReadersView {
-    const { posts, spaces } = this.#services
+    const { posts, spaces } = this.services
     const row = posts.find(post)
     return spaces.of(row).readers(row.id)
   }
 
   unreadCount(): number {
     const sql = `SELECT count(*) FROM posts WHERE unread AND ${IN_FEED}`
-    return this.#services.store.number(sql, ...this.#sources())
+    return this.services.store.number(sql, ...this.#sources())
   }
 
   /** Why a post of ours does not count as stored, if it does not. */
   waiting(row: PostRow): Waiting | null {
-    const { spaces, media } = this.#services
+    const { spaces, media } = this.services
     return spaces.of(row).isWaiting(row.id) ? 'unsent' : media.waiting(POST.decode(row.content).attachments)
   }
 
   #asSeenBy(person: string | null, row: PostRow): PostRow {
-    const { store, audiences } = this.#services
+    const { store, audiences } = this.services
     const version = audiences.versionFor(row.id, person)
     if (!version || version.envelope === audiences.subjects.get(row.id)?.versions.at(-1)?.envelope) return row
     const content =
@@ -98,7 +93,7 @@ export class Feed {
 
   /** The values of `IN_FEED`. */
   #sources(): string[] {
-    const { identity, people, memberships } = this.#services
+    const { identity, people, memberships } = this.services
     const spaces = [identity.id, ...people.followed(), ...memberships.ids()]
     return [spaces, people.silenced()].map((list) => JSON.stringify(list))
   }
@@ -108,7 +103,7 @@ export class Feed {
   }
 
   #rows(where: string, values: string[], { limit, after }: Paging): PostRow[] {
-    const { store } = this.#services
+    const { store } = this.services
     const last = store.get<PostRow>('SELECT time, serial FROM posts WHERE id = ?', after ?? '')
     const sql = `SELECT * FROM posts WHERE content IS NOT NULL AND ${where} AND (time, serial) < (?, ?)
                  ORDER BY time DESC, serial DESC LIMIT ?`
@@ -116,7 +111,7 @@ export class Feed {
   }
 
   #view(row: PostRow): PostView {
-    const { identity, spaces, people, threads } = this.#services
+    const { identity, spaces, people, threads } = this.services
     const { text, warning, attachments, mentions, poll } = POST.decode(row.content)
     const space = spaces.of(row)
     const { audience, group } = space.place()

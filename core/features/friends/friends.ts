@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { bytes32, format } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { checkName } from '../../base/text.ts'
 import type { Friendship } from '../../identity/friendships.ts'
@@ -17,15 +18,14 @@ type Change = Partial<
 >
 
 /** Beginning and ending friendships, and following, muting and blocking. */
-export class Friends {
+export class Friends extends Part<Services> {
   /** We have befriended or followed this person, or learned where their key file is, so their wall is worth pulling. */
   readonly gained = new Emitter<PersonId>()
   /** This device has ended a friendship. Emitted inside that transaction. */
   readonly lost = new Emitter<PersonId>()
-  readonly #services: Services
 
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     // One device may have blocked someone whom another befriended.
     services.vault.merging.on(() => {
       for (const person of services.people.blocked())
@@ -35,7 +35,7 @@ export class Friends {
 
   /** The keys and the name that `person` needs from us to be our friend. */
   introduction(person: PersonId): Required<Friendship> {
-    const { identity, self } = this.#services
+    const { identity, self } = this.services
     return {
       agreement: identity.agreer.publicKey,
       name: self.name,
@@ -45,7 +45,7 @@ export class Friends {
 
   /** Call it inside a transaction. */
   add(person: PersonId, { agreement, name, keyFile }: Friendship, history: boolean | undefined): void {
-    const { friendships, audiences, restorePoints } = this.#services
+    const { friendships, audiences, restorePoints } = this.services
     // The first agreement key stays, because every secret of the pair comes from it.
     const known = friendships.table.get(person)
     if (!known?.keyFile)
@@ -57,19 +57,19 @@ export class Friends {
 
   /** Adds someone who accepted our invite, and tells them so. */
   welcome(person: PersonId, friendship: Friendship, history: boolean | undefined): void {
-    const { identity, mail } = this.#services
+    const { identity, mail } = this.services
     this.add(person, friendship, history)
     mail.send(this.#greetings(person), { keyFile: identity.keyFileWriter(person).publicKey })
   }
 
   async pullGreetings(): Promise<void> {
-    const { people, audiences } = this.#services
+    const { people, audiences } = this.services
     const pending = audiences.roster.members('friends').filter((person) => people.isPending(person))
     await Promise.all(pending.map((person) => this.pullGreeting(person)))
   }
 
   async pullGreeting(person: PersonId): Promise<void> {
-    const { friendships, mail, publisher } = this.#services
+    const { friendships, mail, publisher } = this.services
     const known = friendships.table.get(person)
     if (!known || known.keyFile) return
     await mail.pull(this.#greetings(person), {
@@ -84,12 +84,12 @@ export class Friends {
   }
 
   unfriend(who: string): Promise<Published> {
-    const person = this.#services.people.resolveFriend(who)
-    return this.#services.publisher.change(() => this.remove(person))
+    const person = this.services.people.resolveFriend(who)
+    return this.services.publisher.change(() => this.remove(person))
   }
 
   update(who: string, change: Change): Promise<Published> {
-    const { identity, people, publisher } = this.#services
+    const { identity, people, publisher } = this.services
     const person = people.resolve(who)
     if (person === identity.id) throw new KithError('bad-id', "That is you. Give someone else's id or name.")
     const before = people.contact(person)
@@ -118,12 +118,12 @@ export class Friends {
 
   /** Call it inside a transaction. */
   remove(person: PersonId): void {
-    const { audiences, circles } = this.#services
+    const { audiences, circles } = this.services
     audiences.expel('friends', [person], circles.idsWith(person))
     this.lost.emit(person)
   }
 
   #greetings(person: PersonId): Mailbox<{ keyFile: Uint8Array }> {
-    return signed(this.#services.friendships.secret(person, 'greeting-channel'), GREETING)
+    return signed(this.services.friendships.secret(person, 'greeting-channel'), GREETING)
   }
 }

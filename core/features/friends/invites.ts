@@ -74,7 +74,7 @@ export class Invites extends Invitations<Services, Issued, Acceptance> {
   /** Completes invites that have been accepted, and collects the answers to those that we accepted. */
   async pull(): Promise<void> {
     await Promise.all([this.pullRequests(), this.services.friends.pullGreetings()])
-    // Last, so that an old refusal does not end a friendship that has come about since.
+    // Refusals are read last, so that an old one cannot end a friendship that has been completed since.
     await this.pullReplies()
   }
 
@@ -229,7 +229,10 @@ export class Invites extends Invitations<Services, Issued, Acceptance> {
     })
   }
 
-  /** Nothing says which of several guests an invite was meant for, so only one who `isAlone` completes it. */
+  /**
+   * Completes an invite, or files the guest as a request. We cannot tell which of several guests an invite was meant
+   * for, so it completes by itself only for a guest who `isAlone`.
+   */
   #decide({ secret, person, note, body }: Arrival, isAlone: boolean): void {
     const { identity, audiences, network, people, friends, notices, clock } = this.services
     const { addresses, proof, ...introduced } = FRIENDSHIP.request.decode(body)

@@ -3,6 +3,7 @@ import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { checkName, quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
@@ -15,17 +16,12 @@ import type { Newcomer, Seat } from '../../spaces/group/roll.ts'
 import type { Services } from './module.ts'
 
 /** What only a group's administrator can do. */
-export class Admin {
-  /** Someone has been given a seat. Emitted inside that transaction. */
+export class Admin extends Part<Services> {
+  /** Someone has been added to a group. Emitted inside that transaction. */
   readonly admitted = new Emitter<{ group: GroupId; person: PersonId; welcome: Uint8Array }>()
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
 
   async create(founding: Founding & { member: boolean }): Promise<{ id: GroupId } & Published> {
-    const { identity, groupKeeper } = this.#services
+    const { identity, groupKeeper } = this.services
     const name = checkName(founding.name, "A group's name")
     const secret = randomBytes(KEY_BYTES)
     const writer = headerWriter(identity, secret).publicKey
@@ -36,7 +32,7 @@ export class Admin {
 
   /** Friends, or the administrator. They hear of it in the channel that carries their messages. */
   add(group: GroupId, who: string[]): Promise<Published> {
-    const { identity, people, conversations } = this.#services
+    const { identity, people, conversations } = this.services
     const ids = who.map((each) =>
       people.resolve(each) === identity.id ? identity.id : people.resolveFriend(each),
     )
@@ -50,7 +46,7 @@ export class Admin {
     add: Newcomer[],
     tell?: (id: PersonId, welcome: Uint8Array) => void,
   ): Promise<Published> {
-    const { identity, memberships, groupRoll, adminNotes, groupKeeper } = this.#services
+    const { identity, memberships, groupRoll, adminNotes, groupKeeper } = this.services
     const also = ({ sequence }: Header): void => {
       const welcome = memberships.welcomeTo(group, sequence)
       for (const { id } of add.filter((each) => each.id !== identity.id)) {
@@ -59,7 +55,7 @@ export class Admin {
       }
     }
     return this.#change(group, async () => {
-      // Someone who has left must lose their old seat before they get a new one.
+      // Someone who has asked to leave must be removed first, or they could not be added again.
       await adminNotes.pull(group)
       await this.#releaseLeavers(group)
       const header = this.#header(group)
@@ -76,19 +72,19 @@ export class Admin {
     return this.#change(group, async (header) => {
       const seats = await Promise.all(who.map((each) => this.#seatOf(group, header, each)))
       const remove = [...new Map(seats.map((seat) => [seat.id, seat])).values()]
-      await this.#services.groupKeeper.amend(group, { remove })
+      await this.services.groupKeeper.amend(group, { remove })
     })
   }
 
   shareHistory(group: GroupId, sharesHistory: boolean): Promise<Published> {
     return this.#change(group, async (header) => {
       if (header.sharesHistory !== sharesHistory)
-        await this.#services.groupKeeper.amend(group, { sharesHistory })
+        await this.services.groupKeeper.amend(group, { sharesHistory })
     })
   }
 
   recreateKeys(group: GroupId): Promise<Published> {
-    const { groupHeaders, groupKeeper } = this.#services
+    const { groupHeaders, groupKeeper } = this.services
     return this.#change(group, async () => {
       // Keys made from an old header would fork the group, and bring back whoever has been removed since.
       const isNewest = await groupHeaders.pull(group)
@@ -103,17 +99,17 @@ export class Admin {
 
   rename(group: GroupId, given: string): Promise<Published> {
     const name = checkName(given, "A group's name")
-    return this.#change(group, () => this.#services.groupKeeper.note(group, () => ({ name })))
+    return this.#change(group, () => this.services.groupKeeper.note(group, () => ({ name })))
   }
 
   /** Tells every member, under the administrator's signature, which node plays each role for the group. */
   setHelpers(group: GroupId, helpers: Header['helpers']): Promise<Published> {
-    return this.#change(group, () => this.#services.groupKeeper.note(group, () => ({ helpers })))
+    return this.#change(group, () => this.services.groupKeeper.note(group, () => ({ helpers })))
   }
 
   /** Has every member delete an item. `find` gives its whole id, once the newest header is here. */
   strike(group: GroupId, find: (header: Header) => string): Promise<Published> {
-    const { blobs, groupTree, groupKeeper } = this.#services
+    const { blobs, groupTree, groupKeeper } = this.services
     return this.#change(group, async (header) => {
       const id = fromHex(find(header))
       const before = header.struck
@@ -125,7 +121,7 @@ export class Admin {
 
   /** Takes out the members who have said that they are leaving. */
   async attend(group: GroupId): Promise<void> {
-    const { memberships, groupHeaders, adminNotes, groupEnclave } = this.#services
+    const { memberships, groupHeaders, adminNotes, groupEnclave } = this.services
     await adminNotes.pull(group, () => this.attend(group))
     const header = groupHeaders.find(group)?.header
     if (!header || !memberships.administers(group) || !groupEnclave.has(group, header)) return
@@ -134,14 +130,14 @@ export class Admin {
   }
 
   require(group: GroupId): void {
-    const { people, memberships } = this.#services
+    const { people, memberships } = this.services
     if (memberships.administers(group)) return
     const admin = quoted(people.view(memberships.card(group).admin).name)
     throw new KithError('not-yours', `Only the group's administrator can do that. Ask ${admin}.`)
   }
 
   async #change(group: GroupId, work: (header: Header) => Promise<void> | void): Promise<Published> {
-    const { memberships, groupHeaders, groupEpochs } = this.#services
+    const { memberships, groupHeaders, groupEpochs } = this.services
     this.require(group)
     await memberships.inTurn(group, async () => {
       await groupHeaders.pull(group)
@@ -152,13 +148,13 @@ export class Admin {
   }
 
   async #publish(group: GroupId): Promise<Published> {
-    const published = await this.#services.publisher.publish()
-    await this.#services.groupEntries.pull(group)
+    const published = await this.services.publisher.publish()
+    await this.services.groupEntries.pull(group)
     return published
   }
 
   async #releaseLeavers(group: GroupId): Promise<void> {
-    const { adminNotes, groupKeeper } = this.#services
+    const { adminNotes, groupKeeper } = this.services
     const header = this.#header(group)
     const leavers = await adminNotes.leavers(group, header)
     const remove = await Promise.all(leavers.map((id) => this.#seatOf(group, header, id)))
@@ -167,7 +163,7 @@ export class Admin {
 
   /** By id, by a friend's name, or by the name of one member. */
   async #seatOf(group: GroupId, header: Header, who: string): Promise<Seat> {
-    const { identity, people, groupRoll } = this.#services
+    const { identity, people, groupRoll } = this.services
     // Only a name needs the whole list.
     const seats = identify(who, identity.id) ? [] : await groupRoll.seats(header)
     const person = findPerson(who, identity.id, () => seats.map(({ id, name }) => people.candidate(id, name)))
@@ -177,11 +173,11 @@ export class Admin {
   }
 
   #header(group: GroupId): Header {
-    return this.#services.groupHeaders.get(group).header
+    return this.services.groupHeaders.get(group).header
   }
 
   #newcomer(id: PersonId): Newcomer {
-    const { identity, self, friendships, people } = this.#services
+    const { identity, self, friendships, people } = this.services
     const agreement = friendships.table.get(id)?.agreement ?? identity.agreer.publicKey
     return { id, agreement, name: id === identity.id ? self.name : people.ownName(id) }
   }

@@ -1,5 +1,6 @@
-/** From where a person said that something should go, to that space. */
-import type { Rule } from '../../audience/rule.ts'
+/** Turns the audience or the group that a person named into a space. */
+import { isAtom, type Rule } from '../../audience/rule.ts'
+import { KithError } from '../../base/errors.ts'
 import type { Space } from '../../spaces/space.ts'
 import { Wall } from '../../spaces/wall/space.ts'
 import type { Services } from './module.ts'
@@ -20,11 +21,11 @@ export function spaceAt(services: Services, destination: Destination): Space {
 export async function chooseDestination(
   { groups, groupEntries, circles, audiences }: Services,
   { to, group: given }: { to?: string | undefined; group?: string | undefined },
-  check: (rule: Rule) => void,
+  whyNotPublic: string,
 ): Promise<Destination> {
   if (given === undefined) {
     const rule = circles.rule(to ?? '')
-    check(rule)
+    if (isAtom(rule, 'public')) throw new KithError('bad-audience', whyNotPublic)
     return { rule: audiences.attributes.saveRule(rule) }
   }
   const group = await groups.find(given)

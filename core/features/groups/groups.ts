@@ -1,6 +1,6 @@
 import { KithError } from '../../base/errors.ts'
-import { Emitter } from '../../base/events.ts'
 import { lookUp, type Kind } from '../../base/lookup.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
@@ -14,14 +14,10 @@ import type { GroupView } from './views.ts'
 const GROUPS: Kind = { plural: 'groups', ambiguous: 'ambiguous-group', shortestId: 8 }
 
 /** Groups as people and other features see them. */
-export class Groups {
-  /** Members may have come or gone. Emitted inside the transaction that accepts the header. */
-  readonly membersChanged = new Emitter<GroupId>()
-  readonly #services: Services
-
+export class Groups extends Part<Services> {
   constructor(services: Services) {
-    const { watches, memberships, groupHeaders, tasks } = (this.#services = services)
-    groupHeaders.changed.on(({ group, rekeyed }) => rekeyed && this.membersChanged.emit(group))
+    super(services)
+    const { watches, memberships, tasks } = services
     memberships.gained.on(
       (group) => watches.enabled && tasks.run('joining a group', () => this.pullOne(group)),
     )
@@ -31,7 +27,7 @@ export class Groups {
   resolve(given: string): GroupId {
     const all = this.#known().map((id) => {
       const names = [this.header(id).name]
-      return { id, names, ownNames: this.#services.memberships.administers(id) ? names : [] }
+      return { id, names, ownNames: this.services.memberships.administers(id) ? names : [] }
     })
     const found = lookUp(given, all, GROUPS, ({ id }) => id.slice(0, 12))
     if (found) return found.id
@@ -49,22 +45,22 @@ export class Groups {
   }
 
   header(group: GroupId): Header {
-    return this.#services.groupHeaders.get(group).header
+    return this.services.groupHeaders.get(group).header
   }
 
   administrator(group: GroupId): { id: PersonId; agreement: Uint8Array } {
-    const { admin, agreement } = this.#services.memberships.card(group)
+    const { admin, agreement } = this.services.memberships.card(group)
     return { id: admin, agreement }
   }
 
   /** Everyone that the newest header here lists. It fetches the whole list. */
   async members(group: GroupId): Promise<Newcomer[]> {
-    const seats = await this.#services.groupRoll.seats(this.header(group))
+    const seats = await this.services.groupRoll.seats(this.header(group))
     return seats.map(({ id, agreement, name }) => ({ id, agreement, name }))
   }
 
   async memberViews(group: GroupId): Promise<PersonView[]> {
-    const views = (await this.members(group)).map(({ id, name }) => this.#services.people.view(id, name))
+    const views = (await this.members(group)).map(({ id, name }) => this.services.people.view(id, name))
     return views.sort((a, b) => a.name.localeCompare(b.name))
   }
 
@@ -75,7 +71,7 @@ export class Groups {
   }
 
   view(id: GroupId): GroupView {
-    const { people, memberships, groupHeaders, groupEpochs, groupEnclave, groupJoining } = this.#services
+    const { people, memberships, groupHeaders, groupEpochs, groupEnclave, groupJoining } = this.services
     const header = this.header(id)
     const { name, members, epoch, protection, sharesHistory, adminIsMember, adminName } = header
     return {
@@ -91,19 +87,19 @@ export class Groups {
 
   /** Looks for welcomes, and then pulls every group. */
   async pull(): Promise<void> {
-    await this.#services.messages.pull()
+    await this.services.messages.pull()
     await this.pullKnown()
-    if (this.#services.publisher.hasWork) await this.#services.publisher.publish()
+    if (this.services.publisher.hasWork) await this.services.publisher.publish()
   }
 
   async pullKnown(): Promise<void> {
-    await this.#services.groupJoining.pull()
-    await Promise.all(this.#services.memberships.ids().map((group) => this.pullOne(group)))
+    await this.services.groupJoining.pull()
+    await Promise.all(this.services.memberships.ids().map((group) => this.pullOne(group)))
   }
 
   /** One group's trouble, such as a helper that cannot be built, must not fail the pull of everything else. */
   async pullOne(group: GroupId): Promise<void> {
-    const { memberships, groupEntries, groupAdmin, tasks } = this.#services
+    const { memberships, groupEntries, groupAdmin, tasks } = this.services
     try {
       await groupEntries.pull(group)
       if (memberships.administers(group)) await groupAdmin.attend(group)
@@ -115,7 +111,7 @@ export class Groups {
 
   /** An administrator who leaves goes on administering. Anyone else is taken out when the administrator next runs. */
   async leave(group: GroupId): Promise<Published> {
-    const { publisher, memberships, groupHeaders, adminNotes, groupAdmin } = this.#services
+    const { publisher, memberships, groupHeaders, adminNotes, groupAdmin } = this.services
     if (memberships.administers(group)) return groupAdmin.remove(group, ['me'])
     return memberships.inTurn(group, () =>
       publisher.change(() => {
@@ -127,7 +123,7 @@ export class Groups {
   }
 
   #known(): GroupId[] {
-    const { memberships, groupHeaders } = this.#services
+    const { memberships, groupHeaders } = this.services
     return memberships.ids().filter((group) => groupHeaders.find(group))
   }
 }

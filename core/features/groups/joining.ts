@@ -43,7 +43,7 @@ export const JOINING: InvitationKind<Link, Body> = {
   },
 }
 
-/** A later request opens a row again, and an answer to the same one closes it. */
+/** The later request wins. Between two copies of the same request, the one that has been answered wins. */
 function mergeRequests<T extends { at: number; open: boolean }>(a: T, b: T): T {
   return a.at !== b.at || a.open === b.open ? latest(a, b) : a.open ? b : a
 }

@@ -4,6 +4,7 @@ import { format } from '../../base/codec.ts'
 import { shuffled } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS, SECOND } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { atMost } from '../../base/tasks.ts'
 import { personId, type PersonId } from '../../identity/id.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
@@ -26,11 +27,9 @@ const collude = (a: Helper, b: Helper): boolean =>
   peerOf(a.address) === peerOf(b.address) || (a.operator !== undefined && a.operator === b.operator)
 
 /** Finds and chooses the nodes that help this account. */
-export class Helpers {
-  readonly #services: Services
-
+export class Helpers extends Part<Services> {
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     services.roles.host.vouch = signNote(
       services.identity,
       utf8(services.network.self),
@@ -40,12 +39,12 @@ export class Helpers {
   }
 
   view({ address, operator }: Helper): HelperView {
-    return { address, operator: operator === undefined ? null : this.#services.people.view(operator) }
+    return { address, operator: operator === undefined ? null : this.services.people.view(operator) }
   }
 
   /** The known peers that offer to help just now. */
   async survey(): Promise<Offer[]> {
-    const { book, dialer } = this.#services.network
+    const { book, dialer } = this.services.network
     const offers: Offer[] = []
     // The address is stored for others, so it is the most widely usable one, whichever way we get there ourselves.
     const ask = async ([peer, [address = '']]: [string, string[]]): Promise<void> => {
@@ -85,7 +84,7 @@ export class Helpers {
     )
     refuseShared(chosen)
 
-    const shunned = new Set<PersonId | undefined>([this.#services.identity.id, ...avoid])
+    const shunned = new Set<PersonId | undefined>([this.services.identity.id, ...avoid])
     const known = chosen.includes(undefined)
       ? shuffled(await this.survey()).filter(({ operator }) => !shunned.has(operator))
       : []
@@ -117,7 +116,7 @@ export class Helpers {
   }
 
   async #offer(address: string): Promise<Offer> {
-    const { roles, vouch } = await this.#services.roles.line.call(address, OFFER, null)
+    const { roles, vouch } = await this.services.roles.line.call(address, OFFER, null)
     const operator = vouch && unlessRefused(() => verifyNote(utf8(peerOf(address)), VOUCH, vouch).author)
     return { address, operator, roles }
   }

@@ -10,6 +10,7 @@ import { batches } from '../../base/collections.ts'
 import { derive, hash, seal, unseal } from '../../base/crypto.ts'
 import { unlessRefused } from '../../base/errors.ts'
 import { DAY, LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Loyalties } from '../../network/held.ts'
 import { slotAddress, slotOf, type Address } from '../../network/record.ts'
@@ -30,11 +31,9 @@ const FRIENDS_AT_ONCE = 20
 
 const labelOf = (part: number): string => `keep/${part}`
 
-export class Keeping {
-  readonly #services: Services
-
+export class Keeping extends Part<Services> {
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     services.network.held.loyalties = {
       standingOf: (address) => this.#standingOf(address),
       isFriend: (peer) =>
@@ -63,8 +62,8 @@ export class Keeping {
 
   /** Brings our own list up to date. Key files and channels are not in it: their readers have copies to republish. */
   async publishList(): Promise<void> {
-    const { identity, store, network, records, vaultSync } = this.#services
-    const { writer, secret } = identity.keeping(this.#services.audiences.roster.unfriendings)
+    const { identity, store, network, records, vaultSync } = this.services
+    const { writer, secret } = identity.keeping(this.services.audiences.roster.unfriendings)
     this.#listContents()
     const blocks = [...records.ownBlocks('wall'), ...store.column<Address>('SELECT address FROM listed')]
     const parts = batches([vaultSync.address, ...blocks], PART.most).slice(0, MOST_PARTS)
@@ -81,7 +80,7 @@ export class Keeping {
     })
     const digest = toHex(hash('keep-padding', writer.publicKey, ...lists))
     if (digest === store.setting('kept-list')) return
-    // These point at nothing, so they need not wait their turn with the publisher.
+    // No other record depends on these slots, so they are written directly and not in the publisher's order.
     const slots = lists.map(async (list, index) => {
       const before = await records.read(slotAddress(writer.publicKey, labelOf(index))).confirm()
       return slotOf(
@@ -99,7 +98,7 @@ export class Keeping {
 
   /** Refreshes the records of the friends whose turn has come, a few at a time. */
   async refreshFriends(): Promise<void> {
-    const { store, people, clock } = this.#services
+    const { store, people, clock } = this.services
     const sql = 'SELECT person, key, secret FROM kept_lists WHERE abs(? - refreshed) > ? ORDER BY refreshed'
     const due = store.all<{ person: PersonId; key: Uint8Array; secret: Uint8Array }>(
       sql,
@@ -112,7 +111,7 @@ export class Keeping {
       const addresses = await this.#readList(key, secret)
       if (!addresses) continue
       const offers = addresses.map((address) => ({ address, size: 0, life: LIMITS.recordLifetimeMs }))
-      await spread(this.#services.network, offers, { load: () => undefined })
+      await spread(this.services.network, offers, { load: () => undefined })
       store.transaction(() => {
         store.run('DELETE FROM kept WHERE person = ?', person)
         for (const address of addresses)
@@ -127,7 +126,7 @@ export class Keeping {
    * post's audience could tell its envelope from cover.
    */
   #listContents(): void {
-    const { store, records, clock } = this.#services
+    const { store, records, clock } = this.services
     if (Math.abs(clock.now() - Number(store.setting('listed'))) < LISTED_EVERY_MS) return
     store.transaction(() => {
       store.run('DELETE FROM listed')
@@ -141,7 +140,7 @@ export class Keeping {
   async #readList(key: Uint8Array, secret: Uint8Array): Promise<Address[] | undefined> {
     const addresses: Address[] = []
     for (let part = 0, more = true; more && part < MOST_PARTS; part++) {
-      const reading = this.#services.records.read(slotAddress(key, labelOf(part)))
+      const reading = this.services.records.read(slotAddress(key, labelOf(part)))
       const slot = await reading.confirm()
       if (!reading.answered) return undefined
       const list =
@@ -153,7 +152,7 @@ export class Keeping {
   }
 
   #standingOf(address: Address): ReturnType<Loyalties['standingOf']> {
-    const { store, records, people } = this.#services
+    const { store, records, people } = this.services
     const own = records.isOwn(address)
     if (own !== undefined) return own ? 'own' : 'friend'
     const listedBy = store.column<PersonId>('SELECT person FROM kept WHERE address = ?', address)

@@ -1,8 +1,8 @@
 import type { Services } from './module.ts'
 
 /**
- * Brings whatever a clock that ran ahead left in the future back to the present, so that it gives way to what comes
- * next. While the clock is in doubt, nothing is touched.
+ * Rows that were dated by a clock running ahead would stay above newer ones, so their time is set to now. Nothing is
+ * changed while this device's clock is in doubt.
  */
 export function redate({ store, network, events, tables }: Services): void {
   const [horizon, now] = [network.time.horizon, network.time.now()]

@@ -27,8 +27,8 @@ export interface Services extends PostsServices, HelpersServices, Exchange, Buil
 export const matching = {
   parts,
   kinds: {
-    directory: { in: ['wall'], receive: (s, item): void => s.directoryCards.receive(item) },
-    warrants: { in: ['wall'], receive: (s, item): void => s.directoryCards.receive(item) },
+    directory: { in: ['wall'], receive: (s, item) => s.directoryCards.receive(item) },
+    warrants: { in: ['wall'], receive: (s, item) => s.directoryCards.receive(item) },
   },
   routes: matchApi,
 } satisfies Module<Services>

@@ -2,6 +2,7 @@ import { lookup } from 'mrmime'
 import type { Pool } from '../../../wasm/pool.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { checkLength, quoted } from '../../base/text.ts'
 import type { BlobRef } from '../../network/blobs.ts'
@@ -17,7 +18,7 @@ import type { Upload } from './api.ts'
 import type { Services } from './module.ts'
 import { cleanPhoto, photoFormat, type Photo } from './photo.ts'
 
-/** Owns an attachment from when it is saved until whatever it was meant for is. */
+/** The placeholder owner of an attachment whose post or message has not been saved yet. */
 const UNATTACHED = ''
 
 const ABSENT = 'No peer has that attachment just now. Try again later.'
@@ -45,14 +46,14 @@ async function clean(pool: Pool, upload: Upload, edge: number): Promise<Photo | 
   throw new KithError('bad-image', message)
 }
 
-/** The only door through which files enter, and where they are read back. */
-export class Media {
-  readonly #services: Services
+/** Checks, cleans and stores every attachment, and reads them back. */
+export class Media extends Part<Services> {
   /** The ids of the attachments whose post or message is still being made. */
   readonly #attaching = new Set<string>()
 
   constructor(services: Services) {
-    const { network, records, tasks } = (this.#services = services)
+    super(services)
+    const { network, records, tasks } = services
     network.budget.changed.on(() =>
       tasks.run('trimming the cache', () => records.trim(network.held.cacheRoom)),
     )
@@ -73,14 +74,14 @@ export class Media {
       return { ...sent, replicas: Math.min(sent.replicas, this.replicas(attachments) ?? 0) }
     } catch (error) {
       for (const each of attachments) this.#attaching.delete(attachmentId(each))
-      this.#services.tasks.run('dropping unused files', () => this.dropUnattached())
+      this.services.tasks.run('dropping unused files', () => this.dropUnattached())
       throw error
     }
   }
 
   /** The fewest peers that have any block of these files of ours. `undefined` when that is not known here. */
   replicas(attachments: Attachment[]): number | undefined {
-    const { ledger, blobs } = this.#services
+    const { ledger, blobs } = this.services
     const blocks = attachments.map(({ blob }) => blobs.blocks(blob))
     return blocks.every((each) => each !== undefined) ? ledger.replicas(blocks.flat()) : undefined
   }
@@ -104,7 +105,7 @@ export class Media {
     ): Promise<{ data: Uint8Array; alt: string } & (Photo | { name: string; type: string })> => {
       const alt = checkLength(upload.alt, LIMITS.altText, 'The description')
       const photo = await clean(
-        this.#services.pool,
+        this.services.pool,
         upload,
         avatar ? LIMITS.avatarEdgePixels : LIMITS.photoEdgePixels,
       )
@@ -117,10 +118,10 @@ export class Media {
       return { alt, ...(photo ?? { data: upload.data, name, type }) }
     }
     const prepared = await Promise.all(uploads.map(prepare))
-    return this.#services.store.transaction(() => {
+    return this.services.store.transaction(() => {
       const attachments = prepared.map(({ data, ...rest }) => ({
         ...rest,
-        blob: this.#services.blobs.put(data, { media: true }),
+        blob: this.services.blobs.put(data, { media: true }),
       }))
       this.register(UNATTACHED, attachments)
       for (const each of attachments) this.#attaching.add(attachmentId(each))
@@ -130,7 +131,7 @@ export class Media {
 
   /** Makes attachments readable by id, for as long as `owner` (a post, a message or a field) exists. */
   register(owner: string, attachments: Attachment[]): void {
-    const { store } = this.#services
+    const { store } = this.services
     for (const each of attachments) {
       const id = attachmentId(each)
       store.run('DELETE FROM attachments WHERE id = ? AND owner = ?', id, UNATTACHED)
@@ -141,13 +142,13 @@ export class Media {
   /** Drops the files of something that has been deleted. With `own`, their holders are told to as well. */
   release(owner: string, options: { own: boolean }): void {
     const sql = 'DELETE FROM attachments WHERE owner = ? RETURNING attachment'
-    for (const bytes of this.#services.store.column<Uint8Array>(sql, owner))
+    for (const bytes of this.services.store.column<Uint8Array>(sql, owner))
       this.#drop(ATTACHMENT.decode(bytes).blob, options)
   }
 
   /** Drops the files whose post or message was never made, because that failed or Kith was cut off. */
   dropUnattached(): void {
-    const { store } = this.#services
+    const { store } = this.services
     const sql = `DELETE FROM attachments WHERE owner = ? AND id NOT IN (SELECT value FROM json_each(?))
                  RETURNING attachment`
     store.transaction(() => {
@@ -158,7 +159,7 @@ export class Media {
 
   /** The attachments of everything that we have written, on any device. */
   own(): { id: string; attachment: Uint8Array }[] {
-    const { identity, store, tables } = this.#services
+    const { identity, store, tables } = this.services
     const owners = tables
       .filter((table) => table.attachments)
       .map(({ name }) => `SELECT id FROM ${name} WHERE author = ?`)
@@ -168,23 +169,23 @@ export class Media {
 
   /** Fetches what our other devices attached, so that this one can keep it alive without them. */
   async adoptOwn(): Promise<void> {
-    const { store, records, blobs } = this.#services
+    const { store, records, blobs } = this.services
     for (const { id, attachment } of this.own()) {
       const { blob } = ATTACHMENT.decode(attachment)
       if (blobs.blocks(blob)?.every((address) => records.ownFileBlock(address))) continue
       await blobs.takeOver(blob, 'file')
       // It may have been deleted while it was being fetched.
-      if (!store.number('SELECT 1 FROM attachments WHERE id = ?', id)) blobs.forget(blob, { own: true })
+      if (!store.has('SELECT 1 FROM attachments WHERE id = ?', id)) blobs.forget(blob, { own: true })
     }
   }
 
   #drop(blob: BlobRef, { own }: { own: boolean }): void {
-    if (own) this.#services.releases.add(blob)
-    this.#services.blobs.forget(blob, { own })
+    if (own) this.services.releases.add(blob)
+    this.services.blobs.forget(blob, { own })
   }
 
   async read(id: string): Promise<AttachmentView & { data: Uint8Array }> {
-    const [bytes] = this.#services.store.column<Uint8Array>(
+    const bytes = this.services.store.value<Uint8Array>(
       'SELECT attachment FROM attachments WHERE id = ?',
       id.trim().toLowerCase(),
     )
@@ -195,13 +196,13 @@ export class Media {
       )
     const attachment = ATTACHMENT.decode(bytes)
     const hidden = !('name' in attachment) || attachment.blob.size <= LIMITS.hiddenFileBytes
-    const data = await this.#services.blobs.get(attachment.blob, LIMITS.fileBytes, { keep: 'copy', hidden })
+    const data = await this.services.blobs.get(attachment.blob, LIMITS.fileBytes, { keep: 'copy', hidden })
     if (!data)
       throw new KithError(
         'unreachable',
-        this.#services.network.textOnlyPeers().length > 0 ? TEXT_ONLY : ABSENT,
+        this.services.network.textOnlyPeers().length > 0 ? TEXT_ONLY : ABSENT,
       )
-    await this.#services.records.trim(this.#services.network.held.cacheRoom)
+    await this.services.records.trim(this.services.network.held.cacheRoom)
     return { ...viewAttachment(attachment), data }
   }
 }

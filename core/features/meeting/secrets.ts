@@ -1,6 +1,7 @@
 /** Which secrets an account is announced under on the public network, and which it looks up there. */
 import { derive } from '../../base/crypto.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Identity } from '../../identity/identity.ts'
 import type { MeetingSecrets } from '../../network/public/meetings.ts'
@@ -20,11 +21,10 @@ export function restoreSecrets(identity: Identity): Uint8Array[] {
   return [ownDevicesSecret(identity), ...points]
 }
 
-export class Secrets implements MeetingSecrets {
-  readonly #services: Services
-
+export class Secrets extends Part<Services> implements MeetingSecrets {
   constructor(services: Services) {
-    const { network, keyring, store, invites, groupJoining, audiences } = (this.#services = services)
+    super(services)
+    const { network, keyring, store, invites, groupJoining, audiences } = services
     network.meetings.secrets = this
     const changed = (): void => network.meetings.secretsChanged()
     keyring.introduced.on(({ person, restore }) => {
@@ -36,7 +36,7 @@ export class Secrets implements MeetingSecrets {
   }
 
   announced(): Uint8Array[] {
-    const { identity, audiences, invites, groupJoining } = this.#services
+    const { identity, audiences, invites, groupJoining } = this.services
     const points = this.#ofFriends<{ secret: Uint8Array }>('SELECT person, secret FROM restore_points')
     return [
       friendsSecret(identity.keeping(audiences.roster.unfriendings).secret),
@@ -48,12 +48,12 @@ export class Secrets implements MeetingSecrets {
   }
 
   awaited(): Uint8Array[] {
-    return [...this.#services.invites.awaitedSecrets(), ...this.#services.groupJoining.awaitedSecrets()]
+    return [...this.services.invites.awaitedSecrets(), ...this.services.groupJoining.awaitedSecrets()]
   }
 
   /** The secrets of our other devices, and of the friends to whom we are not connected. */
   absent(): Uint8Array[] {
-    const { identity, network } = this.#services
+    const { identity, network } = this.services
     const friends = this.#ofFriends<{ secret: Uint8Array; peer: string }>(
       'SELECT person, secret, peer FROM kept_lists',
     )
@@ -62,7 +62,7 @@ export class Secrets implements MeetingSecrets {
   }
 
   #ofFriends<Row>(sql: string): Row[] {
-    const { store, audiences } = this.#services
+    const { store, audiences } = this.services
     return store
       .all<Row & { person: PersonId }>(sql)
       .filter(({ person }) => audiences.roster.has('friends', person))

@@ -1,4 +1,5 @@
 import { DAY } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { coalesced } from '../../base/tasks.ts'
 import { MOST_PEERS } from '../../identity/kit.ts'
 import { peerOf } from '../../network/address.ts'
@@ -6,14 +7,14 @@ import { introductions } from '../../network/invitation.ts'
 import type { Services } from './module.ts'
 
 /** Friends tell each other, in their key files, where their devices are and which always-on nodes they use. */
-export class Whereabouts {
+export class Whereabouts extends Part<Services> {
   /** Tells friends of an always-on node that we have begun to use, or they could not find what we store there. */
   readonly announceNodes = coalesced(() => this.#announceNodes())
-  readonly #services: Services
   #isLongRunning = false
 
   constructor(services: Services) {
-    const { network, keyring, tasks } = (this.#services = services)
+    super(services)
+    const { network, keyring, tasks } = services
     keyring.introduced.on(({ addresses, keep }) => {
       const isUnknownNode = (address: string): boolean =>
         peerOf(address) !== keep?.peer && !network.book.of(peerOf(address)).map(String).includes(address)
@@ -27,28 +28,28 @@ export class Whereabouts {
 
   /** A long-running node joins and announces a new always-on node at once, and not at its next start. */
   watch(): void {
-    const { network, tasks } = this.#services
+    const { network, tasks } = this.services
     this.#isLongRunning = true
     network.book.adopted.on(() => tasks.run('telling friends of a node', this.announceNodes))
   }
 
   /** Saves a few peers in the profile, because the address book is in a cache that may be lost. */
   notePeers(): void {
-    const { store, network } = this.#services
+    const { store, network } = this.services
     const peers = introductions(network, MOST_PEERS).sort().join(' ')
     if (peers && peers !== store.setting('peers')) store.setSetting('peers', peers)
   }
 
   /** Dials the peers that were noted, if the node has lost its address book. */
   async recallPeers(): Promise<void> {
-    const { store, network } = this.#services
+    const { store, network } = this.services
     const peers = store.setting('peers')
     if (peers && network.book.isEmpty) await network.meet(peers.split(' '))
   }
 
   /** At most once a day, because a laptop's addresses change often and rewriting all key files is costly. */
   async tellAddresses(): Promise<void> {
-    const { store, network, audiences, restorePoints, publisher, clock } = this.#services
+    const { store, network, audiences, restorePoints, publisher, clock } = this.services
     const addresses = network.reach.ownAddresses().join(' ')
     // Friendships from before there were restore points get theirs here.
     const assigned = store.transaction(() =>
@@ -62,7 +63,7 @@ export class Whereabouts {
   }
 
   async #announceNodes(): Promise<void> {
-    const { store, network, audiences, publisher } = this.#services
+    const { store, network, audiences, publisher } = this.services
     const [nodes, told] = [network.book.alwaysOn(), store.setting('announced-nodes')?.split(' ') ?? []]
     if (nodes.every((peer) => told.includes(peer))) return
     if (audiences.roster.members('friends').length > 0) await publisher.readdress({ urgent: true })

@@ -6,6 +6,7 @@ import { batches } from '../../base/collections.ts'
 import { derive } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Attachment } from '../../spaces/attachment.ts'
 import { subjectId } from '../../spaces/wall/body.ts'
 import { POST, POST_KIND } from '../posts/post.ts'
@@ -28,13 +29,8 @@ function problemWith({ text, time }: Item): string | undefined {
 }
 
 /** Brings posts in from a download. Each is saved on its own, so an import that is cut off just goes on next time. */
-export class Importer {
-  readonly #services: Services
+export class Importer extends Part<Services> {
   readonly #oneAtATime = pLimit(1)
-
-  constructor(services: Services) {
-    this.#services = services
-  }
 
   preview(path: string, encoding?: string): Promise<ImportPreview> {
     return this.#reading(path, encoding, ({ source, items, skipped, warnings }) => {
@@ -56,7 +52,7 @@ export class Importer {
   }
 
   run(path: string, to: string, encoding?: string): Promise<ImportResult> {
-    const { network, publisher, circles, events, tasks } = this.#services
+    const { network, publisher, circles, events, tasks } = this.services
     const rule = circles.rule(to)
     const run = async ({ source, items, skipped, warnings }: Download, find: Find): Promise<ImportResult> => {
       const fresh = items.filter((item) => !this.#isHere(item))
@@ -89,7 +85,7 @@ export class Importer {
         for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason
       }
       const { replicas } = await publisher.publish()
-      return { ...result, replicas: Math.min(replicas, this.#services.media.replicas(attached) ?? 0) }
+      return { ...result, replicas: Math.min(replicas, this.services.media.replicas(attached) ?? 0) }
     }
     return this.#oneAtATime(() => this.#reading(path, encoding, run))
   }
@@ -113,11 +109,11 @@ export class Importer {
 
   /** The same on every device, so a post is imported once, and stays gone if it is deleted. */
   #seedOf({ key }: Item): Uint8Array {
-    return derive(this.#services.identity.vaultKey, 'import-seed', utf8(key))
+    return derive(this.services.identity.vaultKey, 'import-seed', utf8(key))
   }
 
   #isHere(item: Item): boolean {
-    const { identity, audiences } = this.#services
+    const { identity, audiences } = this.services
     // The key of a post in our own export is its id.
     return [item.key, subjectId(identity.id, this.#seedOf(item))].some((id) => audiences.subjects.get(id))
   }
@@ -129,7 +125,7 @@ export class Importer {
     skipped: Skipped[],
     attached: Attachment[],
   ): Promise<boolean> {
-    const { author, clock } = this.#services
+    const { author, clock } = this.services
     const attachments = problemWith(item) ? [] : await this.#attach(item, find, skipped)
     const reason =
       problemWith(item) ??
@@ -167,7 +163,7 @@ export class Importer {
           .read()
           .catch(() => Promise.reject(new KithError('file', 'The file cannot be unpacked.')))
         attachments.push(
-          ...(await this.#services.media.add([{ name, data, alt: alt.slice(0, LIMITS.altText) }])),
+          ...(await this.services.media.add([{ name, data, alt: alt.slice(0, LIMITS.altText) }])),
         )
       } catch (error) {
         if (!(error instanceof KithError)) throw error

@@ -3,6 +3,7 @@ import { LIMITS } from '../../base/limits.ts'
 import { pull, route, type Published } from '../../base/route.ts'
 import { threshold } from '../../roles/tally/terms.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
+import { readGroup } from '../groups/api.ts'
 import type { Services } from './module.ts'
 import type { GroupCountsView, PollView, ReportView, TrendView } from './views.ts'
 
@@ -12,18 +13,12 @@ const addresses = (most: number): z.ZodDefault<z.ZodArray<z.ZodString>> =>
 const hours = z.int().min(1).max(LIMITS.tallyHours)
 const kind = z.enum(['trends', 'reports'])
 
-async function current({ groups }: Services, given: string, pulls = true): Promise<GroupId> {
-  const id = pulls ? await groups.find(given) : groups.resolve(given)
-  if (pulls) await groups.pullOne(id)
-  return id
-}
-
 async function change(
   s: Services,
   given: string,
   work: (group: GroupId) => Promise<Published>,
 ): Promise<GroupCountsView & Published> {
-  const id = await current(s, given)
+  const id = await readGroup(s, { group: given, pull: true })
   const { replicas } = await work(id)
   return { ...s.groupCounts.view(id), replicas }
 }
@@ -53,7 +48,7 @@ export const tallyApi = {
   'polls.close': route({ poll }, (s: Services, i): Promise<PollView> => s.polls.close(i.poll)),
 
   'counts.get': route({ group, pull }, async (s: Services, i): Promise<GroupCountsView> =>
-    s.groupCounts.view(await current(s, i.group, i.pull)),
+    s.groupCounts.view(await readGroup(s, i)),
   ),
   'counts.start': route(
     {
@@ -70,7 +65,7 @@ export const tallyApi = {
     change(s, i.group, (id) => s.groupCounts.set(id, i.kind, undefined)),
   ),
   'trends.list': route({ group, pull }, async (s: Services, i): Promise<TrendView[]> =>
-    s.groupCounts.trends(await current(s, i.group, i.pull), i.pull),
+    s.groupCounts.trends(await readGroup(s, i), i.pull),
   ),
   'trends.share': route({ group, shares: z.boolean() }, (s: Services, i) =>
     change(s, i.group, (id) => s.groupCounts.shareLikes(id, i.shares).then(() => s.publisher.publish())),
@@ -86,6 +81,6 @@ export const tallyApi = {
     s.groupCounts.dismiss(s.groups.resolve(i.group), i.post),
   ),
   'reports.list': route({ group, pull }, async (s: Services, i): Promise<ReportView[]> =>
-    s.groupCounts.reports(await current(s, i.group, i.pull), i.pull),
+    s.groupCounts.reports(await readGroup(s, i), i.pull),
   ),
 }

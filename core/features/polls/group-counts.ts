@@ -5,10 +5,11 @@ import { iso } from '../../base/clock.ts'
 import { instant } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { HOUR, SECOND } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { atMost } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
-import { after, latest, type VaultTable } from '../../identity/vault.ts'
+import { after, latest } from '../../identity/vault.ts'
 import type { Job } from '../../jobs/job.ts'
 import { sizeOf } from '../../roles/tally/rules.ts'
 import { idOfTally, type Terms } from '../../roles/tally/terms.ts'
@@ -47,26 +48,24 @@ type Count = Target & { round: Round }
 const rollSetting = (terms: Terms): string => `roll/${idOfTally(terms)}`
 const dismissal = (terms: Terms, post: string): string => `dismissed/${idOfTally(terms)}/${post}`
 
-export class GroupCounts {
-  readonly #services: Services
-  readonly #consents: VaultTable<z.infer<typeof consent>>
+export class GroupCounts extends Part<Services> {
+  readonly #consents = this.services.vault.table('consent to trends', consent, latest)
 
   constructor(services: Services) {
-    this.#services = services
-    this.#consents = services.vault.table('consent to trends', consent, latest)
+    super(services)
     this.#consents.changed.on(() => services.events.changed('tallies'))
     services.groupHeaders.changed.on(() => services.events.changed('tallies'))
   }
 
   /** Queues the topics of what we have liked. It runs on a timer, so that no server can match a like to a reaction. */
   offerLikes(): void {
-    for (const group of this.#services.memberships.ids())
+    for (const group of this.services.memberships.ids())
       if (!this.#isOver(group) && this.#consents.get(group)?.shares) this.#offerLikes(group)
   }
 
   /** Our groups whose period of trends has ended, so that the next must start. */
   endedPeriods(): Job[] {
-    const { groups, groupEnclave } = this.#services
+    const { groups, groupEnclave } = this.services
     return this.#administered()
       .filter((group) => this.#isOver(group) && groupEnclave.has(group, groups.header(group)))
       .map((key) => ({ key, title: "Starting the next period of a group's trends" }))
@@ -74,7 +73,7 @@ export class GroupCounts {
 
   /** Our groups whose members have changed since a count's proxy was last told them. */
   staleRolls(): Job[] {
-    const { store } = this.#services
+    const { store } = this.services
     return this.#administered().flatMap((key) => {
       const isStale = ({ terms }: Count): boolean =>
         store.setting(rollSetting(terms)) !== this.#rollState(key)
@@ -94,8 +93,8 @@ export class GroupCounts {
       if (!round) return null
       return {
         threshold: round.threshold,
-        proxy: this.#services.helpers.view(round.proxy),
-        counter: this.#services.helpers.view(round.counter),
+        proxy: this.services.helpers.view(round.proxy),
+        counter: this.services.helpers.view(round.counter),
         ends: round.ends ? iso(round.ends) : null,
       }
     }
@@ -108,7 +107,7 @@ export class GroupCounts {
 
   /** Starts a count afresh, or with no plan switches it off. A period of trends that is under way ends. */
   async set(group: GroupId, kind: Kind, plan: Plan | undefined): Promise<Published> {
-    const { identity, helpers, clock } = this.#services
+    const { identity, helpers, clock } = this.services
     this.#requireKeys(group)
     if (!plan) return this.#replace(group, kind, undefined)
     const [proxy, counter] = (await helpers.choose([
@@ -135,7 +134,7 @@ export class GroupCounts {
   async nextPeriod(group: GroupId): Promise<Published> {
     this.#requireKeys(group)
     const { round } = this.#require(group, 'trends')
-    const starts = nextStart(round, this.#services.clock.now())
+    const starts = nextStart(round, this.services.clock.now())
     return this.#replace(
       group,
       'trends',
@@ -144,7 +143,7 @@ export class GroupCounts {
   }
 
   async shareLikes(group: GroupId, shares: boolean): Promise<void> {
-    const { store, clock } = this.#services
+    const { store, clock } = this.services
     const count = shares ? this.#require(group, 'trends') : this.#find(group, 'trends')
     store.durably(() => {
       this.#consents.set(group, { shares, at: after(this.#consents.get(group), clock.now()) })
@@ -156,7 +155,7 @@ export class GroupCounts {
 
   /** Those of the last period that ended. */
   async trends(group: GroupId, pull: boolean): Promise<TrendView[]> {
-    const { tallies, clock } = this.#services
+    const { tallies, clock } = this.services
     if (pull) await this.#catchUp()
     const current = this.#find(group, 'trends')
     const count = current && current.round.ends <= clock.now() ? current : this.#find(group, 'past')
@@ -166,7 +165,7 @@ export class GroupCounts {
   }
 
   async report(post: string): Promise<void> {
-    const { posts, groups, groupEntries, spaces, tallyOutbox } = this.#services
+    const { posts, groups, groupEntries, spaces, tallyOutbox } = this.services
     const { id, space } = posts.find(post)
     const group = spaces.of({ space }).place().group?.id
     if (!group)
@@ -181,18 +180,18 @@ export class GroupCounts {
 
   /** Posts that have since been removed or dismissed are left out. */
   async reports(group: GroupId, pull: boolean): Promise<ReportView[]> {
-    const { store, groupAdmin, tallies } = this.#services
+    const { store, groupAdmin, tallies } = this.services
     groupAdmin.require(group)
     const { terms, round } = this.#require(group, 'reports')
     if (pull) await tallies.pull(terms)
     return this.#released({ terms, round }).flatMap(({ key, count }) => {
       const post = toHex(key)
-      const [content] = store.column<Uint8Array | null>(
+      const content = store.value<Uint8Array | null>(
         'SELECT content FROM posts WHERE id = ? AND space = ?',
         post,
         group,
       )
-      const isStruck = store.number('SELECT 1 FROM group_struck WHERE group_id = ? AND post = ?', group, post)
+      const isStruck = store.has('SELECT 1 FROM group_struck WHERE group_id = ? AND post = ?', group, post)
       const isDismissed = count <= Number(store.setting(dismissal(terms, post)))
       if (key.length !== 16 || content === null || isStruck || isDismissed) return []
       return [{ post, count, text: content ? POST.decode(content).text : null }]
@@ -201,7 +200,7 @@ export class GroupCounts {
 
   /** On this device, until another member reports it. */
   async dismiss(group: GroupId, given: string): Promise<void> {
-    const { store, events } = this.#services
+    const { store, events } = this.services
     const [report, other] = (await this.reports(group, false)).filter(({ post }) => post.startsWith(given))
     if (!report || other)
       throw new KithError(
@@ -213,15 +212,15 @@ export class GroupCounts {
   }
 
   #released({ terms, round }: Pick<Count, 'terms' | 'round'>): { key: Uint8Array; count: number }[] {
-    const rows = this.#services.tallies.known(terms).rows.map((row) => ({ key: row.key, count: sizeOf(row) }))
+    const rows = this.services.tallies.known(terms).rows.map((row) => ({ key: row.key, count: sizeOf(row) }))
     return rows.filter(({ count }) => count >= round.threshold)
   }
 
   #find(group: GroupId, slot: Slot): Count | undefined {
-    const header = this.#services.groupHeaders.find(group)?.header
+    const header = this.services.groupHeaders.find(group)?.header
     const round = header && readRound(header, slot)
     if (!round) return undefined
-    const card = this.#services.memberships.card(group)
+    const card = this.services.memberships.card(group)
     const terms = termsOf(group, card, slot === 'past' ? 'trends' : slot, round)
     return terms && { round, terms, agreement: card.agreement }
   }
@@ -235,9 +234,9 @@ export class GroupCounts {
     )
   }
 
-  /** Before any server is told anything: a count must not be closed by a device that cannot announce the next. */
+  /** Call this before contacting a helper. A device without the group's keys could close a count, but not announce the next. */
   #requireKeys(group: GroupId): void {
-    const { groups, groupAdmin, groupEnclave } = this.#services
+    const { groups, groupAdmin, groupEnclave } = this.services
     groupAdmin.require(group)
     groupEnclave.require(group, groups.header(group))
   }
@@ -249,7 +248,7 @@ export class GroupCounts {
     from: number,
     length: number,
   ): Promise<Round> {
-    const { memberships, tallies } = this.#services
+    const { memberships, tallies } = this.services
     const card = memberships.card(group)
     const starts = Math.max(from, (this.#find(group, kind)?.round.starts ?? 0) + 1)
     const issuer = toHex(tallies.issuer(bindingOf(group, card, kind, starts)).publicKey)
@@ -259,7 +258,7 @@ export class GroupCounts {
   }
 
   async #replace(group: GroupId, kind: Kind, round: Round | undefined): Promise<Published> {
-    const { groups, groupAdmin, tallies, tasks } = this.#services
+    const { groups, groupAdmin, tallies, tasks } = this.services
     const old = this.#find(group, kind)
     // Servers that are gone for good must not keep a group from choosing others.
     if (old) await atMost(PATIENCE_MS, Promise.allSettled([tasks.track(tallies.close(old.terms))]))
@@ -270,9 +269,9 @@ export class GroupCounts {
     )
   }
 
-  /** A member keeps their pseudonym when the roll changes, so leaving and joining again earns no second voice. */
+  /** Tells the proxy who the members are. Each keeps one pseudonym, so leaving and joining again gives no second vote. */
   async #enrol(group: GroupId, terms: Terms): Promise<void> {
-    const { store, groups, tallies } = this.#services
+    const { store, groups, tallies } = this.services
     const { sequence } = groups.header(group)
     const [setting, state] = [rollSetting(terms), this.#rollState(group)]
     if (store.setting(setting) === state) return
@@ -281,7 +280,7 @@ export class GroupCounts {
   }
 
   #rollState(group: GroupId): string {
-    const { epoch, members } = this.#services.groups.header(group)
+    const { epoch, members } = this.services.groups.header(group)
     return `${epoch} ${members}`
   }
 
@@ -290,21 +289,21 @@ export class GroupCounts {
   }
 
   #administered(): GroupId[] {
-    const { memberships } = this.#services
+    const { memberships } = this.services
     return memberships.ids().filter((group) => memberships.administers(group))
   }
 
   #isOver(group: GroupId): boolean {
-    return (this.#find(group, 'trends')?.round.ends ?? Infinity) <= this.#services.clock.now()
+    return (this.#find(group, 'trends')?.round.ends ?? Infinity) <= this.services.clock.now()
   }
 
   #catchUp(): Promise<void> {
     this.offerLikes()
-    return this.#services.jobs.run()
+    return this.services.jobs.run()
   }
 
   #offerLikes(group: GroupId): void {
-    const { identity, store, groups, tallyOutbox } = this.#services
+    const { identity, store, groups, tallyOutbox } = this.services
     const count = this.#find(group, 'trends')
     if (!count || !groups.view(group).member) return
     const liked = store.column<Uint8Array>(

@@ -1,6 +1,5 @@
 import { LIMITS } from '../../base/limits.ts'
 import type { Built } from '../../base/module.ts'
-import type { Job } from '../../jobs/job.ts'
 import type { Module } from '../../spaces/module.ts'
 import type { Services as HelpersServices } from '../helpers/module.ts'
 import type { Services as PostsServices } from '../posts/module.ts'
@@ -25,21 +24,21 @@ export const polls = {
   parts,
   jobs: {
     votes: {
-      waiting: (s): Job[] => s.tallyOutbox.waiting(),
-      run: (s, tally): Promise<unknown> => s.tallyOutbox.send(tally),
-      expiry: { ms: LIMITS.tallyPatienceMs, giveUp: (s, tally): void => s.tallyOutbox.giveUp(tally) },
+      waiting: (s) => s.tallyOutbox.waiting(),
+      run: (s, tally) => s.tallyOutbox.send(tally),
+      expiry: { ms: LIMITS.tallyPatienceMs, giveUp: (s, tally) => s.tallyOutbox.giveUp(tally) },
     },
     'poll rolls': {
-      waiting: (s): Job[] => s.pollRolls.waiting(),
-      run: (s, post): Promise<void> => s.pollRolls.trim(post),
+      waiting: (s) => s.pollRolls.waiting(),
+      run: (s, post) => s.pollRolls.trim(post),
     },
     'group rolls': {
-      waiting: (s): Job[] => s.groupCounts.staleRolls(),
-      run: (s, group): Promise<void> => s.groupCounts.updateRolls(group),
+      waiting: (s) => s.groupCounts.staleRolls(),
+      run: (s, group) => s.groupCounts.updateRolls(group),
     },
     'trend periods': {
-      waiting: (s): Job[] => s.groupCounts.endedPeriods(),
-      run: (s, group): Promise<unknown> => s.groupCounts.nextPeriod(group),
+      waiting: (s) => s.groupCounts.endedPeriods(),
+      run: (s, group) => s.groupCounts.nextPeriod(group),
     },
   },
   routes: tallyApi,

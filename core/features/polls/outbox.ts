@@ -5,6 +5,7 @@ import { bytes32, format } from '../../base/codec.ts'
 import { batches } from '../../base/collections.ts'
 import { KithError, type ErrorCode } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Job } from '../../jobs/job.ts'
 import type { Line } from '../../roles/line.ts'
 import { TallyClient } from '../../roles/tally/client.ts'
@@ -19,23 +20,18 @@ const target = z.object({ terms, agreement: bytes32 })
 export type Target = z.infer<typeof target>
 const TARGET = format('waiting submission', 1, target)
 const SUBMISSION = format('submission', 1, submission)
-/** Asking again would change nothing. Anything else may pass. */
+/** Refusals that are final. After any other error the submission is tried again. */
 const FINAL: ErrorCode[] = ['already-voted', 'not-eligible', 'tally-closed', 'not-found']
 
-/** `sent` is accepted in the background, and `told` once the person has heard so. `unreachable` has been given up. */
+/** `sent`: the proxy has accepted it. `told`: the person has also heard so. `unreachable`: we have given up. */
 export type State = 'waiting' | 'sent' | 'told' | ErrorCode
 type Row = Observation & { state: State; errand: Uint8Array; submission: Uint8Array | null }
 
-export class Outbox {
-  readonly #services: Services
+export class Outbox extends Part<Services> {
   readonly #inTurn = pLimit(1)
 
-  constructor(services: Services) {
-    this.#services = services
-  }
-
   find(tally: string, key: Uint8Array): Pick<Row, 'value' | 'state'> | undefined {
-    return this.#services.store.get(
+    return this.services.store.get(
       'SELECT value, state FROM tally_outbox WHERE tally = ? AND key = ?',
       tally,
       key,
@@ -44,7 +40,7 @@ export class Outbox {
 
   /** A key is submitted once. Only someone who was not yet on the roll, or never got through, may try again. */
   put(to: Target, { key, value }: Observation): void {
-    const { store, jobs, events } = this.#services
+    const { store, jobs, events } = this.services
     const tally = idOfTally(to.terms)
     const before = this.find(tally, key)
     if (before && before.state !== 'not-eligible' && before.state !== 'unreachable') return
@@ -72,7 +68,7 @@ export class Outbox {
 
   waiting(): Job[] {
     const sql = "SELECT tally AS key, count(*) AS count FROM tally_outbox WHERE state = 'waiting' GROUP BY 1"
-    return this.#services.store
+    return this.services.store
       .all<Pick<Job, 'key' | 'count'>>(sql)
       .map((job) => ({ ...job, title: 'Your vote, like or report' }))
   }
@@ -80,11 +76,11 @@ export class Outbox {
   giveUp(tally: string): void {
     const sql =
       "UPDATE tally_outbox SET state = 'unreachable', submission = NULL WHERE tally = ? AND state = 'waiting'"
-    this.#services.store.run(sql, tally)
+    this.services.store.run(sql, tally)
   }
 
   send(tally: string): Promise<boolean> {
-    const { store, roles, jobs, events } = this.#services
+    const { store, roles, jobs, events } = this.services
     return this.#inTurn(async () => {
       const waiting = store.all<Row>(
         "SELECT * FROM tally_outbox WHERE tally = ? AND state = 'waiting'",
@@ -111,17 +107,17 @@ export class Outbox {
   }
 
   async #submit(line: Line, rows: Row[]): Promise<boolean> {
-    const { identity, store } = this.#services
+    const { identity, store } = this.services
     const { terms, agreement } = TARGET.decode((rows[0] as Row).errand)
     const client = new TallyClient(line, terms)
     const unmade = rows.filter((row) => !row.submission)
     if (unmade.length > 0) {
       const credential = { seed: identity.signingSeed, shared: identity.agreer.agree(agreement) }
       const keys = await client.keys(
-        this.#services.pool,
-        await compute(this.#services.pool, 'pseudonym', client.id, credential),
+        this.services.pool,
+        await compute(this.services.pool, 'pseudonym', client.id, credential),
       )
-      const made = await compute(this.#services.pool, 'submitAs', terms, keys, credential, unmade)
+      const made = await compute(this.services.pool, 'submitAs', terms, keys, credential, unmade)
       const sql = 'UPDATE tally_outbox SET submission = ? WHERE tally = ? AND key = ?'
       store.durably(() =>
         made.forEach((each, n) => {
@@ -135,6 +131,6 @@ export class Outbox {
 
   #mark(tally: string, key: Uint8Array, state: State): void {
     const sql = 'UPDATE tally_outbox SET state = ?, submission = NULL WHERE tally = ? AND key = ?'
-    this.#services.store.run(sql, state, tally, key)
+    this.services.store.run(sql, state, tally, key)
   }
 }

@@ -1,11 +1,10 @@
 /** Polls: a post whose readers each have one secret vote. */
-import type { Rule } from '../../audience/rule.ts'
-import { isAtom } from '../../audience/rule.ts'
 import { fromHex, utf8 } from '../../base/bytes.ts'
 import { iso } from '../../base/clock.ts'
 import { hash, KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { HOUR, LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { checkLength, checkText, nameKey, quoted } from '../../base/text.ts'
 import { keyOf } from '../../identity/id.ts'
@@ -38,7 +37,7 @@ type Subject = Pick<PostRow, 'id' | 'author' | 'seed'>
 type Asked = Pick<Poll, 'options' | 'rating' | 'agreement'>
 type Found = PostRow & { question: string; poll: Poll; terms: Terms }
 
-/** Each reader works this out from the post that they opened, so a copy in another post names another tally. */
+/** Ties a tally to its post. Each reader computes it, so a poll that is copied into another post gets another tally. */
 function bindingOf(
   { id, author, seed }: Subject,
   question: string,
@@ -93,28 +92,17 @@ function optionsOf({ options, rating }: PollDraft): string[] {
   })
 }
 
-function refusePublic(rule: Rule): void {
-  if (!isAtom(rule, 'public')) return
-  throw new KithError(
-    'bad-audience',
-    'A poll cannot be public, because it needs a list of its voters. Choose friends or a circle.',
-  )
-}
+const WHY_NOT_PUBLIC =
+  'A poll cannot be public, because it needs a list of its voters. Choose friends or a circle.'
 
-export class Polls {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Polls extends Part<Services> {
   /** The servers are ready before the post exists, so nobody sees a poll that they cannot vote in. */
   async create(draft: PollDraft): Promise<PollView & Published & { eligible: number }> {
-    const { identity, tallies, clock } = this.#services
+    const { identity, tallies, clock } = this.services
     const text = checkText(draft.question.toWellFormed(), LIMITS.postText, 'The question')
     const asked = { options: optionsOf(draft), rating: draft.rating, agreement: identity.agreer.publicKey }
     const seed = randomBytes(KEY_BYTES)
-    const space = spaceAt(this.#services, await chooseDestination(this.#services, draft, refusePublic))
+    const space = spaceAt(this.services, await chooseDestination(this.services, draft, WHY_NOT_PUBLIC))
     const [id, voters] = [space.idFor(seed), await space.members()]
     const binding = bindingOf({ id, author: identity.id, seed }, text, asked)
     const poll = {
@@ -125,7 +113,7 @@ export class Polls {
       ends: draft.hours && clock.now() + draft.hours * HOUR,
     }
     await tallies.issue(termsOf(binding, poll), voters, 0)
-    this.#services.pollRolls.keep(id, voters)
+    this.services.pollRolls.keep(id, voters)
     const { replicas } = await space.publish(
       POST_KIND,
       POST.encode({ time: clock.now(), text, attachments: [], mentions: [], poll }),
@@ -136,7 +124,7 @@ export class Polls {
 
   async get(id: string, pull: boolean): Promise<PollView> {
     const found = pull ? await this.#find(id) : this.#read(id)
-    if (pull) await this.#services.tallies.pull(found.terms)
+    if (pull) await this.services.tallies.pull(found.terms)
     return this.#view(found)
   }
 
@@ -146,7 +134,7 @@ export class Polls {
 
   /** `held` says that the vote is accepted, and waits at the proxy for a server that is away. */
   async vote(id: string, option: string): Promise<PollView & { held: boolean }> {
-    const { tallyOutbox } = this.#services
+    const { tallyOutbox } = this.services
     const found = await this.#find(id)
     const { terms, poll } = found
     const value = poll.options.findIndex((each) => nameKey(each) === nameKey(option))
@@ -171,7 +159,7 @@ export class Polls {
   }
 
   async close(id: string): Promise<PollView> {
-    const { identity, tallies } = this.#services
+    const { identity, tallies } = this.services
     const found = await this.#find(id)
     if (found.author !== identity.id) throw new KithError('not-yours', 'Only its author can close a poll.')
     await tallies.close(found.terms)
@@ -186,9 +174,9 @@ export class Polls {
     return this.#view(found)
   }
 
-  /** The proxy learns of a removal only once the poll's author has. */
+  /** Checked here too, because the proxy goes on taking a removed member's vote until the poll's author updates its list. */
   async #requireMember(post: PostRow): Promise<void> {
-    await this.#services.spaces
+    await this.services.spaces
       .of(post)
       .confirmMember()
       .catch((error: unknown) => {
@@ -202,7 +190,7 @@ export class Polls {
 
   /** One operator may run all of a stage's nodes, but not nodes of two stages. */
   async #choose({ proxies, mixers, counters }: PollDraft): Promise<Helper[][]> {
-    const { helpers } = this.#services
+    const { helpers } = this.services
     const given = [proxies, ...mixers.map((mixer) => [mixer]), counters]
     const want = (addresses: (string | undefined)[]): Promise<Helper[]> =>
       helpers.choose(
@@ -222,14 +210,14 @@ export class Polls {
     try {
       return this.#read(id)
     } catch {
-      await this.#services.refresher.pull()
-      if (!this.#services.posts.exists(id)) await this.#services.groups.pull()
+      await this.services.refresher.pull()
+      if (!this.services.posts.exists(id)) await this.services.groups.pull()
       return this.#read(id)
     }
   }
 
   #read(id: string): Found {
-    const row = this.#services.posts.find(id)
+    const row = this.services.posts.find(id)
     const { text, poll } = POST.decode(row.content)
     if (!poll || row.public) throw new KithError('not-found', `The post ${quoted(id)} is not a poll.`)
     if (new Set(poll.options.map(nameKey)).size < poll.options.length)
@@ -238,7 +226,7 @@ export class Polls {
   }
 
   #view({ id, author, question, poll: { options, rating, quorum, ends, stages }, terms }: Found): PollView {
-    const { tallies, tallyOutbox, helpers } = this.#services
+    const { tallies, tallyOutbox, helpers } = this.services
     const { closed, participants, rows } = tallies.known(terms)
     const votes = options.map((_, value) => rows.reduce((sum, row) => sum + (row.values[value] ?? 0), 0))
     const total = votes.reduce((sum, n) => sum + n)

@@ -1,4 +1,5 @@
 /** Takes the vote from those who leave a poll's audience while it is open. Nobody is ever added. */
+import { Part } from '../../base/module.ts'
 import type { Job } from '../../jobs/job.ts'
 import type { Services } from './module.ts'
 import type { Participant } from './tallies.ts'
@@ -15,23 +16,22 @@ interface Row {
 
 const ROWS = 'SELECT poll_rolls.*, space FROM poll_rolls JOIN posts ON id = post WHERE content NOT NULL'
 
-export class Rolls {
-  readonly #services: Services
-
+export class Rolls extends Part<Services> {
   constructor(services: Services) {
-    const { store, posts } = (this.#services = services)
+    super(services)
+    const { store, posts } = services
     posts.deleted.on(({ id }) => store.run('DELETE FROM poll_rolls WHERE post = ?', id))
   }
 
-  /** Only the device that asked knows who could vote then. */
+  /** Saves who could vote when the poll was made, which only the device that made it knows. */
   keep(post: string, voters: Participant[]): void {
     const ids = JSON.stringify(voters.map(({ id }) => id))
-    this.#services.store.run("REPLACE INTO poll_rolls VALUES (?, ?, '', 0)", post, ids)
+    this.services.store.run("REPLACE INTO poll_rolls VALUES (?, ?, '', 0)", post, ids)
   }
 
   /** The open polls whose audience may have changed since their roll was last checked. */
   waiting(): Job[] {
-    const { store, spaces, polls, tallies, clock } = this.#services
+    const { store, spaces, polls, tallies, clock } = this.services
     return store.all<Row>(ROWS).flatMap(({ post, space, checked }) => {
       const terms = polls.termsOf(post)
       if (tallies.known(terms).closed || (terms.ends ?? Infinity) <= clock.now()) return []
@@ -41,12 +41,12 @@ export class Rolls {
   }
 
   async trim(post: string): Promise<void> {
-    const { store, spaces, polls, tallies } = this.#services
+    const { store, spaces, polls, tallies } = this.services
     const { space: id, voters, serial } = store.get<Row>(`${ROWS} AND post = ?`, post) as Row
     const [space, before] = [spaces.of({ space: id, id: post }), new Set(JSON.parse(voters) as string[])]
     const checked = space.membersVersion() ?? ''
     const left = (await space.members()).filter(({ id }) => before.has(id))
-    // Counted first, because the proxy may take a list without our hearing so, and ignores a second with that number.
+    // Save the new serial first. The proxy may accept a list without our hearing so, and ignores a serial that it has seen.
     store.run('UPDATE poll_rolls SET serial = ? WHERE post = ?', serial + 1, post)
     if (left.length < before.size) await tallies.issue(polls.termsOf(post), left, serial + 1)
     const ids = JSON.stringify(left.map(({ id }) => id))

@@ -50,7 +50,7 @@ export function withRound(
   return { ...others, [slot]: written, ...server('proxy'), ...server('counter') }
 }
 
-/** Periods keep their rhythm, so that likes made before the administrator came back fall in the next one. */
+/** When the next period starts. It keeps to the schedule even if the administrator was away, so likes made meanwhile count. */
 export function nextStart({ starts, ends }: Round, now: number): number {
   return now < ends ? now : now - ((now - ends) % (ends - starts))
 }

@@ -5,6 +5,7 @@ import { derive } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { signerFrom, type Signer } from '../../base/keys.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { keyOf, type PersonId } from '../../identity/id.ts'
 import { TallyClient } from '../../roles/tally/client.ts'
 import { idOfTally, type Terms } from '../../roles/tally/terms.ts'
@@ -19,21 +20,15 @@ export interface Participant {
   agreement: Uint8Array
 }
 
-export class Tallies {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Tallies extends Part<Services> {
   /** Our key as a tally's issuer. It is derived, so that all our devices have it. */
   issuer(binding: Uint8Array): Signer {
-    return signerFrom(derive(this.#services.identity.vaultKey, 'tally-steward', binding))
+    return signerFrom(derive(this.services.identity.vaultKey, 'tally-steward', binding))
   }
 
   /** Opens the tally, unless it is open, and says who may take part. A higher `serial` replaces that list. */
   async issue(terms: Terms, people: Participant[], serial: number): Promise<void> {
-    const { identity } = this.#services
+    const { identity } = this.services
     if (people.length > LIMITS.tallyRoll) {
       const most = LIMITS.tallyRoll.toLocaleString('en')
       throw new KithError('too-large', `At most ${most} people can take part in one count. Ask fewer.`)
@@ -43,7 +38,7 @@ export class Tallies {
         unlessRefused(() => ({ identity: keyOf(id), shared: identity.agreer.agree(agreement) })) ?? [],
     )
     const roll = await compute(
-      this.#services.pool,
+      this.services.pool,
       'rollOf',
       idOfTally(terms),
       shares,
@@ -71,7 +66,7 @@ export class Tallies {
 
   /** A final outcome is kept, so a counter cannot change it later. */
   async pull(terms: Terms): Promise<void> {
-    const { store, events } = this.#services
+    const { store, events } = this.services
     if (this.known(terms).closed) return
     const issuer = terms.restricted ? this.issuer(terms.binding) : undefined
     const bytes = KEPT.encode(await this.#with(terms, (client) => client.outcome(issuer)))
@@ -81,13 +76,13 @@ export class Tallies {
   }
 
   #kept(terms: Terms): Uint8Array | undefined {
-    return this.#services.store.column<Uint8Array>(
+    return this.services.store.value<Uint8Array>(
       'SELECT outcome FROM tally_outcomes WHERE tally = ?',
       idOfTally(terms),
-    )[0]
+    )
   }
 
   #with<T>(terms: Terms, work: (client: TallyClient) => Promise<T>): Promise<T> {
-    return this.#services.roles.anonymously((line) => work(new TallyClient(line, terms)))
+    return this.services.roles.anonymously((line) => work(new TallyClient(line, terms)))
   }
 }

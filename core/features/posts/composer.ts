@@ -1,6 +1,7 @@
 import { isAtom } from '../../audience/rule.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { checkLength, checkText } from '../../base/text.ts'
 import type { Sent, Space } from '../../spaces/space.ts'
 import { ownWall } from '../groups/destination.ts'
@@ -18,15 +19,9 @@ interface Writing {
 type Draft = Writing & { attachments: Upload[] }
 
 /** Writing, editing and deleting our own posts. */
-export class Composer {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Composer extends Part<Services> {
   async post(space: Space, draft: Draft): Promise<Sent> {
-    const { media, clock } = this.#services
+    const { media, clock } = this.services
     const words = this.#words(draft, draft.attachments.length > 0)
     space.requireMember()
     return media.attach(draft.attachments, (attachments) =>
@@ -36,8 +31,8 @@ export class Composer {
 
   /** Posts on our own wall. `readers` is null for the two audiences that no friend needs to be in. */
   async postToAudience(draft: Draft & { to: string }): Promise<Sent & { readers: number | null }> {
-    const rule = this.#services.circles.rule(draft.to)
-    const wall = ownWall(this.#services, rule)
+    const rule = this.services.circles.rule(draft.to)
+    const wall = ownWall(this.services, rule)
     const { id, replicas } = await this.post(wall, draft)
     const isCounted = !isAtom(rule, 'me') && !isAtom(rule, 'public')
     return { id, readers: isCounted ? (wall.readerCount(id) ?? 0) : null, replicas }
@@ -53,7 +48,7 @@ export class Composer {
       before.attachments.length > 0,
     )
     const { id, replicas } = await this.#revise(row, POST.revise(row.content, { ...before, ...words }))
-    return { id, replicas: Math.min(replicas, this.#services.media.replicas(before.attachments) ?? 0) }
+    return { id, replicas: Math.min(replicas, this.services.media.replicas(before.attachments) ?? 0) }
   }
 
   async delete(post: string): Promise<Sent> {
@@ -61,17 +56,17 @@ export class Composer {
   }
 
   #revise(row: PostRow, content: Uint8Array | undefined): Promise<Sent> {
-    return this.#services.spaces.of(row).revise(row, content)
+    return this.services.spaces.of(row).revise(row, content)
   }
 
   #own(post: string): PostRow {
-    const row = this.#services.posts.find(post)
-    if (row.author === this.#services.identity.id) return row
+    const row = this.services.posts.find(post)
+    if (row.author === this.services.identity.id) return row
     throw new KithError('not-yours', 'Only its author can change a post. You can mute the author instead.')
   }
 
   #words({ text, warning }: Writing, hasAttachments: boolean): Omit<Post, 'time' | 'attachments'> {
-    const { audiences, people } = this.#services
+    const { audiences, people } = this.services
     return {
       text: checkText(text, LIMITS.postText, 'The post', { mayBeEmpty: hasAttachments }),
       warning: checkLength(warning?.trim() ?? '', LIMITS.warningText, 'The content warning') || undefined,

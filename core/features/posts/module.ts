@@ -17,7 +17,7 @@ export const posts = {
     [POST_KIND]: {
       in: ['wall', 'group'],
       revisable: true,
-      receive: (s, item): void => s.posts.receive(item),
+      receive: (s, item) => s.posts.receive(item),
     },
   },
 } satisfies Module<Services>

@@ -2,6 +2,7 @@ import { compareVersions } from '../../audience/subjects.ts'
 import { KithError } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
 import { DAY } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Item, SpaceId } from '../../spaces/space.ts'
@@ -30,21 +31,19 @@ export interface PostRow {
 
 const SHORTEST_ID = 4
 const WHOLE_ID = /^[0-9a-f]{32}$/
-/** Names the posts that share a read mark: one author's in one space. Their own wall is left unnamed. */
+/** SQL for the name of a post's read mark. There is one for each author and space, and a wall's space is left empty. */
 const SOURCE = "'posts/' || author || '/' || iif(space = author, '', space)"
 
 /** The posts on this device: the latest version of each that we could open. */
-export class Posts {
+export class Posts extends Part<Services> {
   /** Emitted inside the transaction, so that whatever belongs to the post goes with it. */
   readonly deleted = new Emitter<PostRow>()
   /** A post has come, been edited or been deleted. */
   readonly changed = new Emitter<void>()
-  readonly #services: Services
-  readonly #scrub: () => void
+  readonly #scrub: () => void = this.services.tasks.debounced('erasing', 0, () => this.services.store.scrub())
 
   constructor(services: Services) {
-    this.#services = services
-    this.#scrub = services.tasks.debounced('erasing', 0, () => services.store.scrub())
+    super(services)
     services.readMarks.moved.on(({ marked, mark }) => {
       const sql = `UPDATE posts SET unread = 0 WHERE unread AND ${SOURCE} = ? AND time <= ?`
       if (marked.startsWith('posts/') && services.store.run(sql, marked, mark) > 0)
@@ -52,9 +51,12 @@ export class Posts {
     })
   }
 
-  /** Marks these posts as seen, or all of them. Other devices learn of those that have no unread one before them. */
+  /**
+   * Marks these posts as seen, or all of them. Other devices get only a read mark, which stops at an author's oldest
+   * unread post.
+   */
   markRead(ids: string[] | undefined): void {
-    const { store, readMarks, events } = this.#services
+    const { store, readMarks, events } = this.services
     store.transaction(() => {
       const chosen = ids ? 'AND id IN (SELECT value FROM json_each(?))' : ''
       const sql = `UPDATE posts SET unread = 0 WHERE unread ${chosen} RETURNING ${SOURCE}`
@@ -77,15 +79,14 @@ export class Posts {
   find(id: string): PostRow {
     const start = id.trim().toLowerCase()
     const sql = "SELECT * FROM posts WHERE id BETWEEN ? AND ? || 'g' AND content IS NOT NULL LIMIT 2"
-    const [row, other] =
-      start.length < SHORTEST_ID ? [] : this.#services.store.all<PostRow>(sql, start, start)
+    const [row, other] = start.length < SHORTEST_ID ? [] : this.services.store.all<PostRow>(sql, start, start)
     if (row && !other) return row
     const problem = other ? 'Several posts start with' : 'There is no post'
     throw new KithError('not-found', `${problem} ${quoted(id)} here. Read the feed, and use an id from it.`)
   }
 
   exists(id: string): boolean {
-    return this.#services.store.number('SELECT 1 FROM posts WHERE id = ? AND content IS NOT NULL', id) === 1
+    return this.services.store.has('SELECT 1 FROM posts WHERE id = ? AND content IS NOT NULL', id)
   }
 
   /** The id of a post in the space called `name`. Someone who cannot read that space must give the whole id. */
@@ -99,7 +100,7 @@ export class Posts {
 
   /** Takes in one version of a post. */
   receive(entry: Item): void {
-    const { identity, store, media, notices, events } = this.#services
+    const { identity, store, media, notices, events } = this.services
     const post = entry.content && POST.decode(entry.content)
     const before = store.get<Omit<PostRow, 'content'> & { content: Uint8Array | null }>(
       'SELECT * FROM posts WHERE id = ?',
@@ -144,14 +145,14 @@ export class Posts {
   }
 
   #mentionsUs({ mentions }: Post): boolean {
-    return mentions.some(({ id }) => id === this.#services.identity.id)
+    return mentions.some(({ id }) => id === this.services.identity.id)
   }
 
   #insert(
     { id, space, author, name, envelope, since, seen, ...entry }: Item,
     post: Post | undefined,
   ): number {
-    const { identity, store, spaces, notices, readMarks, events, clock } = this.#services
+    const { identity, store, spaces, notices, readMarks, events, clock } = this.services
     // A key that claims to have been granted in the future must not keep new posts out of the feed until then.
     const granted = since > clock.now() + DAY ? 0 : since
     const history =

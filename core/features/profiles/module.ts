@@ -12,6 +12,6 @@ export interface Services extends PostsServices, Built<typeof parts> {}
 export const profiles = {
   parts,
   tables: [{ name: 'fields', attachments: true }],
-  kinds: { [FIELD_KIND]: { in: ['wall'], receive: (s, item): void => s.profiles.receive(item) } },
+  kinds: { [FIELD_KIND]: { in: ['wall'], receive: (s, item) => s.profiles.receive(item) } },
   routes: profilesApi,
 } satisfies Module<Services>

@@ -2,6 +2,7 @@ import { atomsOf, BUILT_IN, isPerson, type Rule } from '../../audience/rule.ts'
 import { nextTurn } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { checkName, checkText, nameKey, quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
@@ -23,32 +24,26 @@ import { resolveViewer } from './viewer.ts'
 import type { DriftView, ProfileView } from './views.ts'
 
 /** Profile fields: envelopes on the wall like posts, each with an audience of its own. */
-export class Profiles {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Profiles extends Part<Services> {
   get(who: string | undefined): ProfileView {
-    const { identity, people } = this.#services
+    const { identity, people } = this.services
     const person = who === undefined ? identity.id : people.resolve(who)
     return this.#view(person, people.contact(person).blocked ? [] : this.#fields(person))
   }
 
   viewAs(who: string | null): ProfileView {
-    const { identity, audiences } = this.#services
-    const viewer = resolveViewer(this.#services, who)
+    const { identity, audiences } = this.services
+    const viewer = resolveViewer(this.services, who)
     return this.#view(identity.id, shownTo(audiences, this.#fields(identity.id), viewer))
   }
 
   formerFriends(): PersonView[] {
-    const { audiences, people } = this.#services
+    const { audiences, people } = this.services
     return people.views(audiences.roster.former('friends'))
   }
 
   rename(name: string): Promise<Published> {
-    const { self, publisher, clock } = this.#services
+    const { self, publisher, clock } = this.services
     return publisher.change(() => self.set(checkName(name, 'Your name'), self.suite, clock.now()))
   }
 
@@ -67,7 +62,7 @@ export class Profiles {
 
   async setPicture(upload: Upload | null, to: string | undefined): Promise<Published> {
     if (!upload) return this.#replace(PICTURE, to, undefined)
-    return this.#services.media.attach(
+    return this.services.media.attach(
       [upload],
       ([picture]) => this.#replace(PICTURE, to, { value: '', picture }),
       {
@@ -78,17 +73,20 @@ export class Profiles {
 
   /** A second device, or a crash, can leave an older value that its owner no longer sees but others still do. */
   retractHidden(): Promise<void> {
-    const byLabel = Map.groupBy(this.#fields(this.#services.identity.id), ({ label }) => nameKey(label))
+    const byLabel = Map.groupBy(this.#fields(this.services.identity.id), ({ label }) => nameKey(label))
     return this.#retract([...byLabel.values()].flatMap((fields) => fields.slice(0, -1)))
   }
 
-  /** A new subject and the old one's deletion, so that a narrower audience takes the field away from the rest. */
+  /**
+   * Publishes a new item and deletes the old one. An edit would leave the old value with those who are no longer in
+   * the audience.
+   */
   async #replace(
     label: string,
     to: string | undefined,
     field: Pick<Field, 'value' | 'picture'> | undefined,
   ): Promise<Published> {
-    const { author, publisher, circles, clock } = this.#services
+    const { author, publisher, circles, clock } = this.services
     const old = this.#labelled(label)
     const last = old.at(-1)
     if (field) {
@@ -109,30 +107,33 @@ export class Profiles {
 
   async #retract(fields: { id: string }[]): Promise<void> {
     for (const { id } of fields) {
-      await this.#services.author.revise(id, undefined).catch((error: unknown) => {
+      await this.services.author.revise(id, undefined).catch((error: unknown) => {
         if (!(error instanceof KithError && error.code === 'not-found')) throw error
       })
     }
   }
 
   #ruleOf(id: string): Rule | undefined {
-    const subject = this.#services.audiences.subjects.get(id)
-    return subject && this.#services.audiences.ruleOf(subject)
+    const subject = this.services.audiences.subjects.get(id)
+    return subject && this.services.audiences.ruleOf(subject)
   }
 
-  /** A deleted circle is empty, so `not` of it would be everyone. Only a new circle of its name can stand for it. */
+  /**
+   * Resolves a rule again by name if one of its circles has been deleted, because `not` of that empty circle would be
+   * everyone. It throws unless a new circle has taken the name.
+   */
   #asShown(rule: Rule): Rule {
-    const { circles } = this.#services
+    const { circles } = this.services
     return this.#namesDeletedCircle(rule) ? circles.rule(circles.describe(rule)) : rule
   }
 
   #namesDeletedCircle(rule: Rule): boolean {
-    const live = new Set([...BUILT_IN, ...this.#services.circleNames.all().map(({ id }) => id)])
+    const live = new Set([...BUILT_IN, ...this.services.circleNames.all().map(({ id }) => id)])
     return atomsOf(rule).some((atom) => !isPerson(atom) && !live.has(atom))
   }
 
   #drift(id: string | undefined): DriftView | undefined {
-    const { audiences, people } = this.#services
+    const { audiences, people } = this.services
     const subject = id === undefined ? undefined : audiences.subjects.get(id)
     if (id === undefined || !subject || audiences.isPublic(subject)) return undefined
     const [rule, readers] = [audiences.ruleOf(subject), new Set(audiences.readers(id))]
@@ -143,15 +144,15 @@ export class Profiles {
   }
 
   #labelled(label: string): StoredField[] {
-    return this.#fields(this.#services.identity.id).filter((each) => nameKey(each.label) === nameKey(label))
+    return this.#fields(this.services.identity.id).filter((each) => nameKey(each.label) === nameKey(label))
   }
 
   #fields(author: PersonId): StoredField[] {
-    return fieldsOf(this.#services.store, author)
+    return fieldsOf(this.services.store, author)
   }
 
   #view(person: PersonId, fields: StoredField[]): ProfileView {
-    const { people, circles } = this.#services
+    const { people, circles } = this.services
     const byLabel = new Map(fields.map((each) => [nameKey(each.label), each]))
     const audienceOf = (id: string | undefined): string | null => {
       const rule = id === undefined ? undefined : this.#ruleOf(id)
@@ -172,7 +173,7 @@ export class Profiles {
   }
 
   receive({ id, author, content }: Item): void {
-    const { identity, store, people, media, events } = this.#services
+    const { identity, store, people, media, events } = this.services
     if (content) {
       const { picture } = FIELD.decode(content)
       const isNew = store.run('INSERT OR IGNORE INTO fields VALUES (?, ?, ?)', author, id, content) > 0

@@ -2,7 +2,7 @@ import type { ContactView, PersonView } from '../../people/views.ts'
 
 /** How the readers of one of your fields differ from its audience today. Saving it again makes them the same. */
 export interface DriftView {
-  /** In the audience only because they are not in some circle, which never gives anyone a field by itself. */
+  /** In the audience, but without the key: merely being outside an excluded circle does not grant an existing field. */
   missing: PersonView[]
   /** No longer in the audience, but they still have the key. */
   former: PersonView[]

@@ -1,6 +1,7 @@
 import { equal } from '../../base/bytes.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { signNote, verifyNote, type Note } from '../../identity/note.ts'
 import type { Item } from '../../spaces/space.ts'
@@ -23,15 +24,18 @@ interface Progress {
 
 const UNTOUCHED: Progress = { opened: 0, boxes: 0, ruling: null, parts: 0, channel: null }
 
-/** Carries a thread's notes to and from wherever it is now: its first channel, a ruling and its channel, or its space. */
-export class Carrier {
+/**
+ * Sends and fetches a thread's notes. They travel in the post's own channel, in the channel that a ruling has moved
+ * the thread to, or in the post's group.
+ */
+export class Carrier extends Part<Services> {
   /** The threads that have been pulled as far as they are wanted, and so are being watched. */
   readonly watched = new Set<string>()
-  readonly #services: Services
   #hasResent = false
 
   constructor(services: Services) {
-    const { posts, rulings, remarks, store } = (this.#services = services)
+    super(services)
+    const { posts, rulings, remarks, store } = services
     rulings.arrived.on((post) => this.watched.delete(post))
     posts.deleted.on((post) => {
       const left = store.column<Uint8Array>(
@@ -46,7 +50,7 @@ export class Carrier {
 
   /** Where new notes go. A thread that a ruling has closed has no channel. */
   channel(post: PostRow): Uint8Array | undefined {
-    const ruling = this.#services.rulings.of(post)
+    const ruling = this.services.rulings.of(post)
     return ruling ? ruling.channel : threadChannel(post)
   }
 
@@ -56,7 +60,7 @@ export class Carrier {
 
   /** Whether all that the latest ruling keeps is here. */
   isWhole(post: PostRow): boolean {
-    const [ruling, progress] = [this.#services.rulings.of(post), this.#progress(post)]
+    const [ruling, progress] = [this.services.rulings.of(post), this.#progress(post)]
     return !ruling || (progress.ruling === ruling.turn && progress.parts === ruling.parts.length)
   }
 
@@ -64,7 +68,7 @@ export class Carrier {
   awaitsRuling(post: PostRow): boolean {
     const channel = this.channel(post)
     const sql = 'SELECT 1 FROM left_channels WHERE secret = ? AND farewell NOT NULL'
-    return channel !== undefined && this.#services.store.number(sql, channel) === 1
+    return channel !== undefined && this.services.store.number(sql, channel) === 1
   }
 
   /** Whether more has been said than this device has fetched. */
@@ -83,7 +87,7 @@ export class Carrier {
 
   /** Pulls unless a watch already keeps the thread up to date. */
   async refresh(post: PostRow): Promise<void> {
-    if (!this.#services.watches.enabled || !this.watched.has(post.id)) await this.pull(post)
+    if (!this.services.watches.enabled || !this.watched.has(post.id)) await this.pull(post)
   }
 
   /**
@@ -91,7 +95,7 @@ export class Carrier {
    * read from the start, for the signatures that 0.1.0 did not keep.
    */
   async pull(post: PostRow, { again = false } = {}): Promise<boolean> {
-    const { rulings, spaces, posts } = this.#services
+    const { rulings, spaces, posts } = this.services
     if (!post.own_channel) await spaces.of(post).pull()
     if (!post.own_channel || !posts.exists(post.id)) return false
     this.watched.add(post.id)
@@ -103,7 +107,7 @@ export class Carrier {
   }
 
   async say(post: PostRow, remark: Remark): Promise<{ id: string } & Published> {
-    const { identity, channels, publisher, remarks, spaces } = this.#services
+    const { identity, channels, publisher, remarks, spaces } = this.services
     const note = signNote(identity, threadChannel(post), REMARK, remark)
     const space = spaces.of(post)
     if (space.reply) return space.reply(post, note)
@@ -118,17 +122,17 @@ export class Carrier {
 
   /** Takes in a note that came through the post's space. */
   receiveReply({ about, author, content }: Item): void {
-    const { posts, remarks } = this.#services
+    const { posts, remarks } = this.services
     if (about === undefined || !content || !posts.exists(about)) return
     const post = posts.find(about)
     const note = verifyNote(threadChannel(post), REMARK, content)
-    // Otherwise a member could carry in the words of someone who has been removed.
+    // The sender must be the note's author, or a member could pass on notes for someone who has been removed.
     if (note.author === author) remarks.apply(post, note, null)
   }
 
   /** Whether no other node has a note of ours. */
   isWaiting(post: PostRow, note: string): boolean {
-    const { channels, spaces } = this.#services
+    const { channels, spaces } = this.services
     return (post.own_channel ? channels : spaces.of(post)).isWaiting(note)
   }
 
@@ -141,15 +145,15 @@ export class Carrier {
 
   closed(post: PostRow): KithError {
     const message =
-      this.#services.rulings.of(post)?.friendsOnly?.isFriend === false
+      this.services.rulings.of(post)?.friendsOnly?.isFriend === false
         ? "Only the author's friends can comment on this post, or react to it."
         : 'The author has closed this thread. Send them a message instead.'
     return new KithError('thread-closed', message)
   }
 
-  /** Leaves a last note in a channel that we have given up, for readers whom the ruling will not reach. */
+  /** Writes a farewell: the last note in a channel that a ruling has replaced. Readers without the ruling see it as a close. */
   sayFarewell(post: PostRow, channel: Uint8Array, remark: Remark): void {
-    const { identity, store, channels } = this.#services
+    const { identity, store, channels } = this.services
     const { id, bytes } = signNote(identity, threadChannel(post), REMARK, remark)
     store.durably(() => {
       channels.append(channel, id, bytes, { hidden: true })
@@ -159,7 +163,7 @@ export class Carrier {
 
   /** Drops our copies of the channels that threads have left, once our last note there has gone out. */
   sweep(): void {
-    const { store, channels, posts } = this.#services
+    const { store, channels, posts } = this.services
     const left = store.all<{ secret: Uint8Array; post: string; farewell: string | null }>(
       'SELECT * FROM left_channels',
     )
@@ -173,7 +177,7 @@ export class Carrier {
   }
 
   async #read(post: PostRow, channel: Uint8Array, again: boolean): Promise<boolean> {
-    const { channels, posts, publisher } = this.#services
+    const { channels, posts, publisher } = this.services
     let boxes = 0
     const { answered, ended } = await channels.pull(channel, {
       receive: (bytes) => this.#isCurrent(post, channel) && this.#receive(post, channel, bytes),
@@ -193,17 +197,17 @@ export class Carrier {
   }
 
   #receive(post: PostRow, channel: Uint8Array, bytes: Uint8Array): void {
-    const { identity, store } = this.#services
+    const { identity, store } = this.services
     const { id, author, body } = this.#apply(post, bytes)
     if (author !== identity.id || author !== post.author || body.type !== 'moderation') return
-    // Any reader can copy an old farewell into the channel that came after it.
+    // Ignore a farewell from before the current ruling, because any reader could copy it into the new channel.
     if (body.farewell && body.turn > (this.#progress(post).ruling ?? 0))
       store.run('REPLACE INTO left_channels VALUES (?, ?, ?)', channel, post.id, id)
   }
 
   /** Replaces what this device has of the thread by what the ruling keeps. */
   async #follow(post: PostRow, ruling: Standing): Promise<void> {
-    const { identity, store, blobs, remarks, posts, rulings } = this.#services
+    const { identity, store, blobs, remarks, posts, rulings } = this.services
     const applyAll = (notes: Uint8Array[]): void =>
       notes.forEach((bytes) => unlessRefused(() => this.#apply(post, bytes)))
     if (this.#progress(post).ruling !== ruling.turn) {
@@ -237,22 +241,22 @@ export class Carrier {
   }
 
   #resend({ channel }: Standing, id: string, signed: Uint8Array): void {
-    if (channel) this.#services.channels.append(channel, id, signed, { hidden: true })
+    if (channel) this.services.channels.append(channel, id, signed, { hidden: true })
     this.#hasResent = true
   }
 
   #apply(post: PostRow, bytes: Uint8Array): Note<Remark> {
     const note = verifyNote(threadChannel(post), REMARK, bytes)
-    this.#services.remarks.apply(post, note, bytes)
+    this.services.remarks.apply(post, note, bytes)
     return note
   }
 
   #forget(post: PostRow, channel: Uint8Array): void {
-    this.#services.channels.forget(channel, (bytes) => belongsTo(post, bytes))
+    this.services.channels.forget(channel, (bytes) => belongsTo(post, bytes))
   }
 
   #leave(post: PostRow, channel: Uint8Array): void {
-    this.#services.store.run('INSERT OR IGNORE INTO left_channels VALUES (?, ?, NULL)', channel, post.id)
+    this.services.store.run('INSERT OR IGNORE INTO left_channels VALUES (?, ?, NULL)', channel, post.id)
     this.sweep()
   }
 
@@ -263,11 +267,11 @@ export class Carrier {
   #isCurrent(post: PostRow, secret: Uint8Array): boolean {
     const { ruling, channel } = this.#progress(post)
     const current = ruling === null ? threadChannel(post) : channel
-    return current !== null && equal(current, secret) && this.#services.posts.exists(post.id)
+    return current !== null && equal(current, secret) && this.services.posts.exists(post.id)
   }
 
   #isWanted(post: PostRow): boolean {
-    const { identity, store } = this.#services
+    const { identity, store } = this.services
     const spoken = 'SELECT 1 FROM comments WHERE post = ? AND author = ? LIMIT 1'
     return (
       post.author === identity.id ||
@@ -277,13 +281,13 @@ export class Carrier {
   }
 
   #progress({ id }: PostRow): Progress {
-    return this.#services.store.get<Progress>('SELECT * FROM threads WHERE post = ?', id) ?? UNTOUCHED
+    return this.services.store.get<Progress>('SELECT * FROM threads WHERE post = ?', id) ?? UNTOUCHED
   }
 
   #record(post: PostRow, change: Partial<Progress>): void {
     const { opened, boxes, ruling, parts, channel } = { ...this.#progress(post), ...change }
     const values = [post.id, opened, boxes, ruling, parts, channel]
-    this.#services.store.run('REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?)', ...values)
+    this.services.store.run('REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?)', ...values)
   }
 }
 
@@ -292,7 +296,7 @@ function belongsTo(post: PostRow, bytes: Uint8Array): boolean {
   return unlessRefused(() => verifyNote(threadChannel(post), REMARK, bytes)) !== undefined
 }
 
-/** A part that is damaged will never be any better, so it must not hold up the others. */
+/** Reads a damaged part of a ruling as empty. Fetching it again would not help, and it must not hold up the later parts. */
 function asEmpty(error: unknown): Uint8Array {
   if (!(error instanceof KithError) || error.code === 'profile-damaged') throw error
   return PART.encode([])

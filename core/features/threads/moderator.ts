@@ -3,13 +3,14 @@ import { nextTurn } from '../../base/clock.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import type { Job } from '../../jobs/job.ts'
 import type { PostRow } from '../posts/posts.ts'
 import type { Services } from './module.ts'
 import type { Said } from './remarks.ts'
 
-/** A ruling hides so many of the notes that it drops, so that their writers' devices do not send them again. */
+/** How many dropped notes a ruling lists as hidden. Otherwise their writers' devices would send them again. */
 const DROPPED_AND_NAMED = 512
 
 /** What an author has decided about a thread. */
@@ -20,22 +21,17 @@ interface Terms {
 }
 
 /**
- * Moderating our own threads. A note in the channel does where it can, because 0.1.0 understands it. A flood, or
- * keeping strangers out, takes a ruling.
+ * Moderates the threads of our own posts. Where it can, it writes a note in the thread's channel, which 0.1.0
+ * understands too. Clearing a flood or keeping strangers out needs a ruling.
  */
-export class Moderator {
-  readonly #services: Services
+export class Moderator extends Part<Services> {
   readonly #inTurn = pLimit(1)
-  /** A note may wait in its space without showing here, and must not be written again meanwhile. */
+  /** Notes that we have already hidden. In a group our moderation may not show here at once, and must not be sent twice. */
   readonly #hiddenUnasked = new Set<string>()
-
-  constructor(services: Services) {
-    this.#services = services
-  }
 
   hide(id: string, comment: string, hide: boolean): Promise<Published> {
     return this.#decide(id, (post, { hidden }) => {
-      const target = this.#services.remarks.findComment(post, comment)
+      const target = this.services.remarks.findComment(post, comment)
       return { hidden: [...hidden.filter((other) => other !== target), ...(hide ? [target] : [])] }
     })
   }
@@ -67,12 +63,12 @@ export class Moderator {
 
   /** Deletes the rulings on a post that has been deleted. */
   retract(post: string): Promise<Published> {
-    const { rulings, publisher } = this.#services
+    const { rulings, publisher } = this.services
     return this.#inTurn(() => rulings.retract(post).then(() => publisher.publish()))
   }
 
   #decide(id: string, change: (post: PostRow, before: Terms) => Partial<Terms>): Promise<Published> {
-    const { identity, posts, threadCarrier } = this.#services
+    const { identity, posts, threadCarrier } = this.services
     return this.#inTurn(async () => {
       if (posts.find(id).author !== identity.id) {
         throw new KithError(
@@ -86,16 +82,16 @@ export class Moderator {
     })
   }
 
-  /** Our wall comes before the thread, because another device of ours may have moved it. */
+  /** Pulls our wall before the thread, because a ruling by another of our devices may have moved the thread. */
   async #catchUp(id: string): Promise<{ post: PostRow; isWhole: boolean }> {
-    const { posts, publisher, threadCarrier } = this.#services
+    const { posts, publisher, threadCarrier } = this.services
     const hasWall = posts.find(id).own_channel && ((await publisher.pullOwn()) || publisher.isOnlyHolder)
     const hasThread = await threadCarrier.pull(posts.find(id))
     return { post: posts.find(id), isWhole: Boolean(hasWall) && hasThread }
   }
 
   async #enact(post: PostRow, change: Partial<Terms>, isWhole: boolean): Promise<Published> {
-    const { threadCarrier } = this.#services
+    const { threadCarrier } = this.services
     const before = this.#terms(post)
     const terms = { ...before, ...change }
     const unwanted = this.#unwanted(post, terms).map((said) => said.id)
@@ -117,7 +113,7 @@ export class Moderator {
   }
 
   async #rule(post: PostRow, terms: Terms): Promise<Published> {
-    const { remarks, rulings, threadCarrier, publisher } = this.#services
+    const { remarks, rulings, threadCarrier, publisher } = this.services
     const isWanted = ({ author }: Said): boolean => !this.#isUnwanted(author, terms)
     const lacksSignatures = remarks.said(post).some((said) => isWanted(said) && !said.signed)
     if (lacksSignatures && !(await threadCarrier.pull(post, { again: true }))) throw partOutOfReach()
@@ -139,19 +135,19 @@ export class Moderator {
       channel: terms.closed ? undefined : randomBytes(KEY_BYTES),
       friendsOnly: terms.friendsOnly,
     })
-    // A farewell with no ruling behind it would keep our other devices waiting for one.
+    // The farewell comes after the ruling is saved. Our other devices would wait for ever for a ruling that failed.
     if (left) threadCarrier.sayFarewell(post, left, { ...farewell, farewell: true })
     const published = await publisher.publish()
     await threadCarrier.pull(post)
     return published
   }
 
-  /** Where a list cannot name every comment, the author's own come first. */
+  /** Builds a moderation note. If it has no room to list every comment that is kept, the author's own come first. */
   #note(
     post: PostRow,
     terms: Terms,
   ): { type: 'moderation'; turn: number; hidden: string[]; kept: string[] | undefined } {
-    const { remarks, rulings, clock } = this.#services
+    const { remarks, rulings, clock } = this.services
     const kept = remarks
       .said(post)
       .filter(({ isComment, author }) => isComment && !this.#isUnwanted(author, terms))
@@ -165,27 +161,27 @@ export class Moderator {
   }
 
   #terms(post: PostRow): Terms {
-    const { remarks, rulings, threadCarrier } = this.#services
+    const { remarks, rulings, threadCarrier } = this.services
     const { hidden, kept } = remarks.moderation(post.id)
     const closed = kept !== undefined || !threadCarrier.channel(post)
     return { hidden, closed, friendsOnly: rulings.of(post)?.friendsOnly !== undefined }
   }
 
   #isUnwanted(person: string, { friendsOnly }: Terms): boolean {
-    const { identity, people } = this.#services
+    const { identity, people } = this.services
     if (person === identity.id) return false
     return people.contact(person).blocked || (friendsOnly && !people.isFriend(person))
   }
 
   /** Readers are told only which notes are hidden, just as when the author hides one by hand. */
   #unwanted(post: PostRow, terms: Terms): Said[] {
-    return this.#services.remarks
+    return this.services.remarks
       .said(post, { withLate: !terms.closed })
       .filter(({ author }) => this.#isUnwanted(author, terms))
   }
 
   #due(): PostRow[] {
-    const { identity, store, people } = this.#services
+    const { identity, store, people } = this.services
     const byBlocked = 'WHERE author IN (SELECT value FROM json_each(?))'
     const blocked = JSON.stringify(people.blocked())
     const candidates = store.all<PostRow>(
@@ -198,9 +194,9 @@ export class Moderator {
   }
 
   #isDue(post: PostRow): boolean {
-    const { threadCarrier, spaces } = this.#services
+    const { threadCarrier, spaces } = this.services
     if (!unlessRefused(() => [spaces.of(post).requireMember()])) return false
-    // A farewell looks like a close, and ruling on it would drop all that has been said since the move.
+    // Wait for the ruling. Without it the thread looks closed, and ruling on that would drop what has been said since it moved.
     if (threadCarrier.awaitsRuling(post)) return false
     const terms = this.#terms(post)
     if (terms.closed && threadCarrier.isLong(post)) return true

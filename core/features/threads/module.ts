@@ -1,6 +1,5 @@
 import { MINUTE } from '../../base/limits.ts'
 import type { Built } from '../../base/module.ts'
-import type { Job } from '../../jobs/job.ts'
 import type { Module } from '../../spaces/module.ts'
 import { REPLY_KIND } from '../../spaces/space.ts'
 import type { Services as PostsServices } from '../posts/module.ts'
@@ -26,19 +25,19 @@ export const threads = {
   parts,
   jobs: {
     'deleted rulings': {
-      waiting: (s): Job[] => s.rulings.orphaned().map((key) => ({ key, title: "Deleting a post's thread" })),
-      run: (s, post): Promise<unknown> => s.moderator.retract(post),
+      waiting: (s) => s.rulings.orphaned().map((key) => ({ key, title: "Deleting a post's thread" })),
+      run: (s, post) => s.moderator.retract(post),
     },
     moderation: {
-      waiting: (s): Job[] => s.moderator.waiting(),
-      run: (s, post): Promise<unknown> => s.moderator.enforce(post),
+      waiting: (s) => s.moderator.waiting(),
+      run: (s, post) => s.moderator.enforce(post),
       patienceMs: MINUTE,
     },
   },
   tables: [{ name: 'comments', dated: ['threads'] }],
   kinds: {
-    [RULING_KIND]: { in: ['wall'], receive: (s, item): void => s.rulings.receive(item) },
-    [REPLY_KIND]: { in: ['group'], receive: (s, item): void => s.threadCarrier.receiveReply(item) },
+    [RULING_KIND]: { in: ['wall'], receive: (s, item) => s.rulings.receive(item) },
+    [REPLY_KIND]: { in: ['group'], receive: (s, item) => s.threadCarrier.receiveReply(item) },
   },
   routes: threadsApi,
 } satisfies Module<Services>

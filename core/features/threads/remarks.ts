@@ -1,6 +1,7 @@
 import { iso } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
 import type { Note } from '../../identity/note.ts'
 import type { PostRow } from '../posts/posts.ts'
@@ -17,7 +18,7 @@ interface CommentRow {
   time: number
   parent: string | null
   text: string
-  /** A ruling puts every comment in `doubt` until it turns out to be kept. Our own that are not have `missed`. */
+  /** While a ruling is fetched, a comment is in `doubt` until the ruling lists it. One of ours that it leaves out is `missed`. */
   standing: 'in' | 'doubt' | 'missed'
 }
 
@@ -40,13 +41,7 @@ const reactionNotice = (post: string, target: string, author: string): string =>
 type Of<T extends Remark['type']> = Extract<Remark, { type: T }>
 
 /** The comments, reactions and moderation on this device, and what they add up to. */
-export class Remarks {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Remarks extends Part<Services> {
   /** Gives the same result in whatever order notes arrive. */
   apply(post: PostRow, note: Note<Remark>, signed: Uint8Array | null): void {
     const { id, author, body } = note
@@ -56,12 +51,12 @@ export class Remarks {
       this.#moderate(post, id, body)
       this.#pruneNotices(post)
     }
-    this.#services.events.changed('threads', 'feed')
+    this.services.events.changed('threads', 'feed')
   }
 
   moderation(post: string): Moderation {
     const sql = 'SELECT turn, hidden, kept FROM moderation WHERE post = ?'
-    const row = this.#services.store.get<{ turn: number; hidden: string; kept: string | null }>(sql, post)
+    const row = this.services.store.get<{ turn: number; hidden: string; kept: string | null }>(sql, post)
     const list = (json: string): string[] => JSON.parse(json) as string[]
     return {
       turn: row?.turn ?? 0,
@@ -71,7 +66,7 @@ export class Remarks {
   }
 
   view(post: PostRow): Pick<ThreadView, 'closed' | 'comments' | 'missed'> {
-    const { identity, people, threadCarrier } = this.#services
+    const { identity, people, threadCarrier } = this.services
     const { kept, ...moderation } = this.moderation(post.id)
     const hidden = new Set(moderation.hidden)
     const rows = this.#visible(post)
@@ -109,7 +104,7 @@ export class Remarks {
   findComment(post: PostRow, start: string): string {
     const sql = "SELECT id FROM comments WHERE post = ? AND id BETWEEN ? AND ? || 'g' LIMIT 2"
     const lower = start.toLowerCase()
-    const [id, other] = this.#services.store.column<string>(sql, post.id, lower, lower)
+    const [id, other] = this.services.store.column<string>(sql, post.id, lower, lower)
     if (id && !other && start) return id
     throw new KithError(
       'not-found',
@@ -121,7 +116,7 @@ export class Remarks {
   said(post: PostRow, { withLate = false } = {}): Said[] {
     const { kept } = this.moderation(post.id)
     const isKept = kept && !withLate ? new Set(kept) : undefined
-    return this.#services.store
+    return this.services.store
       .all<Said>(
         `SELECT id, author, signed, 1 AS isComment, turn FROM comments WHERE post = ? AND standing = 'in'
          UNION ALL SELECT note, author, signed, 0, iif(target = '', -1, turn) FROM reactions
@@ -134,7 +129,7 @@ export class Remarks {
 
   /** Our latest reactions in a thread. One that takes another back counts too, as a ruling may have kept that other. */
   ownReactions(post: PostRow): { id: string; signed: Uint8Array }[] {
-    const { identity, store } = this.#services
+    const { identity, store } = this.services
     return store.all(
       `SELECT note AS id, signed FROM reactions WHERE post = ? AND author = ? AND signed NOT NULL
        ORDER BY turn DESC LIMIT ?`,
@@ -144,7 +139,7 @@ export class Remarks {
 
   /** Sets aside all that is here. The notes that the ruling keeps are then applied again. */
   beginRuling(post: PostRow, { turn, hidden, unsigned }: Standing): void {
-    const { store, events } = this.#services
+    const { store, events } = this.services
     store.run(
       `UPDATE comments SET standing = iif(id IN (SELECT value FROM json_each(?)), 'in', 'doubt')
        WHERE post = ? AND standing <> 'missed'`,
@@ -158,7 +153,7 @@ export class Remarks {
 
   /** Drops what the ruling has not kept. Returns the comments of ours that it missed, and that should be sent again. */
   endRuling(post: PostRow, { isOpen }: { isOpen: boolean }): { id: string; signed: Uint8Array }[] {
-    const { identity, store, events } = this.#services
+    const { identity, store, events } = this.services
     const inDoubt = "post = ? AND standing = 'doubt'"
     const dropped = store.run(
       `DELETE FROM comments WHERE ${inDoubt} AND (author <> ? OR id IN (SELECT value FROM json_each(?)))`,
@@ -179,11 +174,11 @@ export class Remarks {
 
   forget(post: string): void {
     for (const table of ['comments', 'reactions', 'moderation'])
-      this.#services.store.run(`DELETE FROM ${table} WHERE post = ?`, post)
+      this.services.store.run(`DELETE FROM ${table} WHERE post = ?`, post)
   }
 
   #moderate(post: PostRow, note: string, { turn, hidden, kept }: Omit<Of<'moderation'>, 'type'>): void {
-    this.#services.store.run(
+    this.services.store.run(
       `INSERT INTO moderation VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
          (turn, note, hidden, kept) = (excluded.turn, excluded.note, excluded.hidden, excluded.kept)
        WHERE (excluded.turn, excluded.note) > (turn, note)`,
@@ -193,7 +188,7 @@ export class Remarks {
 
   /** A notice quotes its comment or reaction, so it must not outlast it. */
   #pruneNotices(post: PostRow): void {
-    const { store, notices } = this.#services
+    const { store, notices } = this.services
     const about = notices.about(post.id, ['comment', 'reply', 'reaction'])
     if (about.length === 0) return
     const hidden = new Set(this.moderation(post.id).hidden)
@@ -210,14 +205,14 @@ export class Remarks {
   }
 
   #comments(post: PostRow): CommentRow[] {
-    return this.#services.store.all<CommentRow>(
+    return this.services.store.all<CommentRow>(
       'SELECT id, author, name, time, parent, text, standing FROM comments WHERE post = ? ORDER BY turn, time, id',
       post.id,
     )
   }
 
   #visible(post: PostRow): CommentRow[] {
-    const { identity, people } = this.#services
+    const { identity, people } = this.services
     const rows = this.#comments(post).filter(({ standing }) => standing === 'in')
     if (rows.length === 0) return rows
     const { hidden, kept } = this.moderation(post.id)
@@ -228,7 +223,7 @@ export class Remarks {
   }
 
   #reactions(post: string, target: string, hidden: Set<string>): ReactionView[] {
-    const { identity, store, people } = this.#services
+    const { identity, store, people } = this.services
     const sql = 'SELECT note, author, emoji FROM reactions WHERE post = ? AND target = ? AND emoji NOT NULL'
     const rows = store
       .all<{ note: string; author: string; emoji: string }>(sql, post, target)
@@ -243,11 +238,10 @@ export class Remarks {
   }
 
   #isOurs(post: PostRow, comment: string | undefined): boolean {
-    const { identity, store } = this.#services
+    const { identity, store } = this.services
     if (comment === undefined) return post.author === identity.id
     return (
-      store.column('SELECT author FROM comments WHERE post = ? AND id = ?', post.id, comment)[0] ===
-      identity.id
+      store.value('SELECT author FROM comments WHERE post = ? AND id = ?', post.id, comment) === identity.id
     )
   }
 
@@ -256,7 +250,7 @@ export class Remarks {
     { id, author, body, content }: Note<Of<'comment'>>,
     signed: Uint8Array | null,
   ): void {
-    const { store, notices, clock } = this.#services
+    const { store, notices, clock } = this.services
     const { name, turn, parent, text } = body
     const time = Math.min(body.time, clock.now())
     if (
@@ -281,7 +275,7 @@ export class Remarks {
   }
 
   #react(post: PostRow, { id, author, body }: Note<Of<'reaction'>>, signed: Uint8Array | null): void {
-    const { store, notices } = this.#services
+    const { store, notices } = this.services
     const { turn, name, comment, emoji } = body
     const changed = store.run(
       `INSERT INTO reactions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET

@@ -13,7 +13,7 @@ const notes = z.array(bytesUpTo(LIMITS.bodyBytes)).max(LIMITS.thread.partNotes)
 const ids = z.array(shortId).max(LIMITS.moderatedComments)
 
 const ruling = z.object({
-  /** The first of the kept notes. Each has its writer's signature, so the author cannot put words in a mouth. */
+  /** The first of the kept notes. Each still has its writer's signature, so the author cannot forge one. */
   notes,
   /** The rest, as packed parts that are fetched when the thread is opened. */
   parts: z.array(bytesUpTo(LIMITS.thread.packedPartBytes)).max(LIMITS.thread.parts),
@@ -27,7 +27,10 @@ const ruling = z.object({
 })
 export type Ruling = z.infer<typeof ruling>
 
-/** The highest turn wins. The seal keeps out anyone who can open the envelope and was never shown the post. */
+/**
+ * A ruling as it travels. The highest `turn` wins. It is sealed under the post's seed, so that someone who can open
+ * the envelope but was never shown the post cannot read it.
+ */
 export const SEALED_RULING = format(
   'ruling on a thread',
   1,

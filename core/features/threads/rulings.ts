@@ -6,6 +6,7 @@ import { derive } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Item } from '../../spaces/space.ts'
 import { subjectId } from '../../spaces/wall/body.ts'
@@ -19,7 +20,7 @@ export interface Decision extends Pick<Standing, 'turn' | 'notes' | 'unsigned' |
   friendsOnly: boolean
 }
 
-/** A post has one subject on our wall for its readers, and one more once its thread has been kept to friends. */
+/** Whom a ruling is sent to. Each has its own subject on our wall, and `friends` is used only for a friends-only thread. */
 const ADDRESSEES = ['friends', 'readers'] as const
 type Addressee = (typeof ADDRESSEES)[number]
 
@@ -32,13 +33,12 @@ const FOR_STRANGERS: Ruling = {
 }
 
 /** The latest ruling on each thread: taking them from walls, and putting our own on ours. */
-export class Rulings {
+export class Rulings extends Part<Services> {
   /** With the post's id, which may not be here yet. */
   readonly arrived = new Emitter<string>()
-  readonly #services: Services
 
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     services.posts.deleted.on((post) => {
       const hadRuling = this.of(post) !== undefined
       this.#forget(post)
@@ -50,13 +50,13 @@ export class Rulings {
   of(post: PostRow): Standing | undefined {
     if (!post.own_channel) return undefined
     const sql = 'SELECT turn, sealed FROM rulings WHERE post = ? AND author = ?'
-    const row = this.#services.store.get<{ turn: number; sealed: Uint8Array }>(sql, post.id, post.author)
+    const row = this.services.store.get<{ turn: number; sealed: Uint8Array }>(sql, post.id, post.author)
     return row && unlessRefused(() => ({ ...openRuling(post.seed, row.sealed), turn: row.turn }))
   }
 
   /** Saves a ruling on our own post, to leave with the next publication. It uses `turn` and the turn after it. */
   async issue(post: PostRow, { turn, notes, friendsOnly, ...rest }: Decision): Promise<void> {
-    const { audiences } = this.#services
+    const { audiences } = this.services
     const subject = audiences.subjects.get(post.id)
     if (!subject) throw new KithError('not-found', 'That post is not on your wall. Sync, and try again.')
     const ruling = { ...rest, ...this.#pack(notes) }
@@ -67,7 +67,7 @@ export class Rulings {
 
   /** Our deleted posts whose rulings may still stand on our wall. */
   orphaned(): string[] {
-    const { identity, store } = this.#services
+    const { identity, store } = this.services
     const sql = `SELECT post FROM rulings CROSS JOIN posts ON id = post
                  WHERE rulings.author = ? AND content IS NULL`
     return store.column(sql, identity.id)
@@ -75,7 +75,7 @@ export class Rulings {
 
   /** Deletes the rulings on a deleted post of ours. That leaves with the next publication. */
   async retract(post: string): Promise<void> {
-    const { identity, store, audiences, author } = this.#services
+    const { identity, store, audiences, author } = this.services
     for (const to of ADDRESSEES) {
       const id = subjectId(identity.id, this.#seed(post, to))
       const subject = audiences.subjects.get(id)
@@ -86,24 +86,24 @@ export class Rulings {
 
   /** Whoever has the key to a private post is in its thread, whatever has become of its audience since. */
   #readers(post: string): Set<PersonId> | undefined {
-    const { audiences, people } = this.#services
+    const { audiences, people } = this.services
     const subject = audiences.subjects.get(post)
     if (!subject || audiences.isPublic(subject)) return undefined
     return audiences.keyHolders(subject).difference(new Set(people.blocked()))
   }
 
   #seed(post: string, to: Addressee): Uint8Array {
-    return derive(this.#services.identity.vaultKey, 'thread-ruling', fromHex(post), utf8(to))
+    return derive(this.services.identity.vaultKey, 'thread-ruling', fromHex(post), utf8(to))
   }
 
-  /** An empty row stays until `retract`, so that a crash cannot leave the ruling on our wall. */
+  /** Leaves an empty row for a deleted post's ruling, so that it is still found and retracted after a crash. */
   #noteOrphan({ id, author }: PostRow): void {
-    const { identity, store } = this.#services
+    const { identity, store } = this.services
     if (author === identity.id) store.run("REPLACE INTO rulings VALUES (?, ?, 0, x'')", id, author)
   }
 
   #pack(all: Uint8Array[]): Pick<Ruling, 'notes' | 'parts'> {
-    const { store, blobs } = this.#services
+    const { store, blobs } = this.services
     const { firstBytes, partBytes, partNotes, packedPartBytes, parts } = LIMITS.thread
     const length = (note: Uint8Array): number => note.length
     const [first = []] = batches(all, partNotes, firstBytes, length)
@@ -118,7 +118,7 @@ export class Rulings {
   }
 
   async #send(post: PostRow, to: Addressee, rule: Rule, turn: number, ruling: Ruling): Promise<void> {
-    const { identity, audiences, author } = this.#services
+    const { identity, audiences, author } = this.services
     const seed = this.#seed(post.id, to)
     const id = subjectId(identity.id, seed)
     const content = SEALED_RULING.encode({ post: post.id, turn, sealed: sealRuling(post.seed, ruling) })
@@ -128,14 +128,14 @@ export class Rulings {
   }
 
   receive({ author, content }: Item): void {
-    const { store, events } = this.#services
+    const { store, events } = this.services
     if (!content) return
     const { post: id, turn, sealed } = SEALED_RULING.decode(content)
     const sql = 'SELECT 1 FROM rulings WHERE post = ? AND author = ? AND (turn, sealed) >= (?, ?)'
     if (store.number(sql, id, author, turn, sealed)) return
     const post = store.get<PostRow>('SELECT * FROM posts WHERE id = ?', id)
     if (post && post.author !== author) return
-    if (post && !this.#services.posts.exists(id)) return this.#noteOrphan(post)
+    if (post && !this.services.posts.exists(id)) return this.#noteOrphan(post)
     if (post) this.#forget(post)
     store.run('REPLACE INTO rulings VALUES (?, ?, ?, ?)', id, author, turn, sealed)
     this.arrived.emit(id)
@@ -143,7 +143,7 @@ export class Rulings {
   }
 
   #forget(post: PostRow): void {
-    const { identity, store, blobs } = this.#services
+    const { identity, store, blobs } = this.services
     const own = post.author === identity.id
     for (const part of this.of(post)?.parts ?? []) unlessRefused(() => blobs.forgetPacked(part, { own }))
     store.run('DELETE FROM rulings WHERE post = ?', post.id)

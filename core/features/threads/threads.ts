@@ -1,6 +1,7 @@
 import { nextTurn } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
 import { DAY, LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { checkText, quoted } from '../../base/text.ts'
 import type { PostRow } from '../posts/posts.ts'
@@ -13,15 +14,9 @@ import type { ThreadView } from './views.ts'
 const ACTIVE = { newest: 100, own: 100, spokenIn: 30 * DAY }
 
 /** Reading a thread, commenting and reacting. None of it needs the post's author to be online. */
-export class Threads {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Threads extends Part<Services> {
   get(id: string): ThreadView {
-    const { posts, remarks, rulings } = this.#services
+    const { posts, remarks, rulings } = this.services
     const post = posts.find(id)
     const [view, ruling] = [remarks.view(post), rulings.of(post)]
     const takesReactions = !ruling || ruling.channel !== undefined
@@ -31,18 +26,18 @@ export class Threads {
 
   /** What a thread adds to its post's view. With `moreComments`, the numbers are of the thread's start only. */
   activity(post: PostRow): Pick<PostView, 'comments' | 'reactions'> & { moreComments?: true } {
-    const { remarks, threadCarrier } = this.#services
+    const { remarks, threadCarrier } = this.services
     return { ...remarks.activity(post), ...(threadCarrier.isPartial(post) && { moreComments: true }) }
   }
 
   async pullOne(id: string): Promise<void> {
-    await this.#services.threadCarrier.pull(await this.#open(id))
+    await this.services.threadCarrier.pull(await this.#open(id))
     await this.#afterPull()
   }
 
   /** With `onlyNew`, leaves out the threads that have been pulled since the start, and so are being watched. */
   async pullActive({ onlyNew }: { onlyNew: boolean }): Promise<void> {
-    const { identity, store, threadCarrier, clock } = this.#services
+    const { identity, store, threadCarrier, clock } = this.services
     const newest = 'SELECT serial FROM posts WHERE content IS NOT NULL AND own_channel'
     const active = store.all<PostRow>(
       `SELECT * FROM posts WHERE content IS NOT NULL AND own_channel AND (
@@ -59,7 +54,7 @@ export class Threads {
   }
 
   async comment(id: string, text: string, parent: string | undefined): Promise<{ id: string } & Published> {
-    const { self, store, posts, remarks, threadCarrier, clock } = this.#services
+    const { self, store, posts, remarks, threadCarrier, clock } = this.services
     checkText(text, LIMITS.commentText, 'The comment')
     await threadCarrier.refresh(await this.#open(id))
     const post = posts.find(id)
@@ -76,7 +71,7 @@ export class Threads {
   }
 
   async react(id: string, emoji: string | null, comment: string | undefined): Promise<Published> {
-    const { identity, self, store, posts, remarks, rulings, threadCarrier, clock } = this.#services
+    const { identity, self, store, posts, remarks, rulings, threadCarrier, clock } = this.services
     if (emoji !== null && !isEmoji(emoji))
       throw new KithError('usage', `${quoted(emoji)} is not one emoji. Try 👍 or ❤️.`)
     // A later ruling may have closed the thread to reactions.
@@ -96,9 +91,9 @@ export class Threads {
     return { replicas }
   }
 
-  /** The author's wall comes first, because a ruling there may have moved the thread, or spare us a flood. */
+  /** Pulls the author's wall before the thread, because a ruling there may have moved the thread or replaced a flood. */
   async #open(id: string): Promise<PostRow> {
-    const { identity, posts, people, watches, spaces, threadCarrier } = this.#services
+    const { identity, posts, people, watches, spaces, threadCarrier } = this.services
     const post = posts.find(id)
     const isWatched = watches.enabled && (post.author === identity.id || people.follows(post.author))
     if (!post.own_channel) return post
@@ -109,7 +104,7 @@ export class Threads {
 
   /** A pull may bring notes to hide, or leave notes of ours to be sent after a thread that has moved. */
   async #afterPull(): Promise<void> {
-    const { threadCarrier, jobs, publisher } = this.#services
+    const { threadCarrier, jobs, publisher } = this.services
     await jobs.run({ kind: 'moderation' })
     threadCarrier.sweep()
     if (threadCarrier.takeResent()) await publisher.publish()

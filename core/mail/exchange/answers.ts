@@ -1,5 +1,6 @@
 import { KithError, toKithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { coalesced } from '../../base/tasks.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { DELIVER, LETTER, openLetter, REFUSALS, type Kind, type Letter, type Party } from './letter.ts'
@@ -8,19 +9,14 @@ import type { Services } from './module.ts'
 type Handler = (person: PersonId, request: Uint8Array) => Promise<Uint8Array>
 
 /** Answers friends' requests, whether they come directly or through our inbox. */
-export class Answers {
+export class Answers extends Part<Services> {
   /** Reads the inbox, and answers what can be answered. */
   readonly pull = coalesced(() => this.#pull())
-  readonly #services: Services
   readonly #handlers = new Map<Kind, { run: Handler; ready: (person: PersonId) => boolean }>()
 
   constructor(services: Services) {
-    this.#services = services
-    services.roles.host.handle(
-      DELIVER,
-      (bytes) => this.#direct(bytes),
-      () => 10,
-    )
+    super(services)
+    services.roles.host.handle(DELIVER, (bytes) => this.#direct(bytes), 10)
   }
 
   /** A request waits until it is `ready`. A `KithError` that `run` throws goes to the asker. */
@@ -41,7 +37,7 @@ export class Answers {
   }
 
   #filed(): { from: Party; letter: Letter }[] {
-    const { store, people, letters } = this.#services
+    const { store, people, letters } = this.services
     return store
       .all<Party & { letter: Uint8Array }>(
         'SELECT person AS id, agreement, letter FROM match_letters WHERE NOT answered',
@@ -51,7 +47,7 @@ export class Answers {
   }
 
   async #pull(): Promise<void> {
-    const { store, letters, events, clock } = this.#services
+    const { store, letters, events, clock } = this.services
     await letters.pull(this.pull)
     store.run('DELETE FROM match_letters WHERE at < ?', clock.now() - LIMITS.matchLifetimeMs)
     for (const { from, letter } of this.#filed()) {
@@ -62,7 +58,7 @@ export class Answers {
   }
 
   #reply(to: Party, { id }: Letter, body: Letter['body']): Promise<void> {
-    const { store, letters, events } = this.#services
+    const { store, letters, events } = this.services
     return letters.post(to, { id, body }, () => {
       store.run('UPDATE match_letters SET answered = 1 WHERE person = ? AND id = ?', to.id, id)
       events.changed('matching')
@@ -70,7 +66,7 @@ export class Answers {
   }
 
   async #direct(bytes: Uint8Array): Promise<Uint8Array> {
-    const { identity, people, letters } = this.#services
+    const { identity, people, letters } = this.services
     const opened = unlessRefused(() => openLetter(identity, bytes))
     // Every cause gets the same refusal. Otherwise anyone could write in a person's name to learn if they are our friend.
     // A letter whose body is a blob was written for the inbox, and may have been copied from there.
@@ -87,7 +83,7 @@ export class Answers {
 
   /** `undefined` means not yet. */
   async #answer(person: PersonId, letter: Letter): Promise<Letter['body'] | undefined> {
-    const { letters, tasks } = this.#services
+    const { letters, tasks } = this.services
     const handler = letter.kind && this.#handlers.get(letter.kind)
     if (!handler?.ready(person)) return undefined
     try {

@@ -2,6 +2,7 @@ import { toHex } from '../../base/bytes.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS, SECOND } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { peerOf } from '../../network/address.ts'
@@ -35,13 +36,8 @@ type Answered = { state: Uint8Array; answer: Uint8Array }
 type Row = Prepared & { id: string; answer: Uint8Array | null }
 
 /** Asks another person's node: directly where it can be reached, and otherwise through their inbox. */
-export class Asks {
-  readonly #services: Services
+export class Asks extends Part<Services> {
   readonly #running = new Map<string, Promise<Answered>>()
-
-  constructor(services: Services) {
-    this.#services = services
-  }
 
   /** Fails with `pending` when the request is queued. */
   ask(question: Question, prepare: () => Promise<Prepared>): Promise<Answered> {
@@ -55,7 +51,7 @@ export class Asks {
   }
 
   async #ask(question: Question, prepare: () => Promise<Prepared>): Promise<Answered> {
-    const { store, people, letters, answers, tasks, clock } = this.#services
+    const { store, people, letters, answers, tasks, clock } = this.services
     const { person, kind, topic } = question
     const name = quoted(people.view(person).name)
     const to = letters.party(person)
@@ -112,7 +108,7 @@ export class Asks {
 
   /** Resolves after `ms`, or sooner if `work` ends or the node stops. */
   async #wait(ms: number, ...work: Promise<unknown>[]): Promise<void> {
-    const { clock, tasks } = this.#services
+    const { clock, tasks } = this.services
     const cancels: (() => void)[] = []
     const timeout = new Promise<void>((end) => cancels.push(clock.after(ms, end), tasks.stopping.on(end)))
     await Promise.race([timeout, ...work]).finally(() => cancels.forEach((cancel) => cancel()))
@@ -120,7 +116,7 @@ export class Asks {
 
   /** `held` means that their node has the request, and waits for its owner's consent. */
   async #call(to: Party, sealed: Uint8Array, id: string): Promise<Letter | 'held' | undefined> {
-    const { identity, roles, people, walls, letters } = this.#services
+    const { identity, roles, people, walls, letters } = this.services
     // Their key file says where they listen.
     if (letters.addresses(to.id).length === 0 && people.isFriend(to.id)) await walls.pull([to.id])
     // Each device should hear the request once, and any of its addresses finds it.

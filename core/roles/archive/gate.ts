@@ -2,6 +2,7 @@
 import { format } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { parseAddress } from '../../network/peer.ts'
 import type { Hosting } from '../roles.ts'
 import { IndexServer } from './index-server.ts'
@@ -15,8 +16,7 @@ const ROW_BYTES = 320
 
 type Forward = (address: string, search: Search) => Promise<SealedResult>
 
-class Gate {
-  readonly #hosting: Hosting
+class Gate extends Part<Hosting> {
   readonly #role: GateRole
   readonly #forward: Forward
 
@@ -26,7 +26,7 @@ class Gate {
     forward: Forward,
     cost: (index: string, formula: Asking['formula']) => number,
   ) {
-    this.#hosting = hosting
+    super(hosting)
     this.#role = role
     this.#forward = forward
     const [{ host }, { admit, close, ask }] = [hosting.roles, GATE[role]]
@@ -35,11 +35,7 @@ class Gate {
       (admission, { range }) => this.#admit(admission, range),
       ({ grants }) => 100 + grants.length,
     )
-    host.handle(
-      close,
-      ({ secret }) => this.#close(handleOf(secret)),
-      () => 100,
-    )
+    host.handle(close, ({ secret }) => this.#close(handleOf(secret)), 100)
     host.handle(
       ask,
       (asking) => this.#ask(asking),
@@ -48,13 +44,13 @@ class Gate {
   }
 
   expire(): void {
-    const { store, time } = this.#hosting
+    const { store, time } = this.services
     const sql = 'SELECT id FROM search_gates WHERE touched < ?'
     for (const id of store.column<string>(sql, time.steady() - LIMITS.recordLifetimeMs)) this.#close(id)
   }
 
   #admit({ secret, onward, grants }: Admission, range: string): null {
-    const { store, roles, time } = this.#hosting
+    const { store, roles, time } = this.services
     const id = handleOf(secret)
     parseAddress(onward.address, { withPeer: true })
     store.durably(() => {
@@ -81,7 +77,7 @@ class Gate {
   }
 
   #close(id: string): null {
-    const { store, roles } = this.#hosting
+    const { store, roles } = this.services
     store.durably(() => {
       store.run('DELETE FROM search_grants WHERE gate = ?', id)
       store.run('DELETE FROM search_gates WHERE id = ?', id)
@@ -104,14 +100,14 @@ class Gate {
 
   #onward(gate: string): Onward {
     const sql = 'SELECT onward FROM search_gates WHERE id = ? AND role = ?'
-    const [bytes] = this.#hosting.store.column<Uint8Array>(sql, gate, this.#role)
+    const bytes = this.services.store.value<Uint8Array>(sql, gate, this.#role)
     if (bytes) return ONWARD.decode(bytes)
     throw new KithError('not-found', 'It does not have this archive. Its owner may have moved or deleted it.')
   }
 
   #grant(gate: string, ticket: Uint8Array): Grant {
     const sql = 'SELECT ratios FROM search_grants WHERE gate = ? AND ticket = ?'
-    const [bytes] = this.#hosting.store.column<Uint8Array>(sql, gate, handleOf(ticket))
+    const bytes = this.services.store.value<Uint8Array>(sql, gate, handleOf(ticket))
     if (bytes) return GRANT.decode(bytes)
     throw new KithError('no-access', 'You have no access to this archive. Ask its owner.')
   }

@@ -79,11 +79,7 @@ export class IndexServer {
     const { host } = hosting.roles
     const store = (this.store = new IndexStore(hosting))
     const done = (work: () => void): null => (work(), null)
-    host.handle(
-      OPEN,
-      ({ secret, terms }, { range }) => store.open(handleOf(secret), terms, range),
-      () => 100,
-    )
+    host.handle(OPEN, ({ secret, terms }, { range }) => store.open(handleOf(secret), terms, range), 100)
     host.handle(
       PUT,
       ({ secret, id, batch }, { range }) => this.#put(handleOf(secret), id, batch, range),
@@ -96,16 +92,8 @@ export class IndexServer {
       ({ secret, id, answers }) => this.#transfer(handleOf(secret), id, answers),
       ({ answers }) => answers.length / POINT_BYTES,
     )
-    host.handle(
-      COMMIT,
-      ({ secret, batches }) => done(() => store.commit(handleOf(secret), batches)),
-      () => 100,
-    )
-    host.handle(
-      DROP,
-      ({ secret }) => done(() => store.drop(handleOf(secret))),
-      () => 100,
-    )
+    host.handle(COMMIT, ({ secret, batches }) => done(() => store.commit(handleOf(secret), batches)), 100)
+    host.handle(DROP, ({ secret }) => done(() => store.drop(handleOf(secret))), 100)
     host.handle(
       SEARCH,
       (search) => this.search(search),

@@ -6,6 +6,7 @@ import { bytes32, format, shortId } from '../../base/codec.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Hosting } from '../roles.ts'
 import { BATCH, indexTerms, type Batch, type IndexTerms } from './wire.ts'
 
@@ -24,22 +25,14 @@ export interface Locks {
 
 export type Loaded = Batch & Locks & { starts: number[] }
 
-export class IndexStore {
-  readonly #hosting: Hosting
+export class IndexStore extends Part<Hosting> {
   readonly #indexes = new LRUCache<string, Index>({ max: 64 })
   readonly #sizes = new LRUCache<string, { id: string; bytes: number }[]>({ max: 64 })
   readonly #loaded = new LRUCache<string, Loaded>({ maxSize: LIMITS.archiveCacheBytes })
 
-  constructor(hosting: Hosting) {
-    this.#hosting = hosting
-  }
-
   find(id: string): Index | undefined {
     if (this.#indexes.has(id)) return this.#indexes.get(id)
-    const [bytes] = this.#hosting.store.column<Uint8Array>(
-      'SELECT state FROM search_indexes WHERE id = ?',
-      id,
-    )
+    const bytes = this.services.store.value<Uint8Array>('SELECT state FROM search_indexes WHERE id = ?', id)
     if (bytes) this.#indexes.set(id, INDEX.decode(bytes))
     return this.#indexes.get(id)
   }
@@ -53,7 +46,7 @@ export class IndexStore {
   /** An index's terms never change. Returns the batches that have arrived completely. */
   open(id: string, terms: IndexTerms, range: string): string[] {
     const fresh = { terms, dummies: randomBytes(32), edition: toHex(randomBytes(16)), batches: [] }
-    const { store, roles } = this.#hosting
+    const { store, roles } = this.services
     store.transaction(() => {
       const known = this.find(id)
       if (!known) roles.host.quota.charge(`index/${id}`, range, ROW_BYTES)
@@ -69,7 +62,7 @@ export class IndexStore {
     { slots, blinding }: Omit<Locks, 'headers'>,
     range: string,
   ): void {
-    const { store, roles } = this.#hosting
+    const { store, roles } = this.services
     store.transaction(() => {
       if (this.get(id).batches.includes(batch))
         throw new KithError('busy', 'Another device has just sent that. Try again.')
@@ -91,7 +84,7 @@ export class IndexStore {
   }
 
   locks(id: string, batch: string): Locks | undefined {
-    return this.#hosting.store.get(
+    return this.services.store.get(
       'SELECT slots, blinding, headers FROM search_batches WHERE archive = ? AND id = ?',
       id,
       batch,
@@ -101,11 +94,11 @@ export class IndexStore {
   finish(id: string, batch: string, blinding: Uint8Array, headers: Uint8Array): void {
     const sql =
       'UPDATE search_batches SET headers = ?, blinding = NULL WHERE archive = ? AND id = ? AND blinding = ?'
-    this.#hosting.store.run(sql, headers, id, batch, blinding)
+    this.services.store.run(sql, headers, id, batch, blinding)
   }
 
   commit(id: string, batches: string[]): void {
-    const { store } = this.#hosting
+    const { store } = this.services
     const [before, whole, wanted] = [this.get(id), new Set(this.#whole(id)), new Set(batches)]
     if (!wanted.isSubsetOf(whole))
       throw new KithError('not-found', 'It lacks part of the archive. Try again.')
@@ -117,7 +110,7 @@ export class IndexStore {
   }
 
   drop(id: string): void {
-    const { store, roles } = this.#hosting
+    const { store, roles } = this.services
     store.durably(() => {
       for (const batch of this.#all(id)) this.#erase(id, batch)
       store.run('DELETE FROM search_indexes WHERE id = ?', id)
@@ -128,7 +121,7 @@ export class IndexStore {
   }
 
   expire(): void {
-    const { store, time } = this.#hosting
+    const { store, time } = this.services
     const sql = 'SELECT id FROM search_indexes WHERE touched < ?'
     for (const id of store.column<string>(sql, time.steady() - LIMITS.recordLifetimeMs)) this.drop(id)
   }
@@ -136,7 +129,7 @@ export class IndexStore {
   /** How much a search would have to read from disk. */
   unloadedBytes(id: string): number {
     const sql = 'SELECT id, length(bytes) AS bytes FROM search_batches WHERE archive = ?'
-    const sizes = this.#sizes.get(id) ?? this.#hosting.store.all<{ id: string; bytes: number }>(sql, id)
+    const sizes = this.#sizes.get(id) ?? this.services.store.all<{ id: string; bytes: number }>(sql, id)
     this.#sizes.set(id, sizes)
     return sizes.reduce((sum, batch) => sum + (this.#loaded.has(id + batch.id) ? 0 : batch.bytes), 0)
   }
@@ -145,7 +138,7 @@ export class IndexStore {
     const ready = this.#loaded.get(id + batch)
     if (ready) return ready
     const sql = 'SELECT slots, blinding, headers, bytes FROM search_batches WHERE archive = ? AND id = ?'
-    const { bytes, ...locks } = this.#hosting.store.get(sql, id, batch) as Locks & { bytes: Uint8Array }
+    const { bytes, ...locks } = this.services.store.get(sql, id, batch) as Locks & { bytes: Uint8Array }
     const decoded = BATCH.decode(bytes)
     let end = 0
     const loaded = { ...decoded, ...locks, starts: [0, ...decoded.lengths.map((length) => (end += length))] }
@@ -154,26 +147,26 @@ export class IndexStore {
   }
 
   #all(id: string): string[] {
-    return this.#hosting.store.column('SELECT id FROM search_batches WHERE archive = ?', id)
+    return this.services.store.column('SELECT id FROM search_batches WHERE archive = ?', id)
   }
 
   #whole(id: string): string[] {
-    return this.#hosting.store.column(
+    return this.services.store.column(
       'SELECT id FROM search_batches WHERE archive = ? AND blinding IS NULL',
       id,
     )
   }
 
   #save(id: string, state: Index): void {
-    const { store, time } = this.#hosting
+    const { store, time } = this.services
     store.run('REPLACE INTO search_indexes VALUES (?, ?, ?)', id, time.steady(), INDEX.encode(state))
     this.#sizes.delete(id)
     this.#indexes.delete(id)
   }
 
   #erase(id: string, batch: string): void {
-    this.#hosting.store.run('DELETE FROM search_batches WHERE archive = ? AND id = ?', id, batch)
-    this.#hosting.roles.host.quota.release(`index/${id}/${batch}`)
+    this.services.store.run('DELETE FROM search_batches WHERE archive = ? AND id = ?', id, batch)
+    this.services.roles.host.quota.release(`index/${id}/${batch}`)
     this.#loaded.delete(id + batch)
   }
 }

@@ -74,13 +74,13 @@ class Counter {
       ({ tally, signature = new Uint8Array() }) => {
         const served = tallies.get(tally, 'counter')
         if (served.terms.restricted) requireIssuer(served, signature, utf8('read'))
-        const [bytes] = hosting.store.column<Uint8Array | null>(
+        const bytes = hosting.store.value<Uint8Array | null>(
           'SELECT outcome FROM tally_served WHERE id = ?',
           tally,
         )
         return bytes ? STORED.decode(bytes) : { closed: false, participants: 0, rows: [], omitted: 0 }
       },
-      () => 20,
+      20,
     )
   }
 
@@ -189,7 +189,7 @@ class Counter {
       await this.#check(served, keys, doubted)
     }
     const keyOf = (row: Uint8Array): Uint8Array | undefined =>
-      store.column<Uint8Array>('SELECT key FROM tally_released WHERE tally = ? AND row = ?', tally, row)[0]
+      store.value<Uint8Array>('SELECT key FROM tally_released WHERE tally = ? AND row = ?', tally, row)
     const sql = 'SELECT row, hidden FROM tally_entries WHERE tally = ? AND row = ? AND sound LIMIT 1'
     const wanted = chosen.flatMap(({ row }) => (keyOf(row) ? [] : store.all<Claim>(sql, tally, row)))
     for (const some of batches(wanted, LIMITS.tallyBatch)) {

@@ -61,11 +61,7 @@ export class Proxy {
       await this.#passAWhile(tally).catch(() => undefined)
       return null
     })
-    host.handle(
-      STANDING,
-      ({ tally }) => this.#standing(tally),
-      () => 20,
-    )
+    host.handle(STANDING, ({ tally }) => this.#standing(tally), 20)
     host.handle(GATHER, ({ tally, close }, asker) => this.#gather(this.#first(tally), close, asker))
     host.handle(HAND.proxy, ({ tally, items }, asker) =>
       this.#take(tallies.get(tally, 'proxy'), items, asker),
@@ -221,7 +217,7 @@ export class Proxy {
 
   async #participants({ id, terms }: Served, close: boolean): Promise<number> {
     const { store, roles } = this.#hosting
-    const [final] = store.column<number | null>('SELECT participants FROM tally_served WHERE id = ?', id)
+    const final = store.value<number | null>('SELECT participants FROM tally_served WHERE id = ?', id)
     if (typeof final === 'number') return final
     const others = nodesOf(terms, 0).slice(1)
     const counts = await Promise.all(
@@ -286,7 +282,7 @@ export class Proxy {
   /** Works from what is on disk, so after a failure or a crash it simply runs again. */
   async #passOn(id: string): Promise<void> {
     const { store, roles, clock } = this.#hosting
-    if (!store.number('SELECT 1 FROM tally_served WHERE id = ? AND due <= ?', id, clock.now())) return
+    if (!store.has('SELECT 1 FROM tally_served WHERE id = ? AND due <= ?', id, clock.now())) return
     const { terms, stage, leads } = this.#tallies.get(id, 'proxy')
     if (stage === 0 && this.#first(id).closed) this.#close(id)
     const served = this.#tallies.get(id, 'proxy')

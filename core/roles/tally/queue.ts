@@ -23,7 +23,7 @@ export class Queue {
   }
 
   has(tally: string, mark: Uint8Array): boolean {
-    return this.#store.number('SELECT 1 FROM tally_seen WHERE tally = ? AND mark = ?', tally, mark) === 1
+    return this.#store.has('SELECT 1 FROM tally_seen WHERE tally = ? AND mark = ?', tally, mark)
   }
 
   /** Call it in a transaction. What has the same `mark` is taken once, however often it comes. */

@@ -71,7 +71,7 @@ export class ServedTallies {
       hosting.roles.host.handle(
         OPEN[side],
         ({ terms, later }, { range }) => this.#open(side, terms, later, range),
-        () => 200,
+        200,
       )
       hosting.roles.host.handle(SHARE[side], ({ tally }, asker) => {
         const served = this.get(tally, side)

@@ -1,3 +1,4 @@
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Note } from '../../identity/note.ts'
 import { signed, type Mailbox, type Reader } from '../../mail/mailbox.ts'
@@ -12,16 +13,10 @@ export const conversationWith = (person: PersonId): SpaceId => PREFIX + person
 export const friendIn = (space: SpaceId): PersonId => space.slice(PREFIX.length)
 
 /** The mailbox that two friends share, which carries all that they say to each other. */
-export class Conversations {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Conversations extends Part<Services> {
   /** Returns the letter's id. It leaves with the next publication. Call it inside a transaction. */
   write(person: PersonId, letter: Letter): string {
-    const { identity, mail } = this.#services
+    const { identity, mail } = this.services
     const id = mail.send(this.#mailbox(person), letter)
     this.#deliver(person, { id, author: identity.id, body: letter, content: LETTER.encode(letter) })
     return id
@@ -34,11 +29,11 @@ export class Conversations {
 
   pull(person: PersonId, options: Pick<Reader<Note<Letter>>, 'onChange' | 'only'> = {}): Promise<void> {
     const receive = (letter: Note<Letter>): void => this.#deliver(person, letter)
-    return this.#services.mail.pull(this.#mailbox(person), { ...options, receive, lasting: true })
+    return this.services.mail.pull(this.#mailbox(person), { ...options, receive, lasting: true })
   }
 
   #deliver(person: PersonId, { id, author, body, content }: Note<Letter>): void {
-    const { identity, spaces, clock } = this.#services
+    const { identity, spaces, clock } = this.services
     if (author !== person && author !== identity.id) return
     if (body.type === 'enclosure' && ['message', 'receipt'].includes(body.kind)) throw unknownKind()
     const inside = body.type === 'enclosure' ? body : { kind: body.type, content }
@@ -47,6 +42,6 @@ export class Conversations {
   }
 
   #mailbox(person: PersonId): Mailbox<Letter> {
-    return signed(this.#services.friendships.secret(person, 'message-channel'), LETTER)
+    return signed(this.services.friendships.secret(person, 'message-channel'), LETTER)
   }
 }

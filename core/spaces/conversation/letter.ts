@@ -17,7 +17,7 @@ const message = z.object({
 const letter = z.discriminatedUnion('type', [
   message,
   z.object({ type: z.literal('receipt'), messages: z.array(shortId).max(RECEIPTS_AT_ONCE) }),
-  /** For another feature, which so reaches a friend without a channel of its own to keep asking about. */
+  /** Carries another feature's item, so that the feature needs no channel of its own for friends to poll. */
   z.object({ type: z.literal('enclosure'), kind: z.string().max(32), content: bytesUpTo(LIMITS.bodyBytes) }),
 ])
 export type Letter = z.infer<typeof letter>

@@ -10,5 +10,5 @@ export interface Services extends WallServices, Built<typeof parts> {}
 
 export const conversation = {
   parts,
-  start: (s): void => s.spaces.add('conversation', (id) => new Conversation(s, id)),
+  start: (s) => s.spaces.add('conversation', (id) => new Conversation(s, id)),
 } satisfies Module<Services>

@@ -1,4 +1,5 @@
 import { KithError } from '../../base/errors.ts'
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Member, Place, ReadersView, Sent, Space, SpaceId } from '../space.ts'
 import { friendIn } from './conversations.ts'
@@ -8,21 +9,20 @@ const final = (): KithError =>
   new KithError('usage', 'What has been sent in a conversation cannot be changed. Send a correction.')
 
 /** What we and one friend say to each other. Its items have no seed, so they cannot be revised. */
-export class Conversation implements Space {
+export class Conversation extends Part<Services> implements Space {
   readonly id: SpaceId
   readonly owner: PersonId
-  readonly #services: Services
   readonly #friend: PersonId
 
   constructor(services: Services, id: SpaceId) {
-    this.#services = services
+    super(services)
     this.id = id
     this.owner = services.identity.id
     this.#friend = friendIn(id)
   }
 
   get isJoined(): boolean {
-    return this.#services.people.isFriend(this.#friend)
+    return this.services.people.isFriend(this.#friend)
   }
 
   idFor(): never {
@@ -30,7 +30,7 @@ export class Conversation implements Space {
   }
 
   async publish(kind: string, content: Uint8Array): Promise<Sent> {
-    const { store, conversations, publisher } = this.#services
+    const { store, conversations, publisher } = this.services
     this.requireMember()
     const id = store.durably(() => conversations.enclose(this.#friend, kind, content))
     return { id, ...(await publisher.publish()) }
@@ -41,7 +41,7 @@ export class Conversation implements Space {
   }
 
   async pull(): Promise<void> {
-    if (this.isJoined) await this.#services.conversations.pull(this.#friend)
+    if (this.isJoined) await this.services.conversations.pull(this.#friend)
   }
 
   requireMember(): void {
@@ -49,12 +49,12 @@ export class Conversation implements Space {
   }
 
   async confirmMember(): Promise<void> {
-    await this.#services.publisher.pullOwn()
+    await this.services.publisher.pullOwn()
     this.requireMember()
   }
 
   members(): Promise<Member[]> {
-    const { identity, friendships } = this.#services
+    const { identity, friendships } = this.services
     const agreement = this.isJoined ? friendships.table.get(this.#friend)?.agreement : undefined
     const friend = agreement ? [{ id: this.#friend, agreement, historyFrom: 0 }] : []
     return Promise.resolve([
@@ -76,11 +76,11 @@ export class Conversation implements Space {
   }
 
   isWaiting(item: string): boolean {
-    return this.#services.channels.isWaiting(item)
+    return this.services.channels.isWaiting(item)
   }
 
   place(): Place {
-    return { audience: this.#services.people.view(this.#friend).name, group: null }
+    return { audience: this.services.people.view(this.#friend).name, group: null }
   }
 
   readerCount(): number {
@@ -90,7 +90,7 @@ export class Conversation implements Space {
   readers(): ReadersView {
     return {
       public: false,
-      people: [{ ...this.#services.people.view(this.#friend), current: this.isJoined }],
+      people: [{ ...this.services.people.view(this.#friend), current: this.isJoined }],
     }
   }
 }

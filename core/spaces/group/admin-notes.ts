@@ -3,6 +3,7 @@ import { z } from 'zod'
 import { toHex } from '../../base/bytes.ts'
 import { bytes32, count, format } from '../../base/codec.ts'
 import { derive } from '../../base/crypto.ts'
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { sealed, type Mailbox } from '../../mail/mailbox.ts'
 import { boxesOf, type GroupId } from './card.ts'
@@ -14,21 +15,15 @@ const adminNote = z.object({ type: z.enum(['leave', 'boxes']), number: count, se
 type AdminNote = z.infer<typeof adminNote>
 const ADMIN_NOTE = format('note to the administrator', 1, adminNote)
 
-export class AdminNotes {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class AdminNotes extends Part<Services> {
   /** Sends nothing if we have already sent this note or a later one. Call it inside a transaction. */
   send(group: GroupId, note: AdminNote): void {
-    const { identity, mail } = this.#services
+    const { identity, mail } = this.services
     if (this.#keep(group, identity.id, note)) mail.send(this.#mailbox(group), note)
   }
 
   pull(group: GroupId, onChange?: () => unknown): Promise<void> {
-    return this.#services.mail.pull(this.#mailbox(group), {
+    return this.services.mail.pull(this.#mailbox(group), {
       receive: ({ author, body }) => this.#keep(group, author, body),
       onChange,
     })
@@ -36,7 +31,7 @@ export class AdminNotes {
 
   /** The members who have asked to leave. Requests that no longer apply are deleted. */
   async leavers(group: GroupId, header: Header): Promise<PersonId[]> {
-    const { store, groupRoll } = this.#services
+    const { store, groupRoll } = this.services
     const sql = "SELECT author, number FROM group_desk WHERE group_id = ? AND type = 'leave'"
     const leavers: PersonId[] = []
     for (const { author, number } of store.all<{ author: PersonId; number: number }>(sql, group)) {
@@ -52,9 +47,12 @@ export class AdminNotes {
     return leavers
   }
 
-  /** The channels in which members say that this epoch's entries are. A false one does no harm, as no member reads it. */
+  /**
+   * Where members say that this epoch's entries are, for an administrator who has no key to work it out. A false
+   * channel does no harm, because no member reads it.
+   */
   async entryChannels(group: GroupId, header: Header): Promise<Uint8Array[]> {
-    const { store, groupRoll } = this.#services
+    const { store, groupRoll } = this.services
     const sql = `SELECT author, secret FROM group_desk
                  WHERE group_id = ? AND type = 'boxes' AND number = ? AND secret NOT NULL`
     const secrets = new Map<string, Uint8Array>()
@@ -69,11 +67,11 @@ export class AdminNotes {
   #keep(group: GroupId, author: PersonId, { type, number, secret }: AdminNote): boolean {
     const sql = `INSERT INTO group_desk VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
                    (number, secret) = (excluded.number, excluded.secret) WHERE excluded.number > number`
-    return this.#services.store.run(sql, group, author, type, number, secret ?? null) > 0
+    return this.services.store.run(sql, group, author, type, number, secret ?? null) > 0
   }
 
   #mailbox(group: GroupId): Mailbox<AdminNote> {
-    const { secret, agreement } = this.#services.memberships.card(group)
+    const { secret, agreement } = this.services.memberships.card(group)
     return sealed(derive(secret, 'group-desk'), ADMIN_NOTE, agreement)
   }
 }

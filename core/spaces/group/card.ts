@@ -37,7 +37,10 @@ export function boxToken(group: GroupId, groupKey: Uint8Array): Uint8Array {
   return derive(groupKey, 'group-boxes', fromHex(group))
 }
 
-/** A token comes from a member, and reading a channel uses up its entries, so no token may name any other channel. */
+/**
+ * The channel that a token stands for. It is derived, because tokens come from members and reading a channel consumes
+ * its entries: a member must not be able to point the administrator at an unrelated channel.
+ */
 export function boxesOf(group: GroupId, token: Uint8Array): Uint8Array {
   return derive(token, 'group-box-channel', fromHex(group))
 }

@@ -21,9 +21,9 @@ export class Enclave {
     tasks.stopping.on(() => void tasks.track(this.helper.stop()))
   }
 
-  /** An enclave cannot tell an old copy of its state, so the signed header names the right one. */
+  /** Whether this device has the current sealed state. An enclave cannot tell an old copy, so the signed header names it. */
   has(group: GroupId, { state }: Header): boolean {
-    return this.#store.column('SELECT sealed FROM groups WHERE id = ?', group)[0] === state
+    return this.#store.value('SELECT sealed FROM groups WHERE id = ?', group) === state
   }
 
   require(group: GroupId, header: Header): void {
@@ -56,6 +56,6 @@ export class Enclave {
 
   #record(group: GroupId, name: number): Uint8Array | undefined {
     const sql = 'SELECT bytes FROM group_sealed WHERE group_id = ? AND name = ?'
-    return this.#store.column<Uint8Array>(sql, group, name)[0]
+    return this.#store.value<Uint8Array>(sql, group, name)
   }
 }

@@ -4,6 +4,7 @@ import { seal } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
@@ -16,19 +17,14 @@ import { LATE, LATE_KIND, markOf, SAID } from './inbox.ts'
 import type { Services } from './module.ts'
 import { unlessUnreachable } from './tree.ts'
 
-/** A pull starts over when the epoch ends under it, or a bridge opens earlier ones. */
+/** A pull starts again whenever it gains a key, from a new epoch or a bridge to an earlier one. This limits how often. */
 const ROUNDS = 16
 
 /** Sending and receiving a group's signed entries. Neither needs the administrator to be online. */
-export class Entries {
+export class Entries extends Part<Services> {
   /** Work that a pull waits for, after it has read the header and before it hands on entries. */
   readonly preparing = new Emitter<{ group: GroupId; header: Header; wait: (work: Promise<void>) => void }>()
-  readonly #services: Services
   readonly #pulls = new Map<GroupId, () => Promise<void>>()
-
-  constructor(services: Services) {
-    this.#services = services
-  }
 
   /** `id` names the entry for `isWaiting`, and is by default the entry's own. */
   async send(
@@ -37,7 +33,7 @@ export class Entries {
     content: Uint8Array,
     id?: string,
   ): Promise<{ id: string } & Published> {
-    const { store, publisher, memberships, groupHeaders } = this.#services
+    const { store, publisher, memberships, groupHeaders } = this.services
     if (content.length > LIMITS.groupEntryBytes)
       throw new KithError('too-large', 'That is too long to send. Shorten it.')
     const sent = await memberships.inTurn(group, async () => {
@@ -55,7 +51,7 @@ export class Entries {
   }
 
   requireMember(group: GroupId): void {
-    const { memberships, groupHeaders, groupEpochs } = this.#services
+    const { memberships, groupHeaders, groupEpochs } = this.services
     if (!memberships.follows(group)) throw new KithError('not-member', 'You have left that group.')
     if (groupEpochs.joined(group) !== undefined) return
     const next = memberships.administers(group) ? 'Add yourself first' : 'Ask its administrator to add you'
@@ -64,19 +60,19 @@ export class Entries {
   }
 
   isWaiting(id: string): boolean {
-    const { store, channels } = this.#services
-    const [mark] = store.column<string | null>('SELECT mark FROM group_outbox WHERE id = ?', id)
+    const { store, channels } = this.services
+    const mark = store.value<string | null>('SELECT mark FROM group_outbox WHERE id = ?', id)
     return mark === null || (mark !== undefined && channels.isWaiting(mark))
   }
 
   /** Drops our copy of an entry, which is then never sent again. */
   withdraw(id: string): void {
-    this.#services.store.run('DELETE FROM group_outbox WHERE id = ?', id)
+    this.services.store.run('DELETE FROM group_outbox WHERE id = ?', id)
   }
 
   /** The groups with entries that were written while no peer could be asked for the header. */
   held(): Job[] {
-    const { store, memberships, groupEpochs } = this.#services
+    const { store, memberships, groupEpochs } = this.services
     return store
       .all<{ key: GroupId; count: number }>(
         'SELECT group_id AS key, count(*) AS count FROM group_outbox WHERE mark IS NULL GROUP BY 1',
@@ -86,7 +82,7 @@ export class Entries {
   }
 
   pull(group: GroupId): Promise<void> {
-    const { publisher, memberships } = this.#services
+    const { publisher, memberships } = this.services
     const pull = async (): Promise<void> => {
       if (await memberships.inTurn(group, () => this.#pull(group).catch(unlessUnreachable)))
         await publisher.publish()
@@ -96,7 +92,7 @@ export class Entries {
 
   /** Resolves to whether there is something to publish. */
   async #pull(group: GroupId): Promise<boolean> {
-    const { store, watches, memberships, groupHeaders, groupEpochs, groupInbox } = this.#services
+    const { store, watches, memberships, groupHeaders, groupEpochs, groupInbox } = this.services
     if (!memberships.follows(group)) return false
     const again = (): Promise<void> => this.pull(group)
     watches.add(headerAddress(memberships.card(group)), again)
@@ -109,7 +105,7 @@ export class Entries {
     for (let round = 0, had = -1; round < ROUNDS && had !== keys(); round++) {
       had = keys()
       const { epoch } = groupHeaders.get(group).header
-      // Otherwise someone removed between the two reads could slip an entry in.
+      // Read the header again after the entries, or an entry by someone who was removed meanwhile would be accepted.
       if (await groupInbox.fetch(group, epoch, again)) {
         const isStillNewest = await this.#refresh(group)
         if (isRefused() || (isNewest && !isStillNewest)) return false
@@ -131,23 +127,23 @@ export class Entries {
 
   /** Resolves to whether our header and keys are known to be the newest. */
   async #refresh(group: GroupId): Promise<boolean> {
-    const { groupHeaders, groupEpochs } = this.#services
+    const { groupHeaders, groupEpochs } = this.services
     const isNewest = await groupHeaders.pull(group)
     if (groupHeaders.find(group)) await groupEpochs.learn(group)
     return isNewest
   }
 
   #queue(group: GroupId, kind: string, content: Uint8Array, id?: string): string {
-    const { identity, self, store, groupInbox } = this.#services
+    const { identity, self, store, groupInbox } = this.services
     const note = signNote(identity, fromHex(group), SAID, { kind, name: self.name, content })
     store.run('REPLACE INTO group_outbox VALUES (?, ?, ?, NULL, NULL)', id ?? note.id, group, note.bytes)
     groupInbox.deliver(group, note)
     return id ?? note.id
   }
 
-  /** Encrypts what waits, which is safe only just after the header has been read. */
+  /** Encrypts the waiting entries. Call it just after reading the header, or a removed member might still have the key. */
   #release(group: GroupId): boolean {
-    const { store, channels, groupHeaders, groupEpochs, adminNotes } = this.#services
+    const { store, channels, groupHeaders, groupEpochs, adminNotes } = this.services
     const { epoch, adminIsMember } = groupHeaders.get(group).header
     const key = groupEpochs.key(group, epoch)
     const sql = 'SELECT id, note FROM group_outbox WHERE group_id = ? AND mark IS NULL ORDER BY rowid'
@@ -163,9 +159,9 @@ export class Entries {
     return true
   }
 
-  /** Of our entries in epochs that have ended, those that missed the cut wait to be sent again. */
+  /** When an epoch ends, the administrator signs a list of its entries. Those of ours that are not on it are queued again. */
   async #review(group: GroupId): Promise<void> {
-    const { store, groupHeaders, groupInbox } = this.#services
+    const { store, groupHeaders, groupInbox } = this.services
     const rows = store.all<{ id: string; epoch: number; mark: string; note: Uint8Array }>(
       'SELECT id, epoch, mark, note FROM group_outbox WHERE group_id = ? AND epoch < ?',
       ...[group, groupHeaders.get(group).header.epoch],
@@ -181,9 +177,9 @@ export class Entries {
     }
   }
 
-  /** Keeps an entry under its first epoch's key, so that sending it again shows it to no newcomer without history. */
+  /** Wraps an entry for sending again. It stays under its first epoch's key, so a newcomer without history cannot read it. */
   #late(group: GroupId, epoch: number, note: Uint8Array): Uint8Array {
-    const { identity, groupEpochs } = this.#services
+    const { identity, groupEpochs } = this.services
     const { kind, name } = verifyNote(fromHex(group), SAID, note).body
     const key = groupEpochs.key(group, epoch)
     if (!key || kind === LATE_KIND || kind === BRIDGE_KIND) return note

@@ -3,6 +3,7 @@ import { equal, fromHex } from '../../base/bytes.ts'
 import { bytesOf, count, format } from '../../base/codec.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { GroupId } from './card.ts'
 import { verifyHeader, type Header } from './header.ts'
 import { checkGroupKey, openEarlierKey, openGroupKey, openUserKey, wrapEarlierKey } from './helper/member.ts'
@@ -10,7 +11,10 @@ import { EARLIER_KEY_BYTES } from './helper/types.ts'
 import type { Services } from './module.ts'
 import { unlessUnreachable } from './tree.ts'
 
-/** The key of the epoch before `epoch`, wrapped by a member because the new enclave never knew it. */
+/**
+ * A bridge links a group's history across re-created keys. It is the key of the epoch before `epoch`, wrapped by a
+ * member, because the new enclave never knew that key.
+ */
 export const BRIDGE = format('bridge', 1, z.object({ epoch: count, wrapped: bytesOf(EARLIER_KEY_BYTES) }))
 export const BRIDGE_KIND = 'bridge'
 
@@ -23,34 +27,28 @@ interface Row {
 }
 
 /** Every epoch of a group, with its key where we can have it. Each key is decrypted once. */
-export class Epochs {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Epochs extends Part<Services> {
   key(group: GroupId, epoch: number): Uint8Array | undefined {
     return this.#row(group, epoch)?.key ?? undefined
   }
 
-  /** Whether we lack an epoch's key, although no header has said that it is hidden from those with the next. */
+  /** Whether we lack an epoch's key but may still get it: we have a later epoch's key, and that epoch does not hide its past. */
   expects(group: GroupId, epoch: number): boolean {
     if (this.key(group, epoch)) return false
     const sql = 'SELECT min(epoch) FROM group_epochs WHERE group_id = ? AND epoch > ? AND key NOT NULL'
-    const next = this.#services.store.number(sql, group, epoch)
+    const next = this.services.store.number(sql, group, epoch)
     return next > epoch && this.header(group, next)?.before?.key !== 'hidden'
   }
 
   /** When we were added, or `undefined` if we are not a member. */
   joined(group: GroupId): number | undefined {
     const sql = 'SELECT joined FROM groups WHERE id = ?'
-    return this.#services.store.column<number | null>(sql, group)[0] ?? undefined
+    return this.services.store.value<number | null>(sql, group) ?? undefined
   }
 
   /** The last header of an epoch, or the newest of the open one. */
   header(group: GroupId, epoch: number): Header | undefined {
-    const { memberships, groupHeaders } = this.#services
+    const { memberships, groupHeaders } = this.services
     const { header } = groupHeaders.get(group)
     if (header.epoch === epoch) return header
     const bytes = this.#row(group, epoch)?.header
@@ -59,12 +57,12 @@ export class Epochs {
 
   /** Brings our keys up to the newest header. */
   async learn(group: GroupId): Promise<void> {
-    const { identity, store, notices, memberships, groupRoll, groupHeaders, events } = this.#services
+    const { identity, store, notices, memberships, groupRoll, groupHeaders, events } = this.services
     const { header } = groupHeaders.get(group)
-    if (store.column('SELECT learned FROM groups WHERE id = ?', group)[0] === header.state) return
+    if (store.value('SELECT learned FROM groups WHERE id = ?', group) === header.state) return
     const seat = await groupRoll.seat(group, header, identity.id)
     await this.#enter(group, header, null, undefined)
-    // History that no peer has just now is asked for again, and must not keep us from the present.
+    // If earlier epochs cannot be fetched now, the next pull tries again. The current epoch is usable meanwhile.
     const isWhole = await this.#walkBack(group, header).catch(unlessUnreachable)
     const isNew = seat?.time !== this.joined(group)
     store.transaction(() => {
@@ -80,7 +78,7 @@ export class Epochs {
   /** The bridges that we can build, and have seen nobody else build. */
   missingBridges(group: GroupId): Uint8Array[] {
     const sql = "SELECT epoch FROM group_epochs WHERE group_id = ? AND bridge = 'due'"
-    return this.#services.store.column<number>(sql, group).flatMap((epoch) => {
+    return this.services.store.column<number>(sql, group).flatMap((epoch) => {
       const [key, earlier] = [this.key(group, epoch), this.key(group, epoch - 1)]
       // The administrator asks for a bridge, and must not get one to an epoch that was hidden.
       if (!key || !earlier || !this.header(group, epoch - 1)?.sharesHistory) return []
@@ -92,7 +90,7 @@ export class Epochs {
 
   /** Takes a member's bridge, if it leads to the key that the administrator signed for. */
   cross(group: GroupId, content: Uint8Array): void {
-    const { store } = this.#services
+    const { store } = this.services
     const { epoch, wrapped } = BRIDGE.decode(content)
     const [row, earlier] = [this.#row(group, epoch), this.#row(group, epoch - 1)]
     if (!row?.key || row.bridge !== 'due' || !earlier) return
@@ -106,7 +104,7 @@ export class Epochs {
 
   /** Resolves to whether it reached the start. A long history is fetched over several pulls. */
   async #walkBack(group: GroupId, newest: Header): Promise<boolean> {
-    const { store, memberships, groupTree } = this.#services
+    const { store, memberships, groupTree } = this.services
     const sql =
       'SELECT count(*) FROM group_epochs WHERE group_id = ? AND epoch < ? AND key NOT NULL AND header NOT NULL'
     let fetched = 0
@@ -137,14 +135,14 @@ export class Epochs {
     if (unwrapped) checkGroupKey({ group: fromHex(group), epoch, keyCheck }, unwrapped)
     const key = known?.key ?? unwrapped ?? (await this.#decrypt(group, header))
     const bridge = known?.bridge ?? (header.before?.key === 'bridged' ? 'due' : null)
-    this.#services.store.run(
+    this.services.store.run(
       'REPLACE INTO group_epochs VALUES (?, ?, ?, ?, ?, ?, 0)',
       ...[group, epoch, key ?? null, keyCheck, last, bridge],
     )
   }
 
   async #decrypt(group: GroupId, header: Header): Promise<Uint8Array | undefined> {
-    const { identity, pool, groupRoll } = this.#services
+    const { identity, pool, groupRoll } = this.services
     const seat = await groupRoll.seat(group, header, identity.id)
     const userKey = seat && unlessRefused(() => openUserKey(identity.agreer, fromHex(group), seat.userKey))
     if (!userKey) return undefined
@@ -153,7 +151,7 @@ export class Epochs {
   }
 
   #row(group: GroupId, epoch: number): Row | undefined {
-    return this.#services.store.get(
+    return this.services.store.get(
       'SELECT * FROM group_epochs WHERE group_id = ? AND epoch = ?',
       group,
       epoch,

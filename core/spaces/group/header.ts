@@ -18,7 +18,7 @@ const link = z.object({ sequence: number, header: blobRef })
 export type Link = z.infer<typeof link>
 
 const header = z.object({
-  /** Counts headers. An add may keep the epoch, so that cannot. */
+  /** The header's number. The epoch cannot serve as one, because adding a member may leave it unchanged. */
   sequence: number,
   /** The header before, and further ones at doubling distances, so that a long absence takes few reads. */
   links: z.array(link).max(33),
@@ -46,7 +46,7 @@ const header = z.object({
     .optional(),
   /** The ids of the posts that the administrator has removed. */
   struck: blobRef.optional(),
-  /** The group's counts, and the helpers that serve them. `tally/rounds.ts` reads and writes these. */
+  /** The group's counts, and the helpers that serve them. `features/polls/rounds.ts` reads and writes these. */
   helpers: z.record(z.string().max(32), z.string().max(LIMITS.addressText)),
 })
 export type Header = z.infer<typeof header>

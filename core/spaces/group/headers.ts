@@ -1,5 +1,6 @@
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
+import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
 import { slotOf } from '../../network/record.ts'
 import { HEADER_LABEL, headerAddress, headerWriter, type Card, type GroupId } from './card.ts'
@@ -21,25 +22,24 @@ const PROBLEMS: Record<HeaderProblem, string> = {
   'rolled-back': 'is older than the one that you have seen',
 }
 
-/** Sound links halve the distance at each step. */
+/** Honest links between headers halve the distance at each step, so a longer walk counts as a fork. */
 const MOST_STEPS = 64
 
 /** The newest header of each group that this device has accepted. It only ever moves forward. */
-export class Headers {
-  /** Emitted inside the transaction. `rekeyed` says that members or keys may differ from before. */
-  readonly changed = new Emitter<{ group: GroupId; header: Header; rekeyed: boolean }>()
-  readonly #services: Services
+export class Headers extends Part<Services> {
+  /** Emitted inside the transaction that accepts a new header. */
+  readonly changed = new Emitter<{ group: GroupId; header: Header }>()
   readonly #known = new Map<GroupId, Signed>()
 
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     services.store.rolledBack.on(() => this.#known.clear())
   }
 
   find(group: GroupId): Signed | undefined {
-    const { store, memberships } = this.#services
+    const { store, memberships } = this.services
     if (!this.#known.has(group)) {
-      const [bytes] = store.column<Uint8Array>('SELECT header FROM groups WHERE id = ?', group)
+      const bytes = store.value<Uint8Array>('SELECT header FROM groups WHERE id = ?', group)
       if (bytes) this.#known.set(group, verifyHeader(memberships.card(group), bytes))
     }
     return this.#known.get(group)
@@ -55,9 +55,7 @@ export class Headers {
   }
 
   problem(group: GroupId): HeaderProblem | null {
-    return (
-      this.#services.store.column<HeaderProblem>('SELECT problem FROM groups WHERE id = ?', group)[0] ?? null
-    )
+    return this.services.store.value<HeaderProblem>('SELECT problem FROM groups WHERE id = ?', group) ?? null
   }
 
   requireSound(group: GroupId): void {
@@ -71,7 +69,7 @@ export class Headers {
 
   /** Resolves to whether our header is now known to be the newest. */
   async pull(group: GroupId): Promise<boolean> {
-    const { store, network, records, watches, memberships, groupEnclave, events } = this.#services
+    const { store, network, records, watches, memberships, groupEnclave, events } = this.services
     const card = memberships.card(group)
     const reading = records.read(headerAddress(card), { watch: watches.enabled, thorough: true })
     const slot = await reading.confirm()
@@ -85,13 +83,13 @@ export class Headers {
       store.run('UPDATE groups SET problem = ? WHERE id = ?', problem, group)
     })
     if (problem) return false
-    // The device with the sealed keys writes the headers, and a node that has never met another is the whole network.
+    // Without an answer, ours is still the newest if this device writes the headers, or has never met another node.
     return reading.answered || groupEnclave.has(group, this.get(group).header) || network.book.isEmpty
   }
 
   /** The administrator's next header. Call it inside a transaction. */
   write(group: GroupId, header: Header): void {
-    const { identity, records, memberships } = this.#services
+    const { identity, records, memberships } = this.services
     const card = memberships.card(group)
     const signed = signHeader(identity, card, header, this.find(group))
     const sequence = Math.max(header.sequence, (records.slot(headerAddress(card))?.sequence ?? 0) + 1)
@@ -101,18 +99,18 @@ export class Headers {
   }
 
   forget(group: GroupId): void {
-    this.#services.store.run('DELETE FROM groups WHERE id = ?', group)
+    this.services.store.run('DELETE FROM groups WHERE id = ?', group)
     this.#known.delete(group)
   }
 
   async #judge(group: GroupId, card: Card, offered: Signed): Promise<HeaderProblem | null> {
-    const { memberships, groupTree } = this.#services
+    const { memberships, groupTree } = this.services
     const known = this.find(group)
     // A device that has seen no header still knows the number of the one that added us.
     if (!known) return offered.header.sequence < memberships.added(group) ? 'rolled-back' : null
     const target = known.header.sequence
     if (offered.header.sequence < target) return 'rolled-back'
-    // Where two of the administrator's devices crossed, both go on from the header that holders kept.
+    // If two of the administrator's devices wrote different headers, both continue from the one that the holders kept.
     if (memberships.administers(group)) return null
     let at: Signed | undefined = offered
     for (let steps = 0; at && at.header.sequence > target; steps++) {
@@ -127,16 +125,15 @@ export class Headers {
   }
 
   #accept(group: GroupId, signed: Signed): void {
-    const { store, events } = this.#services
-    const before = this.find(group)
-    if (before?.id === signed.id) return
+    const { store, events } = this.services
+    if (this.find(group)?.id === signed.id) return
     store.run(
       'INSERT INTO groups (id, header) VALUES (?, ?) ON CONFLICT DO UPDATE SET header = excluded.header, problem = NULL',
       group,
       signed.bytes,
     )
     this.#known.set(group, signed)
-    this.changed.emit({ group, header: signed.header, rekeyed: before?.header.state !== signed.header.state })
+    this.changed.emit({ group, header: signed.header })
     events.changed('groups', 'feed')
   }
 }

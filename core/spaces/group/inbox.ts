@@ -1,10 +1,14 @@
-/** Entries as they come in: fetched first, and believed only against a header that was read afterwards. */
+/**
+ * Receives a group's entries. Each is fetched first, and accepted only if a header read after that has its author as
+ * a member.
+ */
 import { z } from 'zod'
 import { fromHex, toHex } from '../../base/bytes.ts'
 import { bytesUpTo, count, format } from '../../base/codec.ts'
 import { hash, unseal } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { personId, type PersonId } from '../../identity/id.ts'
 import { verifyNote, type Note } from '../../identity/note.ts'
 import { personName } from '../../identity/self.ts'
@@ -20,7 +24,10 @@ const said = z.object({ kind: z.string().max(32), name: personName, content: byt
 type Said = z.infer<typeof said>
 export const SAID = format("group's entry", 1, said)
 
-/** An entry that missed the cut of `epoch`, still under that epoch's key, inside an entry of a later one. */
+/**
+ * An entry that came too late for the administrator's list of `epoch`. It is sent again inside an entry of a later
+ * epoch, and is still sealed under its own epoch's key.
+ */
 export const LATE = format(
   "group's late entry",
   1,
@@ -34,37 +41,31 @@ const PARKED = format(
   z.object({ author: personId, said: bytesUpTo(LIMITS.bodyBytes) }),
 )
 
-/** Names an entry as it lies in its box, so that someone who cannot read it can list it. */
+/** An entry's mark is a hash of its sealed bytes, so that an administrator who cannot read it can still list it. */
 export const markOf = (sealed: Uint8Array): string =>
   toHex(hash('group-mark', sealed).subarray(0, MARK_BYTES))
 
-export class Inbox {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Inbox extends Part<Services> {
   /** Fetches what is new in every epoch that may have some. Resolves to whether any entry awaits a verdict. */
   async fetch(group: GroupId, open: number, onChange: () => unknown): Promise<boolean> {
-    const { store } = this.#services
+    const { store } = this.services
     await Promise.all(
       this.#unsettled(group).map(({ epoch, key }) =>
         this.#pull(group, epoch, boxSecret(group, key), epoch === open ? onChange : undefined),
       ),
     )
-    return store.number('SELECT 1 FROM group_entries WHERE group_id = ? AND sealed NOT NULL', group) === 1
+    return store.has('SELECT 1 FROM group_entries WHERE group_id = ? AND sealed NOT NULL', group)
   }
 
   /** Hands on each entry that a member wrote in time. An epoch whose records are missing holds up no other. */
   async judge(group: GroupId, newest: Header): Promise<void> {
-    this.#services.parked.replay(['group', group], (bytes, id) => this.#read(group, id, PARKED.decode(bytes)))
+    this.services.parked.replay(['group', group], (bytes, id) => this.#read(group, id, PARKED.decode(bytes)))
     for (const { epoch, key } of this.#unsettled(group))
       await this.#judge(group, newest, epoch, key).catch(unlessUnreachable)
   }
 
   async #judge(group: GroupId, newest: Header, epoch: number, key: Uint8Array): Promise<void> {
-    const { store, groupRoll, groupEpochs } = this.#services
+    const { store, groupRoll, groupEpochs } = this.services
     const header = groupEpochs.header(group, epoch)
     if (!header) return
     const final = epoch < newest.epoch ? await this.final(group, epoch) : undefined
@@ -106,14 +107,14 @@ export class Inbox {
 
   /** Call it inside a transaction. An entry that was sent again in a later epoch still counts once. */
   deliver(group: GroupId, { id, author, content }: Note<Said>): void {
-    const { store, parked } = this.#services
+    const { store, parked } = this.services
     if (store.run('INSERT OR IGNORE INTO group_notes VALUES (?, ?)', group, id) === 0) return
     const entry = { author, said: content }
     parked.attempt(['group', group], id, PARKED.encode(entry), () => this.#read(group, id, entry))
   }
 
   #read(group: GroupId, id: string, { author, said }: { author: PersonId; said: Uint8Array }): void {
-    const { spaces, groupItems, clock } = this.#services
+    const { spaces, groupItems, clock } = this.services
     const item = plainItem({ ...SAID.decode(said), space: group, id, author, seen: clock.now() })
     if (spaces.isRevisable(item.kind)) groupItems.receiveFirst(item)
     else spaces.deliver(item)
@@ -121,7 +122,7 @@ export class Inbox {
 
   /** The marks that the administrator signed when `epoch` ended. */
   async final(group: GroupId, epoch: number): Promise<Set<string>> {
-    const { groupTree, groupEpochs } = this.#services
+    const { groupTree, groupEpochs } = this.services
     const list = groupEpochs.header(group, epoch + 1)?.before?.entries
     if (!list)
       throw new KithError('unreachable', "No peer has the group's history just now. Try again later.")
@@ -131,12 +132,12 @@ export class Inbox {
 
   /** For the administrator: the marks of all that is in the open epoch's boxes now. */
   async close(group: GroupId, header: Header): Promise<Uint8Array> {
-    const { groupEpochs, adminNotes } = this.#services
+    const { groupEpochs, adminNotes } = this.services
     const key = groupEpochs.key(group, header.epoch)
     if (!key) await adminNotes.pull(group)
     const secrets = key ? [boxSecret(group, key)] : await adminNotes.entryChannels(group, header)
     await Promise.all(secrets.map((secret) => this.#pull(group, header.epoch, secret, undefined)))
-    // Nobody would fetch a longer list. Those left off it are sent again.
+    // Members refuse a longer list. Entries that are left off are sent again by their authors.
     return fromHex(
       this.#marks(group, header.epoch)
         .slice(0, LIMITS.groupListBytes / MARK_BYTES)
@@ -146,9 +147,9 @@ export class Inbox {
 
   receiveLate({ space: group, author, content }: Item): void {
     const { epoch, sealed } = LATE.decode(content as Uint8Array)
-    const key = this.#services.groupEpochs.key(group, epoch)
+    const key = this.services.groupEpochs.key(group, epoch)
     const note = key && verifyNote(fromHex(group), SAID, unseal(entryKey(group, key), sealed))
-    // Otherwise a member could carry in the words of someone who has been removed.
+    // The sender must be the note's author, or a member could pass on notes for someone who has been removed.
     if (note?.author === author && note.body.kind !== LATE_KIND) this.deliver(group, note)
   }
 
@@ -156,11 +157,11 @@ export class Inbox {
   #awaitsKey(group: GroupId, { kind, content }: Said): boolean {
     const format = kind === LATE_KIND ? LATE : kind === BRIDGE_KIND ? BRIDGE : undefined
     const epoch = unlessRefused(() => format?.decode(content).epoch)
-    return epoch !== undefined && this.#services.groupEpochs.expects(group, epoch)
+    return epoch !== undefined && this.services.groupEpochs.expects(group, epoch)
   }
 
   async #pull(group: GroupId, epoch: number, secret: Uint8Array, onChange?: () => unknown): Promise<void> {
-    const { store, channels } = this.#services
+    const { store, channels } = this.services
     const receive = (sealed: Uint8Array): void =>
       void store.run(
         'INSERT OR IGNORE INTO group_entries VALUES (?, ?, ?, ?)',
@@ -174,12 +175,12 @@ export class Inbox {
 
   #marks(group: GroupId, epoch: number): string[] {
     const sql = 'SELECT mark FROM group_entries WHERE group_id = ? AND epoch = ? ORDER BY rowid'
-    return this.#services.store.column(sql, group, epoch)
+    return this.services.store.column(sql, group, epoch)
   }
 
   #unsettled(group: GroupId): { epoch: number; key: Uint8Array }[] {
     const sql =
       'SELECT epoch, key FROM group_epochs WHERE group_id = ? AND key NOT NULL AND NOT settled ORDER BY 1'
-    return this.#services.store.all(sql, group)
+    return this.services.store.all(sql, group)
   }
 }

@@ -1,6 +1,7 @@
 /** Turns each change by the administrator into sealed state, a tree and a header, saved in one transaction. */
 import { fromHex, toHex } from '../../base/bytes.ts'
 import { randomBytes } from '../../base/crypto.ts'
+import { Part } from '../../base/module.ts'
 import { groupId, type Card, type GroupId } from './card.ts'
 import { linksAfter, stepTowards, verifyHeader, type Header, type Signed } from './header.ts'
 import type { Change, WithPowers } from './helper/types.ts'
@@ -33,16 +34,10 @@ interface Step extends Pick<Amendment, 'also'> {
 
 const keysOf = (people: Newcomer[]): Uint8Array[] => people.map(({ agreement }) => agreement)
 
-/** Every call but `found` needs the group's turn. */
-export class Keeper {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+/** Except for `found`, call its methods inside `memberships.inTurn`, so that changes to one group never overlap. */
+export class Keeper extends Part<Services> {
   async found(card: Card, { name, sharesHistory, partitionSize }: Founding, add: Newcomer[]): Promise<void> {
-    const change = await this.#services.groupEnclave.helper.create({
+    const change = await this.services.groupEnclave.helper.create({
       group: fromHex(groupId(card)),
       members: keysOf(add),
       sharesHistory,
@@ -52,7 +47,7 @@ export class Keeper {
   }
 
   async amend(group: GroupId, { add = [], remove = [], also, ...settings }: Amendment): Promise<void> {
-    const { memberships, groupHeaders, groupEnclave } = this.#services
+    const { memberships, groupHeaders, groupEnclave } = this.services
     const last = groupHeaders.get(group)
     const update = { ...settings, add: keysOf(add), remove: keysOf(remove) }
     const change = await groupEnclave.helper.update(groupEnclave.state(group, last.header), update)
@@ -62,7 +57,7 @@ export class Keeper {
 
   /** A new master secret and new user keys, for the members that the last header lists. */
   async recreate(group: GroupId): Promise<void> {
-    const { memberships, groupRoll, groupHeaders, groupEnclave } = this.#services
+    const { memberships, groupRoll, groupHeaders, groupEnclave } = this.services
     const last = groupHeaders.get(group)
     const { name, epoch, partitionSize, sharesHistory } = last.header
     const add = await groupRoll.seats(last.header)
@@ -74,7 +69,7 @@ export class Keeper {
 
   /** A change that touches no key, and so needs no helper. `fields` runs in the transaction. */
   note(group: GroupId, fields: () => Partial<Pick<Header, 'name' | 'struck' | 'helpers'>>): void {
-    const { store, blobs, groupHeaders, groupEnclave } = this.#services
+    const { store, blobs, groupHeaders, groupEnclave } = this.services
     const { header, bytes } = groupHeaders.get(group)
     // One device writes the headers. With two, a new name could overtake a removal and undo it.
     groupEnclave.require(group, header)
@@ -86,7 +81,7 @@ export class Keeper {
 
   /** The device that wrote the earlier records may be gone, and then nobody else keeps them alive. */
   async #adoptHistory(group: GroupId, newest: Header): Promise<void> {
-    const { memberships, groupTree } = this.#services
+    const { memberships, groupTree } = this.services
     const adopted = new Set<string>()
     if (newest.struck) await groupTree.adopt(newest.struck, adopted)
     for (let at = newest, later = Infinity; ;) {
@@ -107,7 +102,7 @@ export class Keeper {
 
   async #commit({ card, name, last, change, add, remove, also }: Step): Promise<void> {
     const { identity, store, blobs, memberships, groupRoll, groupHeaders, groupInbox, groupEnclave, clock } =
-      this.#services
+      this.services
     const { epoch, keyCheck, members, partitionSize, sharesHistory, powers, earlierKey } = change
     const [group, old] = [groupId(card), last?.header]
     const sequence = (old?.sequence ?? 0) + 1
@@ -123,7 +118,7 @@ export class Keeper {
       })),
       remove: remove.map(({ id }) => id),
     })
-    // Listed last of all, so that few entries miss the cut.
+    // The ending epoch's entries are listed as late as possible, because any that come afterwards must be sent again.
     const final = old && old.epoch !== epoch ? await groupInbox.close(group, old) : undefined
     const hasAdmin = (people: Newcomer[]): boolean => people.some(({ id }) => id === identity.id)
     store.durably(() => {
@@ -131,7 +126,7 @@ export class Keeper {
       const key = earlierKey ?? (powers && sharesHistory ? 'bridged' : 'hidden')
       const header: Header = {
         ...{ sequence, name, epoch, keyCheck, members, partitionSize, sharesHistory, protection },
-        adminName: this.#services.self.name,
+        adminName: this.services.self.name,
         links: old && saved ? linksAfter(old, saved) : [],
         adminIsMember: hasAdmin(add) || (old?.adminIsMember === true && !hasAdmin(remove)),
         state: toHex(randomBytes(16)),

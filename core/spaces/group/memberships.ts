@@ -3,9 +3,8 @@ import { z } from 'zod'
 import { count } from '../../base/codec.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { Emitter } from '../../base/events.ts'
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Identity } from '../../identity/identity.ts'
-import type { VaultTable } from '../../identity/vault.ts'
 import { card, groupId, WELCOME, type Card, type GroupId } from './card.ts'
 import type { Services } from './module.ts'
 
@@ -15,21 +14,19 @@ export const WELCOME_KIND = 'group'
 const membership = z.object({ card, added: count, left: count })
 
 /** The groups that this account follows. */
-export class Memberships {
+export class Memberships extends Part<Services> {
   /** A welcome has come. */
   readonly gained = new Emitter<GroupId>()
-  readonly #identity: Identity
-  readonly #table: VaultTable<z.infer<typeof membership>>
+  readonly #table = this.services.vault.table('group', membership, (a, b) => ({
+    card: a.card,
+    added: Math.max(a.added, b.added),
+    left: Math.max(a.left, b.left),
+  }))
   readonly #turns = new Map<GroupId, LimitFunction>()
 
-  constructor({ identity, vault, events }: Services) {
-    this.#identity = identity
-    this.#table = vault.table('group', membership, (a, b) => ({
-      card: a.card,
-      added: Math.max(a.added, b.added),
-      left: Math.max(a.left, b.left),
-    }))
-    this.#table.changed.on(() => events.changed('groups', 'feed'))
+  constructor(services: Services) {
+    super(services)
+    this.#table.changed.on(() => services.events.changed('groups', 'feed'))
   }
 
   ids(): GroupId[] {
@@ -53,7 +50,7 @@ export class Memberships {
   }
 
   administers(group: GroupId): boolean {
-    return this.card(group).admin === this.#identity.id
+    return this.card(group).admin === this.services.identity.id
   }
 
   add(card: Card, sequence: number): void {
@@ -67,20 +64,20 @@ export class Memberships {
   /** Only a group's own administrator can welcome us to it. */
   welcome(from: PersonId, content: Uint8Array): void {
     const { card, sequence } = WELCOME.decode(content)
-    if (card.admin !== from || from === this.#identity.id) return
-    this.#identity.agreer.agree(card.agreement)
+    if (card.admin !== from || from === this.services.identity.id) return
+    this.services.identity.agreer.agree(card.agreement)
     this.add(card, sequence)
     this.gained.emit(groupId(card))
   }
 
-  /** Returns the header number up to which every welcome is now spent. */
+  /** Leaves a group. Returns a header number: a welcome from that header or an earlier one no longer makes us a member. */
   leave(group: GroupId, sequence: number): number {
     const left = Math.max(sequence, this.added(group))
     this.#table.set(group, { card: this.card(group), added: 0, left })
     return left
   }
 
-  /** Work on one group runs one piece at a time. `work` must not take another turn of the same group. */
+  /** Runs `work` after all earlier work on this group. If `work` waits for `inTurn` on the same group, it never ends. */
   inTurn<T>(group: GroupId, work: () => Promise<T>): Promise<T> {
     return getOrCreate(this.#turns, group, () => pLimit(1))(work)
   }

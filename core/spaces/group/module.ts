@@ -1,5 +1,4 @@
 import type { Built } from '../../base/module.ts'
-import type { Job } from '../../jobs/job.ts'
 import type { Module } from '../module.ts'
 import type { Services as WallServices } from '../wall/module.ts'
 import { AdminNotes } from './admin-notes.ts'
@@ -35,22 +34,22 @@ export const group = {
   parts,
   jobs: {
     'group entries': {
-      waiting: (s): Job[] => s.groupEntries.held(),
-      run: (s, group): Promise<void> => s.groupEntries.pull(group),
+      waiting: (s) => s.groupEntries.held(),
+      run: (s, group) => s.groupEntries.pull(group),
       needsPeer: true,
     },
   },
   kinds: {
     [WELCOME_KIND]: {
       in: ['conversation'],
-      receive: (s, { author, content }): void => content && s.memberships.welcome(author, content),
+      receive: (s, { author, content }) => content && s.memberships.welcome(author, content),
     },
     [BRIDGE_KIND]: {
       in: ['group'],
-      receive: (s, { space, content }): void => content && s.groupEpochs.cross(space, content),
+      receive: (s, { space, content }) => content && s.groupEpochs.cross(space, content),
     },
-    [LATE_KIND]: { in: ['group'], receive: (s, item): void => s.groupInbox.receiveLate(item) },
-    [FOLLOW_UP_KIND]: { in: ['group'], receive: (s, item): void => s.groupItems.receiveFollowUp(item) },
+    [LATE_KIND]: { in: ['group'], receive: (s, item) => s.groupInbox.receiveLate(item) },
+    [FOLLOW_UP_KIND]: { in: ['group'], receive: (s, item) => s.groupItems.receiveFollowUp(item) },
   },
   start(s): void {
     s.spaces.add('group', (id) => new Group(s, id))

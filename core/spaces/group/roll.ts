@@ -5,6 +5,7 @@ import { bytes32, bytesOf, count, format, instant } from '../../base/codec.ts'
 import { hash } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { keyOf, personId, type PersonId } from '../../identity/id.ts'
 import { personName } from '../../identity/self.ts'
 import type { BlobRef } from '../../network/blobs.ts'
@@ -12,7 +13,8 @@ import type { GroupId } from './card.ts'
 import type { Header } from './header.ts'
 import { splitList, type OwnPartition } from './helper/member.ts'
 import { PARTITION_HEADER_BYTES, SEALED_USER_KEY_BYTES, type Change } from './helper/types.ts'
-import type { Leaves, Tree } from './tree.ts'
+import type { Services } from './module.ts'
+import type { Leaves } from './tree.ts'
 
 const SHELVES = 4096
 /** Where each kind of leaf starts. */
@@ -43,28 +45,22 @@ export interface Reseating {
   remove: PersonId[]
 }
 
-export class Roll {
-  readonly #tree: Tree
-
-  constructor({ groupTree: tree }: { groupTree: Tree }) {
-    this.#tree = tree
-  }
-
+export class Roll extends Part<Services> {
   /** Proves that a person is a member under this header, or that they are not. */
   async seat(group: GroupId, { root }: Header, person: PersonId): Promise<Seat | undefined> {
     return (await this.#shelf(root, shelfOf(group, person))).find(({ id }) => id === person)
   }
 
   async seats({ root }: Header): Promise<Seat[]> {
-    return (await this.#tree.range(root, SEATS, PAGES)).flatMap((leaf) => SHELF.decode(leaf))
+    return (await this.services.groupTree.range(root, SEATS, PAGES)).flatMap((leaf) => SHELF.decode(leaf))
   }
 
   async partition(group: GroupId, signed: Header, number: number): Promise<OwnPartition> {
     const { root, epoch, keyCheck } = signed
     const [list, page, powers] = await Promise.all([
-      this.#tree.leaf(root, LISTS + number),
-      this.#tree.leaf(root, PAGES + Math.floor(number / PAGE)),
-      this.#tree.fetch(signed.powers),
+      this.services.groupTree.leaf(root, LISTS + number),
+      this.services.groupTree.leaf(root, PAGES + Math.floor(number / PAGE)),
+      this.services.groupTree.fetch(signed.powers),
     ])
     if (!list || !page) throw new KithError('malformed', "The group's header lacks a partition.")
     const start = (number % PAGE) * PARTITION_HEADER_BYTES
@@ -98,16 +94,16 @@ export class Roll {
       leaves.set(shelf, seats.length > 0 ? SHELF.encode(seats) : undefined)
     }
     for (const [page, headers] of Map.groupBy(change.headers, ([number]) => Math.floor(number / PAGE))) {
-      const old = root && (await this.#tree.leaf(root, PAGES + page))
+      const old = root && (await this.services.groupTree.leaf(root, PAGES + page))
       const data = concat(old ?? new Uint8Array(PAGE * PARTITION_HEADER_BYTES))
       for (const [number, header] of headers) data.set(header, (number % PAGE) * PARTITION_HEADER_BYTES)
       leaves.set(PAGES + page, data)
     }
-    return this.#tree.prepare(root, leaves)
+    return this.services.groupTree.prepare(root, leaves)
   }
 
   async #shelf(root: BlobRef | undefined, shelf: number): Promise<Seat[]> {
-    const leaf = root && (await this.#tree.leaf(root, shelf))
+    const leaf = root && (await this.services.groupTree.leaf(root, shelf))
     return leaf ? SHELF.decode(leaf) : []
   }
 }

@@ -7,7 +7,9 @@ import { toHex } from '../../base/bytes.ts'
 import { count, format } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
-import { blobRef, type BlobRef, type Blobs } from '../../network/blobs.ts'
+import { Part } from '../../base/module.ts'
+import { blobRef, type BlobRef } from '../../network/blobs.ts'
+import type { Services } from './module.ts'
 
 const BRANCH_LEAVES = 64
 const MOST_BRANCHES = 256
@@ -26,17 +28,12 @@ export function unlessUnreachable(error: unknown): false {
   throw error
 }
 
-export class Tree {
-  readonly #blobs: Blobs
+export class Tree extends Part<Services> {
   readonly #nodes = new Map<string, Node>()
-
-  constructor({ blobs }: { blobs: Blobs }) {
-    this.#blobs = blobs
-  }
 
   /** Any of a group's blobs. A copy stays on this device. */
   async fetch(ref: BlobRef, most: number = LIMITS.groupNodeBytes): Promise<Uint8Array> {
-    const data = await this.#blobs.get(ref, most, { keep: 'copy' })
+    const data = await this.services.blobs.get(ref, most, { keep: 'copy' })
     if (data) return data
     throw new KithError('unreachable', "No peer has the group's records just now. Try again later.")
   }
@@ -45,7 +42,7 @@ export class Tree {
   async adopt(ref: BlobRef, adopted: Set<string>, depth = 0): Promise<void> {
     if (adopted.has(toHex(ref.root))) return
     adopted.add(toHex(ref.root))
-    const data = await this.#blobs.get(ref, LIMITS.groupListBytes, { keep: 'wall' })
+    const data = await this.services.blobs.get(ref, LIMITS.groupListBytes, { keep: 'wall' })
     if (!data || depth === 0) return
     const children = NODE.decode(data).map(([, child]) => child)
     if (depth === 1) await Promise.all(children.map((leaf) => this.adopt(leaf, adopted)))
@@ -80,13 +77,13 @@ export class Tree {
     return () => {
       for (const { number, changed, node } of branches) {
         for (const [leaf, data] of changed) {
-          if (data) node.set(leaf, this.#blobs.put(data))
+          if (data) node.set(leaf, this.services.blobs.put(data))
           else node.delete(leaf)
         }
-        if (node.size > 0) top.set(number, this.#blobs.put(NODE.encode([...node])))
+        if (node.size > 0) top.set(number, this.services.blobs.put(NODE.encode([...node])))
         else top.delete(number)
       }
-      return this.#blobs.put(NODE.encode([...top]))
+      return this.services.blobs.put(NODE.encode([...top]))
     }
   }
 

@@ -3,6 +3,7 @@ import { isAtom, type Rule } from '../../audience/rule.ts'
 import { DELETED, isDeleted, latestVersion, type Subject } from '../../audience/subjects.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { BODY, subjectId, type Body } from './body.ts'
 import { noteVersions } from './earlier.ts'
@@ -16,23 +17,21 @@ const RESEALED_AT_ONCE = 8
 type Addressing = (content: Uint8Array) => ReadonlySet<PersonId> | undefined
 
 /**
- * Makes the envelopes of our own wall. Each is on disk, whole or not at all, when its call resolves. One that says
- * something is held back until `release`.
+ * Makes the envelopes of our own wall. Each is on disk, whole or not at all, when its call resolves. Deletions and
+ * cover go straight to the head, and all others are held back until `release`.
  */
-export class Author {
-  readonly #services: Services
-  readonly #outbox: Outbox
+export class Author extends Part<Services> {
+  readonly #outbox = new Outbox(this.services)
   readonly #inTurn = pLimit(1)
   /** By kind. */
   readonly #addressings = new Map<string, Addressing>()
 
   constructor(services: Services) {
-    this.#services = services
-    this.#outbox = new Outbox(services)
+    super(services)
     const { store, vault, audiences } = services
     const { subjects } = audiences
     subjects.published.changed.on(({ key, value }) => noteVersions(store, key, value))
-    // Another device has deleted it, or edited it further.
+    // Withdraw a waiting version if another device has since deleted its subject, or published a later edit.
     vault.merging.on(() => {
       for (const [id, waiting] of [...subjects.waiting]) {
         const published = subjects.published.get(id)
@@ -42,7 +41,7 @@ export class Author {
     })
   }
 
-  /** Has a kind name its own readers. The rule of such a subject then decides only who gets it as history. */
+  /** Lets a kind choose an item's readers from its content. The item's rule then decides only who gets it as history. */
   address(kind: string, addressing: Addressing): void {
     this.#addressings.set(kind, addressing)
   }
@@ -54,7 +53,7 @@ export class Author {
     content: Uint8Array,
     { standing = false, seed = randomBytes(KEY_BYTES), inTurn = true } = {},
   ): Promise<string> {
-    const { audiences } = this.#services
+    const { audiences } = this.services
     const body = { kind, seed, revision: 0, content }
     const send = (): Promise<string> =>
       this.#send(body, rule, standing, () => this.#forNamed(body, rule) ?? audiences.forNew(rule))
@@ -63,7 +62,7 @@ export class Author {
 
   /** `content` replaces the subject's, and `undefined` deletes it. */
   revise(id: string, content: Uint8Array | undefined): Promise<string> {
-    const { audiences } = this.#services
+    const { audiences } = this.services
     const current = (): Subject => {
       const subject = audiences.subjects.get(id)
       if (subject && !isDeleted(subject)) return subject
@@ -89,7 +88,7 @@ export class Author {
    * just after the vault has been merged, so that a removal on another device counts too.
    */
   release(): Promise<void> {
-    const { store, audiences } = this.#services
+    const { store, audiences } = this.services
     return this.#inTurn(async () => {
       for (let ids = this.#tooWide(); ids.length > 0; ids = this.#tooWide())
         await pLimit(RESEALED_AT_ONCE).map(ids, (id) => this.#reseal(id))
@@ -102,7 +101,7 @@ export class Author {
 
   /** An envelope that opens for nobody, and looks like any other. */
   async cover(): Promise<void> {
-    const { identity, self, store, pool, ownHead, opener, clock } = this.#services
+    const { identity, self, store, pool, ownHead, opener, clock } = this.services
     const { id, bytes } = await sealEnvelope(pool, identity, self.suite, [], new Uint8Array())
     store.transaction(() => {
       ownHead.append(id, bytes)
@@ -122,12 +121,12 @@ export class Author {
 
   #forNamed(body: Body, rule: Rule): string[] | undefined {
     const people = this.#named(body)
-    return people && this.#services.audiences.forPeople(rule, people)
+    return people && this.services.audiences.forPeople(rule, people)
   }
 
   /** The subjects whose waiting version would open for someone whom it is no longer for. */
   #tooWide(): string[] {
-    const { audiences } = this.#services
+    const { audiences } = this.services
     const byRule = new Set(audiences.tooWide())
     return [...audiences.subjects.waiting].flatMap(([id, subject]) => {
       const people = this.#addressings.has(subject.kind) ? this.#named(this.#outbox.body(id)) : undefined
@@ -136,11 +135,12 @@ export class Author {
   }
 
   async #reseal(id: string): Promise<void> {
-    const { audiences } = this.#services
+    const { audiences } = this.services
     const subject = audiences.subjects.waiting.get(id)
     if (!subject) return
     const [body, rule] = [this.#outbox.body(id), audiences.ruleOf(subject)]
-    // Envelopes decide between edits of one revision, so an edit in a new envelope must be a new revision.
+    // Two edits of one revision are ordered by their envelopes' ids, so a resealed edit takes the next revision to be sure to
+    // win.
     const revision = body.revision === 0 ? 0 : body.revision + 1
     const choose = (): string[] | undefined =>
       audiences.subjects.waiting.has(id)
@@ -156,7 +156,7 @@ export class Author {
     standing: boolean,
     choose: () => string[] | undefined,
   ): Promise<string> {
-    const { identity, self, store, blobs, audiences, pool, ownHead, opener, clock } = this.#services
+    const { identity, self, store, blobs, audiences, pool, ownHead, opener, clock } = this.services
     const id = subjectId(identity.id, body.seed)
     const packed = store.transaction(() => blobs.pack(BODY.encode(body), BODY_ROOM))
     for (;;) {

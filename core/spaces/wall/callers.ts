@@ -26,7 +26,7 @@ export class Callers {
     network.libp2p.addEventListener('peer:disconnect', ({ detail }) => this.#connected.delete(String(detail)))
   }
 
-  /** Whether any has called since another holder last answered. A command is gone too soon to wait for a post. */
+  /** Whether such a node has called since another holder last answered. It is saved, as a command is gone before we next post. */
   get relyOnUs(): boolean {
     return this.#connected.size > 0 || this.#store.setting(ONLY_HOLDER) !== null
   }

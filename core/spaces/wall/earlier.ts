@@ -8,7 +8,7 @@ import type { Services } from './module.ts'
 
 /** What one of our subjects said before an edit. `undefined` while that part of our wall has not been fetched. */
 export function earlierContent(store: Store, { envelope }: Version): Uint8Array | undefined {
-  return store.column<Uint8Array>('SELECT content FROM earlier_versions WHERE envelope = ?', envelope)[0]
+  return store.value<Uint8Array>('SELECT content FROM earlier_versions WHERE envelope = ?', envelope)
 }
 
 /** Call it inside the transaction that gives a subject a new version. */

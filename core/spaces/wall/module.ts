@@ -1,6 +1,5 @@
 import { MINUTE } from '../../base/limits.ts'
 import type { Built } from '../../base/module.ts'
-import type { Job } from '../../jobs/job.ts'
 import type { Module, Services as SpacesServices } from '../module.ts'
 import { Author } from './author.ts'
 import { Opener } from './opener.ts'
@@ -27,13 +26,13 @@ export const wall = {
   parts,
   jobs: {
     publishing: {
-      waiting: ({ publisher }): Job[] =>
+      waiting: ({ publisher }) =>
         publisher.hasWork ? [{ key: '', title: 'Your latest changes', count: publisher.waitingCount() }] : [],
-      run: ({ publisher }): Promise<number> => publisher.send(),
+      run: ({ publisher }) => publisher.send(),
       needsPeer: true,
       inBackground: true,
       longestRestMs: MINUTE,
     },
   },
-  start: (s): void => s.spaces.add('wall', (author, item) => openWall(s, author, item)),
+  start: (s) => s.spaces.add('wall', (author, item) => openWall(s, author, item)),
 } satisfies Module<Services>

@@ -6,6 +6,7 @@ import { fromHex } from '../../base/bytes.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import { coalesced } from '../../base/tasks.ts'
 import { keyOf, type PersonId } from '../../identity/id.ts'
 import type { Item } from '../space.ts'
@@ -18,7 +19,7 @@ const WINDOW = 8
 const NOTHING = new Uint8Array()
 /** Testing so many keys against a hint takes about as long as the event loop should wait. */
 const KEYS_AT_ONCE = 2000
-/** An honest hint that matches means that the key works. This bounds what a dishonest one can cost. */
+/** An honest hint needs one pairing. This limit bounds the work that a dishonest hint can cause. */
 const PAIRINGS_PER_ENVELOPE = 2
 
 interface Row {
@@ -35,14 +36,13 @@ interface Keys {
 }
 
 /** Keeps the envelopes that arrive, and opens those that our keys can: signature, then hint, then pairing. */
-export class Opener {
-  readonly #services: Services
+export class Opener extends Part<Services> {
   readonly #runs = new Map<PersonId, () => Promise<void>>()
-  /** Counts arrivals of keys, so that an envelope is not written off by a try that began before one. */
+  /** Counts how often each author's keys have arrived. A try that began before new keys came must not mark an envelope closed. */
   readonly #keyArrivals = new Map<PersonId, number>()
 
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     const retry = (author: PersonId): void => {
       this.#keyArrivals.set(author, (this.#keyArrivals.get(author) ?? 0) + 1)
       services.store.run('UPDATE envelopes SET state = 0 WHERE author = ? AND state < 2', author)
@@ -53,7 +53,7 @@ export class Opener {
 
   /** Keeps envelopes, given oldest first, for `open`. Returns their ids. */
   keep(author: PersonId, envelopes: Uint8Array[]): string[] {
-    const { store, clock } = this.#services
+    const { store, clock } = this.services
     const key = keyOf(author)
     return envelopes.toReversed().map((bytes) => {
       const id = envelopeId(key, bytes)
@@ -67,12 +67,12 @@ export class Opener {
     body: Body | undefined,
     from: Pick<Item, 'author' | 'envelope' | 'public' | 'since' | 'seen'>,
   ): void {
-    const { store, parked, spaces } = this.#services
+    const { store, parked, spaces } = this.services
     const { author, envelope, seen } = from
     if (body) {
       const receive = (): void =>
         spaces.deliver({ ...body, ...from, space: author, id: subjectId(author, body.seed) })
-      // The envelope itself stays where it is, so the note of it needs no bytes.
+      // A parked envelope stays in `envelopes`, so no bytes are parked with it.
       if (!parked.attempt(['wall', author], envelope, NOTHING, receive)) {
         const sql = 'UPDATE envelopes SET state = ? WHERE author = ? AND id = ?'
         return void store.run(sql, STATE.closed, author, envelope)
@@ -92,7 +92,7 @@ export class Opener {
   }
 
   async #run(author: PersonId): Promise<void> {
-    const { store, batch, parked, tasks } = this.#services
+    const { store, batch, parked, tasks } = this.services
     parked.replay(['wall', author], (_, id) => {
       store.run('UPDATE envelopes SET state = 0 WHERE author = ? AND id = ? AND state < 2', author, id)
     })
@@ -123,7 +123,7 @@ export class Opener {
   }
 
   #keysOf(author: PersonId): Keys {
-    const { identity, keyring, audiences } = this.#services
+    const { identity, keyring, audiences } = this.services
     if (author === identity.id) return { byEnvelope: ownKeys(audiences), attributes: [] }
     const keys = keyring.keys(author).sort((a, b) => a.since - b.since)
     return {
@@ -137,13 +137,13 @@ export class Opener {
 
   /** Resolves to true when no key opens it. One whose text cannot be fetched stays untried, for the next pull. */
   async #try(author: PersonId, row: Row, keys: Keys): Promise<boolean> {
-    const { batch, blobs, parked } = this.#services
+    const { batch, blobs, parked } = this.services
     const from = { author, envelope: row.id, seen: row.seen, since: 0, public: false }
     try {
       const opened = await this.#unlock(verifyEnvelope(keyOf(author), row.bytes), keys)
       if (!opened) return true
       const bytes = await blobs.unpack(opened.packed, {
-        keep: author === this.#services.identity.id ? 'text' : undefined,
+        keep: author === this.services.identity.id ? 'text' : undefined,
         hidden: true,
       })
       if (!bytes) return false
@@ -176,7 +176,7 @@ export class Opener {
       matching.push(...keys.attributes.slice(from, from + KEYS_AT_ONCE).filter(({ keyId }) => matches(keyId)))
     }
     for (const key of matching.slice(0, PAIRINGS_PER_ENVELOPE)) {
-      const secret = await this.#services.pool.decapsulate(
+      const secret = await this.services.pool.decapsulate(
         envelope.suite,
         key.attribute,
         key.key,

@@ -1,11 +1,12 @@
 import { batches } from '../../base/collections.ts'
 import { unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Address } from '../../network/record.ts'
-import type { Keeping, Records } from '../../network/records.ts'
-import type { Store } from '../../store/store.ts'
+import type { Keeping } from '../../network/records.ts'
 import { pageFromBlock, type Page } from './head.ts'
+import type { Services } from './module.ts'
 
 /** Enough to hide a round trip, and few enough that a long wall does not fill the memory. */
 const PAGES_AT_ONCE = 16
@@ -19,23 +20,15 @@ export interface Outline {
 const split = (list: string): string[] => (list ? list.split(' ') : [])
 
 /** The Merkle DAG of pages behind each head, and which of them this device has been through. */
-export class Pages {
-  readonly #store: Store
-  readonly #records: Records
-
-  constructor({ store, records }: { store: Store; records: Records }) {
-    this.#store = store
-    this.#records = records
-  }
-
+export class Pages extends Part<Services> {
   outline(author: PersonId, address: Address): Outline | undefined {
     const sql = 'SELECT links, envelopes FROM pages WHERE author = ? AND address = ?'
-    const row = this.#store.get<{ links: string; envelopes: string }>(sql, author, address)
+    const row = this.services.store.get<{ links: string; envelopes: string }>(sql, author, address)
     return row && { links: split(row.links), envelopes: split(row.envelopes) }
   }
 
   note(author: PersonId, address: Address, { links, envelopes }: Outline): void {
-    this.#store.run(
+    this.services.store.run(
       'REPLACE INTO pages VALUES (?, ?, ?, ?)',
       author,
       address,
@@ -67,13 +60,15 @@ export class Pages {
   ): Promise<boolean> {
     let [whole, budget] = [true, LIMITS.pageBytesPerPull]
     const fetchOne = async (address: Address): Promise<void> => {
-      const data = await this.#records.block(address, { keep })
+      const data = await this.services.records.block(address, { keep })
       whole &&= data !== undefined
       // Small and missing pages count too, so that their number is bounded as well.
       budget -= Math.max(data?.length ?? 0, LIMITS.pageBytesPerPull / LIMITS.pagesPerPull)
       if (!data) return
       const page = unlessRefused(() => pageFromBlock(data)) ?? { envelopes: [], links: [] }
-      this.#store.transaction(() => this.note(author, address, { links: page.links, envelopes: take(page) }))
+      this.services.store.transaction(() =>
+        this.note(author, address, { links: page.links, envelopes: take(page) }),
+      )
     }
     const met = new Set<Address>()
     for (let level = links; level.length > 0;) {

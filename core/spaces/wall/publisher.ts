@@ -1,20 +1,20 @@
 import { toKithError } from '../../base/errors.ts'
+import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { coalesced } from '../../base/tasks.ts'
 import { Callers } from './callers.ts'
 import { recoverEarlier } from './earlier.ts'
 import type { Services } from './module.ts'
 
-/** Two devices that keep overtaking each other stop here, and try again at their next refresh. */
+/** How often to try when another device keeps overwriting our slots. After that, the next refresh tries again. */
 const ATTEMPTS = 4
 
 /**
  * Brings the DHT up to date with this device. It works from what is on disk and not from a list of steps, so
  * after a crash or a spell offline, running it again is all that is needed.
  */
-export class Publisher {
-  readonly #services: Services
-  readonly #callers: Callers
+export class Publisher extends Part<Services> {
+  readonly #callers = new Callers(this.services)
   /** How many peers stored the last thing that we sent. */
   #replicas: number | undefined
   #readdress = false
@@ -22,9 +22,8 @@ export class Publisher {
   readonly send = coalesced(() => this.#publish())
 
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     services.ledger.changed.on(() => services.events.changed('status', 'feed', 'threads', 'messages'))
-    this.#callers = new Callers(services)
     this.#callers.arrived.on(() =>
       services.tasks.run('publishing for a caller', async () => {
         this.#callers.relyOnUs = true
@@ -34,32 +33,32 @@ export class Publisher {
   }
 
   get hasWork(): boolean {
-    return this.#slotsAreDue() || this.waitingCount() > 0 || this.#services.releases.isDue
+    return this.#slotsAreDue() || this.waitingCount() > 0 || this.services.releases.isDue
   }
 
   /** Whether friends rely on this node's own holder, so that there is no other to wait for. */
   get isOnlyHolder(): boolean {
-    const { network, ownHead } = this.#services
+    const { network, ownHead } = this.services
     return this.#callers.relyOnUs && network.closest(ownHead.address).includes(network.self)
   }
 
   waitingCount(): number {
-    const { audiences, records, channels } = this.#services
+    const { audiences, records, channels } = this.services
     return audiences.subjects.waiting.size + records.waitingCount() + channels.waitingCount()
   }
 
   /** Makes a change on disk, all or nothing, and then publishes it. */
   change(work: () => void): Promise<Published> {
-    this.#services.store.durably(work)
+    this.services.store.durably(work)
     return this.publish()
   }
 
   /**
-   * Counts the peers that stored the words. It never rejects: the change has been saved and will go out, so whoever
-   * was told that it had failed would make it twice.
+   * Publishes, and counts the peers that stored the change, apart from its files. It never rejects: the change is
+   * saved and will go out, so someone who was told that it had failed would make it twice.
    */
   async publish(): Promise<Published> {
-    const { jobs, events, tasks } = this.#services
+    const { jobs, events, tasks } = this.services
     events.changed('status')
     const failed = (error: unknown): number => {
       if (!tasks.stopped) tasks.log(`publishing: ${toKithError(error).message}`)
@@ -70,38 +69,38 @@ export class Publisher {
     return { replicas }
   }
 
-  /** For a change that nobody waits for. A node that stays sends it with whatever else comes up meanwhile. */
+  /** For a change that nobody waits for. A command publishes it now, and a long-running node with its next publication. */
   async publishLazily(): Promise<void> {
-    if (!this.#services.watches.enabled && this.#services.vaultSync.changed) await this.publish()
+    if (!this.services.watches.enabled && this.services.vaultSync.changed) await this.publish()
   }
 
   /** Rewrites friends' key files, which carry our addresses. */
   readdress({ urgent = false } = {}): Promise<Published> {
     this.#readdress = true
-    return this.change(() => this.#services.keyFiles.announceAddresses({ urgent }))
+    return this.change(() => this.services.keyFiles.announceAddresses({ urgent }))
   }
 
   /** Takes in what our other devices have published. Resolves to whether any peer answered. */
   async pullOwn(): Promise<boolean> {
-    const { identity, store, watches, vaultSync, ownHead, walls } = this.#services
+    const { identity, store, watches, vaultSync, ownHead, walls } = this.services
     const visit = walls.visit(identity.id, { watch: watches.enabled })
     const [answered] = await Promise.all([vaultSync.pull(watches.enabled), visit.confirm()])
     store.transaction(() => visit.head.versions.forEach((version) => ownHead.include(version)))
     // The head may have come before the vault, which has the keys to its envelopes.
     await visit.confirm()
-    await recoverEarlier(this.#services)
+    await recoverEarlier(this.services)
     if (answered) this.#callers.relyOnUs = false
     return answered
   }
 
   #holdsBack(): boolean {
-    const { audiences } = this.#services
+    const { audiences } = this.services
     return audiences.subjects.waiting.size > 0 || audiences.hasNewcomers
   }
 
   /** Takes in our other devices' changes, and lets go of what was held back. False if that must go on waiting. */
   async #catchUp(): Promise<boolean> {
-    const { vaultSync, author, events } = this.#services
+    const { vaultSync, author, events } = this.services
     const answered = await this.pullOwn()
     if (!this.#holdsBack()) return true
     if (!vaultSync.merged || !(answered || this.isOnlyHolder)) return false
@@ -111,16 +110,16 @@ export class Publisher {
   }
 
   #slotsAreDue(): boolean {
-    const { vaultSync, keyFiles, ownHead } = this.#services
+    const { vaultSync, keyFiles, ownHead } = this.services
     return this.#holdsBack() || vaultSync.changed || ownHead.needsCheck || keyFiles.due().length > 0
   }
 
   async #publish(): Promise<number> {
-    const { records, ledger, releases, channels, vaultSync, ownHead, events } = this.#services
-    // With nothing to send and nothing sent yet, writing the vault is how we learn a true count.
+    const { records, ledger, releases, channels, vaultSync, ownHead, events } = this.services
+    // If nothing is due and nothing has been sent yet, the vault is written anyway, to learn how many peers store our records.
     const idle = this.#replicas === undefined && !this.#slotsAreDue() && this.waitingCount() === 0
     let [replicas, alone] = [Infinity, false]
-    // Deleted files make the room that waiting ones need.
+    // Holders are told of deleted files first, which frees room for the files that are waiting.
     if (releases.isDue) await releases.tell()
     // Files can take long, so our other devices' changes are taken in after them.
     await ledger.send()
@@ -151,7 +150,7 @@ export class Publisher {
 
   /** Writes the vault, the key files and the head as of one moment. False if the vault could not be merged. */
   async #prepare(touchVault: boolean): Promise<boolean> {
-    const { store, vaultSync, keyFiles, ownHead, author } = this.#services
+    const { store, vaultSync, keyFiles, ownHead, author } = this.services
     const needsCover = (): boolean => keyFiles.needsNewHead() && !ownHead.hasNewEnvelopes
     while (needsCover() || !keyFiles.isReady()) await (needsCover() ? author.cover() : keyFiles.issue())
     if (!vaultSync.merged) return false

@@ -2,6 +2,7 @@ import { clausesOf, ruleId, type Rule } from '../../audience/rule.ts'
 import { latestVersion } from '../../audience/subjects.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { KithError } from '../../base/errors.ts'
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Member, Place, ReadersView, Revisable, Sent, Space } from '../space.ts'
 import { subjectId } from './body.ts'
@@ -15,28 +16,27 @@ const meaning = (rule: Rule): string => clausesOf(rule, MOST_CLAUSES).map(ruleId
 const notYours = (): KithError => new KithError('not-yours', 'Only its author knows who can read a post.')
 
 /** One person's wall. Our own has members only together with a rule, because each item has its own audience. */
-export class Wall implements Space {
+export class Wall extends Part<Services> implements Space {
   readonly id: PersonId
   readonly owner: PersonId
-  readonly #services: Services
   readonly #rule: Rule | undefined
   /** By the id of a stored rule. */
   readonly #isSameRule = new Map<string, boolean>()
 
   constructor(services: Services, author: PersonId, rule: Rule | undefined) {
-    this.#services = services
+    super(services)
     this.id = this.owner = author
     this.#rule = rule
   }
 
   get isJoined(): boolean {
-    return this.id === this.#services.identity.id || this.#services.people.isFriend(this.id)
+    return this.id === this.services.identity.id || this.services.people.isFriend(this.id)
   }
 
   /** The rule as it should be applied today. */
   get #audience(): Rule {
     if (!this.#rule) throw notYours()
-    return this.#services.circles.standing(this.#rule)
+    return this.services.circles.standing(this.#rule)
   }
 
   idFor(seed: Uint8Array): string {
@@ -44,19 +44,19 @@ export class Wall implements Space {
   }
 
   async publish(kind: string, content: Uint8Array, seed?: Uint8Array): Promise<Sent> {
-    const { author, publisher } = this.#services
+    const { author, publisher } = this.services
     const id = await author.create(kind, this.#audience, content, { seed })
     return { id, ...(await publisher.publish()) }
   }
 
   async revise({ id }: Revisable, content: Uint8Array | undefined): Promise<Sent> {
-    const { author, publisher } = this.#services
+    const { author, publisher } = this.services
     await author.revise(id, content)
     return { id, ...(await publisher.publish()) }
   }
 
   async pull(): Promise<void> {
-    const { identity, publisher, walls } = this.#services
+    const { identity, publisher, walls } = this.services
     await (this.id === identity.id ? publisher.pullOwn() : walls.pull([this.id]))
   }
 
@@ -68,7 +68,7 @@ export class Wall implements Space {
   }
 
   members(): Promise<Member[]> {
-    const { id, agreer } = this.#services.identity
+    const { id, agreer } = this.services.identity
     return Promise.resolve([...this.#friends(), { id, agreement: agreer.publicKey, historyFrom: 0 }])
   }
 
@@ -77,9 +77,12 @@ export class Wall implements Space {
     return friends?.sort().join()
   }
 
-  /** A `not` never extends backwards, so nobody inherits a rule that has one, even with history in all its circles. */
+  /**
+   * Nobody gets history for a rule with a `not`. This finds those who lack it only for that reason, and can open all
+   * of `items`.
+   */
   readersOfAll(items: string[]): PersonId[] {
-    const { audiences } = this.#services
+    const { audiences } = this.services
     const { roster, subjects } = audiences
     const versions = items.flatMap((id) => subjects.get(id) ?? []).map(latestVersion)
     const positive = (part: Rule, id: PersonId): Rule => {
@@ -95,29 +98,29 @@ export class Wall implements Space {
   }
 
   covers(item: string): boolean {
-    const { subjects, attributes } = this.#services.audiences
+    const { subjects, attributes } = this.services.audiences
     const [ours, theirs] = [this.#rule, subjects.get(item)?.rule]
     if (!ours || !theirs) return false
     return getOrCreate(this.#isSameRule, theirs, () => meaning(attributes.rule(theirs)) === meaning(ours))
   }
 
   isWaiting(item: string): boolean {
-    const { audiences, ownHead, ledger } = this.#services
+    const { audiences, ownHead, ledger } = this.services
     const subject = audiences.subjects.get(item)
     if (audiences.subjects.waiting.has(item) || ledger.isWallLost) return true
     return subject !== undefined && ownHead.isUnsent(latestVersion(subject).envelope)
   }
 
   place(): Place {
-    return { audience: this.#rule ? this.#services.circles.describe(this.#rule) : '', group: null }
+    return { audience: this.#rule ? this.services.circles.describe(this.#rule) : '', group: null }
   }
 
   readerCount(item: string): number | undefined {
-    return this.#rule && this.#services.audiences.readers(item).length
+    return this.#rule && this.services.audiences.readers(item).length
   }
 
   readers(item: string): ReadersView {
-    const { audiences, people } = this.#services
+    const { audiences, people } = this.services
     const subject = audiences.subjects.get(item)
     if (!subject) throw notYours()
     const rule = audiences.ruleOf(subject)
@@ -130,7 +133,7 @@ export class Wall implements Space {
   }
 
   #friends(): Member[] {
-    const { audiences, friendships } = this.#services
+    const { audiences, friendships } = this.services
     const rule = this.#audience
     return audiences.roster.select(rule).flatMap((id) => {
       const agreement = friendships.table.get(id)?.agreement

@@ -1,5 +1,6 @@
 import { unlessRefused } from '../../base/errors.ts'
 import { DAY } from '../../base/limits.ts'
+import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Reading } from '../../network/reading.ts'
 import type { DhtRecord } from '../../network/record.ts'
@@ -23,16 +24,10 @@ export interface Visit {
 }
 
 /** Pulls walls: the head, the key file when it may have changed, and any new pages. */
-export class Walls {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Walls extends Part<Services> {
   /** Pulls these walls all at once. `onShown` is called when every first answer has been opened, before the reads that confirm them. */
   async pull(authors: PersonId[], onShown?: () => void): Promise<void> {
-    const { watches, people } = this.#services
+    const { watches, people } = this.services
     const visits = this.likeliestFirst(authors.filter((author) => !people.contact(author).blocked)).map(
       (author) => {
         const watch = watches.enabled && people.follows(author)
@@ -47,7 +42,7 @@ export class Walls {
 
   /** Those who posted most recently come first, as they are the likeliest to have posted again. */
   likeliestFirst(authors: PersonId[]): PersonId[] {
-    const rows = this.#services.store.all<{ author: string; active: number }>(
+    const rows = this.services.store.all<{ author: string; active: number }>(
       'SELECT author, active FROM walls',
     )
     const active = new Map(rows.map((row) => [row.author, row.active]))
@@ -56,11 +51,11 @@ export class Walls {
 
   /** Whether the place of our keys has changed since the last visit, as it does when an invite completes. */
   lacksKeys(author: PersonId): boolean {
-    return this.#wall(author).keys_head?.startsWith(this.#services.keyring.address(author)) === false
+    return this.#wall(author).keys_head?.startsWith(this.services.keyring.address(author)) === false
   }
 
   visit(author: PersonId, { watch }: { watch: boolean }): Visit {
-    const { identity, batch, records, keyring, clock } = this.#services
+    const { identity, batch, records, keyring, clock } = this.services
     // Our own head is kept at once, because publishing builds on our copy of it.
     const head = records.read(headAddress(author), author === identity.id ? { watch } : { watch, batch })
     const keysAddress = author === identity.id ? undefined : keyring.address(author)
@@ -101,7 +96,7 @@ export class Walls {
   }
 
   #wall(author: PersonId): Wall {
-    const { store } = this.#services
+    const { store } = this.services
     const wall = store.get<Wall>(
       'SELECT head, keys_head, keys_checked, keys FROM walls WHERE author = ?',
       author,
@@ -111,12 +106,12 @@ export class Walls {
 
   #note<Column extends keyof Wall>(author: PersonId, column: Column, value: Wall[Column]): void {
     const sql = `INSERT INTO walls (author, ${column}) VALUES (?, ?) ON CONFLICT DO UPDATE SET ${column} = excluded.${column}`
-    this.#services.store.run(sql, author, value)
+    this.services.store.run(sql, author, value)
   }
 
   /** Resolves to whether every key of the file is now here. */
   async #takeKeys(author: PersonId, record: DhtRecord | undefined): Promise<boolean> {
-    const { batch, keyring, opener } = this.#services
+    const { batch, keyring, opener } = this.services
     if (record?.kind !== 'slot') return false
     if (record.tag === this.#wall(author).keys) return true
     const whole = await keyring.absorb(author, record)
@@ -128,7 +123,7 @@ export class Walls {
   }
 
   async #takeHead(author: PersonId, record: DhtRecord | undefined): Promise<void> {
-    const { identity, batch, pages, opener } = this.#services
+    const { identity, batch, pages, opener } = this.services
     const isNew = record?.kind === 'slot' && record.tag !== this.#wall(author).head
     const head = isNew ? unlessRefused(() => decodePage(record.value)) : undefined
     if (head) await batch.write(() => opener.keep(author, head.envelopes))

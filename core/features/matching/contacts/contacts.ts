@@ -4,9 +4,10 @@ import { format, instant } from '../../../base/codec.ts'
 import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
+import { Part } from '../../../base/module.ts'
 import type { Published } from '../../../base/route.ts'
 import { checkName, nameKey } from '../../../base/text.ts'
-import { after, latest, type VaultTable } from '../../../identity/vault.ts'
+import { after, latest } from '../../../identity/vault.ts'
 import type { Services } from '../module.ts'
 import type { AddressView, Comparable, ComparisonView, ContactsImportView } from '../views.ts'
 import { compute } from '../workers.ts'
@@ -27,17 +28,14 @@ const contactElements = ({ emails, phones }: AddressView): Uint8Array[] =>
 const interestElement = (interest: string): Uint8Array => hash('interest-element', utf8(nameKey(interest)))
 
 /** The address book and interests. Both can be guessed, so a friend may compare them only with consent. */
-export class Contacts {
-  readonly #services: Services
-  readonly #interests: VaultTable<z.infer<typeof interests>>
+export class Contacts extends Part<Services> {
+  readonly #interests = this.services.vault.table('interests', interests, latest)
   /** By what is compared and the person. */
-  readonly #consents: VaultTable<z.infer<typeof consent>>
+  readonly #consents = this.services.vault.table('match-consent', consent, latest)
 
   constructor(services: Services) {
-    this.#services = services
-    const { vault, intersections, events, clock } = services
-    this.#interests = vault.table('interests', interests, latest)
-    this.#consents = vault.table('match-consent', consent, latest)
+    super(services)
+    const { intersections, events, clock } = services
     this.#interests.changed.on(() => events.changed('matching'))
     for (const what of COMPARABLE) {
       intersections.offer(what, {
@@ -55,7 +53,7 @@ export class Contacts {
     file: Uint8Array,
     choices: { encoding?: string | undefined; region?: string | undefined },
   ): Promise<ContactsImportView> {
-    const { store, events, pool } = this.#services
+    const { store, events, pool } = this.services
     const { contacts, ...notes } = await compute(pool, 'readAddressBook', file, choices)
     const digest = toHex(hash('contact-file', file))
     store.durably(() => {
@@ -74,11 +72,11 @@ export class Contacts {
 
   list(): AddressView[] {
     const sql = 'SELECT contact FROM address_book GROUP BY contact ORDER BY min(rowid)'
-    return this.#services.store.column<Uint8Array>(sql).map((row) => CONTACT.decode(row))
+    return this.services.store.column<Uint8Array>(sql).map((row) => CONTACT.decode(row))
   }
 
   clear(): void {
-    const { store, events } = this.#services
+    const { store, events } = this.services
     store.run('DELETE FROM address_book')
     store.scrub()
     events.changed('matching')
@@ -89,7 +87,7 @@ export class Contacts {
   }
 
   setInterests(given: string[]): Promise<Published> {
-    const { publisher, clock } = this.#services
+    const { publisher, clock } = this.services
     const all = [...new Map(given.map((each) => [nameKey(each), checkName(each, 'An interest')])).values()]
     const { most } = LIMITS.matchRates.interests
     if (all.length > most)
@@ -110,7 +108,7 @@ export class Contacts {
   }
 
   requests(): ComparisonView[] {
-    const { people, answers } = this.#services
+    const { people, answers } = this.services
     return COMPARABLE.flatMap((what) =>
       people.views(answers.waiting(what)).map((person) => ({ person, what })),
     )
@@ -118,14 +116,14 @@ export class Contacts {
 
   /** Takes back our consent, and turns down what is waiting. */
   async decline(what: Comparable, who: string): Promise<Published> {
-    const person = this.#services.people.resolveFriend(who)
+    const person = this.services.people.resolveFriend(who)
     const published = await this.#consent(what, person, false)
-    await this.#services.answers.decline(person, what)
+    await this.services.answers.decline(person, what)
     return published
   }
 
   async #compare(what: Comparable, who: string, wait: number): Promise<(element: Uint8Array) => boolean> {
-    const { people, answers, intersections } = this.#services
+    const { people, answers, intersections } = this.services
     const person = people.resolveFriend(who)
     const [elements, { most }] = [this.#elements(what), LIMITS.matchRates[what]]
     if (elements.length > most) {
@@ -139,7 +137,7 @@ export class Contacts {
   }
 
   #consent(what: Comparable, person: string, given: boolean): Promise<Published> {
-    const { publisher, clock } = this.#services
+    const { publisher, clock } = this.services
     const key = `${what}/${person}`
     return publisher.change(() =>
       this.#consents.set(key, { given, at: after(this.#consents.get(key), clock.now()) }),

@@ -1,5 +1,6 @@
 import { derive } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
+import { Part } from '../../../base/module.ts'
 import type { Published } from '../../../base/route.ts'
 import { quoted } from '../../../base/text.ts'
 import type { PersonId } from '../../../identity/id.ts'
@@ -13,11 +14,9 @@ import { WARRANTS } from './cards.ts'
 import { clausesOf } from './clauses.ts'
 
 /** This account as the authority of directories: it signs what each member may ask. */
-export class Authority {
-  readonly #services: Services
-
+export class Authority extends Part<Services> {
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     services.answers.handle('authority', async (person, request) => {
       charge(services, person, 'keys', request, 1)
       return PARTS.encode((await this.#keys()).params)
@@ -26,12 +25,12 @@ export class Authority {
 
   /** The protocol that gives a directory's tokens. */
   protocol(authority: PersonId | undefined): Promise<Protocol> {
-    return loadProtocol(authority === undefined ? 'jl10' : 'ibe-apsi', this.#services.pool)
+    return loadProtocol(authority === undefined ? 'jl10' : 'ibe-apsi', this.services.pool)
   }
 
   /** Anyone's public key as an authority. A friend's node has to be asked for it. */
   async keyOf(person: PersonId, wait: number): Promise<Parts> {
-    const { identity, asks } = this.#services
+    const { identity, asks } = this.services
     if (person === identity.id) return (await this.#keys()).params
     const pending = 'is away, and their key as an authority is needed. Try again once their Kith has run.'
     const nothing = { state: Uint8Array.of(0), request: Uint8Array.of(0) }
@@ -42,7 +41,7 @@ export class Authority {
   }
 
   async authorise(directory: string, who: string, query: string): Promise<Published> {
-    const { identity, author, publisher, people, directoryCards } = this.#services
+    const { identity, author, publisher, people, directoryCards } = this.services
     const card = await directoryCards.find(directory)
     if (card.authority !== identity.id) {
       const because = card.authority ? `${quoted(people.view(card.authority).name)} is` : 'It has none'
@@ -57,10 +56,10 @@ export class Authority {
   }
 
   async sign(elements: Uint8Array[]): Promise<Uint8Array[]> {
-    return ibeApsi(this.#services.pool).authority.sign((await this.#keys()).secret, elements)
+    return ibeApsi(this.services.pool).authority.sign((await this.#keys()).secret, elements)
   }
 
   #keys(): Promise<Keys> {
-    return ibeKeys(this.#services.pool, derive(this.#services.identity.vaultKey, 'directory-authority'))
+    return ibeKeys(this.services.pool, derive(this.services.identity.vaultKey, 'directory-authority'))
   }
 }

@@ -6,6 +6,7 @@ import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import { lookUp, matching, type Candidate, type Kind as Named } from '../../../base/lookup.ts'
+import { Part } from '../../../base/module.ts'
 import { quoted } from '../../../base/text.ts'
 import { keyOf, personId, type PersonId } from '../../../identity/id.ts'
 import { ROW_OVERHEAD } from '../../../roles/directory/lookup-table.ts'
@@ -51,15 +52,9 @@ export function directoryId(owner: PersonId, nonce: Uint8Array): string {
 }
 
 /** The directories that this account owns or may ask, and what has been signed for it. */
-export class Cards {
-  readonly #services: Services
-
-  constructor(services: Services) {
-    this.#services = services
-  }
-
+export class Cards extends Part<Services> {
   receive({ id, kind, author, content }: Item): void {
-    const { store, events } = this.#services
+    const { store, events } = this.services
     const directoryOf = (bytes: Uint8Array): string =>
       kind === 'warrants' ? WARRANTS.decode(bytes).directory : directoryId(author, CARD.decode(bytes).nonce)
     // A deletion is kept, so that an older card which is opened later does not bring the directory back.
@@ -70,7 +65,7 @@ export class Cards {
 
   /** Every card that has not been deleted, oldest first. */
   editions(): Card[] {
-    const { identity, store, people } = this.#services
+    const { identity, store, people } = this.services
     const sql = `SELECT author AS owner, subject, directory AS id, content FROM directory_notes WHERE kind = 'directory' AND content NOT NULL`
     return store
       .all<Pick<Card, 'owner' | 'subject' | 'id'> & { content: Uint8Array }>(sql)
@@ -85,7 +80,7 @@ export class Cards {
 
   /** By its id, a start of that, or its name. One that is not here yet is looked for on every friend's wall. */
   async find(directory: string, { pull = false, own = false } = {}): Promise<Card> {
-    const { identity, people, walls } = this.#services
+    const { identity, people, walls } = this.services
     const named = (): (Card & Candidate)[] =>
       this.all()
         .filter(({ owner }) => !own || owner === identity.id)
@@ -106,13 +101,13 @@ export class Cards {
 
   warrants({ id, authority }: Card): Warrant[] {
     const sql = `SELECT content FROM directory_notes WHERE kind = 'warrants' AND author = ? AND directory = ? ORDER BY rowid DESC LIMIT ?`
-    return this.#services.store
+    return this.services.store
       .column<Uint8Array>(sql, authority ?? '', id, LIMITS.directoryWarrants)
       .flatMap((content) => WARRANTS.decode(content).signed)
   }
 
   view(found: Card): DirectoryView {
-    const { people, helpers } = this.#services
+    const { people, helpers } = this.services
     const { id, name, records, columns, authority } = found
     return {
       id,

@@ -5,10 +5,11 @@ import { equal, toHex } from '../../../base/bytes.ts'
 import { bytes32, format, instant, shortId } from '../../../base/codec.ts'
 import { randomBytes } from '../../../base/crypto.ts'
 import { KithError, toKithError } from '../../../base/errors.ts'
+import { Part } from '../../../base/module.ts'
 import type { Published } from '../../../base/route.ts'
 import { checkName, nameKey, quoted } from '../../../base/text.ts'
 import type { PersonId } from '../../../identity/id.ts'
-import { after, latest, type VaultTable } from '../../../identity/vault.ts'
+import { after, latest } from '../../../identity/vault.ts'
 import { DROP, editionOf } from '../../../roles/directory/server.ts'
 import type { Helper } from '../../helpers/helpers.ts'
 import { charge } from '../exchange/allowances.ts'
@@ -40,19 +41,17 @@ export interface Choices {
 type Standing = Pick<Card, 'nonce' | 'name' | 'authority'>
 
 /** Publishing a directory, replacing it with a new edition, and giving members their tokens. */
-export class Owner {
-  readonly #services: Services
-  readonly #editions: VaultTable<z.infer<typeof editionKeys>>
+export class Owner extends Part<Services> {
+  readonly #editions = this.services.vault.table('directory-edition', editionKeys, latest)
   readonly #inTurn = pLimit(1)
 
   constructor(services: Services) {
-    this.#services = services
-    this.#editions = services.vault.table('directory-edition', editionKeys, latest)
+    super(services)
     services.answers.handle('tokens', (person, bytes) => this.#evaluate(person, bytes))
   }
 
   create(given: string, choices: Choices & { authority?: string | undefined }): Promise<BuiltDirectoryView> {
-    const { identity, people, directoryCards } = this.#services
+    const { identity, people, directoryCards } = this.services
     const name = checkName(given, "A directory's name")
     const authority = choices.authority === undefined ? undefined : people.resolve(choices.authority)
     return this.#inTurn(() => {
@@ -72,16 +71,16 @@ export class Owner {
   /** Encrypts everything again under new keys. Whatever is not given stays as it was. */
   update(directory: string, choices: Choices): Promise<BuiltDirectoryView> {
     return this.#inTurn(async () => {
-      const old = await this.#services.directoryCards.find(directory, { own: true })
+      const old = await this.services.directoryCards.find(directory, { own: true })
       return this.#publish(old, choices, old)
     })
   }
 
   delete(directory: string): Promise<Published> {
-    const { store, publisher, directoryCards } = this.#services
+    const { store, publisher, directoryCards } = this.services
     return this.#inTurn(async () => {
       const { id } = await directoryCards.find(directory, { own: true })
-      for (const warning of await this.#retire(id, undefined)) this.#services.tasks.log(warning)
+      for (const warning of await this.#retire(id, undefined)) this.services.tasks.log(warning)
       store.run('DELETE FROM directory_sources WHERE directory = ?', id)
       store.scrub()
       return publisher.publish()
@@ -99,8 +98,8 @@ export class Owner {
     choices: Choices,
     old: Card | undefined,
   ): Promise<BuiltDirectoryView> {
-    const { identity, store, roles, audiences, author, publisher, circles, helpers, clock } = this.#services
-    const { directoryCards, directoryAuthority, pool } = this.#services
+    const { identity, store, roles, audiences, author, publisher, circles, helpers, clock } = this.services
+    const { directoryCards, directoryAuthority, pool } = this.services
     const id = directoryId(identity.id, nonce)
     const rule =
       old && choices.to === undefined ? this.#sameAudience(old) : circles.rule(choices.to ?? 'friends')
@@ -190,7 +189,7 @@ export class Owner {
 
   /** Deletes every edition but one, with its keys. Resolves to warnings. */
   async #retire(id: string, kept: string | undefined): Promise<string[]> {
-    const { author, directoryCards, clock } = this.#services
+    const { author, directoryCards, clock } = this.services
     const warnings: string[] = []
     for (const card of directoryCards.editions().filter((each) => each.id === id && each.subject !== kept)) {
       const row = this.#editions.get(toHex(card.edition))
@@ -205,7 +204,7 @@ export class Owner {
   }
 
   #drop({ address }: Helper, secret: Uint8Array): Promise<boolean> {
-    const { roles, tasks } = this.#services
+    const { roles, tasks } = this.services
     return roles.line.call(address, DROP, { secret }).then(
       () => true,
       (error: unknown) => (tasks.log(`dropping a directory: ${toKithError(error).message}`), false),
@@ -216,14 +215,14 @@ export class Owner {
     const sql = 'SELECT file, encoding FROM directory_sources WHERE directory = ? AND edition = ?'
     const row =
       old &&
-      this.#services.store.get<{ file: Uint8Array; encoding: string | null }>(sql, id, toHex(old.edition))
+      this.services.store.get<{ file: Uint8Array; encoding: string | null }>(sql, id, toHex(old.edition))
     if (row) return { file: row.file, encoding: row.encoding ?? undefined }
     throw new KithError('not-found', 'This device does not have the current table. Give its file.')
   }
 
   /** At most one event for each per cent. It also ends a build when the node stops. */
   #progress(name: string): Progress {
-    const { events, tasks } = this.#services
+    const { events, tasks } = this.services
     let last = ''
     return (phase, done, total) => {
       if (tasks.stopped)
@@ -235,7 +234,7 @@ export class Owner {
   }
 
   #ruleOf({ subject }: Card): Rule {
-    const { audiences } = this.#services
+    const { audiences } = this.services
     const found = audiences.subjects.get(subject)
     if (found) return audiences.ruleOf(found)
     throw new KithError('not-found', 'This device has not caught up with the directory. Try again.')
@@ -244,7 +243,7 @@ export class Owner {
   /** The earlier edition's audience. If a circle that it left out has been deleted, we cannot tell whom to leave out now. */
   #sameAudience(old: Card): Rule {
     const rule = this.#ruleOf(old)
-    const [deleted] = this.#services.circles.deletedExceptions(rule)
+    const [deleted] = this.services.circles.deletedExceptions(rule)
     if (deleted === undefined) return rule
     throw new KithError(
       'unknown-circle',
@@ -253,7 +252,7 @@ export class Owner {
   }
 
   async #evaluate(person: PersonId, bytes: Uint8Array): Promise<Uint8Array> {
-    const { identity, audiences, circles, directoryCards, directoryAuthority } = this.#services
+    const { identity, audiences, circles, directoryCards, directoryAuthority } = this.services
     const { directory, edition, request } = TOKEN_REQUEST.decode(bytes)
     const card = directoryCards.all().find(({ id, owner }) => id === directory && owner === identity.id)
     if (
@@ -264,7 +263,7 @@ export class Owner {
       throw new KithError('refused', 'That directory is not open to you. Ask its owner.')
     if (!equal(card.edition, edition))
       throw new KithError('not-found', 'The directory has been replaced. Ask again.')
-    charge(this.#services, person, 'tokens', bytes, request.length)
+    charge(this.services, person, 'tokens', bytes, request.length)
     return PARTS.encode(
       await (await directoryAuthority.protocol(undefined)).respond(this.secretOf(card), request),
     )

@@ -98,7 +98,7 @@ function indexOf(directory: string, columns: string[], table: string[][], places
   for (const [values, rows] of groups) {
     index.elements.set(elementOf(values.split('\n')), group * ELEMENT_BYTES)
     index.counts[group++] = rows.length
-    // Each value's rows are shuffled apart. Otherwise a row's number in one result would show its place in others.
+    // Each value's rows are shuffled separately. Otherwise a row's place in one result would show its place in others.
     index.rows.set(shuffled(rows), filled)
     filled += rows.length
   }

@@ -5,6 +5,7 @@ import { format } from '../../../base/codec.ts'
 import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
+import { Part } from '../../../base/module.ts'
 import { quoted } from '../../../base/text.ts'
 import { probe, ROW_KEY_BYTES } from '../../../roles/directory/lookup-table.ts'
 import { LOOK_UP } from '../../../roles/directory/server.ts'
@@ -56,17 +57,16 @@ function cellsOf({ columns }: Card, text: string): string[] {
 }
 
 /** Algorithm 2, as a member runs it. */
-export class Reader {
-  readonly #services: Services
+export class Reader extends Part<Services> {
   readonly #stopping = new AbortController()
 
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     services.tasks.stopping.on(() => this.#stopping.abort())
   }
 
   async query(directory: string, query: string, asking: Asking): Promise<Row[]> {
-    const card = await this.#services.directoryCards.find(directory, { pull: asking.pull })
+    const card = await this.services.directoryCards.find(directory, { pull: asking.pull })
     const clauses = clausesOf(card, query)
     const limit = Math.min(asking.limit ?? Infinity, card.records)
     // By the row's key, so that a row which matches twice shows once, and equal rows all show.
@@ -113,7 +113,7 @@ export class Reader {
     probes: Uint8Array,
     spacing: number | undefined,
   ): Promise<Uint8Array> {
-    const { roles, clock } = this.#services
+    const { roles, clock } = this.services
     if (spacing === undefined) return roles.line.call(server.address, LOOK_UP, { edition, probes })
     // Exponential gaps, like those between unrelated queries.
     await sleep(-spacing * Math.log(1 - clock.chance()), undefined, { signal: this.#stopping.signal })
@@ -122,7 +122,7 @@ export class Reader {
 
   /** Step 1 of Algorithm 2: the tokens for a query. */
   async #tokens(card: Card, clauses: Clause[], wait: number): Promise<Uint8Array[]> {
-    const { identity, asks, directoryAuthority, directoryOwner } = this.#services
+    const { identity, asks, directoryAuthority, directoryOwner } = this.services
     const protocol = await directoryAuthority.protocol(card.authority)
     const elements = clauses.map(({ element }) => element)
     if (card.owner === identity.id) return protocol.serverTokens(directoryOwner.secretOf(card), elements)
@@ -158,7 +158,7 @@ export class Reader {
   }
 
   async #signatures(card: Card, authority: string, clauses: Clause[]): Promise<Uint8Array[]> {
-    const { identity, people, directoryCards, directoryAuthority } = this.#services
+    const { identity, people, directoryCards, directoryAuthority } = this.services
     if (authority === identity.id) return directoryAuthority.sign(clauses.map(({ element }) => element))
     const warrants = directoryCards.warrants(card)
     return clauses.map(({ element, text }) => {

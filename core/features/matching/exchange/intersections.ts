@@ -4,6 +4,7 @@ import { bytesUpTo, format } from '../../../base/codec.ts'
 import { hash, randomBytes, shuffled } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
+import { Part } from '../../../base/module.ts'
 import type { PersonId } from '../../../identity/id.ts'
 import type { Question } from '../../../mail/exchange/asks.ts'
 import type { Services } from '../module.ts'
@@ -36,11 +37,9 @@ interface Offering {
 }
 
 /** One-way set intersection between two people, on padded sets. The server's key is new for every run. */
-export class Intersections {
-  readonly #services: Services
-
+export class Intersections extends Part<Services> {
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     const { store, answers } = services
     // Blind RSA alone needs the server's key before the request can be made.
     answers.handle('offer', async (person, nonce) => {
@@ -49,22 +48,22 @@ export class Intersections {
       const tag = toHex(nonce.subarray(0, 16))
       if (offered === tag && saved) return PARTS.encode(OFFER.decode(fromHex(saved)).params)
       charge(services, person, 'keys', nonce, 1)
-      const keys = await (await loadProtocol('dt10-2', this.#services.pool)).setup()
+      const keys = await (await loadProtocol('dt10-2', this.services.pool)).setup()
       store.setSetting(name, `${tag} ${toHex(OFFER.encode(keys))}`)
       return PARTS.encode(keys.params)
     })
   }
 
   offer(kind: SetKind, { elements, ready }: Offering): void {
-    const { answers } = this.#services
+    const { answers } = this.services
     const answer = async (person: PersonId, bytes: Uint8Array): Promise<Uint8Array> => {
       const { protocol: name, request } = REQUEST.decode(bytes)
-      // The others would let a guess be made that is not counted against these smaller allowances.
+      // Contacts and interests can be guessed, and only jl10 lets every guess be counted against the daily allowance.
       if (kind !== 'friends' && name !== 'jl10')
         throw new KithError('refused', `They compare ${kind} by jl10 only.`)
-      charge(this.#services, person, kind, bytes, request.length - Number(name === 'dt10-1'))
+      charge(this.services, person, kind, bytes, request.length - Number(name === 'dt10-1'))
       const items = padded(await elements(), LEAST_SIZE).map((element) => ({ element, data: NOTHING }))
-      const protocol = await loadProtocol(name, this.#services.pool)
+      const protocol = await loadProtocol(name, this.services.pool)
       const secret = name === 'dt10-2' ? this.#spendOffer(person, bytes) : (await protocol.setup()).secret
       const [response, set] = await Promise.all([
         protocol.respond(secret, request),
@@ -81,8 +80,8 @@ export class Intersections {
     name: PlainName,
     own: () => Promise<Uint8Array[]>,
   ): Promise<(element: Uint8Array) => boolean> {
-    const { asks } = this.#services
-    const protocol = await loadProtocol(name, this.#services.pool)
+    const { asks } = this.services
+    const protocol = await loadProtocol(name, this.services.pool)
     const claimsOf = (elements: Parts): { element: Uint8Array }[] => elements.map((element) => ({ element }))
     const done = await asks.ask({ ...question, topic: name }, async () => {
       const real = await own()
@@ -109,15 +108,18 @@ export class Intersections {
 
   async #askForKey(question: Omit<Question, 'topic'>): Promise<Parts> {
     const prepared = { state: Uint8Array.of(0), request: randomBytes(16) }
-    const asked = this.#services.asks.ask({ ...question, kind: 'offer', topic: '' }, () =>
+    const asked = this.services.asks.ask({ ...question, kind: 'offer', topic: '' }, () =>
       Promise.resolve(prepared),
     )
     return PARTS.decode((await asked).answer)
   }
 
-  /** A key serves one request, which may come directly and by mail. If it served two, guesses would add up. */
+  /**
+   * Takes the key that we offered for a request. The same request may come again by mail, but a different one is
+   * refused, because reusing the key would let the asker's guesses add up.
+   */
   #spendOffer(person: PersonId, request: Uint8Array): Parts {
-    const { store } = this.#services
+    const { store } = this.services
     const [name, digest] = [`match/offer/${person}`, toHex(hash('match-request', request))]
     const [tag, saved, spentOn = digest] = store.setting(name)?.split(' ') ?? []
     if (!saved || spentOn !== digest)

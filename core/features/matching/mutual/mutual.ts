@@ -3,9 +3,10 @@ import { iso } from '../../../base/clock.ts'
 import { instant } from '../../../base/codec.ts'
 import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
+import { Part } from '../../../base/module.ts'
 import type { Published } from '../../../base/route.ts'
 import { keyOf, type PersonId } from '../../../identity/id.ts'
-import { after, latest, type VaultTable } from '../../../identity/vault.ts'
+import { after, latest } from '../../../identity/vault.ts'
 import { byOwnName } from '../../../people/who.ts'
 import type { Services } from '../module.ts'
 import type { PlainName } from '../toolkit/protocols.ts'
@@ -14,14 +15,12 @@ import type { MatchSettingsView, MutualView } from '../views.ts'
 const stance = z.object({ answers: z.boolean(), at: instant })
 
 /** Which friends two people share, found by matching the secret tokens that those friends gave them. */
-export class Mutual {
-  readonly #services: Services
-  readonly #stance: VaultTable<z.infer<typeof stance>>
+export class Mutual extends Part<Services> {
+  readonly #stance = this.services.vault.table('mutual', stance, latest)
 
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     const { store, keyring, intersections, events } = services
-    this.#stance = services.vault.table('mutual', stance, latest)
     for (const changed of [this.#stance.changed, services.friendToken.replaced])
       changed.on(() => events.changed('matching'))
     keyring.introduced.on(({ person, token }) => {
@@ -37,7 +36,7 @@ export class Mutual {
   }
 
   settings(): MatchSettingsView {
-    return { answers: this.#stance.get('')?.answers ?? true, listed: !this.#services.friendToken.hidden }
+    return { answers: this.#stance.get('')?.answers ?? true, listed: !this.services.friendToken.hidden }
   }
 
   configure({
@@ -47,7 +46,7 @@ export class Mutual {
     answers?: boolean | undefined
     listed?: boolean | undefined
   }): Promise<Published> {
-    const { publisher, friendToken, clock } = this.#services
+    const { publisher, friendToken, clock } = this.services
     return publisher.change(() => {
       if (answers !== undefined)
         this.#stance.set('', { answers, at: after(this.#stance.get(''), clock.now()) })
@@ -56,7 +55,7 @@ export class Mutual {
   }
 
   async find(who: string, protocol: PlainName, wait: number): Promise<MutualView> {
-    const { store, people, intersections, events, clock } = this.#services
+    const { store, people, intersections, events, clock } = this.services
     const person = this.#resolve(who)
     const pending = 'is away, so the request is queued. Ask again once their Kith has run.'
     const isShared = await intersections.ask({ person, kind: 'friends', wait, pending }, protocol, () =>
@@ -70,7 +69,7 @@ export class Mutual {
 
   /** The last answer, less whoever has since left us or chosen to stay out. */
   last(who: string): MutualView | null {
-    const { store, people } = this.#services
+    const { store, people } = this.services
     const sql = 'SELECT at, friends FROM mutual_friends WHERE person = ?'
     const row = store.get<{ at: number; friends: string }>(sql, this.#resolve(who))
     if (!row) return null
@@ -79,7 +78,7 @@ export class Mutual {
   }
 
   #resolve(who: string): PersonId {
-    const { identity, people, invites } = this.#services
+    const { identity, people, invites } = this.services
     // Someone who asks to be a friend can claim any name, so theirs counts last.
     const person = people.resolve(who, invites.requests().map(byOwnName))
     if (person !== identity.id) return person
@@ -88,14 +87,14 @@ export class Mutual {
 
   /** A token may have been replaced, and two people match only if both have the newest. */
   async #freshElements(): Promise<Uint8Array[]> {
-    const { audiences, walls } = this.#services
+    const { audiences, walls } = this.services
     await walls.pull(audiences.roster.members('friends'))
     return [...this.#elements().values()]
   }
 
   /** The giver's id is hashed in, so nobody can pass off another's token as their own. */
   #elements(): Map<PersonId, Uint8Array> {
-    const { store, people } = this.#services
+    const { store, people } = this.services
     return new Map(
       store
         .all<{ person: PersonId; token: Uint8Array }>('SELECT person, token FROM friend_tokens')
