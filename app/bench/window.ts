@@ -3,7 +3,8 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { SECOND } from '../../core/base/limits.ts'
-import type { BenchOptions, Report } from '../../core/bench/report.ts'
+import { median } from '../../core/bench/measure.ts'
+import { detail, row, type BenchOptions, type Report } from '../../core/bench/report.ts'
 import { Pool } from '../../wasm/pool.ts'
 import { withWindow } from './launch.ts'
 import { firstPostPainted, scroll, search, type Scroll } from './probes.ts'
@@ -16,7 +17,6 @@ const QUERIES = [0, 3, 9, 25, 60, 150, 400]
   .map(word)
   .concat(`${word(1)} ${word(30)}`, `${word(70)} OR ${word(90)}`, 'zu')
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN
 const percentDropped = ({ frames, dropped }: Scroll): number => (100 * dropped) / frames
 
 interface Calm {
@@ -72,27 +72,15 @@ export async function benchWindow({ quick, progress }: BenchOptions): Promise<Re
     return {
       name: 'window',
       rows: [
-        { metric: 'paint', unit: 'ms', kith: many.paint, baseline: few.paint, baselineName },
-        {
-          metric: 'dropped',
-          unit: '%',
-          kith: percentDropped(busy),
-          baseline: percentDropped(many.scrolled),
-          baselineName: 'scrolling with no sync',
-        },
-        {
-          metric: 'search',
-          unit: 'ms',
-          kith: median(many.searches),
-          baseline: median(few.searches),
-          baselineName,
-        },
+        row('paint', 'ms', many.paint, few.paint, baselineName),
+        row('dropped', '%', percentDropped(busy), percentDropped(many.scrolled), 'scrolling with no sync'),
+        row('search', 'ms', median(many.searches), median(few.searches), baselineName),
       ],
       details: [
-        { label: 'Stored', value: POSTS.many, unit: 'posts' },
-        { label: 'Arriving in the sync', value: arriving, unit: 'posts' },
-        { label: 'Scrolled during the sync', value: busy.frames, unit: 'frames' },
-        { label: 'Slowest search', value: Math.max(...many.searches), unit: 'ms' },
+        detail('Stored', POSTS.many, 'posts'),
+        detail('Arriving in the sync', arriving, 'posts'),
+        detail('Scrolled during the sync', busy.frames, 'frames'),
+        detail('Slowest search', Math.max(...many.searches), 'ms'),
       ],
     }
   } finally {

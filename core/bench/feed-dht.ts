@@ -4,7 +4,7 @@ import { World } from '../sim/world.ts'
 import { Crowd } from './feed-crowd.ts'
 import { timeRefresh } from './feed-read.ts'
 import { firstScreen, paperWorkload } from './feed.ts'
-import type { BenchOptions, Report } from './report.ts'
+import { detail, type BenchOptions, type Report } from './report.ts'
 
 /** A round trip of 90 ms, so that two hops take about as long as the paper's look-up. */
 const LINK = { delay: 45, spread: 0.5, bandwidth: 50 }
@@ -34,24 +34,20 @@ export async function benchFeedDht({ quick, progress }: BenchOptions): Promise<R
     dht.getClosestPeers = (...args) => (lookUps++, lookUp(...args))
     const [requests, received] = [network.counts.requests, reader.station.traffic.received]
     const cold = await timeRefresh(account, () => network.counts.get, crowd.texts.size)
-    const details: [string, number, string][] = [
-      ['Nodes', peers, ''],
-      ['Friends, and posts', posts.length, ''],
-      ['Joining, and merging the vault', joining, 'ms'],
-      ['From then, until 25 posts', firstScreen(cold), 'ms'],
-      ['From then, until the whole feed', cold.whole, 'ms'],
-      ['From then, until confirmed', cold.confirmed, 'ms'],
-      ['Asked for until shown', cold.lookups, 'records'],
-      ['Confirming reads', cold.confirming, 'records'],
-      ['Requests that carried them all', network.counts.requests - requests, ''],
-      ['Full Kademlia look-ups after joining', lookUps, ''],
-      ['Received', reader.station.traffic.received - received, 'bytes'],
+    const details = [
+      detail('Nodes', peers),
+      detail('Friends, and posts', posts.length),
+      detail('Joining, and merging the vault', joining, 'ms'),
+      detail('From then, until 25 posts', firstScreen(cold), 'ms'),
+      detail('From then, until the whole feed', cold.whole, 'ms'),
+      detail('From then, until confirmed', cold.confirmed, 'ms'),
+      detail('Asked for until shown', cold.lookups, 'records'),
+      detail('Confirming reads', cold.confirming, 'records'),
+      detail('Requests that carried them all', network.counts.requests - requests),
+      detail('Full Kademlia look-ups after joining', lookUps),
+      detail('Received', reader.station.traffic.received - received, 'bytes'),
     ]
-    return {
-      name: 'feed-dht',
-      rows: [],
-      details: details.map(([label, value, unit]) => ({ label, value, unit })),
-    }
+    return { name: 'feed-dht', rows: [], details }
   }
   return Crowd.gather({ posts, progress }, measure).finally(() => world.stop())
 }

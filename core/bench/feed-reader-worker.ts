@@ -1,6 +1,7 @@
 /** The reader of `feed-scale`, in a process of its own so that its memory can be told from the network's. */
 import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { KithNode } from '../node.ts'
+import { cpuMs, msOf } from './measure.ts'
 
 /** Times are in ms. */
 export interface ReaderFigures {
@@ -16,12 +17,6 @@ export interface ReaderFigures {
 
 const [home = '', peer = ''] = process.argv.slice(2)
 
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now()
-  await work()
-  return performance.now() - start
-}
-
 // The system's own peak can be inherited from the parent process, so we sample ours.
 let memoryBytes = 0
 setInterval(() => (memoryBytes = Math.max(memoryBytes, process.memoryUsage.rss())), 20).unref()
@@ -30,26 +25,19 @@ let node = await KithNode.start({ home, mode: 'command', loopback: true, peers: 
 await node.joined
 const pauses = monitorEventLoopDelay()
 pauses.enable()
-const before = process.cpuUsage()
-const cold = await timed(() => node.call('feed.list', { pull: true }))
-const { user, system } = process.cpuUsage(before)
+const before = cpuMs()
+const cold = await msOf(() => node.call('feed.list', { pull: true }))
+const cpu = cpuMs() - before
 pauses.disable()
-const idle = await timed(() => node.call('feed.list', { pull: true }))
+const idle = await msOf(() => node.call('feed.list', { pull: true }))
 const posts = node.account.store.number('SELECT count(*) FROM posts')
 await node.stop()
-const reopen = await timed(async () => {
+const reopen = await msOf(async () => {
   node = await KithNode.start({ home, mode: 'command', loopback: true, offline: true })
   await node.call('feed.list', {})
 })
 await node.stop()
 
-const figures: ReaderFigures = {
-  posts,
-  cold,
-  cpu: (user + system) / 1000,
-  longestPause: pauses.max / 1e6,
-  idle,
-  reopen,
-  memoryBytes,
-}
+const longestPause = pauses.max / 1e6
+const figures: ReaderFigures = { posts, cold, cpu, longestPause, idle, reopen, memoryBytes }
 console.log(JSON.stringify(figures))

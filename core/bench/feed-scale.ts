@@ -8,7 +8,7 @@ import { KithNode } from '../node.ts'
 import { Crowd } from './feed-crowd.ts'
 import type { ReaderFigures } from './feed-reader-worker.ts'
 import { paperWorkload } from './feed.ts'
-import type { BenchOptions, Report } from './report.ts'
+import { detail, type BenchOptions, type Detail, type Report } from './report.ts'
 
 const READER = workerFile('feed-reader', import.meta.url)
 /** The cheapest decryption, which hides the least of any other cost that grows. */
@@ -36,17 +36,17 @@ export async function benchFeedScale({ quick, progress }: BenchOptions): Promise
     [tenForThree(friends), SHORTEST],
     [tenForThree(10 * friends), SHORTEST],
   ]
-  const details: Report['details'] = []
+  const details: Detail[] = []
   for (const [posts, suite] of sizes) {
     const figures = await Crowd.gather({ posts, suite, progress }, read)
     const size = `${posts.length} friends, ${figures.posts} posts, length ${suite.length}`
     details.push(
-      { label: `${size}: first sync`, value: figures.cold, unit: 'ms' },
-      { label: `${size}: its processor time`, value: figures.cpu, unit: 'ms' },
-      { label: `${size}: its longest pause`, value: figures.longestPause, unit: 'ms' },
-      { label: `${size}: idle refresh`, value: figures.idle, unit: 'ms' },
-      { label: `${size}: start to stored feed`, value: figures.reopen, unit: 'ms' },
-      { label: `${size}: peak memory`, value: figures.memoryBytes / 1e6, unit: 'MB' },
+      detail(`${size}: first sync`, figures.cold, 'ms'),
+      detail(`${size}: its processor time`, figures.cpu, 'ms'),
+      detail(`${size}: its longest pause`, figures.longestPause, 'ms'),
+      detail(`${size}: idle refresh`, figures.idle, 'ms'),
+      detail(`${size}: start to stored feed`, figures.reopen, 'ms'),
+      detail(`${size}: peak memory`, figures.memoryBytes / 1e6, 'MB'),
     )
   }
   return { name: 'feed-scale', rows: [], details }

@@ -6,7 +6,8 @@ import { Crowd } from './feed-crowd.ts'
 import { Delays } from './feed-delay.ts'
 import { PaperFeed, type Timing } from './feed-paper.ts'
 import { timeRefresh, type Refresh } from './feed-read.ts'
-import type { BenchOptions, Report } from './report.ts'
+import { median, msOf } from './measure.ts'
+import { detail, row, type BenchOptions, type Report } from './report.ts'
 
 const POSTING_AGAIN = 10
 const FIRST_SCREEN = 25
@@ -24,16 +25,6 @@ export function paperWorkload(friends: number): number[] {
 
 export function firstScreen({ shown }: Timing): number {
   return shown[FIRST_SCREEN - 1] ?? NaN
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN
-}
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now()
-  await work()
-  return performance.now() - start
 }
 
 /** One copy of the reader, with threads that have not started yet. */
@@ -77,7 +68,7 @@ class Trial {
 async function decryptionFloor({ decryptions }: Trial): Promise<number> {
   const pool = new Pool()
   await pool.warm()
-  return timed(() => Promise.all(decryptions.map((job) => pool.decapsulate(...job)))).finally(() =>
+  return msOf(() => Promise.all(decryptions.map((job) => pool.decapsulate(...job)))).finally(() =>
     pool.close(),
   )
 }
@@ -108,58 +99,29 @@ export async function benchFeed({ quick, progress }: BenchOptions): Promise<Feed
     const warm = await inTurn()
     const paperWarm = await paper.read(new Delays(random.fork('paper warm')))
     const bare = new Delays(random.fork('floor'))
-    const network = await timed(() => Promise.all([...posts, ...posts].map(() => bare.lookUp())))
+    const network = await msOf(() => Promise.all([...posts, ...posts].map(() => bare.lookUp())))
 
-    const of = (runs: Refresh[], figure: (run: Refresh) => number): number => median(runs.map(figure))
-    const row = (metric: string, unit: string, kith: number, baseline: number): Report['rows'][number] => ({
-      metric,
-      unit,
-      kith,
-      baseline,
-      baselineName: BASELINE,
-    })
-    const typical = cold.find(({ whole }) => whole === of(cold, (run) => run.whole))
+    const of = (runs: Refresh[], figure: Exclude<keyof Refresh, 'shown'>): number =>
+      median(runs.map((run) => run[figure]))
+    const typical = cold.find(({ whole }) => whole === of(cold, 'whole'))
     return {
       name: 'feed',
       rows: [
-        row('first25', 'ms', of(cold, firstScreen), firstScreen(paperCold)),
-        row(
-          'cold',
-          'ms',
-          of(cold, (run) => run.whole),
-          paperCold.whole,
-        ),
-        row(
-          'warm',
-          'ms',
-          of(warm, (run) => run.whole),
-          paperWarm.whole,
-        ),
-        row(
-          'lookups',
-          'records',
-          of(cold, (run) => run.lookups),
-          paperCold.lookups,
-        ),
+        row('first25', 'ms', median(cold.map(firstScreen)), firstScreen(paperCold), BASELINE),
+        row('cold', 'ms', of(cold, 'whole'), paperCold.whole, BASELINE),
+        row('warm', 'ms', of(warm, 'whole'), paperWarm.whole, BASELINE),
+        row('lookups', 'records', of(cold, 'lookups'), paperCold.lookups, BASELINE),
       ],
       details: [
-        { label: 'Friends, and posts', value: posts.length, unit: '' },
-        { label: 'Threads that Kith decrypts on', value: crowd.world.pool.threads, unit: '' },
-        { label: 'Floor of the network: two look-ups for each friend', value: network, unit: 'ms' },
-        { label: 'Floor of decryption, on all threads', value: floor, unit: 'ms' },
-        {
-          label: 'Confirming reads after the cold feed',
-          value: of(cold, (run) => run.confirming),
-          unit: 'records',
-        },
-        { label: 'Cold feed, until confirmed', value: of(cold, (run) => run.confirmed), unit: 'ms' },
-        { label: 'Look-ups of the warm feed', value: of(warm, (run) => run.lookups), unit: 'records' },
-        {
-          label: 'Confirming reads after the warm feed',
-          value: of(warm, (run) => run.confirming),
-          unit: 'records',
-        },
-        { label: 'Warm feed, until confirmed', value: of(warm, (run) => run.confirmed), unit: 'ms' },
+        detail('Friends, and posts', posts.length),
+        detail('Threads that Kith decrypts on', crowd.world.pool.threads),
+        detail('Floor of the network: two look-ups for each friend', network, 'ms'),
+        detail('Floor of decryption, on all threads', floor, 'ms'),
+        detail('Confirming reads after the cold feed', of(cold, 'confirming'), 'records'),
+        detail('Cold feed, until confirmed', of(cold, 'confirmed'), 'ms'),
+        detail('Look-ups of the warm feed', of(warm, 'lookups'), 'records'),
+        detail('Confirming reads after the warm feed', of(warm, 'confirming'), 'records'),
+        detail('Warm feed, until confirmed', of(warm, 'confirmed'), 'ms'),
       ],
       shown: { kith: typical?.shown.map(Math.round) ?? [], baseline: paperCold.shown.map(Math.round) },
     }

@@ -1,20 +1,20 @@
 /** What it costs to hide from holders who reads a post: the same scene through forwarders, and direct. */
 import { randomBytes } from '../base/crypto.ts'
 import { World, type Member } from '../sim/world.ts'
-import type { BenchOptions, Report, Row } from './report.ts'
+import { median } from './measure.ts'
+import { row, type BenchOptions, type Report, type Row } from './report.ts'
 
 const FRIENDS = 12
 const READERS = 3
 const FILE_BYTES = 400_000
 const DELAY_MS = 25
+const BASELINE = 'asking holders directly'
 const STEPS = ['Open a 400 kB file', 'Send a comment', 'Read a thread'] as const
 
 interface Cost {
   ms: number
   bytes: number
 }
-
-const median = (numbers: number[]): number => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? 0
 
 /** Hides the forwarders from a node. Only a benchmark can do this, as the shipped code has no such switch. */
 function goDirect({ node }: Member, isDirect: boolean): void {
@@ -66,14 +66,18 @@ async function measure(world: World, rounds: number): Promise<Row[]> {
     ;(round % 2 === 1 ? direct : sealed).push(...(await play(world, author, readers)))
   }
   return STEPS.flatMap((metric, step) => {
-    const row = (unit: string, of: (cost: Cost) => number): Row => ({
-      metric,
-      unit,
-      kith: median(sealed.map((costs) => of(costs[step] as Cost))),
-      baseline: median(direct.map((costs) => of(costs[step] as Cost))),
-      baselineName: 'asking holders directly',
-    })
-    return [row('ms', ({ ms }) => ms), row('kB sent by all nodes', ({ bytes }) => bytes / 1000)]
+    const middle = (runs: Cost[][], what: keyof Cost): number =>
+      median(runs.map((costs) => (costs[step] as Cost)[what]))
+    return [
+      row(metric, 'ms', middle(sealed, 'ms'), middle(direct, 'ms'), BASELINE),
+      row(
+        metric,
+        'kB sent by all nodes',
+        middle(sealed, 'bytes') / 1000,
+        middle(direct, 'bytes') / 1000,
+        BASELINE,
+      ),
+    ]
   })
 }
 

@@ -3,12 +3,13 @@ import { createHash } from 'node:crypto'
 import { inG1, inG2, mcl, randomScalar } from '../../wasm/curve.ts'
 import { ibbeDecrypt } from '../../wasm/ibbe.ts'
 import { randomBytes } from '../base/crypto.ts'
-import { type Agreer, agreerFrom } from '../base/keys.ts'
+import { agreerFrom, type Agreer } from '../base/keys.ts'
 import type { SgxHelper } from '../spaces/group/helper/client.ts'
 import { openGroupKey, openUserKey } from '../spaces/group/helper/member.ts'
 import { MemoryGroup } from '../spaces/group/helper/memory.ts'
 import { DEFAULT_PARTITION_SIZE, GROUP_ID_BYTES, MEMBER_BYTES } from '../spaces/group/helper/types.ts'
 import type { Costs } from './group-peers.ts'
+import { median } from './measure.ts'
 
 const ADDS = 41
 const REMOVALS = 7
@@ -149,8 +150,4 @@ async function timed<T>(samples: number[], work: () => T | Promise<T>): Promise<
   const result = await work()
   samples.push(performance.now() - start)
   return result
-}
-
-function median(samples: number[]): number {
-  return samples.toSorted((a, b) => a - b)[samples.length >> 1] ?? NaN
 }

@@ -5,11 +5,9 @@ import { randomBytes } from '../base/crypto.ts'
 import { build, SOFTWARE } from '../spaces/group/helper/build.ts'
 import { SgxHelper } from '../spaces/group/helper/client.ts'
 import { DEFAULT_PARTITION_SIZE, SEALED_USER_KEY_BYTES } from '../spaces/group/helper/types.ts'
-import { type KithCosts, makeTrace, measureKith, replay } from './group-kith.ts'
-import { type Costs, installPeers, measureHybrid, measureMls } from './group-peers.ts'
-import type { BenchOptions, Report, Row } from './report.ts'
-
-type Details = Report['details']
+import { makeTrace, measureKith, replay, type KithCosts } from './group-kith.ts'
+import { installPeers, measureHybrid, measureMls, type Costs } from './group-peers.ts'
+import { detail, row, type BenchOptions, type Detail, type Report } from './report.ts'
 
 const METRICS = ['create', 'add', 'remove', 'decrypt', 'metadata'] as const
 const LARGE_PARTITION_SIZE = 1000
@@ -46,59 +44,47 @@ export async function benchGroup({ quick, progress }: BenchOptions): Promise<Rep
     progress('A trace of joins and leaves')
     details.push(...(await traceDetails(helper, traced)))
 
-    const row = (metric: keyof Costs): Row => ({
-      metric,
-      unit: unitOf(metric),
-      kith: kith[metric],
-      baseline: hybrid[metric],
-      baselineName: 'hybrid encryption',
-    })
-    return { name: 'group', rows: METRICS.map(row), details }
+    const rows = METRICS.map((metric) =>
+      row(metric, unitOf(metric), kith[metric], hybrid[metric], 'hybrid encryption'),
+    )
+    return { name: 'group', rows, details }
   } finally {
     await helper.stop()
   }
 }
 
-function headline(size: number, kith: KithCosts, hybrid: Costs): Details {
+function headline(size: number, kith: KithCosts, hybrid: Costs): Detail[] {
   return [
-    { label: 'Members', value: size, unit: 'members' },
-    { label: 'Partition size', value: DEFAULT_PARTITION_SIZE, unit: 'members' },
-    { label: 'Remove is faster by', value: hybrid.remove / kith.remove, unit: 'times' },
-    { label: 'Metadata is smaller by', value: hybrid.metadata / kith.metadata, unit: 'times' },
-    { label: 'One pairing', value: kith.pairing, unit: 'ms' },
-    { label: 'Decrypt', value: kith.decrypt / kith.pairing, unit: 'pairings' },
-    {
-      label: 'First decrypt, checking the powers',
-      value: kith.firstDecrypt / kith.pairing,
-      unit: 'pairings',
-    },
-    { label: 'Make every user key, once', value: kith.userKeys, unit: 'ms' },
-    { label: 'A user key, sent once', value: SEALED_USER_KEY_BYTES, unit: 'bytes' },
-    { label: 'Member list', value: kith.listBytes, unit: 'bytes' },
-    { label: "The administrator's sealed state", value: kith.sealedBytes, unit: 'bytes' },
+    detail('Members', size, 'members'),
+    detail('Partition size', DEFAULT_PARTITION_SIZE, 'members'),
+    detail('Remove is faster by', hybrid.remove / kith.remove, 'times'),
+    detail('Metadata is smaller by', hybrid.metadata / kith.metadata, 'times'),
+    detail('One pairing', kith.pairing, 'ms'),
+    detail('Decrypt', kith.decrypt / kith.pairing, 'pairings'),
+    detail('First decrypt, checking the powers', kith.firstDecrypt / kith.pairing, 'pairings'),
+    detail('Make every user key, once', kith.userKeys, 'ms'),
+    detail('A user key, sent once', SEALED_USER_KEY_BYTES, 'bytes'),
+    detail('Member list', kith.listBytes, 'bytes'),
+    detail("The administrator's sealed state", kith.sealedBytes, 'bytes'),
   ]
 }
 
-async function traceDetails(helper: SgxHelper, size: number): Promise<Details> {
+async function traceDetails(helper: SgxHelper, size: number): Promise<Detail[]> {
   const trace = makeTrace(size)
   const leaves = trace.replaceAll('+', '').length
   const name = `Trace of ${trace.length - leaves} joins and ${leaves} leaves from ${people(size)}`
   const { ms, repartitions } = await replay(helper, size, trace)
   return [
-    { label: name, value: ms, unit: 'ms' },
-    { label: `${name}, hybrid`, value: (await measureHybrid(size, trace)).trace, unit: 'ms' },
-    { label: 'Re-partitionings in the trace', value: repartitions, unit: 'times' },
+    detail(name, ms, 'ms'),
+    detail(`${name}, hybrid`, (await measureHybrid(size, trace)).trace, 'ms'),
+    detail('Re-partitionings in the trace', repartitions, 'times'),
   ]
 }
 
-function listed(name: string, costs: Costs | KithCosts): Details {
-  const details = METRICS.map((metric) => ({
-    label: `${name}: ${metric}`,
-    value: costs[metric],
-    unit: unitOf(metric),
-  }))
+function listed(name: string, costs: Costs | KithCosts): Detail[] {
+  const details = METRICS.map((metric) => detail(`${name}: ${metric}`, costs[metric], unitOf(metric)))
   if (!('pairing' in costs)) return details
-  return [...details, { label: `${name}: decrypt`, value: costs.decrypt / costs.pairing, unit: 'pairings' }]
+  return [...details, detail(`${name}: decrypt`, costs.decrypt / costs.pairing, 'pairings')]
 }
 
 function unitOf(metric: keyof Costs): string {

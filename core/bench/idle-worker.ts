@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { systemClock } from '../base/clock.ts'
 import { HOUR, MINUTE } from '../base/limits.ts'
 import { KithNode } from '../node.ts'
-import type { Report } from './report.ts'
+import { detail, type Detail } from './report.ts'
 
 const [home = '', peer = '', quietMs = ''] = process.argv.slice(2)
 const MEGABYTE = 1e6
@@ -65,12 +65,12 @@ const first = await costOf(() => pass(HOUR + MINUTE))
 const quiet = await costOf(() => sleep(Number(quietMs)))
 const hour = await costOf(() => pass(HOUR))
 const both = (what: 'ms' | 'bytes'): number => hour[what] + (quiet[what] * HOUR) / Number(quietMs)
-const details: Report['details'] = [
-  { label: 'Peers', value: node.status().peers, unit: 'nodes' },
-  { label: 'Idle: processor', value: (100 * both('ms')) / HOUR, unit: '% of a core' },
-  { label: 'Idle: traffic, both ways', value: both('bytes') / MEGABYTE, unit: 'MB an hour' },
-  { label: 'First hour at a new address', value: first.bytes / MEGABYTE, unit: 'MB' },
-  { label: 'Idle: resident memory', value: process.memoryUsage.rss() / MEGABYTE, unit: 'MB' },
+const details: Detail[] = [
+  detail('Peers', node.status().peers, 'nodes'),
+  detail('Idle: processor', (100 * both('ms')) / HOUR, '% of a core'),
+  detail('Idle: traffic, both ways', both('bytes') / MEGABYTE, 'MB an hour'),
+  detail('First hour at a new address', first.bytes / MEGABYTE, 'MB'),
+  detail('Idle: resident memory', process.memoryUsage.rss() / MEGABYTE, 'MB'),
 ]
 for (let minute = 1; minute <= 60; minute++) {
   const { id } = await node.call('posts.create', { text: `Minute ${minute}` })
@@ -78,8 +78,7 @@ for (let minute = 1; minute <= 60; minute++) {
   await node.call('feed.list', {})
   await node.call('feed.search', { query: 'day' })
   await pass(MINUTE)
-  if (minute % 15 === 0)
-    details.push({ label: `In use: heap after ${minute} minutes`, value: heap(), unit: 'MB' })
+  if (minute % 15 === 0) details.push(detail(`In use: heap after ${minute} minutes`, heap(), 'MB'))
 }
 await node.stop()
 process.send?.(details, () => process.disconnect())

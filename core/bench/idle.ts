@@ -4,7 +4,7 @@ import { workerFile } from '../../wasm/thread.ts'
 import { MINUTE, SECOND } from '../base/limits.ts'
 import { KithNode } from '../node.ts'
 import { Crowd } from './feed-crowd.ts'
-import type { BenchOptions, Report } from './report.ts'
+import { type BenchOptions, type Detail, type Report } from './report.ts'
 
 const FULL = { friends: 300, holders: 30, quietMs: 4 * MINUTE }
 const QUICK = { friends: 10, holders: 3, quietMs: 2 * SECOND }
@@ -25,7 +25,7 @@ export function benchIdle({ quick, progress }: BenchOptions): Promise<Report> {
       const child = fork(worker, [crowd.readerHome(), peers[0] ?? '', String(quietMs)], {
         execArgv: ['--expose-gc'],
       })
-      const details = await new Promise<Report['details']>((resolve, reject) => {
+      const details = await new Promise<Detail[]>((resolve, reject) => {
         child.once('message', resolve).once('exit', () => reject(new Error('the measured node ended early')))
       })
       return { name: 'idle', rows: [], details }

@@ -8,7 +8,8 @@ import { rowMaker } from '../features/matching/directory/reader.ts'
 import { procedure } from '../roles/procedure.ts'
 import { World } from '../sim/world.ts'
 import { Store } from '../store/store.ts'
-import type { BenchOptions, Report, Row } from './report.ts'
+import { cpuMs, median } from './measure.ts'
+import { detail, type BenchOptions, type Detail, type Row } from './report.ts'
 
 const [COLUMNS, MATCHES, DELAY_MS] = [45, 1000, 20]
 const [WARM_UPS, RUNS] = [5, 15]
@@ -18,8 +19,6 @@ const NAMES = Array.from({ length: COLUMNS }, (_, column) => `c${column}`)
 
 const HELLO = procedure('person', 'plain-hello', z.null(), z.null())
 const SELECT = procedure('person', 'plain-select', z.string(), bytesUpTo(LIMITS.roleMessageBytes))
-
-export const middle = (times: number[]): number => times.toSorted((a, b) => a - b)[times.length >> 1] ?? NaN
 
 /** The first column is unique, and each value of the second is in 1,000 rows. */
 function cellsOf(row: number, rows: number): string[] {
@@ -53,7 +52,7 @@ function plainTable(rows: number): Store {
 export async function measureDirectory(
   rows: number,
   progress: BenchOptions['progress'],
-): Promise<{ row: Row; details: Report['details'] }> {
+): Promise<{ row: Row; details: Detail[] }> {
   const world = new World()
   try {
     const server = await world.holder()
@@ -67,22 +66,14 @@ export async function measureDirectory(
       if (step !== shown) progress((shown = step))
     })
     const file = csvOf(rows)
-    const [start, before] = [performance.now(), process.cpuUsage()]
+    const [start, before] = [performance.now(), cpuMs()]
     const { id } = await owner.call('directories.create', { name: 'Bench', file, box: address })
-    const [seconds, { user, system }] = [(performance.now() - start) / 1000, process.cpuUsage(before)]
+    const [seconds, cpu] = [(performance.now() - start) / 1000, cpuMs() - before]
     const details = [
-      { label: `directory: building ${rows} rows of ${COLUMNS} columns`, value: seconds, unit: 's' },
-      { label: 'directory: cores busy while building', value: (user + system) / 1e6 / seconds, unit: '' },
-      {
-        label: 'directory: peak memory, with all three nodes',
-        value: process.resourceUsage().maxRSS / 1024,
-        unit: 'MiB',
-      },
-      {
-        label: 'directory: size in the box',
-        value: server.node.roles.host.quota.used / 2 ** 20,
-        unit: 'MiB',
-      },
+      detail(`directory: building ${rows} rows of ${COLUMNS} columns`, seconds, 's'),
+      detail('directory: cores busy while building', cpu / 1000 / seconds),
+      detail('directory: peak memory, with all three nodes', process.resourceUsage().maxRSS / 1024, 'MiB'),
+      detail('directory: size in the box', server.node.roles.host.quota.used / 2 ** 20, 'MiB'),
     ]
 
     const plain = plainTable(rows)
@@ -114,7 +105,7 @@ export async function measureDirectory(
       }
     }
     plain.close()
-    const [kith, baseline] = [middle(times.kith), middle(times.baseline)]
+    const [kith, baseline] = [median(times.kith), median(times.baseline)]
     const baselineName = 'plain SQLite in memory, in the same two round trips'
     return { row: { metric: 'directory', unit: 'ms', kith, baseline, baselineName }, details }
   } finally {

@@ -11,8 +11,9 @@ import type { Keys, Protocol } from '../features/matching/toolkit/protocol.ts'
 import { loadProtocol, PROTOCOLS } from '../features/matching/toolkit/protocols.ts'
 import { encryptSet, openerOf } from '../features/matching/toolkit/transfer.ts'
 import { installPeers } from './group-peers.ts'
-import { measureDirectory, middle } from './match-directory.ts'
-import type { BenchOptions, Report } from './report.ts'
+import { measureDirectory } from './match-directory.ts'
+import { cpuMs, median } from './measure.ts'
+import { detail, type BenchOptions, type Detail, type Report } from './report.ts'
 
 type Costs = Record<'ahead' | 'client' | 'server', number>
 
@@ -56,12 +57,8 @@ async function runOnce(
   return costs
 }
 
-async function tableTwo(
-  pool: Pool,
-  large: number,
-  progress: BenchOptions['progress'],
-): Promise<Report['details']> {
-  const details: Report['details'] = []
+async function tableTwo(pool: Pool, large: number, progress: BenchOptions['progress']): Promise<Detail[]> {
+  const details: Detail[] = []
   for (const name of PROTOCOLS) {
     progress(`Timing ${name}`)
     const protocol = await loadProtocol(name, pool)
@@ -79,7 +76,7 @@ async function tableTwo(
       const runs: Costs[] = []
       while (runs.length < (v === w ? 5 : 1)) runs.push(await runOnce(protocol, authority, v, w, 1))
       for (const side of ['ahead', 'client', 'server'] as const) {
-        const value = middle(runs.map((costs) => costs[side]))
+        const value = median(runs.map((costs) => costs[side]))
         details.push({ label: `${name}, v=${v}, w=${w}: ${side}`, value, unit: 'ms' })
       }
     }
@@ -98,13 +95,12 @@ async function measureIntersection(
   })
   const protocol = await loadProtocol('jl10', pool)
   await runOnce(protocol, undefined, size, size, size / 2)
-  const [times, before] = [[] as number[], process.cpuUsage()]
+  const [times, before] = [[] as number[], cpuMs()]
   while (times.length < runs) {
     const { ahead, client, server } = await runOnce(protocol, undefined, size, size, size / 2)
     times.push(ahead + client + server)
   }
-  const { user, system } = process.cpuUsage(before)
-  return { kith: middle(times), baseline: Number(stdout), cpu: (user + system) / 1000 / runs }
+  return { kith: median(times), baseline: Number(stdout), cpu: (cpuMs() - before) / runs }
 }
 
 export async function benchMatch({ quick, progress }: BenchOptions): Promise<Report> {
@@ -121,7 +117,7 @@ export async function benchMatch({ quick, progress }: BenchOptions): Promise<Rep
       directory.row,
     ],
     details: [
-      { label: `intersect: processor time, over ${THREADS} threads`, value: cpu, unit: 'ms' },
+      detail(`intersect: processor time, over ${THREADS} threads`, cpu, 'ms'),
       ...directory.details,
       ...table,
     ],

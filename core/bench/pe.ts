@@ -6,7 +6,8 @@ import { ATTRIBUTE_BYTES, DEFAULT_SUITE, type Suite } from '../../wasm/predicate
 import { hintMatcher, makeHint } from '../audience/hint.ts'
 import { randomBytes } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
-import type { BenchOptions, Report, Row } from './report.ts'
+import { median, msOf, timed } from './measure.ts'
+import { detail, row, type BenchOptions, type Detail, type Report, type Row } from './report.ts'
 
 const KITH = DEFAULT_SUITE
 const PARK: Suite = { scheme: 'park', length: KITH.length }
@@ -31,47 +32,37 @@ export async function benchPe({ quick, progress }: BenchOptions): Promise<Report
     kith.push(await playRound(KITH, master))
     park.push(await playRound(PARK, master))
     const [p, q] = [inG1(randomScalar()), inG2(randomScalar())]
-    pairings.push((await timed(() => mcl.pairing(p, q))).ms)
+    pairings.push(await msOf(() => mcl.pairing(p, q)))
   }
   progress('Trying hints with keys that they do not hold')
   const hints = measureHints(quick ? 200_000 : 2_000_000)
 
   const of = (all: Round[], figure: keyof Round): number => settledMedian(all.map((round) => round[figure]))
-  const row = (metric: keyof Round, unit: string): Row => ({
-    metric,
-    unit,
-    kith: of(kith, metric),
-    baseline: of(park, metric),
-    baselineName: 'Park',
-  })
-  const both = (label: string, figure: keyof Round, unit: string): Report['details'] => [
-    { label: `${label}, Chen-Gong-Wee`, value: of(kith, figure), unit },
-    { label: `${label}, Park`, value: of(park, figure), unit },
+  const beside = (metric: keyof Round, unit: string): Row =>
+    row(metric, unit, of(kith, metric), of(park, metric), 'Park')
+  const paperHint = Math.ceil(
+    bloomFilters.BloomFilter.create(PAPER_RECIPIENTS, PAPER_FALSE_POSITIVES).size / 8,
+  )
+  const both = (label: string, figure: keyof Round, unit: string): Detail[] => [
+    detail(`${label}, Chen-Gong-Wee`, of(kith, figure), unit),
+    detail(`${label}, Park`, of(park, figure), unit),
   ]
   return {
     name: 'pe',
     rows: [
-      row('encrypt', 'ms'),
-      row('decrypt', 'ms'),
-      row('ciphertext', 'bytes'),
-      {
-        metric: 'hint',
-        unit: 'bytes',
-        kith: hints.bytes,
-        baseline: Math.ceil(
-          bloomFilters.BloomFilter.create(PAPER_RECIPIENTS, PAPER_FALSE_POSITIVES).size / 8,
-        ),
-        baselineName: "the paper's filter (500 recipients, 1%)",
-      },
+      beside('encrypt', 'ms'),
+      beside('decrypt', 'ms'),
+      beside('ciphertext', 'bytes'),
+      row('hint', 'bytes', hints.bytes, paperHint, "the paper's filter (500 recipients, 1%)"),
     ],
     details: [
       ...both('Decrypt with a first-seen key', 'firstSeen', 'ms'),
       ...both('Decrypt with a reused key', 'reused', 'ms'),
       ...both('Make a key', 'issue', 'ms'),
       ...both('Key', 'key', 'bytes'),
-      { label: 'One pairing', value: settledMedian(pairings), unit: 'ms' },
-      { label: 'Hint trials', value: hints.trials, unit: 'trials' },
-      { label: 'Hint false positives', value: (1e6 * hints.matches) / hints.trials, unit: 'per million' },
+      detail('One pairing', settledMedian(pairings), 'ms'),
+      detail('Hint trials', hints.trials, 'trials'),
+      detail('Hint false positives', (1e6 * hints.matches) / hints.trials, 'per million'),
     ],
   }
 }
@@ -118,14 +109,7 @@ function measureHints(trials: number): { bytes: number; trials: number; matches:
   return { bytes, trials, matches }
 }
 
-async function timed<T>(work: () => T | Promise<T>): Promise<{ value: T; ms: number }> {
-  const start = performance.now()
-  const value = await work()
-  return { value, ms: performance.now() - start }
-}
-
 /** Leaves out the first rounds, in which the engine is still compiling. */
 function settledMedian(values: number[]): number {
-  const sorted = values.slice(WARM_UP_ROUNDS).sort((a, b) => a - b)
-  return sorted[sorted.length >> 1] ?? NaN
+  return median(values.slice(WARM_UP_ROUNDS))
 }

@@ -3,7 +3,8 @@ import { utf8 } from '../base/bytes.ts'
 import type { Settings } from '../roles/archive/settings.ts'
 import { BATCH, PUT } from '../roles/archive/wire.ts'
 import { World, type Member } from '../sim/world.ts'
-import type { BenchOptions, Report, Row } from './report.ts'
+import { cpuMs, msOf } from './measure.ts'
+import { detail, row, type BenchOptions, type Detail, type Report } from './report.ts'
 import { addressOf, PlainSearch } from './search-plain.ts'
 import { inventQueries, inventTexts } from './search-texts.ts'
 
@@ -18,23 +19,11 @@ const SWITCHES: Record<string, Partial<Settings>> = {
 type Cast = Record<'index' | 'router' | 'owner' | 'client', Member>
 type Ask = (query: string) => Promise<unknown[]>
 
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now()
-  await work()
-  return performance.now() - start
-}
-
-/** Of all threads together. Unlike a clock's time, it hardly depends on what else the machine is doing. */
-function processorMs(): number {
-  const { user, system } = process.cpuUsage()
-  return (user + system) / 1000
-}
-
 /** The mean time of each way to ask. They take turns, so that a busy moment costs them alike. */
 async function race(ways: Ask[], queries: string[]): Promise<number[]> {
   const totals = ways.map(() => 0)
   for (const query of queries) {
-    for (const [at, ask] of ways.entries()) totals[at] = (totals[at] ?? 0) + (await timed(() => ask(query)))
+    for (const [at, ask] of ways.entries()) totals[at] = (totals[at] ?? 0) + (await msOf(() => ask(query)))
   }
   return totals.map((total) => total / queries.length)
 }
@@ -64,7 +53,7 @@ async function build(
     header: true,
     files: [{ name: 'texts.csv', data }],
   }
-  const ms = await timed(() => owner.call('archives.create', plan))
+  const ms = await msOf(() => owner.call('archives.create', plan))
   for (const stop of stops) stop()
   await client.call('archives.list', { pull: true })
   const shelves = puts.flatMap((input) => BATCH.decode(PUT.input.decode(input).batch).shelves)
@@ -92,9 +81,9 @@ async function measure(
   }
   await world.befriend(cast.owner, cast.client)
   const size = texts.length.toLocaleString('en')
-  const details: Report['details'] = []
+  const details: Detail[] = []
   const note = (label: string, value: number, unit: string): number =>
-    details.push({ label: `${size}: ${label}`, value, unit })
+    details.push(detail(`${size}: ${label}`, value, unit))
   const delayed = async (ways: Ask[], queries: string[]): Promise<number[]> => {
     world.link.options.delay = DELAY_MS
     return race(ways, queries).finally(() => (world.link.options.delay = 0))
@@ -105,11 +94,11 @@ async function measure(
   const [first, second] = [queries.slice(0, count), queries.slice(count)]
   const file = utf8(['text', ...texts.map((text) => `"${text.replaceAll('"', '""')}"`)].join('\n'))
   const plain = new PlainSearch(index, router)
-  const start = processorMs()
-  const plainMs = await timed(() => plain.build(cast.owner, file))
-  const between = processorMs()
+  const start = cpuMs()
+  const plainMs = await msOf(() => plain.build(cast.owner, file))
+  const between = cpuMs()
   const kith = await build(cast, 'standard', file, {})
-  note('build, processor time', processorMs() - between, 'ms')
+  note('build, processor time', cpuMs() - between, 'ms')
   note('build, processor time, FTS5', between - start, 'ms')
   const ways = [kith.ask, (query: string) => plain.query(cast.client, query)]
   const matches = [0, 0]
@@ -118,22 +107,10 @@ async function measure(
   const [slow = 0, plainSlow = 0] = await delayed(ways, queries)
   const [fast = 0, plainFast = 0] = await race(ways, queries)
   const [wide = 0, plainWide = 0] = await delayed(ways, [commonest, commonest])
-  const rows: Row[] = [
-    { metric: 'build', unit: 'ms', kith: kith.ms, baseline: plainMs, baselineName: BASELINE },
-    {
-      metric: 'query',
-      unit: 'ms',
-      kith: slow,
-      baseline: plainSlow,
-      baselineName: `${BASELINE}, same route, ${DELAY_MS} ms a link`,
-    },
-    {
-      metric: 'index',
-      unit: 'MB',
-      kith: kith.filterMB,
-      baseline: plain.indexBytes / 1e6,
-      baselineName: `${BASELINE}, without texts`,
-    },
+  const rows = [
+    row('build', 'ms', kith.ms, plainMs, BASELINE),
+    row('query', 'ms', slow, plainSlow, `${BASELINE}, same route, ${DELAY_MS} ms a link`),
+    row('index', 'MB', kith.filterMB, plain.indexBytes / 1e6, `${BASELINE}, without texts`),
   ]
   plain.close()
   note('query, no delay', fast, 'ms')
@@ -175,7 +152,7 @@ export async function benchSearch({
     else {
       for (const { metric, unit, kith, baseline } of rows) {
         const label = `${size.toLocaleString('en')}: ${metric}`
-        report.details.push({ label, value: kith, unit }, { label: `${label}, FTS5`, value: baseline, unit })
+        report.details.push(detail(label, kith, unit), detail(`${label}, FTS5`, baseline, unit))
       }
     }
     report.details.push(...details)

@@ -1,23 +1,21 @@
 /** How far a family's disks go, how much a deletion gives back, and what a new friend costs an old account. */
 import { readdirSync, statSync } from 'node:fs'
 import { join } from 'node:path'
-import { randomBytes } from '../base/crypto.ts'
 import { batches } from '../base/collections.ts'
+import { randomBytes } from '../base/crypto.ts'
 import { World, type Member } from '../sim/world.ts'
-import type { BenchOptions, Report } from './report.ts'
+import { detail, type BenchOptions, type Detail, type Report } from './report.ts'
 
 const MEGABYTE = 2 ** 20
 const FILE_BYTES = 250_000
 const FULL = { megabytes: 32, posts: 2000, friends: 300 }
 const QUICK = { megabytes: 4, posts: 100, friends: 5 }
 
-type Details = Report['details']
-
 const sum = (numbers: number[]): number => numbers.reduce((all, each) => all + each, 0)
 const onDisk = ({ home }: Member): number =>
   sum(readdirSync(home ?? '').map((name) => statSync(join(home ?? '', name)).size))
 
-async function fill(world: World, megabytes: number): Promise<Details> {
+async function fill(world: World, megabytes: number): Promise<Detail[]> {
   const family: Member[] = []
   for (let count = 0; count < 5; count++) family.push(await world.person(`Relative ${count}`))
   const [author, ...others] = family as [Member, ...Member[]]
@@ -47,20 +45,16 @@ async function fill(world: World, megabytes: number): Promise<Details> {
     (size, index) => ((full[index] ?? 0) - size) / ((full[index] ?? 0) - (empty[index] ?? 0)),
   )
   return [
-    {
-      label: 'Files with two other holders',
-      value: ((posts.length - 1) * FILE_BYTES) / room.held,
-      unit: "times one node's share",
-    },
-    {
-      label: 'Disk given back by deleting them, at the least',
-      value: 100 * Math.min(...returned),
-      unit: '%',
-    },
+    detail(
+      'Files with two other holders',
+      ((posts.length - 1) * FILE_BYTES) / room.held,
+      "times one node's share",
+    ),
+    detail('Disk given back by deleting them, at the least', 100 * Math.min(...returned), '%'),
   ]
 }
 
-async function grow(world: World, size: typeof FULL, progress: BenchOptions['progress']): Promise<Details> {
+async function grow(world: World, size: typeof FULL, progress: BenchOptions['progress']): Promise<Detail[]> {
   await world.holder({ onDisk: false })
   const options = { mode: 'command', onDisk: false } as const
   const author = await world.person('Author', options)
@@ -88,17 +82,17 @@ async function grow(world: World, size: typeof FULL, progress: BenchOptions['pro
   const [first = 0, ...later] = uploads
   const { vaultSync } = author.node.account
   return [
-    { label: 'The vault', value: vaultSync.bytes / 1e6, unit: 'MB' },
-    { label: 'Uploaded for the first friend after the edit', value: first / 1e3, unit: 'kB' },
-    { label: 'Uploaded for each later one, on average', value: sum(later) / later.length / 1e3, unit: 'kB' },
-    { label: 'The same, at the most', value: Math.max(...later) / 1e3, unit: 'kB' },
-    { label: 'Read by the last friend', value: read, unit: `of ${size.posts} posts` },
+    detail('The vault', vaultSync.bytes / 1e6, 'MB'),
+    detail('Uploaded for the first friend after the edit', first / 1e3, 'kB'),
+    detail('Uploaded for each later one, on average', sum(later) / later.length / 1e3, 'kB'),
+    detail('The same, at the most', Math.max(...later) / 1e3, 'kB'),
+    detail('Read by the last friend', read, `of ${size.posts} posts`),
   ]
 }
 
 export async function benchStorage({ quick, progress }: BenchOptions): Promise<Report> {
   const size = quick ? QUICK : FULL
-  const inWorld = (work: (world: World) => Promise<Details>): Promise<Details> => {
+  const inWorld = (work: (world: World) => Promise<Detail[]>): Promise<Detail[]> => {
     const world = new World()
     return work(world).finally(() => world.stop())
   }

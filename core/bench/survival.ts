@@ -4,7 +4,7 @@ import { systemClock } from '../base/clock.ts'
 import { DAY } from '../base/limits.ts'
 import { World, type Member } from '../sim/world.ts'
 import { Crowd } from './feed-crowd.ts'
-import type { BenchOptions, Report } from './report.ts'
+import { detail, type BenchOptions, type Detail, type Report } from './report.ts'
 
 const FULL = { nodes: 100, authors: 200, days: 30 }
 const QUICK = { nodes: 12, authors: 10, days: 3 }
@@ -14,7 +14,7 @@ const SUITE = { scheme: 'cgw', length: 2 } as const
 
 class Trial {
   readonly world = new World({ seed: 6 })
-  readonly details: Report['details'] = []
+  readonly details: Detail[] = []
   nodes: Member[] = []
   day = 0
   readonly #crowd: Crowd
@@ -73,8 +73,8 @@ class Trial {
       `${label}: ${genuine} of ${this.#crowd.texts.size} read, ${shown.length - genuine} forged.`,
     )
     this.details.push(
-      { label: `${label}: read`, value: genuine, unit: `of ${this.#crowd.texts.size} posts` },
-      { label: `${label}: forged`, value: shown.length - genuine, unit: 'posts' },
+      detail(`${label}: read`, genuine, `of ${this.#crowd.texts.size} posts`),
+      detail(`${label}: forged`, shown.length - genuine, 'posts'),
     )
   }
 }

@@ -12,12 +12,6 @@ type Operation = (typeof OPERATIONS)[number]
 /** A thread's processor time is known only to some milliseconds, and an addition takes a fortieth of one. */
 const ROUNDS = 500
 
-/** Processor time of all threads, in milliseconds. */
-export function cpuMs(): number {
-  const { user, system } = process.cpuUsage()
-  return (user + system) / 1000
-}
-
 /** The multiplications and additions that `work` makes on this thread. Checks of points and signatures are not among them. */
 export function operationsOf<T>(work: () => T): { result: T; made: Operation[] } {
   const made: Operation[] = []

@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from 'node:util'
 import pLimit from 'p-limit'
 import { systemClock } from '../base/clock.ts'
 import { HOUR } from '../base/limits.ts'
-import { findHelper } from '../spaces/group/helper/build.ts'
 import { World, type Member } from '../sim/world.ts'
-import type { BenchOptions, Report } from './report.ts'
+import { findHelper } from '../spaces/group/helper/build.ts'
+import { detail, type BenchOptions, type Report } from './report.ts'
 
 const FULL = { people: 100, threshold: 5 }
 const QUICK = { people: 8, threshold: 3 }
@@ -130,7 +130,7 @@ export async function benchTallyCrowd({ quick, progress }: BenchOptions): Promis
       trends: () => crowd.threshold('Trends', (_, text) => text, like, trends),
       reports: () => crowd.threshold('Reports', (post) => post, report, reports),
     }
-    const details = [{ label: 'participants', value: people, unit: 'nodes' }]
+    const details = [detail('participants', people, 'nodes')]
     for (const [label, count] of Object.entries(counts)) {
       progress(`Counting ${label}`)
       details.push({ label, value: await count(), unit: 'submissions, equal to a plain count' })

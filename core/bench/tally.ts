@@ -14,8 +14,9 @@ import { FINISH, HAND } from '../roles/tally/wire.ts'
 import { compute } from '../roles/tally/workers.ts'
 import { Trial } from '../sim/tally.ts'
 import { World, type Member } from '../sim/world.ts'
-import type { BenchOptions, Report } from './report.ts'
-import { BareCosts, cpuMs, operationsOf } from './tally-costs.ts'
+import { cpuMs, msOf } from './measure.ts'
+import { detail, type BenchOptions, type Detail, type Report } from './report.ts'
+import { BareCosts, operationsOf } from './tally-costs.ts'
 
 const EACH = 50
 const LEAST = 10
@@ -133,11 +134,8 @@ async function steps(
   )
   const items = blind(terms, keys, seeds[0], submissions)
   const gain = async (times: number, work: () => Promise<unknown>): Promise<number> => {
-    const wall = async (threads: number): Promise<number> => {
-      const start = performance.now()
-      await pLimit(threads).map(Array.from({ length: times }), work)
-      return performance.now() - start
-    }
+    const wall = (threads: number): Promise<number> =>
+      msOf(() => pLimit(threads).map(Array.from({ length: times }), work))
     await Promise.all([work(), work()])
     // Other work on the machine can only slow a round, so the quickest of each is the truest.
     const rounds: [one: number, two: number][] = []
@@ -156,15 +154,11 @@ async function steps(
   }
 }
 
-function figuresOf({ size, ms, memory }: Run): Report['details'] {
+function figuresOf({ size, ms, memory }: Run): Detail[] {
   const at = `at ${size.toLocaleString('en')}`
   return [
-    ...Object.entries(ms).map(([name, value]) => ({
-      label: `${name}, ${at}`,
-      value,
-      unit: 'ms for each submission',
-    })),
-    { label: `memory, ${at}`, value: memory, unit: 'MiB at most' },
+    ...Object.entries(ms).map(([name, value]) => detail(`${name}, ${at}`, value, 'ms for each submission')),
+    detail(`memory, ${at}`, memory, 'MiB at most'),
   ]
 }
 
@@ -190,26 +184,20 @@ export async function benchTally({ quick, progress }: BenchOptions): Promise<Rep
     })),
     details: [
       ...ROLES.flatMap((role) => [
-        { label: `${role}, for each core`, value: 1000 / large.ms[role], unit: 'submissions/s' },
-        {
-          label: `the paper's ${role}, with no proofs, for each core`,
-          value: PAPER[role] / 4,
-          unit: 'submissions/s',
-        },
-        { label: `${role}, gain from a second core`, value: alone[role].gain, unit: '×' },
-        {
-          label: `${role}, growth of its time`,
-          value: (growth * large.ms[role]) / small.ms[role],
-          unit: forMore,
-        },
+        detail(`${role}, for each core`, 1000 / large.ms[role], 'submissions/s'),
+        detail(`the paper's ${role}, with no proofs, for each core`, PAPER[role] / 4, 'submissions/s'),
+        detail(`${role}, gain from a second core`, alone[role].gain, '×'),
+        detail(`${role}, growth of its time`, (growth * large.ms[role]) / small.ms[role], forMore),
       ]),
-      { label: 'growth of memory', value: large.memory / small.memory, unit: forMore },
+      detail('growth of memory', large.memory / small.memory, forMore),
       ...[small, large].flatMap(figuresOf),
-      ...ROLES.map((role) => ({
-        label: `${role}'s baseline, at ${small.size.toLocaleString('en')}`,
-        value: small.bare[role].ms(alone[role].made),
-        unit: 'ms for each submission',
-      })),
+      ...ROLES.map((role) =>
+        detail(
+          `${role}'s baseline, at ${small.size.toLocaleString('en')}`,
+          small.bare[role].ms(alone[role].made),
+          'ms for each submission',
+        ),
+      ),
     ],
   }
 }
