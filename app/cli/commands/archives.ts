@@ -1,7 +1,7 @@
 import { Option } from 'commander'
-import { PRESET_NAMES, type Preset, type Settings } from '../../../core/roles/archive/settings.ts'
 import type { ArchiveView, FoundView } from '../../../core/features/archives/views.ts'
 import type { HelperView } from '../../../core/features/helpers/views.ts'
+import { PRESET_NAMES, type Preset, type Settings } from '../../../core/roles/archive/settings.ts'
 import type { Cli, Commands } from '../cli.ts'
 import { readPaths } from '../folders.ts'
 import { notEmpty, wholeNumber } from '../input.ts'
@@ -96,9 +96,8 @@ export const archiveCommands: Commands = (program, cli) => {
     .description('share and search archives, without showing the query')
 
   archive
-    .command('create')
+    .command('create <NAME>')
     .description('make your posts, or some files, searchable by an audience or a group')
-    .argument('<NAME>')
     .argument(
       '[PATH...]',
       'text, Markdown, mbox or CSV files, or folders; left out, the posts to that audience',
@@ -171,11 +170,8 @@ export const archiveCommands: Commands = (program, cli) => {
     .command('list')
     .description('list your archives, and those shared with you')
     .action(async () => {
-      cli.list(
-        await cli.call('archives.list', { pull: cli.pull }),
-        (all) => all.flatMap(archiveLines),
-        'No archives yet.',
-      )
+      const found = await cli.call('archives.list', { pull: cli.pull })
+      cli.list(found, (all) => all.flatMap(archiveLines), 'No archives yet.')
     })
 
   for (const verb of ['revoke', 'grant'] as const) {
@@ -199,9 +195,8 @@ export const archiveCommands: Commands = (program, cli) => {
   }
 
   archive
-    .command('move')
+    .command('move <ARCHIVE>')
     .description('build an archive again under new keys, at other helpers or the same')
-    .argument('<ARCHIVE>')
     .option('--index <ADDR>', 'the new index server', notEmpty)
     .option('--router <ADDR>', 'the new query router', notEmpty)
     .action(async (name: string, flags: { index?: string; router?: string }) => {
@@ -213,9 +208,8 @@ export const archiveCommands: Commands = (program, cli) => {
     })
 
   archive
-    .command('delete')
+    .command('delete <ARCHIVE>')
     .description('take an archive off its helpers; your posts and files stay')
-    .argument('<ARCHIVE>')
     .action(async (name: string) =>
       cli.published(await cli.call('archives.delete', { archive: name }), 'Deleted the archive.'),
     )

@@ -5,25 +5,19 @@ import { count, peopleLines, table } from '../render.ts'
 export const circleCommands: Commands = (program, cli) => {
   const circles = program.command('circle').description('add to, remove from, list, rename or delete circles')
 
-  withHistory(circles.command('add'))
+  withHistory(circles.command('add <CIRCLE> [WHO...]'))
     .description('put friends in a circle, which is made if it is new')
-    .argument('<CIRCLE>')
-    .argument('[WHO...]')
     .action(async (circle: string, who: string[], { history }: HistoryFlags) => {
       const result = await cli.call('circles.add', { circle, who, history })
       cli.published(result, who.length > 0 ? `Added ${who.join(', ')} to ${circle}.` : `${circle} is ready.`)
     })
 
   circles
-    .command('remove')
+    .command('remove <CIRCLE> <WHO...>')
     .description('take friends out of a circle')
-    .argument('<CIRCLE>')
-    .argument('<WHO...>')
     .action(async (circle: string, who: string[]) => {
-      cli.published(
-        await cli.call('circles.remove', { circle, who }),
-        `Took ${who.join(', ')} out of ${circle}.`,
-      )
+      const result = await cli.call('circles.remove', { circle, who })
+      cli.published(result, `Took ${who.join(', ')} out of ${circle}.`)
     })
 
   circles
@@ -37,18 +31,15 @@ export const circleCommands: Commands = (program, cli) => {
     })
 
   circles
-    .command('rename')
+    .command('rename <CIRCLE> <NAME>')
     .description('give a circle another name')
-    .argument('<CIRCLE>')
-    .argument('<NAME>')
     .action(async (circle: string, name: string) => {
       cli.published(await cli.call('circles.rename', { circle, name }), `${circle} is now ${name}.`)
     })
 
   circles
-    .command('delete')
+    .command('delete <CIRCLE>')
     .description('delete a circle; its members stay friends')
-    .argument('<CIRCLE>')
     .action(async (circle: string) => {
       cli.published(await cli.call('circles.delete', { circle }), `Deleted ${circle}.`)
     })

@@ -74,20 +74,16 @@ export const directoryCommands: Commands = (program, cli) => {
     .command('directory')
     .description('tables in which friends can look rows up, unseen')
 
-  withEdition(directory.command('create'))
+  withEdition(directory.command('create <NAME> <FILE.csv>'))
     .description('encrypt a CSV table into a box')
-    .argument('<NAME>')
-    .argument('<FILE.csv>')
     .option('--authority <WHO>', 'members can ask only what this person, or "me", has signed for them')
     .action(async (name: string, path: string, flags: EditionFlags & { authority?: string }) => {
       const input = { name, file: (await readUpload(path)).data, ...editionOf(flags) }
       await build(input, () => cli.call('directories.create', input))
     })
 
-  withEdition(directory.command('update'))
+  withEdition(directory.command('update <DIRECTORY> [FILE.csv]'))
     .description('encrypt it again under new keys, with a new table if you give one')
-    .argument('<DIRECTORY>')
-    .argument('[FILE.csv]')
     .action(async (directory: string, path: string | undefined, flags: EditionFlags) => {
       const file = path === undefined ? undefined : (await readUpload(path)).data
       const input = { directory, file, ...editionOf(flags) }
@@ -126,23 +122,17 @@ export const directoryCommands: Commands = (program, cli) => {
     )
 
   directory
-    .command('authorise')
+    .command('authorise <DIRECTORY> <WHO> <QUERY>')
     .alias('authorize')
     .description("as a directory's authority, let a friend ask this query")
-    .argument('<DIRECTORY>')
-    .argument('<WHO>')
-    .argument('<QUERY>')
-    .action(async (directory: string, who: string, query: string) =>
-      cli.published(
-        await cli.call('directories.authorise', { directory, who, query }),
-        'Signed. This cannot be taken back.',
-      ),
-    )
+    .action(async (directory: string, who: string, query: string) => {
+      const result = await cli.call('directories.authorise', { directory, who, query })
+      cli.published(result, 'Signed. This cannot be taken back.')
+    })
 
   directory
-    .command('delete')
+    .command('delete <DIRECTORY>')
     .description('take your directory out of its box')
-    .argument('<DIRECTORY>')
     .action(async (directory: string) =>
       cli.published(await cli.call('directories.delete', { directory }), 'Deleted.'),
     )

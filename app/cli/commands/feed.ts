@@ -56,22 +56,16 @@ export const feedCommands: Commands = (program, cli) => {
     .action(async (flags: FeedFlags) => {
       if (flags.follow) return follow(cli, flags)
       const { limit, after, from } = flags
-      cli.list(
-        await cli.call('feed.list', { limit, after, from, pull: cli.pull }),
-        feedLines,
-        'No posts yet.',
-      )
+      const found = await cli.call('feed.list', { limit, after, from, pull: cli.pull })
+      cli.list(found, feedLines, 'No posts yet.')
     })
 
   withPages(program.command('search'))
     .description('search the posts on this device')
     .argument('<QUERY...>', 'words, joined by AND (the default) and OR, with parentheses')
     .action(async (words: string[], flags: PageFlags) => {
-      cli.list(
-        await cli.call('feed.search', { query: words.join(' '), ...flags }),
-        feedLines,
-        'No post matches.',
-      )
+      const found = await cli.call('feed.search', { query: words.join(' '), ...flags })
+      cli.list(found, feedLines, 'No post matches.')
     })
 
   withPages(program.command('view-as'))

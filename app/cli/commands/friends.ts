@@ -82,9 +82,8 @@ export const friendCommands: Commands = (program, cli) => {
     })
 
   program
-    .command('unfriend')
+    .command('unfriend <WHO>')
     .description('end a friendship; they keep what they have read, and get nothing new')
-    .argument('<WHO>')
     .action(async (who: string) => {
       cli.published(await cli.call('friends.remove', { who }), `${who} is no longer a friend.`)
     })
@@ -96,16 +95,14 @@ export const friendCommands: Commands = (program, cli) => {
       const waiting = await cli.call('requests.list', { pull: cli.pull })
       cli.list(waiting, (all) => table(all.map(requestRow)), 'Nobody is waiting.')
     })
-  withHistory(requests.command('approve'))
+  withHistory(requests.command('approve <WHO>'))
     .description('become friends')
-    .argument('<WHO>')
     .action(async (who: string, { history }: HistoryFlags) => {
       cli.published(await cli.call('requests.answer', { who, approve: true, history }), `Approved ${who}.`)
     })
   requests
-    .command('decline')
+    .command('decline <WHO>')
     .description('turn the request down, which they will see')
-    .argument('<WHO>')
     .action(async (who: string) => {
       cli.published(await cli.call('requests.answer', { who, approve: false }), `Declined ${who}.`)
     })

@@ -50,9 +50,8 @@ export const groupCommands: Commands = (program, cli) => {
     cli.published(view, `${done} ${view.name} has ${count(view.members, 'member')}.`)
 
   groups
-    .command('create')
+    .command('create <NAME>')
     .description('make a group, which you administer')
-    .argument('<NAME>')
     .option('--partition-size <N>', 'members in each partition, 1 to 1024 (default: 256)', wholeNumber(1))
     .option('--no-history', 'newcomers see only what is posted after they join')
     .option('--no-member', 'administer it without being able to read it')
@@ -101,11 +100,8 @@ export const groupCommands: Commands = (program, cli) => {
 
   withPages(command('feed', "read a group's posts, newest first")).action(
     async (group: string, flags: PageFlags) => {
-      cli.list(
-        await cli.call('groups.feed', { group, ...flags, pull: cli.pull }),
-        feedLines,
-        'No posts to read.',
-      )
+      const found = await cli.call('groups.feed', { group, ...flags, pull: cli.pull })
+      cli.list(found, feedLines, 'No posts to read.')
       const { member, problem } = await cli.call('groups.get', { group })
       if (!member) warn('You are not a member of this group, so you see no new posts.')
       if (problem) warn(`The group's newest header is ${problem}, and was refused. Ask the administrator.`)

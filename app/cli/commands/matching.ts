@@ -46,9 +46,8 @@ function addConsent(parent: Command, cli: Cli, what: Comparable): void {
       cli.list(people, peopleLines, 'Nobody is waiting.')
     })
   parent
-    .command('decline')
+    .command('decline <WHO>')
     .description('turn down a request, or take back your consent')
-    .argument('<WHO>')
     .action(async (who: string) =>
       cli.published(await cli.call('match.decline', { what, who }), `They cannot compare ${what} with you.`),
     )
@@ -59,9 +58,8 @@ function addContacts(program: Command, cli: Cli): void {
     .command('contacts')
     .description('your address book, and what it shares with a friend’s')
   contacts
-    .command('import')
+    .command('import <FILE>')
     .description('add a vCard file, or a CSV from Google, Outlook or Thunderbird')
-    .argument('<FILE>')
     .option('--region <CC>', 'the country of numbers that name none, such as GB (default: your locale’s)')
     .addOption(encodingOption())
     .action(async (path: string, flags: { region?: string; encoding?: string }) => {
@@ -86,9 +84,8 @@ function addContacts(program: Command, cli: Cli): void {
       cli.print({}, ['The address book is empty.'])
     })
   contacts
-    .command('match')
+    .command('match <WHO>')
     .description('agree to compare with a friend, and show the contacts that you both hold')
-    .argument('<WHO>')
     .addOption(waitOption())
     .action(async (who: string, { wait }: WaitFlags) => {
       cli.list(await cli.call('contacts.match', { who, wait }), contactLines, 'You share no contacts.')
@@ -103,9 +100,8 @@ function addInterests(program: Command, cli: Cli): void {
   const interests = program.command('interests').description('your interests, and which a friend shares')
   const lines = (all: string[]): string[] => table(all.map((interest) => [interest]))
   interests
-    .command('set')
+    .command('set [INTEREST...]')
     .description('replace your interests')
-    .argument('[INTEREST...]')
     .action(async (all: string[]) =>
       cli.published(await cli.call('interests.set', { interests: all }), 'Saved.'),
     )
@@ -114,9 +110,8 @@ function addInterests(program: Command, cli: Cli): void {
     .description('show your interests')
     .action(async () => cli.list(await cli.call('interests.list', {}), lines, 'No interests yet. Set some.'))
   interests
-    .command('match')
+    .command('match <WHO>')
     .description('agree to compare with a friend, and show the interests that you share')
-    .argument('<WHO>')
     .addOption(waitOption())
     .action(async (who: string, { wait }: WaitFlags) => {
       cli.list(await cli.call('interests.match', { who, wait }), lines, 'You share no interests.')

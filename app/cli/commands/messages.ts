@@ -21,9 +21,8 @@ function noticeLines({ kind, person, time, post, excerpt, unread }: NoticeView):
 }
 
 export const messageCommands: Commands = (program, cli) => {
-  withAttachments(program.command('message'))
+  withAttachments(program.command('message <WHO>'))
     .description('send a friend a message')
-    .argument('<WHO>')
     .argument('<TEXT>', '- reads standard input')
     .addOption(encodingOption('standard input'))
     .action(async (who: string, given: string, flags: AttachFlags) => {
@@ -33,9 +32,8 @@ export const messageCommands: Commands = (program, cli) => {
     })
 
   program
-    .command('messages')
+    .command('messages <WHO>')
     .description('read your messages with a friend, oldest first')
-    .argument('<WHO>')
     .action(async (who: string) => {
       const messages = await cli.call('messages.list', { who, pull: cli.pull })
       await cli.call('messages.markRead', { who })
@@ -48,11 +46,8 @@ export const messageCommands: Commands = (program, cli) => {
     .option('--search <QUERY>', 'list the messages that match instead')
     .action(async ({ search }: { search?: string }) => {
       if (search !== undefined) {
-        return cli.list(
-          await cli.call('messages.search', { query: search }),
-          conversationLines,
-          'No message matches.',
-        )
+        const found = await cli.call('messages.search', { query: search })
+        return cli.list(found, conversationLines, 'No message matches.')
       }
       const all = await cli.call('messages.conversations', { pull: cli.pull })
       cli.list(all, conversationLines, 'No conversations yet.')

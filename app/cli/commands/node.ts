@@ -77,9 +77,8 @@ export const nodeCommands: Commands = (program, cli) => {
     })
 
   program
-    .command('inspect')
+    .command('inspect <WHO>')
     .description("show what a stranger can fetch of someone's wall")
-    .argument('<WHO>')
     .action(async (who: string) => {
       const wall = await cli.call('wall.inspect', { who })
       const rows = wall.envelopes.map(({ bytes, hex }) => [size(bytes), `${hex.slice(0, PREVIEW_DIGITS)}…`])

@@ -33,11 +33,8 @@ export const peopleCommands: Commands = (program, cli) => {
     .command('people')
     .description('list friends, and everyone you follow, mute or block')
     .action(async () => {
-      cli.list(
-        await cli.call('people.list', { pull: cli.pull }),
-        (all) => table(all.map(contactRow)),
-        'Nobody yet.',
-      )
+      const found = await cli.call('people.list', { pull: cli.pull })
+      cli.list(found, (all) => table(all.map(contactRow)), 'Nobody yet.')
     })
 
   for (const [name, description, change, done] of SWITCHES) {
@@ -51,9 +48,8 @@ export const peopleCommands: Commands = (program, cli) => {
   }
 
   program
-    .command('nickname')
+    .command('nickname <WHO>')
     .description('give someone a name that only you see')
-    .argument('<WHO>')
     .argument('[NAME]', 'left out, their own name comes back')
     .action(async (who: string, nickname: string | undefined) => {
       const result = await cli.call('people.update', { who, nickname: nickname ?? null })
@@ -61,9 +57,8 @@ export const peopleCommands: Commands = (program, cli) => {
     })
 
   program
-    .command('safety')
+    .command('safety <WHO>')
     .description('show the safety number to compare with a friend')
-    .argument('<WHO>')
     .option('--verified', 'note that the numbers matched')
     .option('--no-verified', 'take that back')
     .action(async (who: string, flags: { verified?: boolean }) => {

@@ -51,9 +51,8 @@ export const postCommands: Commands = (program, cli) => {
     })
 
   program
-    .command('edit')
+    .command('edit <POST>')
     .description('change the text of your post')
-    .argument('<POST>')
     .argument('<TEXT>', TEXT)
     .addOption(encodingOption('standard input'))
     .option('--warning <TEXT>', WARNING)
@@ -67,27 +66,24 @@ export const postCommands: Commands = (program, cli) => {
     })
 
   program
-    .command('delete')
+    .command('delete <POST>')
     .description('delete your post, for everyone who could read it')
-    .argument('<POST>')
     .action(async (post: string) => {
       const deleted = await cli.call('posts.delete', { post })
       cli.published(deleted, `Deleted ${shortId(deleted.id)}.`)
     })
 
   program
-    .command('show')
+    .command('show <POST>')
     .description('show one post')
-    .argument('<POST>')
     .action(async (post: string) => {
       const view = await cli.call('posts.get', { post, pull: cli.pull })
       cli.print(view, postLines(view))
     })
 
   program
-    .command('readers')
+    .command('readers <POST>')
     .description('show who can read your post today')
-    .argument('<POST>')
     .action(async (post: string) => {
       const readers = await cli.call('posts.readers', { post, pull: cli.pull })
       const pending = await pendingFriends()
@@ -104,10 +100,8 @@ export const postCommands: Commands = (program, cli) => {
     })
 
   program
-    .command('save')
+    .command('save <ATTACHMENT> <FILE>')
     .description('write an attachment to a file')
-    .argument('<ATTACHMENT>')
-    .argument('<FILE>')
     .action(async (id: string, file: string) => {
       const { data, ...attachment } = await cli.call('media.read', { id })
       await writeFile(file, data).catch((error: unknown) => {

@@ -31,18 +31,16 @@ export const profileCommands: Commands = (program, cli) => {
     .description('show a profile, or change your name, picture and fields')
 
   profile
-    .command('show', { isDefault: true })
+    .command('show [WHO]', { isDefault: true })
     .description("show your profile, or someone's")
-    .argument('[WHO]')
     .action(async (who: string | undefined) => {
       const view = await cli.call('profile.get', { who, pull: cli.pull })
       cli.print(view, profileLines(view))
     })
 
   profile
-    .command('name')
+    .command('name <NAME>')
     .description('change your name')
-    .argument('<NAME>')
     .action(async (name: string) => {
       cli.published(await cli.call('profile.rename', { name }), `You are now ${name}.`)
     })
@@ -60,17 +58,15 @@ export const profileCommands: Commands = (program, cli) => {
     })
 
   profile
-    .command('unset')
+    .command('unset <LABEL>')
     .description('remove a field')
-    .argument('<LABEL>')
     .action(async (label: string) => {
       cli.published(await cli.call('profile.setField', { label, value: null }), `Removed ${label}.`)
     })
 
   profile
-    .command('picture')
+    .command('picture <FILE>')
     .description('set your picture')
-    .argument('<FILE>')
     .option('--to <EXPR>', TO)
     .action(async (file: string, { to }: { to?: string }) => {
       const picture = await readUpload(file)

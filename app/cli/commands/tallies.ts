@@ -81,9 +81,8 @@ function describe(view: CountView | null): string {
 
 function pollCommands(poll: Command, cli: Cli): void {
   poll
-    .command('create')
+    .command('create <QUESTION>')
     .description('ask a question, with secret votes')
-    .argument('<QUESTION>')
     .option('--option <TEXT...>', 'a choice (repeatable)')
     .option('--rating', 'ask for a score from 1 to 5 instead')
     .option('--to <EXPR>', 'who may read it and vote; not public', 'friends')
@@ -106,9 +105,8 @@ function pollCommands(poll: Command, cli: Cli): void {
     })
 
   poll
-    .command('vote')
+    .command('vote <POLL>')
     .description('cast your one vote')
-    .argument('<POLL>')
     .argument('<OPTION>', "the option's text, or a score")
     .action(async (id: string, option: string) => {
       const view = await cli.call('polls.vote', { poll: id, option })
@@ -120,18 +118,16 @@ function pollCommands(poll: Command, cli: Cli): void {
     })
 
   poll
-    .command('close')
+    .command('close <POLL>')
     .description('end your poll, and have it counted')
-    .argument('<POLL>')
     .action(async (id: string) => {
       const view = await cli.call('polls.close', { poll: id })
       cli.print(view, resultLines(view))
     })
 
   poll
-    .command('results')
+    .command('results <POLL>')
     .description('show a poll, its servers and its results')
-    .argument('<POLL>')
     .action(async (id: string) => {
       const view = await cli.call('polls.get', { poll: id, pull: cli.pull })
       cli.print(view, [...resultLines(view), ...voteLines(view), ...serverLines(view)])
@@ -140,9 +136,8 @@ function pollCommands(poll: Command, cli: Cli): void {
 
 function switches(parent: Command, kind: 'trends' | 'reports', cli: Cli): void {
   const start = parent
-    .command('start')
+    .command('start <GROUP>')
     .description(`as administrator, start counting ${kind} afresh`)
-    .argument('<GROUP>')
     .option('--proxy <ADDR>', 'the node that blinds submissions', notEmpty)
     .option('--counter <ADDR>', 'the node that adds them up', notEmpty)
     .option('--threshold <N>', 'how many different members it takes (default: 3)', wholeNumber(2))
@@ -153,9 +148,8 @@ function switches(parent: Command, kind: 'trends' | 'reports', cli: Cli): void {
   if (kind === 'trends')
     start.option('--hours <N>', 'the length of a period (default: a week)', wholeNumber(1))
   parent
-    .command('stop')
+    .command('stop <GROUP>')
     .description(`as administrator, stop counting ${kind}`)
-    .argument('<GROUP>')
     .action(async (group: string) =>
       cli.published(await cli.call('counts.stop', { group, kind }), `The group no longer counts ${kind}.`),
     )
@@ -163,9 +157,8 @@ function switches(parent: Command, kind: 'trends' | 'reports', cli: Cli): void {
 
 function trendCommands(trends: Command, cli: Cli): void {
   trends
-    .command('show', { isDefault: true })
+    .command('show <GROUP>', { isDefault: true })
     .description('list the trends of the last period that ended')
-    .argument('<GROUP>')
     .action(async (group: string) => {
       const found = await cli.call('trends.list', { group, pull: cli.pull })
       const view = (await cli.call('counts.get', { group })).trends
@@ -194,9 +187,8 @@ function trendCommands(trends: Command, cli: Cli): void {
       })
   }
   trends
-    .command('close')
+    .command('close <GROUP>')
     .description('as administrator, end this period early and start the next')
-    .argument('<GROUP>')
     .action(async (group: string) =>
       cli.published(await cli.call('trends.close', { group }), 'A new period has begun.'),
     )
@@ -207,9 +199,8 @@ export const tallyCommands: Commands = (program, cli) => {
   pollCommands(program.command('poll').description('secret ballots'), cli)
   trendCommands(program.command('trends').description("a group's popular hashtags and links"), cli)
   program
-    .command('report')
+    .command('report <POST>')
     .description("report a group's post, without the administrator learning who did")
-    .argument('<POST>')
     .action(async (post: string) => {
       await cli.call('reports.send', { post })
       cli.print({ post }, ['Reported. The administrator learns of it only if enough members do the same.'])
@@ -218,25 +209,23 @@ export const tallyCommands: Commands = (program, cli) => {
     .command('reports')
     .description('the posts that enough members of your group have reported')
   reports
-    .command('show', { isDefault: true })
+    .command('show <GROUP>', { isDefault: true })
     .description('list them')
-    .argument('<GROUP>')
-    .action(async (group: string) =>
+    .action(async (group: string) => {
+      const found = await cli.call('reports.list', { group, pull: cli.pull })
       cli.list(
-        await cli.call('reports.list', { group, pull: cli.pull }),
+        found,
         (all) =>
           all.flatMap((each) => [
             `${each.post} · ${count(each.count, 'member')}`,
             ...indented(each.text ?? ''),
           ]),
         'No post has been reported by enough members.',
-      ),
-    )
+      )
+    })
   reports
-    .command('dismiss')
+    .command('dismiss <GROUP> <POST>')
     .description('keep a post, and take it off the list until another member reports it')
-    .argument('<GROUP>')
-    .argument('<POST>')
     .action(async (group: string, post: string) => {
       await cli.call('reports.dismiss', { group, post })
       cli.print({ post }, ['The post stays, and is off the list.'])

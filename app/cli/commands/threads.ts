@@ -14,18 +14,15 @@ export const threadCommands: Commands = (program, cli) => {
   }
 
   program
-    .command('comment')
+    .command('comment <POST>')
     .description('comment on a post, for all of its readers to see')
-    .argument('<POST>')
     .argument('<TEXT>', TEXT)
     .addOption(encodingOption('standard input'))
     .action((post: string, text: string, flags: EncodingFlags) => comment(post, text, flags))
 
   program
-    .command('reply')
+    .command('reply <POST> <COMMENT>')
     .description('answer a comment')
-    .argument('<POST>')
-    .argument('<COMMENT>')
     .argument('<TEXT>', TEXT)
     .addOption(encodingOption('standard input'))
     .action((post: string, parent: string, text: string, flags: EncodingFlags) =>
@@ -33,9 +30,8 @@ export const threadCommands: Commands = (program, cli) => {
     )
 
   program
-    .command('comments')
+    .command('comments <POST>')
     .description("read a post's comments, oldest first")
-    .argument('<POST>')
     .action(async (post: string) => {
       const { comments, closed, friendsOnly, missed } = await cli.call('threads.get', {
         post,
@@ -49,9 +45,8 @@ export const threadCommands: Commands = (program, cli) => {
     })
 
   program
-    .command('react')
+    .command('react <POST>')
     .description('react to a post or a comment')
-    .argument('<POST>')
     .argument('[EMOJI]', 'left out, your reaction is taken back')
     .option('--comment <COMMENT>', 'react to this comment')
     .action(async (post: string, emoji: string | undefined, { comment }: { comment?: string }) => {
@@ -72,9 +67,8 @@ export const threadCommands: Commands = (program, cli) => {
   }
 
   program
-    .command('commenters')
+    .command('commenters <POST>')
     .description("choose who can comment on your public post; with friends, strangers' comments are dropped")
-    .argument('<POST>')
     .addArgument(new Argument('<WHO>').choices(['anyone', 'friends']))
     .action(async (post: string, who: string) => {
       const allowed = who === 'anyone'
