@@ -14,8 +14,16 @@ export function helperName({ address, operator }: HelperView): string {
     : t('Someone’s device …{short}', { short })
 }
 
+const LABELS = {
+  index: t('Index server'),
+  router: t('Query router'),
+  box: t('Device that keeps the encrypted table'),
+  proxy: t('Proxy'),
+  counter: t('Counter'),
+}
+
 interface Props {
-  role: 'index' | 'router' | 'box' | 'proxy' | 'counter'
+  role: keyof typeof LABELS
   label?: string
   /** What an empty field means. */
   placeholder: string
@@ -23,15 +31,13 @@ interface Props {
   onChange: (address: string) => void
 }
 
-export function HelperChoice({ role, label: given, placeholder, value, onChange }: Props): ReactNode {
+export function HelperChoice({ role, label = LABELS[role], placeholder, value, onChange }: Props): ReactNode {
   const known = (useKith('helpers.list', {}, { fresh: true }).data ?? []).filter(({ roles }) =>
     roles.includes(role),
   )
-  const label = given ?? (role === 'index' ? t('Index server') : t('Query router'))
   const options = known.map((helper) => ({
     key: helper.address,
     name: helperName(helper),
-    look: helperName(helper),
     run: () => onChange(helper.address),
   }))
   return (

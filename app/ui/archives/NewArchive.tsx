@@ -26,7 +26,6 @@ const HOLDS = [
 const PRESET_OPTIONS = Object.entries(PRESET_WORDS).map(([value, { name }]) => ({
   value: value as Preset,
   label: name,
-  icon: null,
 }))
 
 const pathOf = (file: File): string => file.webkitRelativePath || file.name
@@ -183,12 +182,7 @@ export function NewArchive(): ReactNode {
       {groups.length > 0 && (
         <div className="row">
           <Chooser
-            options={groups.map((each) => ({
-              key: each.id,
-              name: each.name,
-              look: each.name,
-              run: () => setGroup(each),
-            }))}
+            options={groups.map((each) => ({ key: each.id, name: each.name, run: () => setGroup(each) }))}
           >
             <Button className="small" icon={UsersRound}>
               {t('For a group')}

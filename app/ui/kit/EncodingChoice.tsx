@@ -18,9 +18,7 @@ export function EncodingChoice({
 }): ReactNode {
   return (
     <div className="row">
-      <Chooser
-        options={ENCODINGS.map((name) => ({ key: name, name, look: name, run: () => onChange(name) }))}
-      >
+      <Chooser options={ENCODINGS.map((name) => ({ key: name, name, run: () => onChange(name) }))}>
         <Button className="small">{t('Encoding: {name}', { name: value ?? t('automatic') })}</Button>
       </Chooser>
     </div>

@@ -64,7 +64,8 @@ export function ActionMenu({ label, actions }: { label: string; actions: (Action
 export interface Option {
   key: string
   name: string
-  look: ReactNode
+  /** Shown in place of the name. */
+  look?: ReactNode
   run: () => void
 }
 
@@ -90,7 +91,7 @@ export function Chooser({ options, children }: { options: Option[]; children: Re
             className="menu"
             renderEmptyState={() => <p className="item muted">{t('Nobody to choose')}</p>}
           >
-            {options.map(({ key, name, look, run }) => (
+            {options.map(({ key, name, look = name, run }) => (
               <MenuItem key={key} id={key} className="item" textValue={name} onAction={run}>
                 {look}
               </MenuItem>

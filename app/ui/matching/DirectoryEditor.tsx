@@ -30,7 +30,7 @@ interface SignerProps {
 function Signer({ to, value, onChange }: SignerProps): ReactNode {
   const { people = [] } = useReach(to)
   const options = [
-    { key: 'me', name: t('You'), look: t('You'), run: () => onChange('me') },
+    { key: 'me', name: t('You'), run: () => onChange('me') },
     ...people.map((person) => personOption(person, () => onChange(person.id))),
   ]
   return (
@@ -113,7 +113,6 @@ export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
       {authority !== undefined && <Signer to={to ?? ''} value={authority} onChange={setAuthority} />}
       <HelperChoice
         role="box"
-        label={t('Device that keeps the encrypted table')}
         placeholder={old ? t('The same as before') : t('Kith picks one')}
         value={box}
         onChange={setBox}

@@ -16,59 +16,33 @@ import { withoutMarks } from '../text/pieces.ts'
 
 const PAGE = 50
 
-function describe({ kind, person, post, excerpt }: NoticeView): {
-  icon: ReactNode
-  words: ReactNode
-  to: string
-} {
+type Description = [icon: ReactNode, words: ReactNode, to: string]
+
+function describe({ kind, person, post, excerpt }: NoticeView): Description {
   const name = (
     <strong>
       <Name person={person} />
     </strong>
   )
   const to = post === null ? href('profile', person.id) : href('post', post)
-  switch (kind) {
-    case 'friend':
-      return { icon: <UserCheck />, words: rich('{name} is now your friend', { name }), to }
-    case 'request':
-      return {
-        icon: <UserPlus />,
-        words: rich('{name} asks to be your friend', { name }),
-        to: href('friends'),
-      }
-    case 'group':
-      return { icon: <UserCheck />, words: rich('{name} added you to a group', { name }), to: href('groups') }
-    case 'applicant':
-      return {
-        icon: <UserPlus />,
-        words: rich('{name} asks to join your group', { name }),
-        to: href('groups'),
-      }
-    case 'comment':
-      return { icon: <MessageCircle />, words: rich('{name} commented', { name }), to }
-    case 'reply':
-      return { icon: <Reply />, words: rich('{name} replied to you', { name }), to }
-    case 'reaction':
-      return {
-        icon: <Heart />,
-        words: rich('{name} reacted with {emoji}', { name, emoji: <bdi>{excerpt}</bdi> }),
-        to,
-      }
-    case 'mention':
-      return { icon: <AtSign />, words: rich('{name} mentioned you', { name }), to }
-    case 'message':
-      return {
-        icon: <MessageCircle />,
-        words: rich('{name} wrote to you', { name }),
-        to: href('messages', person.id),
-      }
+  const descriptions: Record<typeof kind, Description> = {
+    friend: [<UserCheck />, rich('{name} is now your friend', { name }), to],
+    request: [<UserPlus />, rich('{name} asks to be your friend', { name }), href('friends')],
+    group: [<UserCheck />, rich('{name} added you to a group', { name }), href('groups')],
+    applicant: [<UserPlus />, rich('{name} asks to join your group', { name }), href('groups')],
+    comment: [<MessageCircle />, rich('{name} commented', { name }), to],
+    reply: [<Reply />, rich('{name} replied to you', { name }), to],
+    reaction: [<Heart />, rich('{name} reacted with {emoji}', { name, emoji: <bdi>{excerpt}</bdi> }), to],
+    mention: [<AtSign />, rich('{name} mentioned you', { name }), to],
+    message: [<MessageCircle />, rich('{name} wrote to you', { name }), href('messages', person.id)],
   }
+  return descriptions[kind]
 }
 
 function Notice({ notice }: { notice: NoticeView }): ReactNode {
   // Opening the page reads them all, but the marks stay until it is left.
   const [wasUnread] = useState(notice.unread)
-  const { icon, words, to } = describe(notice)
+  const [icon, words, to] = describe(notice)
   return (
     <a className="list-link notice" href={to}>
       <span className="notice-face">

@@ -1,7 +1,6 @@
 import { useState, type ReactNode } from 'react'
-import { Button } from '../kit/Button.tsx'
-import { closeDialog, showDialog } from '../kit/dialogs.tsx'
-import { Field, Form } from '../kit/fields.tsx'
+import { closeDialog, DialogForm, showDialog } from '../kit/dialogs.tsx'
+import { Field } from '../kit/fields.tsx'
 import { t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 
@@ -13,12 +12,7 @@ function AskPassphrase({ then }: { then: () => void }): ReactNode {
     then()
   }
   return (
-    <Form
-      action={t('Continue')}
-      ready={passphrase !== ''}
-      submit={submit}
-      others={<Button onPress={closeDialog}>{t('Cancel')}</Button>}
-    >
+    <DialogForm action={t('Continue')} ready={passphrase !== ''} submit={submit} onDone={undefined}>
       <Field
         type="password"
         label={t('Passphrase')}
@@ -27,7 +21,7 @@ function AskPassphrase({ then }: { then: () => void }): ReactNode {
         onChange={setPassphrase}
         autoFocus
       />
-    </Form>
+    </DialogForm>
   )
 }
 

@@ -12,6 +12,14 @@ function Synced({ time }: { time: string }): ReactNode {
   return t('Last synced {ago}.', { ago: useAgo(time) })
 }
 
+function advice(text: string, screen: string, link = t('What helps')): ReactNode {
+  return (
+    <>
+      {text} <a href={href(screen)}>{link}</a>
+    </>
+  )
+}
+
 export function StatusLine(): ReactNode {
   const { data: status, isError } = useKith('status', {})
   if (!status) return null
@@ -40,24 +48,11 @@ export function StatusLine(): ReactNode {
         <span className="status-detail">
           {status.lastSync !== null && <Synced time={status.lastSync} />}{' '}
           {isError && t('Close it and open it again.')}
-          {isTextOnly && !isError && (
-            <>
-              {t('Photos and files wait for a better connection.')}{' '}
-              <a href={href('network')}>{t('What helps')}</a>
-            </>
-          )}
-          {isOutOfRoom && !isError && (
-            <>
-              {t('Some of what you sent is only on this device.')}{' '}
-              <a href={href('storage')}>{t('What helps')}</a>
-            </>
-          )}
-          {alone && !isError && (
-            <>
-              {t('What you write waits here and goes out by itself.')}{' '}
-              <a href={href('network')}>{t('Connect')}</a>
-            </>
-          )}
+          {!isError && isTextOnly && advice(t('Photos and files wait for a better connection.'), 'network')}
+          {!isError && isOutOfRoom && advice(t('Some of what you sent is only on this device.'), 'storage')}
+          {!isError &&
+            alone &&
+            advice(t('What you write waits here and goes out by itself.'), 'network', t('Connect'))}
         </span>
       </p>
       <IconButton

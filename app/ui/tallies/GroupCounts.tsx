@@ -47,20 +47,8 @@ function Start({ group, kind }: { group: string; kind: Kind }): ReactNode {
           : t('You see a post once enough members have reported it, and are not told who they are.')}
       </p>
       <Field label={HOW_MANY} type="number" value={threshold} onChange={setThreshold} />
-      <HelperChoice
-        role="proxy"
-        label={t('Proxy')}
-        placeholder={t('Kith chooses')}
-        value={proxy}
-        onChange={setProxy}
-      />
-      <HelperChoice
-        role="counter"
-        label={t('Counter')}
-        placeholder={t('Kith chooses')}
-        value={counter}
-        onChange={setCounter}
-      />
+      <HelperChoice role="proxy" placeholder={t('Kith chooses')} value={proxy} onChange={setProxy} />
+      <HelperChoice role="counter" placeholder={t('Kith chooses')} value={counter} onChange={setCounter} />
     </DialogForm>
   )
 }

@@ -70,13 +70,8 @@ export function NewPoll({ group, audience }: { group: string | undefined; audien
       <details className="tally-more">
         <summary>{t('Choose the helpers')}</summary>
         <div className="stack">
-          <HelperChoice role="proxy" label={t('Proxy')} placeholder={t('Kith chooses')} {...bind('proxy')} />
-          <HelperChoice
-            role="counter"
-            label={t('Counter')}
-            placeholder={t('Kith chooses')}
-            {...bind('counter')}
-          />
+          <HelperChoice role="proxy" placeholder={t('Kith chooses')} {...bind('proxy')} />
+          <HelperChoice role="counter" placeholder={t('Kith chooses')} {...bind('counter')} />
           <HelperChoice
             role="proxy"
             label={t('A third, who would have to collude too')}
