@@ -40,10 +40,11 @@ export class Posts extends Part<Services> {
   readonly deleted = new Emitter<PostRow>()
   /** A post has come, been edited or been deleted. */
   readonly changed = new Emitter<void>()
-  readonly #scrub: () => void = this.services.tasks.debounced('erasing', 0, () => this.services.store.scrub())
+  readonly #scrub: () => void
 
   constructor(services: Services) {
     super(services)
+    this.#scrub = services.tasks.debounced('erasing', 0, () => services.store.scrub())
     services.readMarks.moved.on(({ marked, mark }) => {
       const sql = `UPDATE posts SET unread = 0 WHERE unread AND ${SOURCE} = ? AND time <= ?`
       if (marked.startsWith('posts/') && services.store.run(sql, marked, mark) > 0)
