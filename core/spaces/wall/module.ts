@@ -1,7 +1,6 @@
 import { KithError } from '../../base/errors.ts'
 import { SECOND } from '../../base/limits.ts'
 import type { Built } from '../../base/module.ts'
-import type { Job } from '../../jobs/job.ts'
 import type { Module, Services as SpacesServices } from '../module.ts'
 import { Author } from './author.ts'
 import { Opener } from './opener.ts'
@@ -28,7 +27,7 @@ export const wall = {
   parts,
   jobs: {
     publishing: {
-      waiting: ({ publisher }): Job[] =>
+      waiting: ({ publisher }) =>
         publisher.hasWork ? [{ key: '', title: 'Your latest changes', count: publisher.waitingCount() }] : [],
       async run({ publisher }): Promise<void> {
         if ((await publisher.send()) === 0 && publisher.waitingCount() > 0)
@@ -39,5 +38,5 @@ export const wall = {
       longestRestMs: 15 * SECOND,
     },
   },
-  start: (s): void => s.spaces.add('wall', (author, item) => openWall(s, author, item)),
+  start: (s) => s.spaces.add('wall', (author, item) => openWall(s, author, item)),
 } satisfies Module<Services>
