@@ -16,7 +16,7 @@ function next(): void {
 }
 
 async function perform({ file, name, args }: Job): Promise<unknown> {
-  if (!files.has(file)) files.set(file, import(file))
+  if (!files.has(file)) files.set(file, import(file) as Promise<{ default: Steps }>)
   const steps = (await files.get(file))?.default ?? {}
   if (name === undefined) return undefined
   await new Promise<void>((start) => {
