@@ -14,6 +14,16 @@ const folders = readdirSync(new URL('core', import.meta.url), { withFileTypes: t
   .map((entry) => entry.name)
 const features = folders.filter((name) => ![...LAYERS, ...TOOLS].includes(name))
 
+// setImmediate is allowed: it lets other work go first, and waits for no time.
+const REAL_TIME = [
+  'CallExpression > Identifier.callee[name=/^set(Timeout|Interval)$/]',
+  'ImportSpecifier[imported.name=/^(setTimeout|setInterval|scheduler)$/]',
+  'MemberExpression[property.name=/^(setTimeout|setInterval|hrtime|uptime)$/]',
+  "MemberExpression[object.name=/^(Date|performance)$/][property.name='now']",
+  "MemberExpression[object.name='AbortSignal'][property.name='timeout']",
+  "NewExpression[callee.name='Date'][arguments.length=0]",
+]
+
 const forbid = (files, ...patterns) => ({
   files,
   ignores: TESTS,
@@ -51,6 +61,16 @@ export default defineConfig(
             "ExpressionStatement > CallExpression > .callee[object.name='fc'][property.name='assert']",
           message: 'Await it, or the test passes before the property fails.',
         },
+      ],
+    },
+  },
+  {
+    files: ['core/**/*.ts'],
+    ignores: [...TESTS, 'core/bench/**', 'core/base/clock.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        ...REAL_TIME.map((selector) => ({ selector, message: 'Use the Clock, which tests can move.' })),
       ],
     },
   },

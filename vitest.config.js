@@ -17,6 +17,8 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
     maxWorkers: 2,
+    // Loading libp2p and starting threads take longer than most files do, so each worker does both once.
+    isolate: false,
     sequence: { sequencer: SlowFirst },
     setupFiles: process.env.KITH_FREEZE ? ['e2e/formats/collect.ts'] : [],
     // Types are stripped by Node itself, so tests load the same modules as worker threads do.

@@ -58,7 +58,7 @@ export class KithNode implements Kith {
       const network: Network = await Network.start(home.network, {
         ...options,
         listens: options.mode !== 'command',
-        prepare: (libp2p) => serve(libp2p, ROLE_PROTOCOL, host),
+        prepare: (libp2p) => serve(libp2p, ROLE_PROTOCOL, host, clock),
         freeDisk: () => home.freeBytes,
         servesOthers: () => host.helps || (home.protection === null && network.held.usage().records > 0),
         clock,

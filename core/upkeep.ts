@@ -1,6 +1,6 @@
 import { iso } from './base/clock.ts'
 import { DAY, HOUR, LIMITS, MINUTE, SECOND } from './base/limits.ts'
-import { atMost, coalesced } from './base/tasks.ts'
+import { coalesced } from './base/tasks.ts'
 import { redate } from './features/keeping/redate.ts'
 import type { PersonId } from './identity/id.ts'
 import type { Services } from './services.ts'
@@ -136,7 +136,7 @@ export class Upkeep {
       const known = new Set(people.followed())
       const feed = walls.pull([...known])
       // The feed goes first, but one long wall must not hold up messages.
-      const letters = atMost(FEED_FIRST_MS, feed).then(() => messages.pull())
+      const letters = clock.atMost(FEED_FIRST_MS, feed).then(() => messages.pull())
       const [answered] = await Promise.all([this.catchUp(), feed, letters])
       const met = people.followed().filter((person) => !known.has(person) || walls.lacksKeys(person))
       await walls.pull(met)

@@ -1,5 +1,5 @@
 /** What a scene is made of. A scene is a list of acts, each a call that one of the town's nodes really makes. */
-import { setTimeout as sleep } from 'node:timers/promises'
+import { systemClock } from '../../core/base/clock.ts'
 import { KithError } from '../../core/base/errors.ts'
 import type { Upload } from '../../core/features/media/api.ts'
 import type { Member, World } from '../../core/sim/world.ts'
@@ -40,11 +40,13 @@ const TRIES = 8
 const PAUSE_MS = 250
 
 /** A writer does not wait for slow holders, so on a busy machine one pull may come too soon. */
-async function pullUntil(has: () => boolean, pull: () => Promise<unknown>): Promise<void> {
+async function pullUntil(what: string, has: () => boolean, pull: () => Promise<unknown>): Promise<void> {
   for (let tries = 0; tries < TRIES && !has(); tries++) {
-    await sleep(tries * PAUSE_MS)
+    await systemClock.sleep(tries * PAUSE_MS)
     await pull()
   }
+  if (!has())
+    throw new KithError('unreachable', `${what} in the demo town could not be reached. Start the demo again.`)
 }
 
 /** A new node that is nobody's friend. The visitor gets to know it, so that they can use it too. */
@@ -52,17 +54,17 @@ export async function hireHelper(stage: Stage): Promise<string> {
   const [address = ''] = (await stage.world.holder({ onDisk: false })).node.status().addresses
   let met = false
   await pullUntil(
+    'A helper',
     () => met,
     async () => (met = await stage.who(YOU).node.network.joiner.join([address])),
   )
-  if (!met)
-    throw new KithError('unreachable', 'A helper in the demo town did not answer. Start the demo again.')
   return address
 }
 
 /** Has `reader` pull the author's wall, unless the post is already there. */
 export function fetchPost(reader: Member, author: string, post: string): Promise<void> {
   return pullUntil(
+    'A post',
     () => reader.node.account.posts.exists(post),
     () => reader.call('feed.list', { from: author, pull: true }),
   )
@@ -70,6 +72,7 @@ export function fetchPost(reader: Member, author: string, post: string): Promise
 
 export function fetchGroupPost(reader: Member, group: string, post: string): Promise<void> {
   return pullUntil(
+    'A post',
     () => reader.node.account.posts.exists(post),
     () => reader.call('groups.feed', { group, pull: true }),
   )
@@ -77,6 +80,7 @@ export function fetchGroupPost(reader: Member, group: string, post: string): Pro
 
 export function fetchComment(reader: Member, post: string, comment: string): Promise<void> {
   return pullUntil(
+    'A comment',
     () => reader.node.account.threads.get(post).comments.some(({ id }) => id === comment),
     () => reader.call('threads.get', { post, pull: true }),
   )

@@ -37,7 +37,10 @@ class Builder implements Stage {
   readonly world: World
   readonly residents = new Map<string, Resident>()
   #hoursAgo = FOUNDED_HOURS_AGO
-  readonly #clock: Clock = { ...systemClock, now: () => Math.round(Date.now() - this.#hoursAgo * HOUR) }
+  readonly #clock: Clock = {
+    ...systemClock,
+    now: () => Math.round(systemClock.now() - this.#hoursAgo * HOUR),
+  }
 
   constructor(world: World) {
     this.world = world
@@ -110,7 +113,7 @@ class Builder implements Stage {
 }
 
 export async function startTown({ friends, predicate, stream }: TownOptions = {}): Promise<Town> {
-  const world = new World(predicate ? { predicate } : {})
+  const world = new World({ predicate, realistic: true })
   const tasks = new Tasks(systemClock, (message) => world.log.push(message))
   // The threads load their WebAssembly while the nodes are joining.
   if (!predicate) tasks.run('warming', () => world.pool.warm())

@@ -106,10 +106,3 @@ export function coalesced<T>(work: () => Promise<T>): () => Promise<T> {
     return next
   }
 }
-
-/** Waits for `work`, but no longer than `ms`. The work goes on. */
-export async function atMost(ms: number, work: Promise<unknown>): Promise<void> {
-  let timer: NodeJS.Timeout | undefined
-  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))])
-  clearTimeout(timer)
-}

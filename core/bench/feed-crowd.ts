@@ -24,7 +24,7 @@ export interface CrowdOptions {
 }
 
 export class Crowd {
-  readonly world = new World()
+  readonly world = new World({ realistic: true })
   readonly awake: Lodger[] = []
   /** The text of every post so far. */
   readonly texts = new Set<string>()
@@ -51,6 +51,7 @@ export class Crowd {
     const host = (this.#archive as Member).node
     const holders: Holders = {
       self: 'lodger',
+      clock: host.network.clock,
       closest: () => ['archive'],
       isConnected: () => true,
       lookUp: () => Promise.resolve(),

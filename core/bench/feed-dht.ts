@@ -11,7 +11,7 @@ const LINK = { delay: 45, spread: 0.5, bandwidth: 50 }
 
 export async function benchFeedDht({ quick, progress }: BenchOptions): Promise<Report> {
   const [peers, posts] = quick ? [25, paperWorkload(30)] : [100, paperWorkload(300)]
-  const world = new World()
+  const world = new World({ realistic: true })
   const measure = async (crowd: Crowd): Promise<Report> => {
     progress(`Starting ${peers} nodes.`)
     const gateway = await world.holder({ onDisk: false })

@@ -78,7 +78,7 @@ async function measure(world: World, rounds: number): Promise<Row[]> {
 }
 
 export async function benchForwarding({ quick }: BenchOptions): Promise<Report> {
-  const world = new World()
+  const world = new World({ realistic: true })
   const rows = await measure(world, quick ? 1 : 7).finally(() => world.stop())
   return { name: 'forwarding', rows, details: [] }
 }

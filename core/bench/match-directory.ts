@@ -54,7 +54,7 @@ export async function measureDirectory(
   rows: number,
   progress: BenchOptions['progress'],
 ): Promise<{ row: Row; details: Report['details'] }> {
-  const world = new World()
+  const world = new World({ realistic: true })
   try {
     const box = await world.holder()
     const [owner, member] = [await world.person('Owner'), await world.person('Member')]

@@ -166,7 +166,7 @@ export async function benchSearch({
 }: BenchOptions & { texts?: string[] }): Promise<Report> {
   const report: Report = { name: 'search', rows: [], details: [] }
   for (const size of quick ? [5000] : [50_000, 5000]) {
-    const world = new World()
+    const world = new World({ realistic: true })
     const chosen = texts?.slice(0, size) ?? inventTexts(size)
     const { rows, details } = await measure(world, chosen, quick ? 12 : 24, progress).finally(() =>
       world.stop(),

@@ -99,7 +99,7 @@ async function grow(world: World, size: typeof FULL, progress: BenchOptions['pro
 export async function benchStorage({ quick, progress }: BenchOptions): Promise<Report> {
   const size = quick ? QUICK : FULL
   const inWorld = (work: (world: World) => Promise<Details>): Promise<Details> => {
-    const world = new World()
+    const world = new World({ realistic: true })
     return work(world).finally(() => world.stop())
   }
   const filled = await inWorld((world) => fill(world, size.megabytes))

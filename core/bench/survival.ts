@@ -13,7 +13,7 @@ const POSTS_EACH = 5
 const SUITE = { scheme: 'cgw', length: 2 } as const
 
 class Trial {
-  readonly world = new World({ seed: 6 })
+  readonly world = new World({ seed: 6, realistic: true })
   readonly details: Report['details'] = []
   nodes: Member[] = []
   day = 0

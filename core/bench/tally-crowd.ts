@@ -87,7 +87,7 @@ class Crowd {
 export async function benchTallyCrowd({ quick, progress }: BenchOptions): Promise<Report> {
   const { people, threshold } = quick ? QUICK : FULL
   await findHelper()
-  const world = new World({ seed: 9 })
+  const world = new World({ seed: 9, realistic: true })
   try {
     let ahead = 0
     const clock = { ...systemClock, now: () => Date.now() + ahead }

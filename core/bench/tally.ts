@@ -51,7 +51,7 @@ function observations(person: number): Observation[] {
 
 async function run(size: number, progress: BenchOptions['progress']): Promise<Run> {
   const bare = { proxy: new BareCosts(), counter: new BareCosts() }
-  const world = new World()
+  const world = new World({ realistic: true })
   try {
     const [proxy, counter, issuer] = [await world.holder(), await world.holder(), await world.holder()]
     const stages = [proxy, counter].map(({ node }: Member) => node.status().addresses.slice(0, 1))

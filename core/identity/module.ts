@@ -68,13 +68,13 @@ interface Storage {
 
 /** The parts that every module builds on: this account's records, and its vault. */
 export function openStorage(foundation: Foundation): Storage {
-  const { identity, store, network, holders, events, tasks } = foundation
+  const { identity, store, network, holders, events, tasks, clock } = foundation
   const ledger = new Ledger(store, holders, network.time)
   const records = new Records(store, holders, ledger)
   const vault = new Vault(store)
   const parts = {
     ...{ ledger, records, vault },
-    batch: new Batch(store),
+    batch: new Batch(store, clock),
     drafts: new Drafts(store),
     parked: new Parked(store, events),
     blobs: new Blobs(records, identity.vaultKey),

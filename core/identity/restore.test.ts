@@ -1,6 +1,5 @@
 import { readdirSync } from 'node:fs'
 import { afterEach, beforeEach, expect, test } from 'vitest'
-import { systemClock } from '../base/clock.ts'
 import { HOUR } from '../base/limits.ts'
 import { World } from '../sim/world.ts'
 
@@ -28,7 +27,7 @@ test('a conversation with a former friend comes back, without what they wrote af
   await ada.call('sync', {})
   await ada.call('friends.remove', { who: 'Bo' })
   await bo.stop()
-  await bo.start({ clock: { ...systemClock, now: () => Date.now() - HOUR } })
+  await bo.start({ clock: world.clockAhead(-HOUR) })
   await bo.call('messages.send', { who: 'Ada', text: 'too late' })
   const device = await restored(ada)
   expect(await said(device, bo.id)).toEqual(['hello', 'goodbye'])

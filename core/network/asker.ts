@@ -43,7 +43,7 @@ export class Asker {
   shun(peer: Peer): void {
     if (this.#shunned.has(peer)) return
     this.#shunned.add(peer)
-    setTimeout(() => this.#shunned.delete(peer), SHUNNED_MS).unref()
+    this.#holders.clock.after(SHUNNED_MS, () => this.#shunned.delete(peer))
   }
 
   ask(peer: Peer, question: Question): void {
@@ -64,16 +64,19 @@ export class Asker {
 
   async #send(peer: Peer, questions: Question[], release: () => void): Promise<void> {
     const tell = (progress: Progress): void => questions.forEach(({ report }) => report(progress))
-    const late = setTimeout(() => tell('late'), LATE_MS)
-    const overdue = setTimeout(() => {
+    const { clock } = this.#holders
+    const giveUp = (): void => {
       this.shun(peer)
       release()
       tell('overdue')
-    }, OVERDUE_MS)
+    }
+    const timers = [
+      clock.after(LATE_MS, () => tell('late'), { awaited: true }),
+      clock.after(OVERDUE_MS, giveUp, { awaited: true }),
+    ]
     const items = questions.map(({ item }) => item)
     const answers = await this.#holders.ask(peer, 'get', items).catch(() => undefined)
-    clearTimeout(late)
-    clearTimeout(overdue)
+    for (const cancel of timers) cancel()
     release()
     // A holder that puts off everything would otherwise be asked for ever.
     if (!answers || answers.every(({ found }) => found === 'later')) return tell('failed')
@@ -81,7 +84,7 @@ export class Asker {
       const answer = answers[index] as Answer<'get'>
       if (answer.found !== 'later') return question.report(answer)
       // Answering a little at a time must not get round the deadline.
-      if (performance.now() - (question.putOff ??= performance.now()) > OVERDUE_MS) question.report('overdue')
+      if (clock.monotonic() - (question.putOff ??= clock.monotonic()) > OVERDUE_MS) question.report('overdue')
       this.ask(peer, question)
     })
   }

@@ -1,8 +1,8 @@
 import type { Connection, Libp2p } from '@libp2p/interface'
+import type { Clock } from '../base/clock.ts'
 import { getOrCreate } from '../base/collections.ts'
 import { Emitter } from '../base/events.ts'
 import { LIMITS, MINUTE, SECOND } from '../base/limits.ts'
-import { atMost } from '../base/tasks.ts'
 import { isPunched, isRelayed } from './address.ts'
 import type { Peer } from './holders.ts'
 import { isLocal } from './neighbourhood.ts'
@@ -50,11 +50,13 @@ export class Connections {
   readonly thinned = new Emitter<Peer>()
   /** A peer's narrow link has had its time to be bettered, whether or not it was. */
   readonly narrowed = new Emitter<void>()
+  readonly #clock: Clock
   readonly #byPeer = new Map<Peer, Connection[]>()
   readonly #states = new WeakMap<Connection, State>()
   readonly #settling = new Map<Peer, { over: Promise<void>; end: () => void }>()
 
-  constructor(libp2p: Libp2p) {
+  constructor(libp2p: Libp2p, clock: Clock) {
+    this.#clock = clock
     libp2p.addEventListener('connection:open', ({ detail }) => this.#opened(detail))
     libp2p.addEventListener('connection:close', ({ detail }) => this.#closed(detail))
   }
@@ -108,7 +110,7 @@ export class Connections {
     if (state.health !== 'good') return
     state.health = 'doubted'
     try {
-      const signal = AbortSignal.timeout(PING_MS)
+      const signal = this.#clock.timeout(PING_MS)
       const stream = await connection.newStream(PING_PROTOCOL, { signal, runOnLimitedConnection: true })
       stream.abort(new Error('the answer was all that was wanted'))
     } catch (error) {
@@ -124,7 +126,7 @@ export class Connections {
     getOrCreate(this.#byPeer, peer, () => []).unshift(connection)
     if (state.kind === 'narrow' && !before) {
       const { promise, resolve: end } = Promise.withResolvers<void>()
-      const over = atMost(SETTLING_MS, promise).then(() => {
+      const over = this.#clock.atMost(SETTLING_MS, promise).then(() => {
         this.#settling.delete(peer)
         this.narrowed.emit()
       })
@@ -174,7 +176,7 @@ export class Connections {
       if (this.to(peer)[0] === connection) state.health = 'good'
       else connection.close().catch((error: Error) => connection.abort(error))
     }
-    setTimeout(close, DRAINING_MS[state.kind === 'narrow' ? 'narrow' : 'other']).unref()
+    this.#clock.after(DRAINING_MS[state.kind === 'narrow' ? 'narrow' : 'other'], close)
   }
 
   #stateOf(connection: Connection): State {

@@ -1,10 +1,9 @@
 import type { Connection } from '@libp2p/interface'
 import { isLoopback } from '@libp2p/utils'
 import type { Multiaddr } from '@multiformats/multiaddr'
-import { systemClock } from '../base/clock.ts'
+import type { Clock } from '../base/clock.ts'
 import { getOrCreate } from '../base/collections.ts'
 import { LIMITS, SECOND } from '../base/limits.ts'
-import { atMost } from '../base/tasks.ts'
 import {
   distinct,
   has,
@@ -38,7 +37,8 @@ interface Attempt {
 interface Parts {
   libp2p: Libp2pPeer
   connections: Connections
-  options: Pick<PeerOptions, 'loopback' | 'transport'>
+  clock: Clock
+  options: Pick<PeerOptions, 'loopback'>
   /** Where a peer was last said to be. */
   known: (peer: Peer) => Promise<Multiaddr[]>
   allowsPublic: () => boolean
@@ -52,14 +52,17 @@ interface Parts {
  */
 export class Dialer {
   readonly connections: Connections
+  readonly clock: Clock
   readonly #parts: Parts
   readonly #self: Peer
   readonly #attempts = new Map<string, Attempt>()
-  readonly #circuits = new Allowances(LIMITS.narrow.circuitRate, systemClock)
+  readonly #circuits: Allowances
   #stopped = false
 
   constructor(parts: Parts) {
     this.connections = parts.connections
+    this.clock = parts.clock
+    this.#circuits = new Allowances(LIMITS.narrow.circuitRate, parts.clock)
     this.#parts = parts
     this.#self = parts.libp2p.peerId.toString()
   }
@@ -104,7 +107,7 @@ export class Dialer {
       if (fresh() || attempts.some(({ cancel }) => cancel.signal.reason === CANCELLED)) break
       const attempt = this.#attempt(peer, address)
       attempts.push(attempt)
-      await atMost(HEAD_START_MS, Promise.allSettled([Promise.race([attempt.connection, any()])]))
+      await this.clock.atMost(HEAD_START_MS, Promise.allSettled([Promise.race([attempt.connection, any()])]))
     }
     const [outcome] = fresh() ? [] : await Promise.allSettled([any()])
     const connection = fresh()
@@ -135,25 +138,25 @@ export class Dialer {
   }
 
   async #open(peer: Peer, address: Multiaddr, cancel: AbortController): Promise<Connection> {
-    const { libp2p, options } = this.#parts
+    const { libp2p } = this.#parts
     if (this.#stopped) throw new Error('the node is stopping')
     const target = isRelayed(address) ? await this.#circuit(peer, address) : address
     const { signal } = cancel
     signal.throwIfAborted()
-    const giveUp = (ms: number): NodeJS.Timeout => setTimeout(() => cancel.abort(), ms)
-    const handshake = giveUp(HANDSHAKE_MS)
-    const isSocket = !isRelayed(address) && !options.transport && !has(address, 'dnsaddr')
-    const socket = isSocket ? giveUp(SOCKET_MS) : undefined
+    const giveUp = (ms: number): (() => void) => this.clock.after(ms, () => cancel.abort(), { awaited: true })
+    const endHandshakeTimer = giveUp(HANDSHAKE_MS)
+    const isSocket = !isRelayed(address) && !has(address, 'dnsaddr')
+    const endSocketTimer = isSocket ? giveUp(SOCKET_MS) : undefined
     const onProgress = ({ type }: { type: string }): void =>
-      void (type.startsWith('upgrader:') && clearTimeout(socket))
+      void (type.startsWith('upgrader:') && endSocketTimer?.())
     try {
       // Only libp2p's own dialler follows such a name to the addresses behind it.
       if (has(target, 'dnsaddr') && !isRelayed(target)) return await libp2p.dial(target, { signal })
       const { transportManager } = libp2p.services.internals.components
       return await transportManager.dial(target, { signal, onProgress })
     } finally {
-      clearTimeout(handshake)
-      clearTimeout(socket)
+      endHandshakeTimer()
+      endSocketTimer?.()
     }
   }
 

@@ -5,7 +5,6 @@ import { Backoff } from '../base/backoff.ts'
 import type { Clock } from '../base/clock.ts'
 import { getOrCreate } from '../base/collections.ts'
 import { HOUR, LIMITS, SECOND } from '../base/limits.ts'
-import { atMost } from '../base/tasks.ts'
 import { isPublic, isRelayed } from './address.ts'
 import { isOverRelay } from './connections.ts'
 import type { Dialer } from './dialer.ts'
@@ -38,7 +37,7 @@ export class DirectLinks {
     if (!this.#isRelayed(peer)) return
     const isOurTurn = this.#backoff(peer).take() && weDialled
     const ports = listening.filter((address) => isPublic(address) && !isRelayed(address))
-    await atMost(OPEN_PORT_MS, Promise.allSettled([this.#dialer.dial(peer, ports)]))
+    await this.#clock.atMost(OPEN_PORT_MS, Promise.allSettled([this.#dialer.dial(peer, ports)]))
     if (isOurTurn) await this.#punch(peer)
   }
 

@@ -1,7 +1,6 @@
 import type { Connection } from '@libp2p/interface'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { SECOND } from '../base/limits.ts'
-import { atMost } from '../base/tasks.ts'
 import { peerOf } from './address.ts'
 import type { Dialer } from './dialer.ts'
 import type { Peer } from './holders.ts'
@@ -28,7 +27,7 @@ export function findAndConnect(
   }
   const search = async (): Promise<void> => {
     dial(target.startsWith('/') ? [multiaddr(target)] : [])
-    await atMost(HEAD_START_MS, Promise.all(dials))
+    await dialer.clock.atMost(HEAD_START_MS, Promise.all(dials))
     if (dialer.connections.to(peer).length === 0) await Promise.all(searches.map((each) => each(peer, dial)))
     await Promise.all(dials)
     throw failure

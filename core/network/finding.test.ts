@@ -17,7 +17,7 @@ test('after 25 hours on the clock that libp2p reads, a newcomer finds as many no
   for (let count = 0; count < 4; count++) await world.holder({ onDisk: false })
   const found = async () => {
     const newcomer = await world.holder({ onDisk: false, mode: 'command', peers: [addressOf(door)] })
-    await expect.poll(() => newcomer.node.status().peers, { timeout: 30_000 }).toBe(5)
+    await world.eventually(() => expect(newcomer.node.status().peers).toBe(5))
     await newcomer.stop()
   }
   await found()
@@ -37,7 +37,7 @@ test('a message left with an always-on node reaches a friend who never joined th
   const ada = await world.person('Ada', { length: 2, peers: [], mode: 'command' })
   await world.befriend(bo, ada)
   await ada.call('network.connect', { peer: addressOf(hub) })
-  await expect.poll(() => bo.node.status().peers, { timeout: 30_000 }).toBe(1)
+  await world.eventually(() => expect(bo.node.status().peers).toBe(1))
 
   await bo.stop()
   expect(await ada.call('messages.send', { who: 'Bo', text: 'Left with the hub' })).toMatchObject({
@@ -87,9 +87,7 @@ test('friends are given restore points of their own, and a former friend loses t
   await ada.call('friends.remove', { who: 'Cy' })
   const announced = await secrets(ada, 'announced')
   await ada.stop()
-  await expect
-    .poll(async () => shared(await secrets(bo, 'absent'), announced), { timeout: 30_000 })
-    .toHaveLength(1)
+  await world.eventually(async () => expect(shared(await secrets(bo, 'absent'), announced)).toHaveLength(1))
   expect(shared(await secrets(cy, 'absent'), announced)).toEqual([])
 })
 

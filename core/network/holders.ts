@@ -1,3 +1,4 @@
+import type { Clock } from '../base/clock.ts'
 import type { Address } from './record.ts'
 import type { Answer, Item, Verb } from './wire.ts'
 
@@ -8,6 +9,7 @@ export type Peer = string
 export interface Holders {
   /** This node, which answers like any other holder when it is one. */
   readonly self: Peer
+  readonly clock: Clock
   /** The closest holders that are known without asking anyone, the closest first. */
   closest(address: Address): Peer[]
   isConnected(peer: Peer): boolean

@@ -22,7 +22,6 @@ afterEach(() => world.stop())
 
 const texts = async () => (await bo.call('feed.list', { pull: true })).map(({ text }) => text)
 const tagAt = (member) => member.node.network.held.entry(headAddress(ada.id))?.tag
-const patiently = { timeout: 60_000 }
 
 test.each(['withhold', 'replay', 'corrupt', 'stall'])(
   'one honest holder is enough when the others %s',
@@ -42,7 +41,7 @@ test('a reader repairs a holder that missed a write', async () => {
   holders[0].misbehave('honest')
   expect(tagAt(holders[0])).not.toBe(tagAt(holders[1]))
   await texts()
-  await expect.poll(() => tagAt(holders[0]), patiently).toBe(tagAt(holders[1]))
+  await world.eventually(() => expect(tagAt(holders[0])).toBe(tagAt(holders[1])))
 })
 
 test('a post outlives its author and every holder that it was sent to', async () => {
@@ -50,7 +49,7 @@ test('a post outlives its author and every holder that it was sent to', async ()
   await ada.stop()
   const newcomer = await world.holder()
   const held = (member) => member.node.status().held.records
-  await expect.poll(() => held(newcomer), patiently).toBe(held(holders[0]))
+  await world.eventually(() => expect(held(newcomer)).toBe(held(holders[0])))
   for (const holder of holders) await holder.stop()
   await bo.call('network.connect', { peer: newcomer.node.status().addresses[0] })
   expect(await texts()).toEqual(['handed over'])
@@ -61,7 +60,9 @@ test('a running node shows a new post without being asked', async () => {
   await bo.start({ mode: 'serve' })
   await bo.call('sync', {})
   await ada.call('posts.create', { text: 'live' })
-  await expect.poll(() => bo.call('feed.list', {}), patiently).toMatchObject([{ text: 'live', unread: true }])
+  await world.eventually(async () =>
+    expect(await bo.call('feed.list', {})).toMatchObject([{ text: 'live', unread: true }]),
+  )
 })
 
 test('a message sent across a partition arrives, however much was said meanwhile', async () => {

@@ -1,7 +1,6 @@
 /** The addresses that go into an invite or a recovery kit, and what can truthfully be said of them. */
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { LIMITS, SECOND } from '../base/limits.ts'
-import { atMost } from '../base/tasks.ts'
 import { isPublic, isRelayed, peerOf, relayOf, usesPublicRelay } from './address.ts'
 import type { Network } from './network.ts'
 import type { InviteReach } from './views.ts'
@@ -27,7 +26,7 @@ export function addressesForFriends({ reach, book }: Network): string[] {
 
 export async function invitation(network: Network): Promise<InviteReach & { addresses: string[] }> {
   const { reach, routing, connections, admission } = network
-  await atMost(SETTLING_MS, network.settled())
+  await network.clock.atMost(SETTLING_MS, network.settled())
   const others = introductions(network, OTHERS)
   const addresses = [...reach.ownAddresses(), ...others]
   // We know that an address works if we dialled it, or if its relay and its owner are both still there.

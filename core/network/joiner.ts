@@ -1,6 +1,6 @@
 import type { Multiaddr } from '@multiformats/multiaddr'
+import type { Clock } from '../base/clock.ts'
 import { LIMITS, SECOND } from '../base/limits.ts'
-import { atMost } from '../base/tasks.ts'
 import { isRelayed, peerOf, usesPublicRelay } from './address.ts'
 import type { AddressBook } from './address-book.ts'
 import type { Dialer } from './dialer.ts'
@@ -20,6 +20,7 @@ interface Parts {
   routing: Routing
   dialer: Dialer
   book: AddressBook
+  clock: Clock
   greet: (peer: Peer) => Promise<unknown>
 }
 
@@ -40,7 +41,7 @@ export class Joiner {
 
   /** Dials `addresses` and then finds our neighbours. Resolves to whether any of them answered. */
   async join(addresses: string[], { chosen = [], sparing = false }: Options = {}): Promise<boolean> {
-    const { routing, book } = this.#parts
+    const { routing, book, clock } = this.#parts
     const before = routing.connectedCount
     const usable = book.usable(addresses).filter((address) => !(sparing && usesPublicRelay(address)))
     const dials = [...Map.groupBy(usable, (address) => peerOf(String(address)))].map(async ([peer, ways]) => {
@@ -53,10 +54,10 @@ export class Joiner {
     } catch {
       return false
     }
-    await atMost(GRACE_MS, Promise.allSettled(dials))
+    await clock.atMost(GRACE_MS, Promise.allSettled(dials))
     // With many peers already, one more says little about who our neighbours are.
     if (before === 0 || (before < 2 * LIMITS.holders && routing.connectedCount > before))
-      await atMost(NEIGHBOURS_MS, this.lookAround())
+      await clock.atMost(NEIGHBOURS_MS, this.lookAround())
     return true
   }
 
@@ -76,14 +77,14 @@ export class Joiner {
   }
 
   async #dial(peer: Peer, ways: Multiaddr[]): Promise<void> {
-    const { libp2p, routing, dialer, greet } = this.#parts
+    const { libp2p, routing, dialer, greet, clock } = this.#parts
     const { remotePeer } = dialer.connections.best(peer) ?? (await dialer.dial(peer, ways))
     // An empty request shows that this is a holder, and opens the stream that we will keep.
     await greet(peer)
     routing.connected(remotePeer)
     // It has answered, whatever becomes of the pings that a place in the table may take.
     await routingTableOf(libp2p.services.dht)
-      .add(remotePeer, { signal: AbortSignal.timeout(TABLE_MS) })
+      .add(remotePeer, { signal: clock.timeout(TABLE_MS) })
       .catch(() => undefined)
   }
 }

@@ -16,9 +16,7 @@ afterAll(() => world.stop())
 
 test('we rank holders exactly as the routing table does', async () => {
   const table = routingTableOf(network.libp2p.services.dht)
-  await expect
-    .poll(() => table.closestPeers(randomBytes(32), { count: 20 }), { timeout: 30_000 })
-    .toHaveLength(5)
+  await world.eventually(() => expect(table.closestPeers(randomBytes(32), { count: 20 })).toHaveLength(5))
   for (const address of Array.from({ length: 20 }, () => randomBytes(32))) {
     const theirs = table
       .closestPeers(createHash('sha256').update(address).digest(), { count: 20 })

@@ -1,7 +1,7 @@
 import { batches } from '../base/collections.ts'
 import { Emitter } from '../base/events.ts'
 import { DAY, LIMITS } from '../base/limits.ts'
-import { atMost, coalesced } from '../base/tasks.ts'
+import { coalesced } from '../base/tasks.ts'
 import type { Store } from '../store/store.ts'
 import { routesOf, type Holders, type Peer } from './holders.ts'
 import type { Address } from './record.ts'
@@ -128,7 +128,7 @@ export class Ledger {
     const [holders, entries] = [this.#holders, this.#fresh.splice(0)]
     const isThere = (peer: Peer): boolean => peer !== holders.self && holders.isConnected(peer)
     const load = (address: Address): Uint8Array | undefined => this.#load(address)
-    if (entries.length > 0) await atMost(GRACE_MS, spread(holders, entries, { load }, isThere))
+    if (entries.length > 0) await holders.clock.atMost(GRACE_MS, spread(holders, entries, { load }, isThere))
   }
 
   async #mend(below: number): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Connection, Stream } from '@libp2p/interface'
+import type { Clock } from '../base/clock.ts'
 import { getOrCreate } from '../base/collections.ts'
 import { LIMITS } from '../base/limits.ts'
 import { abort, readFrames, writeFrame, type Protocol } from './frames.ts'
@@ -18,6 +19,7 @@ export type Connect = (target: string, bytes: number) => Promise<Connection>
  * One kept stream on each connection, on which many requests are under way at once. A new stream costs five requests.
  */
 export class Links<Request extends { id: number }, Reply extends object> {
+  readonly #clock: Clock
   readonly #connect: Connect
   readonly #protocol: Protocol<Request, Reply>
   readonly #onUnasked: ((peer: string, reply: Reply) => void) | undefined
@@ -26,10 +28,12 @@ export class Links<Request extends { id: number }, Reply extends object> {
   #unanswered = 0
 
   constructor(
+    clock: Clock,
     connect: Connect,
     protocol: Protocol<Request, Reply>,
     onUnasked?: (peer: string, reply: Reply) => void,
   ) {
+    this.#clock = clock
     this.#connect = connect
     this.#protocol = protocol
     this.#onUnasked = onUnasked
@@ -43,16 +47,18 @@ export class Links<Request extends { id: number }, Reply extends object> {
     const reply = Promise.withResolvers<Reply>()
     writeFrame(stream, frame)
     this.#unanswered += frame.length
-    if (!this.#silentSince.has(target)) this.#silentSince.set(target, performance.now())
+    if (!this.#silentSince.has(target)) this.#silentSince.set(target, this.#clock.monotonic())
     const patience = this.#protocol.timeoutMs + this.#unanswered / SLOWEST_BYTES_PER_MS
     waiting.set(request.id, reply)
-    const timer = setTimeout(() => abort(stream, 'the peer took too long'), patience)
+    const cancel = this.#clock.after(patience, () => abort(stream, 'the peer took too long'), {
+      awaited: true,
+    })
     try {
       const answer = await reply.promise
       this.#silentSince.delete(target)
       return answer
     } finally {
-      clearTimeout(timer)
+      cancel()
       waiting.delete(request.id)
       this.#unanswered -= frame.length
       if (stream.status !== 'open') this.#silentSince.delete(target)
@@ -61,12 +67,12 @@ export class Links<Request extends { id: number }, Reply extends object> {
 
   /** How long `target` has owed us a reply without sending any. */
   silenceMs(target: string): number {
-    return performance.now() - (this.#silentSince.get(target) ?? Infinity)
+    return this.#clock.monotonic() - (this.#silentSince.get(target) ?? Infinity)
   }
 
   async #open(connection: Connection): Promise<Link<Reply>> {
     try {
-      const options = { signal: AbortSignal.timeout(LIMITS.requestTimeoutMs), runOnLimitedConnection: true }
+      const options = { signal: this.#clock.timeout(LIMITS.requestTimeoutMs), runOnLimitedConnection: true }
       const link: Link<Reply> = {
         stream: await connection.newStream(this.#protocol.name, options),
         waiting: new Map(),

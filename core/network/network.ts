@@ -7,7 +7,7 @@ import type { Clock } from '../base/clock.ts'
 import { getOrCreate } from '../base/collections.ts'
 import { Emitter } from '../base/events.ts'
 import { DAY, LIMITS, MINUTE, SECOND } from '../base/limits.ts'
-import { atMost, coalesced, Tasks, type Log } from '../base/tasks.ts'
+import { coalesced, Tasks, type Log } from '../base/tasks.ts'
 import type { Store } from '../store/store.ts'
 import { AddressBook } from './address-book.ts'
 import { Admission } from './admission.ts'
@@ -85,6 +85,7 @@ function costOf(request: Request): number {
 /** A node's place in the DHT. It knows nothing of identities, and runs with or without one. */
 export class Network implements Holders {
   readonly self: Peer
+  readonly clock: Clock
   readonly loopback: boolean
   readonly libp2p: Libp2pNode
   readonly time: Timekeeper
@@ -121,7 +122,6 @@ export class Network implements Holders {
   /** Requests over a narrow link take turns, so that each knows how much room is left. */
   readonly #turns = new LRUCache<Peer, LimitFunction>({ max: LIMITS.connections })
   readonly #tasks: Tasks
-  readonly #clock: Clock
   readonly #ownClient: Client = { peer: '', range: '', tell: () => undefined }
   #nextId = 0
 
@@ -129,8 +129,8 @@ export class Network implements Holders {
     const network = await startPeer(store, options, async (libp2p) => {
       const network = new Network(libp2p, store, options)
       if (!options.listens) return network
-      await serve(libp2p, RECORD_PROTOCOL, network.#responder)
-      await serve(libp2p, FORWARD_PROTOCOL, network.forwarder)
+      await serve(libp2p, RECORD_PROTOCOL, network.#responder, options.clock)
+      await serve(libp2p, FORWARD_PROTOCOL, network.forwarder, options.clock)
       await options.prepare(libp2p)
       return network
     })
@@ -151,14 +151,15 @@ export class Network implements Holders {
     this.self = libp2p.peerId.toString()
     this.loopback = options.loopback ?? false
     this.libp2p = libp2p
-    this.#clock = clock
+    this.clock = clock
     const tasks = (this.#tasks = new Tasks(clock, log))
 
     const book = (this.book = new AddressBook(store, clock, this.self))
-    const connections = (this.connections = new Connections(libp2p))
+    const connections = (this.connections = new Connections(libp2p, clock))
     const dialer = (this.dialer = new Dialer({
       libp2p,
       connections,
+      clock,
       options,
       known: (peer) => this.whereIs(peer),
       allowsPublic: () => this.access.on,
@@ -167,15 +168,23 @@ export class Network implements Holders {
     const routing = (this.routing = new Routing(libp2p, clock, listens))
     const admission = (this.admission = new Admission({ libp2p, connections, book, tasks }))
     const greet = (peer: Peer): Promise<unknown> => this.ask(peer, 'get', [])
-    const joiner = (this.joiner = new Joiner({ libp2p, routing, dialer, book, greet }))
-    const relays = (this.relays = new Relays(libp2p, connections))
+    const joiner = (this.joiner = new Joiner({ libp2p, routing, dialer, book, greet, clock }))
+    const relays = (this.relays = new Relays(libp2p, connections, clock))
     const reach = (this.reach = new Reach({ libp2p, connections, relays, store, announced }))
     const available = crossesRouters(options)
     this.#puncher = available
-      ? new Puncher(internals.components, connections, () => reach.publicIp)
+      ? new Puncher(internals.components, connections, clock, () => reach.publicIp)
       : undefined
     this.directLinks = this.#puncher && new DirectLinks(dialer, this.#puncher, clock)
-    const access = (this.access = new PublicAccess({ libp2p, dialer, relays, reach, store, available }))
+    const access = (this.access = new PublicAccess({
+      libp2p,
+      dialer,
+      relays,
+      reach,
+      store,
+      clock,
+      available,
+    }))
     const meeting = { access, reach, relays, routing, joiner, book, bootstrap, servesOthers }
     this.meetings = new Meetings({ libp2p, clock, ...meeting })
     greetPeers(this, tasks)
@@ -196,6 +205,7 @@ export class Network implements Holders {
     this.held = new Held(store, this.budget, this.time)
     this.holder = new Holder(this.held, routing, clock)
     this.#links = new Links(
+      clock,
       (peer, bytes) => dialer.connect(peer, bytes),
       RECORD_PROTOCOL,
       (peer, reply) => this.#onUnasked(peer, reply),
@@ -217,7 +227,7 @@ export class Network implements Holders {
     const expect = listens ? this.#welcomeHolders() : undefined
     const search: Search = (peer, found) => routing.find(peer, found)
     // A caller names a peer and never an address, so it cannot have this node dial what is not a Kith node.
-    const line = new SealedLine(async (peer, bytes) => {
+    const line = new SealedLine(clock, async (peer, bytes) => {
       const connection = await findAndConnect(dialer, [search], peerIdFromString(peer).toString(), bytes)
       if (connections.kindOf(connection) === 'narrow') throw new Error('the link carries too little')
       return connection
@@ -261,8 +271,8 @@ export class Network implements Holders {
     // A neighbour may answer long before old addresses have timed out, or just after all have refused.
     const anyone = new Promise((resolve) => routing.arrived.on(resolve))
     await Promise.race([
-      anyone.then(() => atMost(2 * LAN_MS, rejoined)),
-      Promise.all([rejoined, searched]).then(() => atMost(LAN_MS, anyone)),
+      anyone.then(() => this.clock.atMost(2 * LAN_MS, rejoined)),
+      Promise.all([rejoined, searched]).then(() => this.clock.atMost(LAN_MS, anyone)),
     ])
   }
 
@@ -274,7 +284,7 @@ export class Network implements Holders {
     const hasCompany = this.routing.connectedCount > 0
     this.book.remember(addresses, 'hearsay')
     const meeting = this.#tasks.track(this.meetings.joinOrSeek(addresses, secrets))
-    await (hasCompany ? atMost(this.access.on ? 10 * SECOND : 2 * SECOND, meeting) : meeting)
+    await (hasCompany ? this.clock.atMost(this.access.on ? 10 * SECOND : 2 * SECOND, meeting) : meeting)
   }
 
   /** Resolves once the first tries at a mapped port and at relays are over. */
@@ -284,11 +294,11 @@ export class Network implements Holders {
 
   /** Keeps a long-running node in the network, and its records with the right holders. */
   maintain(): void {
-    stayPresent(this, this.#tasks, this.#clock)
+    stayPresent(this, this.#tasks, this.clock)
     this.held.tidy()
     this.#tasks.repeat(
       'repairing',
-      () => (DAY / 2) * (0.5 + this.#clock.chance()),
+      () => (DAY / 2) * (0.5 + this.clock.chance()),
       () => this.handover.repair(),
     )
     this.#tasks.repeat(
@@ -354,7 +364,7 @@ export class Network implements Holders {
   /** Returns what has a connected peer offered the records that it may lack. */
   #welcomeHolders(): (peer: Peer) => void {
     // Staggered, so that the first holder to hand a record over saves the others the trouble.
-    const welcome = this.#tasks.debounced('handing over', 100 + 900 * this.#clock.chance(), () =>
+    const welcome = this.#tasks.debounced('handing over', 100 + 900 * this.clock.chance(), () =>
       this.handover.welcome(),
     )
     const expect = (peer: Peer): void => {

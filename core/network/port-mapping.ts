@@ -18,6 +18,7 @@ export class PortMapping {
   /** Does whatever is due. It never rejects: most routers have UPnP switched off. */
   readonly attend = coalesced(() => this.#attend())
   readonly #port: number
+  readonly #clock: Clock
   readonly #renewals: Backoff
   readonly #checks: Backoff
   readonly #stopping = new AbortController()
@@ -25,6 +26,7 @@ export class PortMapping {
 
   constructor(port: number, clock: Clock) {
     this.#port = port
+    this.#clock = clock
     this.#renewals = new Backoff(clock, MINUTE / 2, RENEW_MS)
     this.#checks = new Backoff(clock, CHECK_MS, CHECK_MS)
   }
@@ -40,7 +42,7 @@ export class PortMapping {
 
   async stop(): Promise<void> {
     this.#stopping.abort()
-    await this.#mapped?.gateway.stop({ signal: AbortSignal.timeout(SECOND) })
+    await this.#mapped?.gateway.stop({ signal: this.#clock.timeout(SECOND) })
   }
 
   async #attend(): Promise<void> {
@@ -69,6 +71,6 @@ export class PortMapping {
   }
 
   #within(ms: number): { signal: AbortSignal } {
-    return { signal: AbortSignal.any([this.#stopping.signal, AbortSignal.timeout(ms)]) }
+    return { signal: this.#clock.timeout(ms, this.#stopping.signal) }
   }
 }

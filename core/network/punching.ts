@@ -1,6 +1,7 @@
 import { start, stop, type PeerId, type Transport } from '@libp2p/interface'
 import { multiaddr } from '@multiformats/multiaddr'
 import type { Socket } from 'node:dgram'
+import type { Clock } from '../base/clock.ts'
 import { SECOND } from '../base/limits.ts'
 import type { Connections } from './connections.ts'
 import type { Peer } from './holders.ts'
@@ -14,13 +15,20 @@ const H_TCP = 2
 export class Puncher {
   readonly #components: Components
   readonly #connections: Connections
+  readonly #clock: Clock
   readonly #publicIp: () => string | undefined
   readonly #stopping = new AbortController()
   #loaded: Promise<{ transport: Transport; stun: Socket }> | undefined
 
-  constructor(components: Components, connections: Connections, publicIp: () => string | undefined) {
+  constructor(
+    components: Components,
+    connections: Connections,
+    clock: Clock,
+    publicIp: () => string | undefined,
+  ) {
     this.#components = components
     this.#connections = connections
+    this.#clock = clock
     this.#publicIp = publicIp
   }
 
@@ -31,7 +39,7 @@ export class Puncher {
 
   async punch(peer: Peer): Promise<void> {
     const { transport } = await this.#load()
-    const signal = AbortSignal.any([this.#stopping.signal, AbortSignal.timeout(PUNCH_MS)])
+    const signal = this.#clock.timeout(PUNCH_MS, this.#stopping.signal)
     await transport.dial(multiaddr(`/webrtc/p2p/${peer}`), { signal, upgrader: this.#components.upgrader })
   }
 

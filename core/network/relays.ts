@@ -1,6 +1,7 @@
 import type { Connection, PeerId } from '@libp2p/interface'
 import type { Multiaddr } from '@multiformats/multiaddr'
 import { LRUCache } from 'lru-cache'
+import { expiring, type Clock } from '../base/clock.ts'
 import { MINUTE } from '../base/limits.ts'
 import { isPublic, throughRelay, withPeer } from './address.ts'
 import type { Connections } from './connections.ts'
@@ -28,9 +29,10 @@ export class Relays {
   readonly #reserved = new Map<Connection, Owner>()
   /** Links to Kith nodes that offer to relay. */
   readonly #offers = new Set<Connection>()
-  readonly #asked = new LRUCache<string, true>({ max: 1000, ttl: ASK_AGAIN_MS })
+  readonly #asked: LRUCache<string, true>
 
-  constructor(libp2p: Libp2pNode, connections: Connections) {
+  constructor(libp2p: Libp2pNode, connections: Connections, clock: Clock) {
+    this.#asked = new LRUCache({ max: 1000, ...expiring(clock, ASK_AGAIN_MS) })
     this.#libp2p = libp2p
     this.#connections = connections
     libp2p.addEventListener('connection:close', ({ detail }) => this.#offers.delete(detail))

@@ -211,7 +211,7 @@ export class Routing {
   }
 
   #lookUpSignal(): AbortSignal {
-    return AbortSignal.any([this.#stopping.signal, AbortSignal.timeout(LOOKUP_TIMEOUT_MS)])
+    return this.#clock.timeout(LOOKUP_TIMEOUT_MS, this.#stopping.signal)
   }
 
   #know(id: PeerId): Peer {

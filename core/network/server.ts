@@ -1,4 +1,5 @@
 import type { Libp2p, Stream } from '@libp2p/interface'
+import type { Clock } from '../base/clock.ts'
 import { LIMITS } from '../base/limits.ts'
 import { roomOn } from './connections.ts'
 import { abort, readFrames, writeFrame, type Protocol } from './frames.ts'
@@ -29,6 +30,7 @@ async function converse<Request extends { id: number }, Reply extends object>(
   caller: Caller<Reply>,
   protocol: Protocol<Request, Reply>,
   responder: Responder<Request, Reply>,
+  clock: Clock,
 ): Promise<void> {
   const running = new Set<Promise<void>>()
   const respond = async (frame: Uint8Array): Promise<void> => {
@@ -42,8 +44,7 @@ async function converse<Request extends { id: number }, Reply extends object>(
     // A caller who asks faster than we answer, or than they read, is made to wait.
     stream.pause()
     if (running.size >= LIMITS.requestsPerStream) await Promise.race(running)
-    if (stream.writableNeedsDrain)
-      await stream.onDrain({ signal: AbortSignal.timeout(LIMITS.requestTimeoutMs) })
+    if (stream.writableNeedsDrain) await stream.onDrain({ signal: clock.timeout(LIMITS.requestTimeoutMs) })
     stream.resume()
   }
   await Promise.all(running)
@@ -55,6 +56,7 @@ export async function serve<Request extends { id: number }, Reply extends object
   libp2p: Libp2p,
   protocol: Protocol<Request, Reply>,
   responder: Responder<Request, Reply>,
+  clock: Clock,
 ): Promise<void> {
   await libp2p.handle(
     protocol.name,
@@ -65,7 +67,9 @@ export async function serve<Request extends { id: number }, Reply extends object
       }
       const room = (): number => roomOn(connection)
       const caller = { peer: connection.remotePeer.toString(), range: rangeOf(connection), tell, room }
-      await converse(stream, caller, protocol, responder).catch((error: unknown) => abort(stream, error))
+      await converse(stream, caller, protocol, responder, clock).catch((error: unknown) =>
+        abort(stream, error),
+      )
       responder.forget?.(caller)
     },
     { maxInboundStreams: LIMITS.streamsPerConnection, runOnLimitedConnection: true },

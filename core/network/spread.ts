@@ -26,13 +26,14 @@ export interface Source {
 }
 
 /** 0.1.0 asks for whatever it lacks, room or not. One that then refused it is sent no more media for a while. */
-const FULL_HOLDERS = new LRUCache<string, true>({ max: LIMITS.connections, ttl: 10 * MINUTE })
+const FULL_UNTIL = new LRUCache<string, number>({ max: LIMITS.connections })
+const FULL_MS = 10 * MINUTE
 
 async function offerTo(holders: Holders, peer: Peer, entries: Offered[], source: Source): Promise<void> {
   const pair = `${holders.self} ${peer}`
   const send = async (run: { entry: Offered; has: Holding | undefined }[]): Promise<void> => {
     const loaded = run.flatMap(({ entry, has }) => {
-      const full = entry.media && FULL_HOLDERS.has(pair)
+      const full = entry.media && holders.clock.monotonic() < (FULL_UNTIL.get(pair) ?? 0)
       const record = full ? undefined : source.load(entry.address)
       if (!record) source.note?.(entry.address, peer, has ?? 'nothing', { full })
       return record ? [{ ...entry, record, has }] : []
@@ -42,7 +43,7 @@ async function offerTo(holders: Holders, peer: Peer, entries: Offered[], source:
     const answers = await holders.ask(peer, 'put', items)
     loaded.forEach(({ address, media, spare, has }, index) => {
       const result = answers[index]?.result
-      if (result === 'no-room' && has === undefined) FULL_HOLDERS.set(pair, true)
+      if (result === 'no-room' && has === undefined) FULL_UNTIL.set(pair, holders.clock.monotonic() + FULL_MS)
       const isTaken = result === 'stored' || result === 'superseded'
       source.note?.(address, peer, !isTaken ? (has ?? 'nothing') : media && spare ? 'spare' : 'promised', {
         full: result === 'no-room',

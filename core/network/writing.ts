@@ -50,15 +50,13 @@ async function round(holders: Holders, writes: Write[], include: (peer: Peer) =>
   }
   const enough = Promise.withResolvers<void>()
   const pending = new Set(byPeer.keys())
-  let silence: NodeJS.Timeout | undefined
+  let endSilence: (() => void) | undefined
   const heard = (): void => {
-    clearTimeout(silence)
+    endSilence?.()
     if (pending.size === 0) return enough.resolve()
     if (writes.some(({ storedBy }) => storedBy.length === 0)) return
-    silence = setTimeout(
-      enough.resolve,
-      [...pending].every((peer) => holders.isStalled?.(peer)) ? 0 : GRACE_MS,
-    )
+    const grace = [...pending].every((peer) => holders.isStalled?.(peer)) ? 0 : GRACE_MS
+    endSilence = holders.clock.after(grace, enough.resolve, { awaited: true })
   }
   const send = async (peer: Peer, mine: Write[]): Promise<void> => {
     let reachable = true

@@ -1,3 +1,4 @@
+import type { Clock } from '../base/clock.ts'
 import { KithError, type ErrorCode } from '../base/errors.ts'
 import { LIMITS } from '../base/limits.ts'
 import { peerOf } from '../network/address.ts'
@@ -20,8 +21,8 @@ export class Line {
   #nextId = 0
 
   /** `own` answers what is addressed to this very node, which libp2p will not dial. */
-  constructor(connect: Connect, own?: { peer: Peer; host: RoleHost }) {
-    this.#links = new Links(connect, ROLE_PROTOCOL)
+  constructor(clock: Clock, connect: Connect, own?: { peer: Peer; host: RoleHost }) {
+    this.#links = new Links(clock, connect, ROLE_PROTOCOL)
     this.#own = own
   }
 

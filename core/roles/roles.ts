@@ -23,17 +23,19 @@ export class Roles {
     this.self = network.self
     this.#network = network
     this.#options = options
-    this.line = new Line(this.#connectBy(network.dialer), { peer: network.self, host })
+    this.line = new Line(network.clock, this.#connectBy(network.dialer), { peer: network.self, host })
   }
 
   /** Runs `work` under a throwaway peer key. The helper still sees the IP address. */
   async anonymously<T>(work: (line: Line) => Promise<T>): Promise<T> {
     const network = this.#network
+    const { clock } = network
     const libp2p = await createAnonymousPeer(this.#options)
-    const connections = new Connections(libp2p)
+    const connections = new Connections(libp2p, clock)
     const dialer = new Dialer({
       libp2p,
       connections,
+      clock,
       options: this.#options,
       // The helper may be this very node.
       known: (peer) => (peer === network.self ? Promise.resolve(network.addresses()) : network.whereIs(peer)),
@@ -43,6 +45,7 @@ export class Roles {
     const puncher = new Puncher(
       libp2p.services.internals.components,
       connections,
+      clock,
       () => network.reach.publicIp,
     )
     libp2p.addEventListener('peer:connect', ({ detail }) => {
@@ -50,7 +53,7 @@ export class Roles {
         puncher.punch(String(detail)).catch(() => undefined)
     })
     try {
-      return await work(new Line(this.#connectBy(dialer)))
+      return await work(new Line(clock, this.#connectBy(dialer)))
     } finally {
       dialer.stop()
       await Promise.all([puncher.stop(), libp2p.stop()])

@@ -2,15 +2,18 @@
 import type { Logger } from '@libp2p/interface'
 import { AbstractMultiaddrConnection, type SendResult } from '@libp2p/utils'
 import type { Multiaddr } from '@multiformats/multiaddr'
+import type { Clock } from '../base/clock.ts'
 
 type Parcel = Uint8Array | 'close' | 'reset'
 
 /** One direction. Many parcels travel at once, and none overtakes another. */
 class Lane {
+  readonly #clock: Clock
   readonly #deliver: (parcel: Parcel) => void
   readonly #travelling: { due: number; parcel: Parcel }[] = []
 
-  constructor(deliver: (parcel: Parcel) => void) {
+  constructor(clock: Clock, deliver: (parcel: Parcel) => void) {
+    this.#clock = clock
     this.#deliver = deliver
   }
 
@@ -19,13 +22,13 @@ class Lane {
   }
 
   #wait(due: number): void {
-    const left = due - performance.now()
-    if (left > 0) setTimeout(() => this.#arrive(), Math.ceil(left))
+    const left = due - this.#clock.monotonic()
+    if (left > 0) this.#clock.after(Math.ceil(left), () => this.#arrive(), { awaited: true })
     else setImmediate(() => this.#arrive())
   }
 
   #arrive(): void {
-    const now = performance.now()
+    const now = this.#clock.monotonic()
     const late = this.#travelling.findIndex(({ due }) => due > now)
     const arrived = this.#travelling.splice(0, late < 0 ? Infinity : late)
     if (this.#travelling[0]) this.#wait(this.#travelling[0].due)
@@ -45,10 +48,10 @@ export class CableEnd extends AbstractMultiaddrConnection {
   readonly #carry: EndOptions['carry']
   #lane: Lane | undefined
 
-  static pair(a: EndOptions, b: EndOptions): [CableEnd, CableEnd] {
+  static pair(clock: Clock, a: EndOptions, b: EndOptions): [CableEnd, CableEnd] {
     const [near, far] = [new CableEnd(a), new CableEnd(b)]
-    near.#lane = new Lane((parcel) => far.#receive(parcel))
-    far.#lane = new Lane((parcel) => near.#receive(parcel))
+    near.#lane = new Lane(clock, (parcel) => far.#receive(parcel))
+    far.#lane = new Lane(clock, (parcel) => near.#receive(parcel))
     return [near, far]
   }
 

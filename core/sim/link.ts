@@ -1,5 +1,4 @@
-/** A libp2p transport that stays inside the process. It opens no socket; Noise and Yamux run on top as over TCP. */
-import { setTimeout as sleep } from 'node:timers/promises'
+/** A libp2p transport that stays inside the process. It opens no socket, and libp2p runs on top as over TCP. */
 import {
   ConnectionFailedError,
   transportSymbol,
@@ -9,10 +8,12 @@ import {
   type DialTransportOptions,
   type Listener,
   type ListenerEvents,
+  type PeerId,
   type Transport,
   type Upgrader,
 } from '@libp2p/interface'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
+import { systemClock, type Clock } from '../base/clock.ts'
 import { CableEnd } from './cable.ts'
 import { Random } from './random.ts'
 
@@ -34,17 +35,30 @@ const HANDSHAKE_TIMEOUT_MS = 30_000
 /** One machine on the link. */
 export class Station {
   readonly address: string
-  /** Bytes, with Noise's and Yamux's overhead but without TCP's. */
+  /** Bytes, with libp2p's overhead but without TCP's. */
   readonly traffic = { sent: 0, received: 0, dials: 0 }
   /** When its line is next free in each direction. */
   readonly busy = { up: 0, down: 0 }
   readonly ends = new Map<CableEnd, Station>()
   readonly cutOff = new Set<Station>()
-  upgrader: Upgrader | undefined
+  /** The node that listens here. */
+  listener: { upgrader: Upgrader; peerId: PeerId } | undefined
 
   constructor(index: number) {
     this.address = `/ip4/127.1.${index >> 8}.${index & 255}/tcp/4001`
   }
+}
+
+interface Components {
+  logger: ComponentLogger
+  peerId: PeerId
+}
+
+interface Setup {
+  random?: Random
+  clock?: Clock
+  /** The link itself tells each end who the other is, so they skip Noise. */
+  light?: boolean
 }
 
 export class Link {
@@ -52,15 +66,23 @@ export class Link {
   readonly options: Required<LinkOptions>
   readonly #stations = new Map<string, Station>()
   readonly #random: Random
+  readonly #clock: Clock
+  readonly #light: boolean
+  #bytes = 0
 
-  constructor(options: LinkOptions = {}, random = new Random(1)) {
+  constructor(
+    options: LinkOptions = {},
+    { random = new Random(1), clock = systemClock, light = false }: Setup = {},
+  ) {
     this.options = { delay: 0, spread: 0, loss: 0, bandwidth: Infinity, ...options }
     this.#random = random
+    this.#clock = clock
+    this.#light = light
   }
 
   /** Bytes that all stations have sent. */
   get bytes(): number {
-    return [...this.#stations.values()].reduce((sum, { traffic }) => sum + traffic.sent, 0)
+    return this.#bytes
   }
 
   station(): Station {
@@ -70,15 +92,15 @@ export class Link {
   }
 
   /** For a node's `transport` option. The node must listen on `station.address`. */
-  transport(station: Station): (components: { logger: ComponentLogger }) => Transport {
+  transport(station: Station): (components: Components) => Transport {
     const all = (addresses: Multiaddr[]): Multiaddr[] => addresses
-    return ({ logger }) => ({
+    return (components) => ({
       [transportSymbol]: true,
       [Symbol.toStringTag]: 'kith-link',
       listenFilter: all,
       dialFilter: all,
-      createListener: ({ upgrader }) => listenerFor(station, upgrader),
-      dial: (address, options) => this.#dial(station, address, options, logger),
+      createListener: ({ upgrader }) => listenerFor(station, upgrader, components.peerId),
+      dial: (address, options) => this.#dial(station, address, options, components),
     })
   }
 
@@ -102,29 +124,35 @@ export class Link {
     from: Station,
     address: Multiaddr,
     options: DialTransportOptions,
-    logger: ComponentLogger,
+    { logger, peerId }: Components,
   ): Promise<Connection> {
     from.traffic.dials++
     const to = this.#stations.get(address.toString().replace(/\/p2p\/.*/, ''))
     const pair = this.#random.fork([from.address, to?.address].sort().join())
     const distance = pair.logNormal(1, this.options.spread)
     // TCP's own handshake, or its refusal.
-    if (this.options.delay > 0) await sleep(2 * this.options.delay * distance, undefined, options)
-    if (!to?.upgrader || from.cutOff.has(to)) throw new ConnectionFailedError('Nobody listens there.')
+    if (this.options.delay > 0) await this.#clock.sleep(2 * this.options.delay * distance, options.signal)
+    if (!to?.listener || from.cutOff.has(to)) throw new ConnectionFailedError('Nobody listens there.')
+
+    const called = address.getComponents().find(({ name }) => name === 'p2p')?.value
+    if (this.#light && called && called !== String(to.listener.peerId))
+      throw new ConnectionFailedError('Another node listens there.')
+    const vouchFor = (remotePeer: PeerId): object => (this.#light ? { skipEncryption: true, remotePeer } : {})
 
     const log = logger.forComponent('kith:link')
     const carry = (a: Station, b: Station) => (bytes: number) => this.carry(a, b, distance, bytes)
     const [near, far] = CableEnd.pair(
+      this.#clock,
       { remoteAddr: address, direction: 'outbound', log, carry: carry(from, to) },
       { remoteAddr: multiaddr(from.address), direction: 'inbound', log, carry: carry(to, from) },
     )
     plug(near, from, to)
     plug(far, to, from)
-    to.upgrader
-      .upgradeInbound(far, { signal: AbortSignal.timeout(HANDSHAKE_TIMEOUT_MS) })
+    to.listener.upgrader
+      .upgradeInbound(far, { signal: this.#clock.timeout(HANDSHAKE_TIMEOUT_MS), ...vouchFor(peerId) })
       .catch((error: Error) => far.abort(error))
     try {
-      return await options.upgrader.upgradeOutbound(near, options)
+      return await options.upgrader.upgradeOutbound(near, { ...options, ...vouchFor(to.listener.peerId) })
     } catch (error) {
       near.abort(error as Error)
       throw error
@@ -132,8 +160,9 @@ export class Link {
   }
 
   /** Sends `bytes` over a path that has `distance` times the mean delay, and says when they arrive. */
-  carry(from: Station, to: Station, distance: number, bytes: number, now = performance.now()): number {
+  carry(from: Station, to: Station, distance: number, bytes: number, now = this.#clock.monotonic()): number {
     const { delay, loss, bandwidth } = this.options
+    this.#bytes += bytes
     from.traffic.sent += bytes
     to.traffic.received += bytes
     const onLine = (bytes * 8) / (bandwidth * 1000)
@@ -156,17 +185,17 @@ function plug(end: CableEnd, station: Station, remote: Station): void {
   end.addEventListener('close', () => station.ends.delete(end), { once: true })
 }
 
-function listenerFor(station: Station, upgrader: Upgrader): Listener {
+function listenerFor(station: Station, upgrader: Upgrader, peerId: PeerId): Listener {
   const events = new TypedEventEmitter<ListenerEvents>()
   const become = (state: 'listening' | 'close'): Promise<void> => {
-    station.upgrader = state === 'listening' ? upgrader : undefined
+    station.listener = state === 'listening' ? { upgrader, peerId } : undefined
     events.safeDispatchEvent(state)
     return Promise.resolve()
   }
   return Object.assign(events, {
     listen: () => become('listening'),
     close: () => become('close'),
-    getAddrs: () => (station.upgrader === upgrader ? [multiaddr(station.address)] : []),
+    getAddrs: () => (station.listener?.upgrader === upgrader ? [multiaddr(station.address)] : []),
     updateAnnounceAddrs: () => undefined,
   })
 }

@@ -1,7 +1,6 @@
 import { DEFAULT_SUITE, type Predicate, type Suite } from '../../wasm/predicate.ts'
 import { foundAccount, openAccount, type Account } from '../account.ts'
 import { accountApi, type Input, type Kith, type Method, type Output } from '../api.ts'
-import { systemClock } from '../base/clock.ts'
 import { Events, type KithEvent } from '../base/events.ts'
 import { Tasks } from '../base/tasks.ts'
 import { newPhrase } from '../identity/identity.ts'
@@ -27,7 +26,7 @@ export class Lodger implements Kith {
 
   /** On an open profile, which `stop` closes. */
   constructor(store: Store, { host: { network, roles }, predicate, holders = network }: Lodging) {
-    const [clock, events] = [systemClock, new Events()]
+    const [clock, events] = [network.clock, new Events()]
     const tasks = new Tasks(clock, () => undefined)
     const { loyalties } = network.held
     this.account = openAccount({ store, network, holders, roles, predicate, events, tasks, clock })

@@ -1,13 +1,16 @@
 /** Many real nodes in one process: how tests, the simulator and the demo make, befriend, stop and partition peers. */
-import { mkdtempSync, rmSync } from 'node:fs'
+import { existsSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { PairingPool } from '../../wasm/pool.ts'
 import type { Predicate, Suite } from '../../wasm/predicate.ts'
+import { systemClock, type Clock } from '../base/clock.ts'
+import { MINUTE, SECOND } from '../base/limits.ts'
 import type { NodeOptions } from '../options.ts'
 import { Link, type LinkOptions } from './link.ts'
 import { Member } from './member.ts'
 import { Random } from './random.ts'
+import { VirtualTime } from './virtual-time.ts'
 
 export type { Member }
 
@@ -17,6 +20,10 @@ export interface WorldOptions {
   seed?: number
   /** Does the pairings in place of `world.pool`. */
   predicate?: Predicate
+  /** Connections are encrypted with Noise, as over TCP. Otherwise the link is light, and skips that. */
+  fullStack?: boolean
+  /** Real time, the full stack, a real disk and threads of its own, for measuring and showing. Its log fails nothing. */
+  realistic?: boolean
 }
 
 export interface MemberOptions extends Partial<Pick<NodeOptions, 'mode' | 'clock' | 'peers' | 'predicate'>> {
@@ -28,22 +35,36 @@ export interface MemberOptions extends Partial<Pick<NodeOptions, 'mode' | 'clock
 
 /** A newcomer joins through this many of the oldest running nodes. */
 const ENTRANCES = 3
+/** Linux keeps this folder in memory, where a commit does not wait for a disk. */
+const MEMORY_FOLDER = '/dev/shm'
+const PAUSE_MS = { first: 50, longest: 10 * SECOND }
+
+/** Starting threads takes longer than most tests do, so their worlds share these. Idle, they keep no process alive. */
+let sharedPool: PairingPool | undefined
 
 export class World {
   readonly link: Link
   readonly random: Random
-  /** Shared by all members. Its `counts` are the whole world's. */
-  readonly pool = new PairingPool()
+  /** Every member's, unless it is given another. `clock.sleep` lets time pass. */
+  readonly clock: Clock
+  /** Shared by all members. In a realistic world, its `counts` are that world's alone. */
+  readonly pool: PairingPool
   readonly members: Member[] = []
-  /** Failures of the nodes' background work. */
+  /** Failures of the nodes' background work. `stop` rejects if any is left here. */
   readonly log: string[] = []
+  readonly #time: VirtualTime | undefined
+  readonly #realistic: boolean
   readonly #predicate: Predicate
   #folder: string | undefined
   #stopped = false
 
-  constructor({ link, seed = 1, predicate }: WorldOptions = {}) {
+  constructor({ link, seed = 1, predicate, realistic = false, fullStack = realistic }: WorldOptions = {}) {
     this.random = new Random(seed)
-    this.link = new Link(link, this.random.fork('link'))
+    this.#realistic = realistic
+    this.#time = realistic ? undefined : new VirtualTime(() => this.link.bytes)
+    this.clock = this.#time?.clock ?? systemClock
+    this.link = new Link(link, { random: this.random.fork('link'), clock: this.clock, light: !fullStack })
+    this.pool = realistic ? new PairingPool() : (sharedPool ??= new PairingPool())
     this.#predicate = predicate ?? this.pool
   }
 
@@ -52,16 +73,13 @@ export class World {
     if (this.#stopped) throw new Error('The world has stopped.')
     const station = this.link.station()
     const number = this.members.length
-    const home = options.home
-      ? options.home
-      : onDisk
-        ? join((this.#folder ??= mkdtempSync(join(tmpdir(), 'kith-'))), String(number))
-        : null
+    const home = options.home ?? (onDisk ? this.#newHome(number) : null)
     const member: Member = new Member(station, home, () => ({
       home,
       mode: 'manual',
       listen: [station.address],
       loopback: true,
+      clock: this.clock,
       transport: this.link.transport(station),
       peers: this.#entrances(member),
       predicate: this.#predicate,
@@ -115,11 +133,50 @@ export class World {
     }
   }
 
+  /** The world's clock, but with a time of day that is wrong by `ms`, or by what `ms` returns at each reading. */
+  clockAhead(ms: number | (() => number)): Clock {
+    return { ...this.clock, now: () => this.clock.now() + (typeof ms === 'number' ? ms : ms()) }
+  }
+
+  /** Lets time pass until `assertion` stops throwing. If it still throws after `withinMs`, so does this. */
+  async eventually(assertion: () => unknown, withinMs = MINUTE): Promise<void> {
+    const end = this.clock.monotonic() + withinMs
+    for (let pause = PAUSE_MS.first; ; pause = Math.min(2 * pause, PAUSE_MS.longest)) {
+      try {
+        return void (await assertion())
+      } catch (error) {
+        if (this.clock.monotonic() >= end) throw error
+      }
+      await this.clock.sleep(Math.min(pause, end - this.clock.monotonic()))
+    }
+  }
+
+  /** Lets time pass until `condition` holds, and rejects if it does not within `withinMs`. */
+  until(condition: () => unknown, withinMs = MINUTE): Promise<void> {
+    return this.eventually(async () => {
+      if (!(await condition())) throw new Error(`Still false after ${withinMs} ms: ${String(condition)}`)
+    }, withinMs)
+  }
+
+  /** Takes the lines that match out of the log, so that they do not fail the test. Throws if there is none. */
+  expectLog(pattern: RegExp): void {
+    const others = this.log.filter((line) => !pattern.test(line))
+    if (others.length === this.log.length) throw new Error(`Nothing in the log matches ${String(pattern)}.`)
+    this.log.splice(0, Infinity, ...others)
+  }
+
   async stop(): Promise<void> {
     this.#stopped = true
     await Promise.all(this.members.map((member) => member.stop()))
-    await this.pool.close()
+    this.#time?.stop()
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true })
+    if (this.#realistic) await this.pool.close()
+    else if (this.log.length > 0) throw new Error(`Background work failed:\n${this.log.splice(0).join('\n')}`)
+  }
+
+  #newHome(number: number): string {
+    const root = !this.#realistic && existsSync(MEMORY_FOLDER) ? MEMORY_FOLDER : tmpdir()
+    return join((this.#folder ??= mkdtempSync(join(root, 'kith-'))), String(number))
   }
 
   #entrances(newcomer: Member): string[] {

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest'
+import { systemClock } from '../base/clock.ts'
 import { Batch } from './batch.ts'
 import { Store } from './store.ts'
 
 test.each([2, 50])('among %i writes at once, one that fails is undone alone', async (count) => {
   const store = new Store({ path: null, migrations: ['CREATE TABLE numbers (n INTEGER)'] })
-  const batch = new Batch(store)
+  const batch = new Batch(store, systemClock)
   const results = await Promise.allSettled(
     Array.from({ length: count }, (_, n) =>
       batch.during(async () => {

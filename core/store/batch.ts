@@ -1,3 +1,4 @@
+import type { Clock } from '../base/clock.ts'
 import type { Store } from './store.ts'
 
 /** With fewer tasks than this under way, waiting would save too little. */
@@ -15,11 +16,13 @@ interface Waiting {
  */
 export class Batch {
   readonly #store: Store
+  readonly #clock: Clock
   #tasks = 0
   #waiting: Waiting[] = []
 
-  constructor(store: Store) {
+  constructor(store: Store, clock: Clock) {
     this.#store = store
+    this.#clock = clock
   }
 
   /** Counts `task` as under way while it runs. */
@@ -36,7 +39,8 @@ export class Batch {
   async write(work: () => void): Promise<void> {
     if (this.#tasks < CROWD) return this.#store.transaction(work)
     const done = Promise.withResolvers<void>()
-    if (this.#waiting.push({ work, done }) === 1) setTimeout(() => this.#commit(), GATHER_MS)
+    if (this.#waiting.push({ work, done }) === 1)
+      this.#clock.after(GATHER_MS, () => this.#commit(), { awaited: true })
     return done.promise
   }
 

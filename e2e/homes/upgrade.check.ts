@@ -76,7 +76,7 @@ test("a released holder's folder and profile open whole, and released nodes go o
 test("today's Kith stores with a released holder, and gives a released friend history in bundles", async (context) => {
   const node = await oldHome().serve()
   const ada = await settle(new Home(), 'Ada', node.address)
-  const world = new World()
+  const world = new World({ realistic: true })
   context.onTestFinished(() => world.stop())
   const author = await world.holder({ home: ada.path, mode: 'command' })
   const ids = await Promise.all(

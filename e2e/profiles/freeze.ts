@@ -8,7 +8,7 @@ import { contentsOf } from './contents.ts'
 
 const name = join(import.meta.dirname, process.argv[2])
 const home = mkdtempSync(join(tmpdir(), 'kith-'))
-const world = new World()
+const world = new World({ realistic: true })
 await world.holder()
 const [ada, bo] = [await world.person('Ada', { home, mode: 'command' }), await world.person('Bo')]
 await world.befriend(ada, bo)

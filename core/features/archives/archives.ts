@@ -5,7 +5,6 @@ import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS, SECOND } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import { atMost } from '../../base/tasks.ts'
 import { checkName, nameKey, quoted } from '../../base/text.ts'
 import { after } from '../../identity/vault.ts'
 import { findPerson } from '../../people/who.ts'
@@ -64,7 +63,7 @@ export class Archives {
     const resume = (): Promise<unknown> => Promise.allSettled(left().map((each) => this.#announce(each)))
     publisher.errands.push({
       isDue: () => left().length > 0,
-      run: () => atMost(RESUME_WAIT_MS, tasks.track(resume())),
+      run: () => this.#services.clock.atMost(RESUME_WAIT_MS, tasks.track(resume())),
     })
   }
 

@@ -1,7 +1,6 @@
 /** Helpers that are down, slow or dishonest, and devices that are behind. */
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { toHex } from '../../base/bytes.ts'
-import { systemClock } from '../../base/clock.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { DAY, MINUTE } from '../../base/limits.ts'
@@ -12,7 +11,7 @@ import { BATCH, OPEN, PUT, RESULT, SEARCH } from '../../roles/archive/wire.ts'
 
 const world = new World()
 let ahead = 0
-const clock = { ...systemClock, now: () => Date.now() + ahead }
+const clock = world.clockAhead(() => ahead)
 const addressOf = (member: Member) => member.node.status().addresses[0]
 const search = async (archive: string, query: string) =>
   (await bo.call('archives.search', { archive, query, pull: true })).map(({ text }) => text)

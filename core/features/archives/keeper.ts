@@ -7,7 +7,7 @@ import { getOrCreate } from '../../base/collections.ts'
 import { hash, seal } from '../../base/crypto.ts'
 import { KithError, toKithError, unlessRefused } from '../../base/errors.ts'
 import { DAY, HOUR, LIMITS, SECOND } from '../../base/limits.ts'
-import { atMost, coalesced } from '../../base/tasks.ts'
+import { coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
 import { clientSecret, clientSeed, gateOf, handleOf, ownerSecret } from '../../roles/archive/secrets.ts'
 import { DROP, GATE } from '../../roles/archive/wire.ts'
@@ -64,7 +64,10 @@ export class Keeper {
       return this.#isDue(archive, 'documents') ? [this.#start(archive, 'documents')] : []
     })
     const retirements = this.#disused().map((row) =>
-      atMost(row.retired === null ? LONGEST_WAIT_MS : SLOW_MS, tasks.track(this.#retire(row))),
+      this.#services.clock.atMost(
+        row.retired === null ? LONGEST_WAIT_MS : SLOW_MS,
+        tasks.track(this.#retire(row)),
+      ),
     )
     await Promise.all([...attempts, ...retirements])
   }
@@ -157,7 +160,7 @@ export class Keeper {
     const work = this.#queue(archive.id, duty).finally(() => {
       if (this.#waits.get(key)?.wanted === wanted) this.#waits.delete(key)
     })
-    const wait = this.#isUrgent(archive, duty) ? work : atMost(LONGEST_WAIT_MS, work)
+    const wait = this.#isUrgent(archive, duty) ? work : this.#services.clock.atMost(LONGEST_WAIT_MS, work)
     this.#waits.set(key, { wanted, wait })
     return wait
   }
@@ -206,7 +209,7 @@ export class Keeper {
     const { address } = duty === 'access' ? gateAt(site) : site.index
     let answered = false
     const asking = this.#services.roles.line.call(address, OFFER, null).then(() => (answered = true))
-    await atMost(SLOW_MS, Promise.allSettled([asking]))
+    await this.#services.clock.atMost(SLOW_MS, Promise.allSettled([asking]))
     return answered
   }
 

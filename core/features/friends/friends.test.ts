@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { systemClock } from '../../base/clock.ts'
 import { DAY } from '../../base/limits.ts'
 import { World } from '../../sim/world.ts'
 
@@ -69,7 +68,7 @@ test("two people who accept each other's invites have one friendship and one saf
 
 test('an expired invite and your own are each refused by name', async () => {
   const ada = await person('Ada')
-  const later = await person('Bo', { clock: { ...systemClock, now: () => Date.now() + 31 * DAY } })
+  const later = await person('Bo', { clock: world.clockAhead(31 * DAY) })
   const invite = await inviteOf(ada)
   await expect(later.call('invite.accept', { invite })).rejects.toMatchObject({ code: 'invite-expired' })
   await expect(ada.call('invite.accept', { invite })).rejects.toMatchObject({ code: 'invite-own' })

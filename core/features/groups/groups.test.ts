@@ -279,11 +279,15 @@ test('a running node hears of a welcome, a post and its removal without asking',
   const group = await club(['Fay'])
   const shown = async () =>
     (await fay.call('feed.list', {})).filter((each) => each.group).map(({ text }) => text)
-  await expect.poll(() => fay.call('groups.list', {}), { timeout: 10_000 }).toMatchObject([{ member: true }])
+  await world.eventually(async () =>
+    expect(await fay.call('groups.list', {})).toMatchObject([{ member: true }]),
+  )
   await post(ada, group, 'live')
-  await expect.poll(shown, { timeout: 10_000 }).toEqual(['live'])
+  await world.eventually(async () => expect(await shown()).toEqual(['live']))
   await ada.call('groups.remove', { group, who: ['Fay'] })
-  await expect.poll(() => fay.call('groups.list', {}), { timeout: 10_000 }).toMatchObject([{ member: false }])
+  await world.eventually(async () =>
+    expect(await fay.call('groups.list', {})).toMatchObject([{ member: false }]),
+  )
 })
 
 test.each(['administrator', 'member'])(

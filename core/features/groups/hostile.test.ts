@@ -128,7 +128,7 @@ test('a long history comes over several pulls, and the present comes first', asy
   await groupHeaders.pull(group)
   await groupEpochs.learn(group)
   expect([groupEpochs.joined(group), groupEpochs.key(group, 3)]).toEqual([expect.any(Number), undefined])
-  await expect.poll(() => texts(di, group), { timeout: 20_000 }).toEqual(['oldest'])
+  await world.eventually(async () => expect(await texts(di, group)).toEqual(['oldest']))
 })
 
 test('history reaches a newcomer across new keys that were made twice', async () => {

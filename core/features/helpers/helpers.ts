@@ -4,7 +4,6 @@ import { format } from '../../base/codec.ts'
 import { shuffled } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS, SECOND } from '../../base/limits.ts'
-import { atMost } from '../../base/tasks.ts'
 import { personId, type PersonId } from '../../identity/id.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
 import { peerOf } from '../../network/address.ts'
@@ -52,7 +51,10 @@ export class Helpers {
       await dialer.connect(peer)
       offers.push(await this.#offer(address))
     }
-    await atMost(SURVEY_MS, Promise.allSettled([...book.all()].slice(0, CANDIDATES).map(ask)))
+    await this.#services.clock.atMost(
+      SURVEY_MS,
+      Promise.allSettled([...book.all()].slice(0, CANDIDATES).map(ask)),
+    )
     return offers.filter(({ roles }) => roles.length > 0)
   }
 

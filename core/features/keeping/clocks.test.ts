@@ -2,7 +2,6 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest'
-import { systemClock } from '../../base/clock.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { DAY } from '../../base/limits.ts'
 import { blockOf } from '../../network/record.ts'
@@ -23,7 +22,7 @@ afterEach(() => world.stop())
 
 async function restart(member, wrongBy, options = {}) {
   await member.stop()
-  await member.start({ clock: { ...systemClock, now: () => Date.now() + wrongBy }, ...options })
+  await member.start({ clock: world.clockAhead(wrongBy), ...options })
 }
 const texts = async (member) => (await member.call('feed.list', { pull: true })).map(({ text }) => text)
 const findings = async (member) => (await member.call('network.examine', {})).findings.map(({ code }) => code)

@@ -7,7 +7,6 @@ import { blockOf } from '../../network/record.ts'
 import { World } from '../../sim/world.ts'
 
 const MEGABYTE = 2 ** 20
-const patiently = { timeout: 60_000 }
 let world
 beforeEach(() => void (world = new World()))
 afterEach(() => world.stop())
@@ -125,14 +124,14 @@ test('deleting files gives the disk back, also on a holder that was away', async
   const ada = await person('Ada', 'command')
   const before = holders.map(onDisk)
   const files = [await postFile(ada, 6_000_000), await postFile(ada, 6_000_000)]
-  for (const holder of holders) await expect.poll(() => held(holder), patiently).toBeGreaterThan(12_000_000)
+  for (const holder of holders) await world.eventually(() => expect(held(holder)).toBeGreaterThan(12_000_000))
   await holders[2].stop()
   for (const { id } of files) await ada.call('posts.delete', { post: id })
   expect(onDisk(ada)).toBeLessThan(1_200_000)
   await ada.stop()
   await holders[2].start()
   for (const [index, holder] of holders.entries())
-    await expect.poll(() => onDisk(holder) - before[index], patiently).toBeLessThan(1_200_000)
+    await world.eventually(() => expect(onDisk(holder) - before[index]).toBeLessThan(1_200_000))
 })
 
 test('a device that never had a file can release it', async () => {
@@ -172,7 +171,7 @@ test('a lower budget frees the disk as soon as another node has taken over, and 
   expect(held(holder)).toBeGreaterThan(8_000_000)
   expect((await holder.call('network.examine', {})).findings.map(({ code }) => code)).toContain('over-budget')
   await world.holder()
-  await expect.poll(() => onDisk(holder), patiently).toBeLessThan(2 * MEGABYTE)
+  await world.eventually(() => expect(onDisk(holder)).toBeLessThan(2 * MEGABYTE))
   await expectWhole(await world.device(ada, { mode: 'command' }), file)
 })
 

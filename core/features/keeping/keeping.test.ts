@@ -1,20 +1,19 @@
 import { generateKeyPair } from '@libp2p/crypto/keys'
 import { peerIdFromPrivateKey } from '@libp2p/peer-id'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
-import { systemClock } from '../../base/clock.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { DAY, LIMITS } from '../../base/limits.ts'
 import { blockOf, slotAddress } from '../../network/record.ts'
 import { World } from '../../sim/world.ts'
 
 const MEGABYTE = 2 ** 20
-let world, days
-const clock = { ...systemClock, now: () => Date.now() + days * DAY }
+let world, days, clock
 const person = (name, mode = 'command') => world.person(name, { mode, length: 2, clock })
 
 beforeEach(() => {
   world = new World()
   days = 0
+  clock = world.clockAhead(() => days * DAY)
 })
 afterEach(() => world.stop())
 
@@ -116,7 +115,7 @@ test('a node with many closer holders around it turns a record away', async () =
 })
 
 test('a peer who asks too fast is refused at once, and others are still served', async () => {
-  const holder = await world.holder({ clock: { ...systemClock, now: () => 0 } })
+  const holder = await world.holder({ clock: { ...world.clock, now: () => 0 } })
   const [greedy, other] = await Promise.all(
     [0, 1].map(() => world.holder({ mode: 'command', onDisk: false })),
   )

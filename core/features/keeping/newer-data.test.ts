@@ -126,7 +126,9 @@ test("a new type of remark on a group's post is kept", async () => {
 test('new fields of a post survive an edit, on a wall and in a group', async () => {
   const { author, publisher, spaces, media } = ada.node.account
   const [file] = await media.add([{ name: 'a.txt', data: utf8('a'), alt: '' }])
-  const known = decode(POST.encode({ time: Date.now(), text: 'before', attachments: [file], mentions: [] }))
+  const known = decode(
+    POST.encode({ time: world.clock.now(), text: 'before', attachments: [file], mentions: [] }),
+  )
   const newer = { ...known, place: 'the lake', attachments: [{ ...known.attachments[0], seconds: 20 }] }
   const ids = [
     await author.create('post', FRIENDS, encode(newer)),
@@ -142,7 +144,7 @@ test('new fields of a post survive an edit, on a wall and in a group', async () 
 test('new fields of a message and a comment are kept as they came', async () => {
   const { id: post } = await ada.call('posts.create', { text: 'a post' })
   const { identity, friendships, posts, channels, publisher } = ada.node.account
-  const common = { turn: Date.now(), time: Date.now(), text: 'hello', mood: 'glad' }
+  const common = { turn: world.clock.now(), time: world.clock.now(), text: 'hello', mood: 'glad' }
   const notes = [
     [friendships.secret(bo.id, 'message-channel'), { ...common, type: 'message', attachments: [] }],
     [threadChannel(posts.find(post)), { ...common, type: 'comment', name: 'Ada' }],

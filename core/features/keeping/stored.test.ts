@@ -1,6 +1,5 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { systemClock } from '../../base/clock.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { DAY } from '../../base/limits.ts'
 import { World } from '../../sim/world.ts'
@@ -76,7 +75,7 @@ class Family {
   async restart({ node, days }) {
     const member = this.nodes[node % this.nodes.length]
     await member.stop()
-    await member.start({ clock: { ...systemClock, now: () => Date.now() + days * DAY } })
+    await member.start({ clock: this.world.clockAhead(days * DAY) })
     await member.node.network.handover.repair()
   }
 

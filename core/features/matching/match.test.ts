@@ -68,7 +68,7 @@ test('knowing an id is not enough to test for that person', async () => {
   expect(tokenOf(eve, bo)).toBeUndefined()
   // Eve claims Bo as a friend, with the one token that she does have.
   const { store, audiences } = eve.node.account
-  store.transaction(() => audiences.roster.add('friends', bo.id, false, Date.now()))
+  store.transaction(() => audiences.roster.add('friends', bo.id, false, world.clock.now()))
   store.run('INSERT INTO friend_tokens SELECT ?, token FROM friend_tokens', bo.id)
   expect(await mutual(eve, ada)).toEqual([])
   expect(tokenOf(eve, bo)).toBe(tokenOf(eve, ada))
@@ -78,7 +78,7 @@ test("writing in someone's name does not tell whether they are a friend", async 
   const to = { id: bo.id, agreement: bo.node.account.identity.agreer.publicKey }
   const letter = {
     id: '0'.repeat(32),
-    at: Date.now(),
+    at: world.clock.now(),
     kind: 'friends' as const,
     body: utf8(''),
     addresses: [],

@@ -6,7 +6,7 @@ import { instant } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { HOUR, SECOND } from '../../base/limits.ts'
 import type { Published } from '../../base/route.ts'
-import { atMost, coalesced } from '../../base/tasks.ts'
+import { coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
 import { after, latest, type VaultTable } from '../../identity/vault.ts'
 import { sizeOf } from '../../roles/tally/rules.ts'
@@ -291,7 +291,10 @@ export class GroupCounts {
   }
 
   #patiently(work: Promise<void>): Promise<void> {
-    return atMost(PATIENCE_MS, this.#services.tasks.track(work.catch((error: unknown) => this.#note(error))))
+    return this.#services.clock.atMost(
+      PATIENCE_MS,
+      this.#services.tasks.track(work.catch((error: unknown) => this.#note(error))),
+    )
   }
 
   /** It is tried again at the next pull. */

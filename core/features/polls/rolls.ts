@@ -3,7 +3,7 @@ import { Backoff } from '../../base/backoff.ts'
 import { getOrCreate } from '../../base/collections.ts'
 import { KithError } from '../../base/errors.ts'
 import { HOUR, SECOND } from '../../base/limits.ts'
-import { atMost, coalesced } from '../../base/tasks.ts'
+import { coalesced } from '../../base/tasks.ts'
 import type { Terms } from '../../roles/tally/terms.ts'
 import type { Services } from './module.ts'
 import type { Participant } from './tallies.ts'
@@ -30,7 +30,7 @@ export class Rolls {
   constructor(services: Services, termsOf: (post: string) => Terms) {
     const { store, publisher, posts, groupEntries, tasks } = (this.#services = services)
     this.#termsOf = termsOf
-    const run = (): Promise<void> => atMost(PATIENCE_MS, tasks.track(this.#trimAll()))
+    const run = (): Promise<void> => services.clock.atMost(PATIENCE_MS, tasks.track(this.#trimAll()))
     publisher.errands.push({ isDue: () => this.#due().length > 0, run })
     groupEntries.preparing.on(({ wait }) => wait(run()))
     posts.deleted.on(({ id }) => store.run('DELETE FROM poll_rolls WHERE post = ?', id))

@@ -1,5 +1,4 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest'
-import { systemClock } from '../../base/clock.ts'
 import { DAY, HOUR } from '../../base/limits.ts'
 import { POST, POST_KIND } from '../posts/post.ts'
 import { findHelper } from '../../spaces/group/helper/build.ts'
@@ -9,7 +8,7 @@ import { readRound, termsOf } from './rounds.ts'
 
 const world = new World()
 let ahead = 0
-const clock = { ...systemClock, now: () => Date.now() + ahead }
+const clock = world.clockAhead(() => ahead)
 let proxy, counter, ada, bo, cy, di, servers
 
 beforeAll(async () => {
@@ -117,7 +116,6 @@ test('a vote waits while the proxy is away, and a poll closes on time with no re
   ahead += 2 * HOUR
   await fails(vote(cy, poll, 'Pie'), 'tally-closed')
   expect(await results(cy, poll)).toMatchObject({ closed: true, voters: 1, counts: null })
-  world.log.length = 0
 }, 120_000)
 
 test('a vote for a proxy that stays away is tried ever more seldom, given up, and can then be cast again', async () => {
@@ -141,7 +139,6 @@ test('a vote for a proxy that stays away is tried ever more seldom, given up, an
   await di.stop()
   await di.start()
   expect((await vote(di, poll, 'Soup')).vote).toMatchObject({ option: 'Soup', refusal: null })
-  world.log.length = 0
 })
 
 test('a voter is told that the counter is away, also when their vote is sent again', async () => {
@@ -159,7 +156,6 @@ test('a voter is told that the counter is away, also when their vote is sent aga
   await counter.start()
   expect(await vote(cy, poll, 'Pie')).toMatchObject({ held: false })
   expect((await ada.call('polls.close', { poll })).counts).toEqual({ Soup: 0, Pie: 2 })
-  world.log.length = 0
 })
 
 test('an administrator cannot serve their own counts, and voters see when an author serves their own poll', async () => {
@@ -245,7 +241,6 @@ test('a period goes on when the next cannot start, and likes after its end count
   await counter.stop()
   await fails(ada.call('trends.close', { group }), 'unreachable')
   await counter.start()
-  world.log.length = 0
   await like('#early')
   ahead += 25 * HOUR
   await like('#between')

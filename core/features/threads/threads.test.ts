@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { systemClock } from '../../base/clock.ts'
 import { HOUR } from '../../base/limits.ts'
 import { signNote } from '../../identity/note.ts'
 import { World } from '../../sim/world.ts'
@@ -15,7 +14,7 @@ beforeAll(async () => {
   bo = await world.person('Bo', options)
   slow = await world.person('Slow', {
     ...options,
-    clock: { ...systemClock, now: () => Date.now() - 9 * HOUR },
+    clock: world.clockAhead(-9 * HOUR),
   })
   for (const friend of [bo, slow]) await world.befriend(ada, friend)
 })

@@ -30,7 +30,7 @@ export class Forwarder implements Responder<Request, Reply> {
   readonly #parts: Parts
   readonly #allowances: Allowances
   /** Nobody says when a sealed watch has ended, so each lasts only until its reader's next refresh. */
-  readonly #watchers = new Map<Caller<Reply>, LRUCache<Client, true>>()
+  readonly #watchers = new Map<Caller<Reply>, LRUCache<Client, () => void>>()
 
   constructor(parts: Parts) {
     this.#parts = parts
@@ -57,7 +57,7 @@ export class Forwarder implements Responder<Request, Reply> {
   }
 
   async #open(id: number, sealed: Uint8Array, caller: Caller<Reply>): Promise<Reply> {
-    const { agreer, holder, onWritten } = this.#parts
+    const { agreer, holder, onWritten, clock } = this.#parts
     // Whoever sealed it is not the caller, so their mistake must not end the stream that others' requests share.
     const opened = unlessRefused(() => {
       const { plain, replyKey } = openRequest(agreer, sealed)
@@ -73,19 +73,23 @@ export class Forwarder implements Responder<Request, Reply> {
       tell: (news) => caller.tell({ about: id, sealed: wrap(news) }),
       room: () => (caller.room?.() ?? Infinity) - MOST_ADDED,
     }
-    if (request.verb === 'get' && request.items.some(({ watch }) => watch))
-      getOrCreate(this.#watchers, caller, () => this.#newWatchers()).set(client, true)
+    if (request.verb === 'get' && request.items.some(({ watch }) => watch)) {
+      const watchers = getOrCreate(this.#watchers, caller, () => this.#newWatchers())
+      const cancelExpiry = clock.after(LIMITS.sealedWatches.lifetimeMs, () => watchers.delete(client))
+      watchers.set(client, cancelExpiry)
+    }
     const reply = await holder.answer(request, client)
     if (request.verb === 'put') onWritten()
     return { id, sealed: wrap(reply) }
   }
 
-  #newWatchers(): LRUCache<Client, true> {
-    return new LRUCache<Client, true>({
+  #newWatchers(): LRUCache<Client, () => void> {
+    return new LRUCache<Client, () => void>({
       max: LIMITS.sealedWatches.perForwarder,
-      ttl: LIMITS.sealedWatches.lifetimeMs,
-      ttlAutopurge: true,
-      dispose: (_, client) => this.#parts.holder.forget?.(client),
+      dispose: (cancelExpiry, client) => {
+        cancelExpiry()
+        this.#parts.holder.forget?.(client)
+      },
     })
   }
 }

@@ -5,7 +5,6 @@ import { World } from '../../sim/world.ts'
 import { verifyRecord } from '../record.ts'
 import { FORWARD_PROTOCOL } from './wire.ts'
 
-const patiently = { timeout: 20_000 }
 let world
 
 beforeEach(() => (world = new World()))
@@ -142,9 +141,9 @@ test('a running node hears of a comment through its forwarder, again and again',
   await bo.call('feed.list', { pull: true })
   for (const count of [1, 2, 3]) {
     await bo.call('threads.comment', { post, text: `Comment ${count}` })
-    await expect
-      .poll(async () => (await ada.call('threads.get', { post })).comments.length, patiently)
-      .toBe(count)
+    await world.eventually(async () =>
+      expect((await ada.call('threads.get', { post })).comments.length).toBe(count),
+    )
   }
   expect(askersOf(seen, secretsOf(ada, [bo], before))).toEqual(['sealed'])
 })
@@ -159,7 +158,7 @@ test('two friends alone still comment, and are told that nothing hides it', asyn
   const codes = async () => (await bo.call('network.examine', {})).findings.map(({ code }) => code)
   expect(await codes()).toContain('no-forwarder')
   await holders(1)
-  await expect.poll(codes, patiently).not.toContain('no-forwarder')
+  await world.eventually(async () => expect(await codes()).not.toContain('no-forwarder'))
 })
 
 test('a forwarder that passes nothing on, or changes it, costs a try and shows nobody', async () => {
@@ -198,5 +197,5 @@ test('holders that cannot take a sealed request are handed the comment by those 
   await bo.call('feed.list', { pull: true })
   await bo.call('threads.comment', { post, text: 'For everyone' })
   const [thread] = secretsOf(ada, [bo], before)
-  await expect.poll(() => old.node.network.held.entry(thread), patiently).toBeDefined()
+  await world.eventually(() => expect(old.node.network.held.entry(thread)).toBeDefined())
 })

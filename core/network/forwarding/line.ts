@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache'
+import { expiring, type Clock } from '../../base/clock.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Peer } from '../holders.ts'
 import { Links, type Connect } from '../links.ts'
@@ -7,14 +8,13 @@ import { FORWARD_PROTOCOL, type Reply, type Request } from './wire.ts'
 /** Sends sealed requests, our own and other people's, and takes what comes back later to whoever sent each. */
 export class SealedLine {
   readonly #links: Links<Request, Reply>
-  readonly #listeners = new LRUCache<number, { peer: Peer; onNews: (sealed: Uint8Array) => void }>({
-    max: LIMITS.sealedWatches.inAll,
-    ttl: LIMITS.sealedWatches.lifetimeMs,
-  })
+  readonly #listeners: LRUCache<number, { peer: Peer; onNews: (sealed: Uint8Array) => void }>
   #nextId = 0
 
-  constructor(connect: Connect) {
-    this.#links = new Links(connect, FORWARD_PROTOCOL, (peer, reply) => {
+  constructor(clock: Clock, connect: Connect) {
+    const { inAll, lifetimeMs } = LIMITS.sealedWatches
+    this.#listeners = new LRUCache({ max: inAll, ...expiring(clock, lifetimeMs) })
+    this.#links = new Links(clock, connect, FORWARD_PROTOCOL, (peer, reply) => {
       const listener = 'about' in reply && this.#listeners.get(reply.about)
       if (listener && listener.peer === peer) listener.onNews(reply.sealed)
     })

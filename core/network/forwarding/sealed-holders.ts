@@ -1,3 +1,4 @@
+import type { Clock } from '../../base/clock.ts'
 import { unseal } from '../../base/crypto.ts'
 import { unlessRefused } from '../../base/errors.ts'
 import type { Holders, Peer } from '../holders.ts'
@@ -15,6 +16,7 @@ const TRIES = 3
 /** The network for someone who must not be seen asking: every request reaches its holder through another peer. */
 export class SealedHolders implements Holders {
   readonly self: Peer
+  readonly clock: Clock
   readonly #network: Network
   readonly #line: SealedLine
   /** Connected peers that cannot take a sealed request, as 0.1.0 cannot. */
@@ -24,6 +26,7 @@ export class SealedHolders implements Holders {
 
   constructor(network: Network, line: SealedLine) {
     this.self = network.self
+    this.clock = network.clock
     this.#network = network
     this.#line = line
     network.libp2p.addEventListener('peer:identify', ({ detail: { peerId, protocols } }) => {

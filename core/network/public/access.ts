@@ -1,6 +1,7 @@
 import { identify } from '@libp2p/identify'
 import type { Connection } from '@libp2p/interface'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
+import type { Clock } from '../../base/clock.ts'
 import { Emitter } from '../../base/events.ts'
 import { SECOND } from '../../base/limits.ts'
 import type { Store } from '../../store/store.ts'
@@ -21,6 +22,7 @@ interface Parts {
   relays: Relays
   reach: Reach
   store: Store
+  clock: Clock
   /** False on loopback. */
   available: boolean
 }
@@ -40,7 +42,7 @@ export class PublicAccess {
     this.available = available
     libp2p.addEventListener('connection:open', ({ detail }) => {
       const isOurs = detail.direction === 'outbound' && this.#dialling.has(String(detail.remotePeer))
-      if (isOurs) this.#nodes.set(detail, { opened: performance.now() })
+      if (isOurs) this.#nodes.set(detail, { opened: this.#parts.clock.monotonic() })
     })
     libp2p.addEventListener('connection:close', ({ detail }) => this.#nodes.delete(detail))
     // A public node may pass us a circuit, and ask us nothing.
@@ -131,7 +133,7 @@ export class PublicAccess {
       ([connection, { opened }]) =>
         connection.streams.length === 0 &&
         !ours.includes(connection) &&
-        performance.now() - opened > YOUNG_MS,
+        this.#parts.clock.monotonic() - opened > YOUNG_MS,
     )
     await Promise.all(idle.map(([connection]) => this.#hangUp(connection)))
   }

@@ -6,6 +6,7 @@ import { CID } from 'multiformats/cid'
 import { code as RAW } from 'multiformats/codecs/raw'
 import { create as createDigest } from 'multiformats/hashes/digest'
 import { sha256 } from 'multiformats/hashes/sha2'
+import type { Clock } from '../../base/clock.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { DAY, LIMITS, SECOND } from '../../base/limits.ts'
 import { has, isPublic, isRelayed, peerOf } from '../address.ts'
@@ -19,6 +20,7 @@ const QUERY_MS = { find: 25 * SECOND, announce: 60 * SECOND }
 const cidOf = (key: Uint8Array): CID => CID.createV1(RAW, createDigest(sha256.code, key))
 
 interface Parts {
+  clock: Clock
   libp2p: Libp2pNode
   access: PublicAccess
   bootstrap: Multiaddr[]
@@ -33,6 +35,7 @@ interface Parts {
 export class Directory {
   readonly #dht: KadDHT
   readonly #self: Peer
+  readonly #clock: Clock
   readonly #closing = new AbortController()
 
   static async open(parts: Parts): Promise<Directory> {
@@ -69,10 +72,11 @@ export class Directory {
     })
     await start(dht)
     for (const peer of seeds) await routingTableOf(dht).add(peerIdFromString(peer))
-    return new Directory(dht, String(libp2p.peerId))
+    return new Directory(dht, String(libp2p.peerId), parts.clock)
   }
 
-  private constructor(dht: KadDHT, self: Peer) {
+  private constructor(dht: KadDHT, self: Peer, clock: Clock) {
+    this.#clock = clock
     this.#dht = dht
     this.#self = self
   }
@@ -123,6 +127,6 @@ export class Directory {
   }
 
   #within(ms: number): { signal: AbortSignal } {
-    return { signal: AbortSignal.any([this.#closing.signal, AbortSignal.timeout(ms)]) }
+    return { signal: this.#clock.timeout(ms, this.#closing.signal) }
   }
 }

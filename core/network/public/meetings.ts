@@ -8,7 +8,7 @@ import { getOrCreate } from '../../base/collections.ts'
 import { shuffled } from '../../base/crypto.ts'
 import { Emitter } from '../../base/events.ts'
 import { HOUR, LIMITS, MINUTE, SECOND } from '../../base/limits.ts'
-import { atMost, coalesced } from '../../base/tasks.ts'
+import { coalesced } from '../../base/tasks.ts'
 import { peerOf, withPeer } from '../address.ts'
 import type { AddressBook } from '../address-book.ts'
 import type { Peer } from '../holders.ts'
@@ -125,14 +125,14 @@ export class Meetings {
   async search(): Promise<void> {
     if (!this.#parts.access.on) return
     const [isAwaitedDue, isAbsentDue] = [this.#tries.awaited.take(), this.#tries.absent.take()]
-    if (isAbsentDue) await atMost(HEAD_START_MS, this.#parts.joiner.rejoin())
+    if (isAbsentDue) await this.#parts.clock.atMost(HEAD_START_MS, this.#parts.joiner.rejoin())
     await this.#seek([...(isAwaitedDue ? this.#awaited() : []), ...(isAbsentDue ? this.#absent() : [])])
   }
 
   /** For a node that has just started: looks for anyone at all, unless `rejoined` brings company. */
   async searchIfAlone(rejoined: Promise<unknown>): Promise<void> {
     if (!this.#parts.access.on) return
-    await atMost(HEAD_START_MS, rejoined)
+    await this.#parts.clock.atMost(HEAD_START_MS, rejoined)
     if (this.#parts.routing.connectedCount === 0) await this.#seek([...this.#awaited(), ...this.#absent()])
   }
 
@@ -141,9 +141,9 @@ export class Meetings {
     const { access, joiner, routing } = this.#parts
     const joining = joiner.join(addresses, { chosen })
     if (!access.on) return joining
-    const seeking = atMost(HEAD_START_MS, joining).then(
-      () => !addresses.some((each) => routing.isConnected(peerOf(each))) && this.#seek(secrets),
-    )
+    const seeking = this.#parts.clock
+      .atMost(HEAD_START_MS, joining)
+      .then(() => !addresses.some((each) => routing.isConnected(peerOf(each))) && this.#seek(secrets))
     return (await Promise.race([joining, seeking])) || (await joining) || seeking
   }
 

@@ -7,7 +7,6 @@ import { yamux } from '@libp2p/yamux'
 import { createLibp2p } from 'libp2p'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { fromHex, toHex } from '../../base/bytes.ts'
-import { systemClock } from '../../base/clock.ts'
 import { keyOf } from '../../identity/id.ts'
 import { World } from '../../sim/world.ts'
 import { headAddress } from '../../spaces/wall/head.ts'
@@ -38,7 +37,7 @@ beforeAll(async () => {
   rpc.handleMessage = (peer, message) => (messages.push(message), handle(peer, message))
 
   // The clock stands still, so that no key changes between being announced and being checked.
-  const clock = { ...systemClock, now: () => now }
+  const clock = { ...world.clock, now: () => now }
   ada = await world.person('Ada Announcer', { length: 2 })
   bo = await world.person('Bo Absent', { length: 2 })
   await world.befriend(ada, bo)
@@ -77,7 +76,7 @@ test('a public node is sent the keys of the day, and no name, id, record or secr
   const [announced, absent] = [meetings.secrets.announced(), meetings.secrets.absent()]
   const expected = [deviceSecret(self), ...announced].flatMap((secret) => keysAround(secret, now))
   // An announcement gets no reply, so it may still be on its way.
-  await expect.poll(() => keysOf('ADD_PROVIDER'), { timeout: 20_000 }).toEqual(new Set(expected.map(toHex)))
+  await world.eventually(() => expect(keysOf('ADD_PROVIDER')).toEqual(new Set(expected.map(toHex))))
   expect(keysOf('GET_PROVIDERS')).toEqual(new Set(absent.map((secret) => toHex(keyAt(secret, now)))))
   expect(new Set(messages.map(({ type }) => type))).toEqual(
     new Set(['FIND_NODE', 'ADD_PROVIDER', 'GET_PROVIDERS']),

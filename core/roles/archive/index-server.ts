@@ -1,6 +1,7 @@
 /** The index server: it keeps filters and sealed documents, and matches tokens whose words it does not know. */
 import { setImmediate as breathe } from 'node:timers/promises'
 import { asBuffer, concat, uint32 } from '../../base/bytes.ts'
+import type { Clock } from '../../base/clock.ts'
 import { hash } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
@@ -56,9 +57,11 @@ function withDummies(slots: Uint8Array[], { dummies, batches }: Index): Uint8Arr
 
 export class IndexServer {
   readonly store: IndexStore
+  readonly #clock: Clock
 
   constructor(hosting: Hosting) {
     const { host } = hosting.roles
+    this.#clock = hosting.clock
     const store = (this.store = new IndexStore(hosting))
     const done = (work: () => void): null => (work(), null)
     host.handle(
@@ -129,11 +132,11 @@ export class IndexServer {
       index.terms.retrieval ? LIMITS.archiveKeysPerRequest : LIMITS.archivePage,
     )
     const documents: Uint8Array[] = []
-    let [skip, bytes, turn] = [search.skip, 0, performance.now()]
+    let [skip, bytes, turn] = [search.skip, 0, this.#clock.monotonic()]
     for (const id of index.batches) {
-      if (performance.now() - turn > TURN_MS) {
+      if (this.#clock.monotonic() - turn > TURN_MS) {
         await breathe()
-        turn = performance.now()
+        turn = this.#clock.monotonic()
         if (this.store.get(search.index).edition !== index.edition) {
           throw new KithError('busy', 'The archive has just changed. Search again.')
         }

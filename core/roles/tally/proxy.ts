@@ -4,7 +4,7 @@ import { getOrCreate } from '../../base/collections.ts'
 import { hash } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { HOUR, SECOND } from '../../base/limits.ts'
-import { atMost, coalesced } from '../../base/tasks.ts'
+import { coalesced } from '../../base/tasks.ts'
 import { spread } from '../../base/workers.ts'
 import type { Hosting } from '../../hosting.ts'
 import type { Asker } from '../host.ts'
@@ -141,7 +141,7 @@ export class Proxy {
     let answered = 0
     const probe = (node: string): Promise<number> =>
       this.#hosting.roles.line.call(node, OFFER, null).then(() => answered++)
-    await atMost(PROBE_MS, Promise.allSettled(later.map(probe)))
+    await this.#hosting.clock.atMost(PROBE_MS, Promise.allSettled(later.map(probe)))
     return answered === later.length
   }
 
@@ -273,7 +273,10 @@ export class Proxy {
   #passAWhile(id: string): Promise<void> {
     const { tasks, clock } = this.#hosting
     return new Promise((resolve, reject) => {
-      tasks.track(this.#pass(id)).then(resolve, reject).finally(clock.after(PASS_MS, resolve))
+      tasks
+        .track(this.#pass(id))
+        .then(resolve, reject)
+        .finally(clock.after(PASS_MS, resolve, { awaited: true }))
     })
   }
 

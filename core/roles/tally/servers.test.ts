@@ -305,7 +305,10 @@ test('when a count is final, every server has erased its secrets and freed its r
 })
 
 test('a count that outlasts a request is reported as pending, and finishes', async () => {
-  const hasty = { ...systemClock, after: (ms, task) => systemClock.after(ms === 30_000 ? 0 : ms, task) }
+  // Virtual time stands still while the threads count, so only a real timer can run out meanwhile.
+  const after = (ms, ...rest) =>
+    ms === 30_000 ? systemClock.after(0, ...rest) : world.clock.after(ms, ...rest)
+  const hasty = { ...world.clock, after }
   servers.push(await world.holder({ clock: hasty }))
   const trial = await begin(1, [[5], [1]], {})
   await say(trial, 0, '', 1)

@@ -1,6 +1,5 @@
 import type { Random } from '../random.ts'
 import type { Member } from '../world.ts'
-import { timeReads } from './measures.ts'
 import type { SimEvent } from './scenario.ts'
 import type { Society } from './society.ts'
 
@@ -22,10 +21,7 @@ export async function happen(event: SimEvent, society: Society, random: Random):
     }
     case 'return': {
       const away = world.members.filter((member) => !member.running)
-      await society.each('returning', away, async (member) => {
-        await member.start()
-        timeReads(member.node.network, society.readDelays)
-      })
+      await society.each('returning', away, (member) => society.restart(member))
       return `${away.length} return`
     }
     case 'join':

@@ -16,11 +16,11 @@ export interface LookUp {
 
 /** One full Kademlia look-up of a random address. */
 export async function probe(network: Network): Promise<LookUp> {
-  const start = performance.now()
+  const start = network.clock.monotonic()
   const address = randomBytes(32)
   const depth = new Map(network.closest(toHex(address)).map((peer) => [peer, 1]))
   let [hops, requests] = [0, 0]
-  const signal = AbortSignal.timeout(LIMITS.requestTimeoutMs)
+  const signal = network.clock.timeout(LIMITS.requestTimeoutMs)
   for await (const event of network.libp2p.services.dht.getClosestPeers(address, { signal })) {
     if (event.name === 'FINAL_PEER') hops ||= depth.get(event.peer.id.toString()) ?? 1
     if (event.name !== 'PEER_RESPONSE') continue
@@ -29,16 +29,17 @@ export async function probe(network: Network): Promise<LookUp> {
     depth.set(event.from.toString(), from)
     for (const { id } of event.closer) if (!depth.has(id.toString())) depth.set(id.toString(), from + 1)
   }
-  return { hops, requests, ms: performance.now() - start }
+  return { hops, requests, ms: network.clock.monotonic() - start }
 }
 
 /** Notes how long each answered read of another node takes. */
 export function timeReads(network: Network, delays: number[]): void {
   const ask = network.ask.bind(network)
   network.ask = async (peer, verb, items) => {
-    const start = performance.now()
+    const start = network.clock.monotonic()
     const answers = await ask(peer, verb, items)
-    if (verb === 'get' && peer !== network.self && items.length > 0) delays.push(performance.now() - start)
+    if (verb === 'get' && peer !== network.self && items.length > 0)
+      delays.push(network.clock.monotonic() - start)
     return answers
   }
 }

@@ -1,6 +1,5 @@
 /** Runs a scenario. It has one round, and one more after each event: in each, everyone present posts and then reads. */
 import { monitorEventLoopDelay } from 'node:perf_hooks'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { SECOND } from '../../base/limits.ts'
 import { World } from '../world.ts'
 import { happen } from './events.ts'
@@ -40,21 +39,23 @@ export interface Outcome extends Verdict {
   log: string[]
 }
 
+/** Starts the node of someone who was away while all their friends posted. */
 async function firstSync(society: Society, person: Person): Promise<Outcome['firstSync']> {
+  const { clock } = society.world
   const pauses = monitorEventLoopDelay()
   pauses.enable()
-  const start = performance.now()
+  const start = clock.monotonic()
   // The post is made when the first of the feed shows, with most of the decryption still to come.
   const underWay = Promise.withResolvers<void>()
   const stop = person.kith.subscribe(({ type }) => type === 'post' && underWay.resolve())
   const reading = society
-    .each('first sync', [person], () => society.read(person))
-    .then(() => performance.now() - start)
+    .each('first sync', [person], () => society.restart(person.member).then(() => society.read(person)))
+    .then(() => clock.monotonic() - start)
   await Promise.race([underWay.promise, reading])
   stop()
-  const [before, asked] = [person.posted, performance.now()]
+  const [before, asked] = [person.posted, clock.monotonic()]
   await society.post(person)
-  const post = person.posted > before ? Math.round(performance.now() - asked) : null
+  const post = person.posted > before ? Math.round(clock.monotonic() - asked) : null
   const whole = Math.round(await reading)
   pauses.disable()
   return { friends: person.plan.friends.size, whole, post, longestPause: Math.round(pauses.max / 1e6) }
@@ -69,7 +70,7 @@ async function finish(society: Society, plans: Plan[]): Promise<void> {
     if (lacking.length === 0) break
     const waiting = society.present.filter((person) => person.account().publisher.hasWork)
     await society.each('publishing', waiting, ({ kith }) => kith.call('sync', {}))
-    await sleep(RETRY_PAUSE_MS)
+    await world.clock.sleep(RETRY_PAUSE_MS)
     await society.each('reading again', lacking, (person) => society.read(person))
   }
   await society.each('prying', society.present, async (person) => {
@@ -89,7 +90,8 @@ async function largestKeyFile(society: Society, author: Person): Promise<KeyFile
 
 async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise<Outcome> {
   const { world, ledger } = society
-  const start = performance.now()
+  const { clock } = world
+  const start = clock.monotonic()
   await society.found(plans)
   await society.befriend(plans)
   // Friendships are history when the run begins, so they were made on an instant link.
@@ -97,11 +99,11 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
   society.readDelays.length = 0
 
   const busiest = society.person((plans[0] as Plan).name)
-  const [shown, posting] = [[] as number[], performance.now()]
+  const [shown, posting] = [[] as number[], clock.monotonic()]
   for (const { id, kith } of society.people.values()) {
     kith.subscribe(
       (event) =>
-        event.type === 'post' && event.author !== id && shown.push(Math.round(performance.now() - posting)),
+        event.type === 'post' && event.author !== id && shown.push(Math.round(clock.monotonic() - posting)),
     )
   }
   const verdict = (): Verdict => ledger.verdict(society.present.map(({ plan }) => plan.name))
@@ -110,23 +112,26 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
     const { expected, delivered } = verdict()
     rounds.push({ event, expected, delivered })
   }
-  const round = async (event: string, between?: () => Promise<unknown>): Promise<void> => {
+  const post = async (): Promise<void> => {
     const share = (rounds.length + 1) / (scenario.events.length + 1)
     await society.each('posting', society.present, async (person) => {
       // People are out of step with each other, so that even one post each is spread over all rounds.
       const due = Math.floor(
         share * person.plan.posts.length + world.random.fork(`step ${person.plan.name}`).next(),
       )
-      while (person.posted < due - Number(between !== undefined && person === busiest))
-        await society.post(person)
+      while (person.posted < due) await society.post(person)
     })
-    await between?.()
+  }
+  const round = async (event: string): Promise<void> => {
+    await post()
     await society.each('reading', society.present, (person) => society.read(person))
     note(event)
   }
 
-  let first!: Outcome['firstSync']
-  await round('start', async () => (first = await firstSync(society, busiest)))
+  await busiest.member.stop()
+  await post()
+  const first = await firstSync(society, busiest)
+  await round('start')
   const lookUps: LookUp[] = []
   const probers = world.random.shuffled(world.members).slice(0, PROBES)
   await society.each('looking up', probers, async ({ node }) => lookUps.push(await probe(node.network)), 2)
@@ -142,7 +147,7 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
     posts: ledger.posts,
     ...verdict(),
     largestKeyFile: await largestKeyFile(society, busiest),
-    seconds: Math.round(performance.now() - start) / SECOND,
+    seconds: Math.round(clock.monotonic() - start) / SECOND,
     memoryBytes: process.resourceUsage().maxRSS * 1024,
     timings: society.timings,
     rounds,
@@ -161,7 +166,7 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
 }
 
 export async function simulate(scenario: Scenario, progress: Progress = () => undefined): Promise<Outcome> {
-  const world = new World({ seed: scenario.seed })
+  const world = new World({ seed: scenario.seed, realistic: true })
   const society = new Society(world, scenario, progress)
   // libp2p throws at the end of every message, and the stacks of those errors cost a tenth of a run.
   const { stackTraceLimit } = Error

@@ -65,35 +65,43 @@ export class Society {
     work: (item: T, index: number) => Promise<unknown>,
     atOnce = this.#founded ? AT_ONCE : MEETING_AT_ONCE,
   ): Promise<void> {
-    const start = performance.now()
+    const start = this.world.clock.monotonic()
     let done = 0
     await pLimit(atOnce).map(items, async (item, index) => {
       await work(item, index)
       this.#progress(phase, ++done, items.length)
     })
-    this.timings[phase] = Math.round((this.timings[phase] ?? 0) + performance.now() - start)
+    this.timings[phase] = Math.round((this.timings[phase] ?? 0) + this.world.clock.monotonic() - start)
   }
 
-  async addNode(): Promise<Member> {
-    const member = await this.world.holder({
-      onDisk: this.#scenario.events.some(({ type }) => type === 'return'),
-    })
+  async addNode(onDisk = this.#scenario.events.some(({ type }) => type === 'return')): Promise<Member> {
+    const member = await this.world.holder({ mode: 'serve', onDisk })
     timeReads(member.node.network, this.readDelays)
     return member
   }
 
-  /** The first people get a node each. */
+  async restart(member: Member): Promise<void> {
+    await member.start()
+    timeReads(member.node.network, this.readDelays)
+  }
+
+  /** The first people get a node each. The very first gets the last node, which can stop and start again. */
   async found(plans: Plan[]): Promise<void> {
     const { peers, scheme, length } = this.#scenario
-    while (this.world.members.length < Math.min(ANCHORS, peers)) await this.addNode()
-    await this.each('joining', Array.from({ length: peers - this.world.members.length }), () =>
+    while (this.world.members.length < Math.min(ANCHORS, peers - 1)) await this.addNode()
+    await this.each('joining', Array.from({ length: peers - 1 - this.world.members.length }), () =>
       this.addNode(),
     )
+    await this.addNode(true)
     await this.each('making identities', plans.slice(0, peers), async (plan, index) => {
-      const member = await this.world.settle(this.world.members[index] as Member, `Person ${plan.name}`, {
-        scheme,
-        length,
-      })
+      const member = await this.world.settle(
+        this.world.members.at(index - 1) as Member,
+        `Person ${plan.name}`,
+        {
+          scheme,
+          length,
+        },
+      )
       this.people.set(plan.name, {
         plan,
         id: member.id,

@@ -25,7 +25,7 @@ beforeAll(async () => {
 afterAll(() => world.stop())
 
 const post = (fields) =>
-  POST.encode({ time: Date.now(), text: 'bad', attachments: [], mentions: [], ...fields })
+  POST.encode({ time: world.clock.now(), text: 'bad', attachments: [], mentions: [], ...fields })
 const texts = async () => (await reader.call('feed.list', { pull: true })).map(({ text }) => text)
 
 async function envelopeWith(packed) {
@@ -85,7 +85,7 @@ test("a post that copies another's seed gets none of its comments", async () => 
 })
 
 test('a post dated in the future does not stay on top', async () => {
-  await publish(await envelopeOf({ content: post({ text: 'future', time: Date.now() + 365 * DAY }) }))
+  await publish(await envelopeOf({ content: post({ text: 'future', time: world.clock.now() + 365 * DAY }) }))
   await texts()
   await honest.call('posts.create', { text: 'newer' })
   expect((await texts()).slice(0, 2)).toEqual(['newer', 'future'])

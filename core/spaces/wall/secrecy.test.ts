@@ -16,7 +16,7 @@ import { World } from '../../sim/world.ts'
 import { Home } from '../../store/home.ts'
 import { headAddress } from './head.ts'
 
-const world = new World()
+const world = new World({ fullStack: true })
 const person = (name, options = {}) =>
   world.person(name, { mode: 'command', length: 2, onDisk: false, ...options })
 const CIRCLES = ['bellringers', 'beekeepers']

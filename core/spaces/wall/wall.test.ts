@@ -86,9 +86,9 @@ test('a post made with no peer waits on disk, through a restart, and goes out by
   await ada.stop()
   await ada.start({ mode: 'serve' })
   world.link.heal()
-  await expect
-    .poll(() => ada.call('feed.list', {}), { timeout: 60_000 })
-    .toMatchObject([{ own: { state: 'stored' } }])
+  await world.eventually(async () =>
+    expect(await ada.call('feed.list', {})).toMatchObject([{ own: { state: 'stored' } }]),
+  )
   await ada.stop()
   expect(await bo.call('feed.list', { pull: true })).toMatchObject([{ text: 'offline' }])
 })

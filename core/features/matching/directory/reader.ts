@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { z } from 'zod'
 import { equal, toHex } from '../../../base/bytes.ts'
 import { format } from '../../../base/codec.ts'
@@ -116,7 +115,7 @@ export class Reader {
     const { roles, clock } = this.#services
     if (spacing === undefined) return roles.line.call(box.address, LOOK_UP, { edition, probes })
     // Exponential gaps, like those between unrelated queries.
-    await sleep(-spacing * Math.log(1 - clock.chance()), undefined, { signal: this.#stopping.signal })
+    await clock.sleep(-spacing * Math.log(1 - clock.chance()), this.#stopping.signal)
     return roles.anonymously((line) => line.call(box.address, LOOK_UP, { edition, probes }))
   }
 

@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises'
 import { toHex } from '../../../base/bytes.ts'
 import { randomBytes } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS, SECOND } from '../../../base/limits.ts'
-import { atMost } from '../../../base/tasks.ts'
 import { quoted } from '../../../base/text.ts'
 import type { PersonId } from '../../../identity/id.ts'
 import { peerOf } from '../../../network/address.ts'
@@ -81,7 +79,7 @@ export class Asks {
     let direct: Letter | 'held' | undefined
     if (!queued?.answer && request.length <= DIRECT_BYTES) {
       const calling = tasks.track(this.#call(to, mailbox.seal(to, { id, kind, body: request }), id))
-      await atMost(
+      await this.#services.clock.atMost(
         DIRECT_MS,
         calling.then((reply) => (direct = reply)),
       )
@@ -97,9 +95,9 @@ export class Asks {
         store.run('REPLACE INTO match_asks VALUES (?, ?, ?, ?, ?, ?, NULL)', ...values),
       )
     }
-    const end = performance.now() + question.wait
-    while (!arrived() && direct !== 'held' && performance.now() < end && !tasks.stopped) {
-      await sleep(POLL_MS)
+    const end = this.#services.clock.monotonic() + question.wait
+    while (!arrived() && direct !== 'held' && this.#services.clock.monotonic() < end && !tasks.stopped) {
+      await this.#services.clock.sleep(POLL_MS)
       await answers.pull()
     }
 

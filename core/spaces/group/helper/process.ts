@@ -1,5 +1,6 @@
 /** One run of the helper program, and the frames on its standard input and output. */
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
+import { systemClock } from '../../../base/clock.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import type { Protection, SealedState } from './types.ts'
@@ -19,7 +20,6 @@ export interface Answer {
 interface Exchange {
   state: SealedState | undefined
   output: Buffer[]
-  silence: NodeJS.Timeout
   resolve(answer: Answer): void
   reject(error: unknown): void
 }
@@ -30,6 +30,7 @@ export class HelperProcess {
   #unread: Buffer = Buffer.alloc(0)
   #errorText = ''
   #exchange: Exchange | undefined
+  #endSilence: (() => void) | undefined
   #ended: { error: unknown } | undefined
 
   constructor(program: string) {
@@ -70,8 +71,10 @@ export class HelperProcess {
   exchange(type: number, body: Uint8Array, state?: SealedState): Promise<Answer> {
     return new Promise((resolve, reject) => {
       if (this.#ended) throw this.#ended.error
-      const silence = setTimeout(() => this.#fail('stopped answering'), LIMITS.sgxHelperSilenceMs)
-      this.#exchange = { state, output: [], silence, resolve, reject }
+      // Node lists the helper among the running work only while it owes an answer, which virtual time relies on.
+      this.#child.ref()
+      this.#heard()
+      this.#exchange = { state, output: [], resolve, reject }
       this.#child.stdin.write(writePiece(type, body))
     })
   }
@@ -81,8 +84,15 @@ export class HelperProcess {
     if (this.#ended) return
     this.#ended = { error }
     this.#finish()?.reject(error)
+    this.#child.ref()
     this.#child.kill('SIGKILL')
     this.#child.stdin.destroy()
+  }
+
+  /** Another program runs in real time, whatever the node's clock is. */
+  #heard(): void {
+    this.#endSilence?.()
+    this.#endSilence = systemClock.after(LIMITS.sgxHelperSilenceMs, () => this.#fail('stopped answering'))
   }
 
   #fail(what: string): void {
@@ -94,7 +104,8 @@ export class HelperProcess {
   #finish(): Exchange | undefined {
     const exchange = this.#exchange
     this.#exchange = undefined
-    clearTimeout(exchange?.silence)
+    if (!this.#ended) this.#child.unref()
+    this.#endSilence?.()
     return exchange
   }
 
@@ -108,7 +119,7 @@ export class HelperProcess {
   #handle({ type, body }: Piece): void {
     const exchange = this.#exchange
     if (!exchange) throw garbled()
-    exchange.silence.refresh()
+    this.#heard()
     if (type === FRAME.output) {
       exchange.output.push(body)
     } else if (type === FRAME.need && body.length === 4) {
