@@ -1,5 +1,5 @@
-import { Worker } from 'node:worker_threads'
-import { afterEach, beforeEach, expect, test } from 'vitest'
+import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest'
+import { Pool } from '../../wasm/pool.ts'
 import { HOUR, MINUTE } from '../base/limits.ts'
 import { VirtualTime } from './virtual-time.ts'
 
@@ -18,13 +18,16 @@ test('a wait skips ahead, and the timers on the way fire in order unless cancell
 })
 
 test('no time passes while this thread or another is at work', async () => {
+  const pool = new Pool({ threads: 1 })
+  onTestFinished(() => pool.close())
   const work = async () => {
     for (const end = Date.now() + 30; Date.now() < end;) await new Promise(setImmediate)
-    const code = "setTimeout(() => require('node:worker_threads').parentPort.postMessage(0), 30)"
-    await new Promise((resolve) => new Worker(code, { eval: true }).once('message', resolve))
+    await pool.warm()
   }
   await clock.atMost(1, work())
   expect(clock.monotonic()).toBe(0)
+  // An idle thread does not hold time up.
+  await clock.sleep(MINUTE)
 })
 
 test('time does not run away while nobody waits for it', async () => {

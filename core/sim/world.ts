@@ -2,8 +2,8 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { PairingPool } from '../../wasm/pool.ts'
-import type { Predicate, Suite } from '../../wasm/predicate.ts'
+import { Pool } from '../../wasm/pool.ts'
+import type { Suite } from '../../wasm/predicate.ts'
 import { systemClock, type Clock } from '../base/clock.ts'
 import { MINUTE, SECOND } from '../base/limits.ts'
 import type { NodeOptions } from '../options.ts'
@@ -18,15 +18,15 @@ export interface WorldOptions {
   link?: LinkOptions
   /** Fixes the link's delays and losses, and `world.random`. Keys are always fresh. */
   seed?: number
-  /** Does the pairings in place of `world.pool`. */
-  predicate?: Predicate
+  /** In place of the world's usual threads. `stop` leaves it open. */
+  pool?: Pool
   /** Connections are encrypted with Noise, as over TCP. Otherwise the link is light, and skips that. */
   fullStack?: boolean
   /** Real time, the full stack, a real disk and threads of its own, for measuring and showing. Its log fails nothing. */
   realistic?: boolean
 }
 
-export interface MemberOptions extends Partial<Pick<NodeOptions, 'mode' | 'clock' | 'peers' | 'predicate'>> {
+export interface MemberOptions extends Partial<Pick<NodeOptions, 'mode' | 'clock' | 'peers' | 'pool'>> {
   /** In a temporary folder, as by default. A member in memory is quicker, but cannot start again. */
   onDisk?: boolean
   /** A profile that already exists. */
@@ -40,7 +40,7 @@ const MEMORY_FOLDER = '/dev/shm'
 const PAUSE_MS = { first: 50, longest: 10 * SECOND }
 
 /** Starting threads takes longer than most tests do, so their worlds share these. Idle, they keep no process alive. */
-let sharedPool: PairingPool | undefined
+let sharedPool: Pool | undefined
 
 export class World {
   readonly link: Link
@@ -48,24 +48,23 @@ export class World {
   /** Every member's, unless it is given another. `clock.sleep` lets time pass. */
   readonly clock: Clock
   /** Shared by all members. In a realistic world, its `counts` are that world's alone. */
-  readonly pool: PairingPool
+  readonly pool: Pool
   readonly members: Member[] = []
   /** Failures of the nodes' background work. `stop` rejects if any is left here. */
   readonly log: string[] = []
   readonly #time: VirtualTime | undefined
   readonly #realistic: boolean
-  readonly #predicate: Predicate
+  readonly #ownPool: Pool | undefined
   #folder: string | undefined
   #stopped = false
 
-  constructor({ link, seed = 1, predicate, realistic = false, fullStack = realistic }: WorldOptions = {}) {
+  constructor({ link, seed = 1, pool, realistic = false, fullStack = realistic }: WorldOptions = {}) {
     this.random = new Random(seed)
     this.#realistic = realistic
     this.#time = realistic ? undefined : new VirtualTime(() => this.link.bytes)
     this.clock = this.#time?.clock ?? systemClock
     this.link = new Link(link, { random: this.random.fork('link'), clock: this.clock, light: !fullStack })
-    this.pool = realistic ? new PairingPool() : (sharedPool ??= new PairingPool())
-    this.#predicate = predicate ?? this.pool
+    this.pool = pool ?? (realistic ? (this.#ownPool = new Pool()) : (sharedPool ??= new Pool()))
   }
 
   /** A node with no identity. */
@@ -82,7 +81,7 @@ export class World {
       clock: this.clock,
       transport: this.link.transport(station),
       peers: this.#entrances(member),
-      predicate: this.#predicate,
+      pool: this.pool,
       log: (message) => this.log.push(`${member.name || `node ${number}`}: ${message}`),
       ...options,
     }))
@@ -170,8 +169,8 @@ export class World {
     await Promise.all(this.members.map((member) => member.stop()))
     this.#time?.stop()
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true })
-    if (this.#realistic) await this.pool.close()
-    else if (this.log.length > 0) throw new Error(`Background work failed:\n${this.log.splice(0).join('\n')}`)
+    await this.#ownPool?.close()
+    if (!this.#realistic && this.log.length > 0) throw new Error(`Background work failed:\n${this.log.splice(0).join('\n')}`)
   }
 
   #newHome(number: number): string {

@@ -2,8 +2,8 @@ import { keepPreviousData, QueryClient, useQuery, type UseQueryResult } from '@t
 import { useEffect } from 'react'
 import type { Input, Method, Output } from '../../../core/api.ts'
 import type { Topic } from '../../../core/base/events.ts'
-import type { ShellState } from './types.ts'
 import { bridge, call, quietly, withShell } from './node.ts'
+import type { ShellState } from './types.ts'
 
 export const queries = new QueryClient({
   defaultOptions: {
@@ -18,8 +18,9 @@ const AFFECTED: Record<Topic, RegExp> = {
   status: /^(status|network|storage)/,
   // Names and faces are everywhere.
   people: /^(?!archives\.search|media|groups\.link|local|invite|identity|keychain|limits|shell)/,
-  feed: /^(feed|groups\.feed|posts|profile|unread|wall)/,
+  feed: /^(feed|bookmarks|groups\.feed|posts|profile|unread|wall)/,
   groups: /^groups\.(?!link)/,
+  bookmarks: /^bookmarks/,
   archives: /^archives\.list/,
   matching: /^(match\.requests|mutual|contacts|interests|directories|unread)/,
   tallies: /^(polls|counts|trends|reports)/,

@@ -16,7 +16,6 @@ import type { Poll } from '../posts/poll.ts'
 import { POST, POST_KIND } from '../posts/post.ts'
 import type { PostRow } from '../posts/posts.ts'
 import type { Services } from './module.ts'
-import { Rolls } from './rolls.ts'
 import type { PollView } from './views.ts'
 
 const SCORES = ['1', '2', '3', '4', '5']
@@ -104,11 +103,9 @@ function refusePublic(rule: Rule): void {
 
 export class Polls {
   readonly #services: Services
-  readonly #rolls: Rolls
 
   constructor(services: Services) {
     this.#services = services
-    this.#rolls = new Rolls(services, (id) => this.#read(id).terms)
   }
 
   /** The servers are ready before the post exists, so nobody sees a poll that they cannot vote in. */
@@ -128,7 +125,7 @@ export class Polls {
       ends: draft.hours && clock.now() + draft.hours * HOUR,
     }
     await tallies.issue(termsOf(binding, poll), voters, 0)
-    this.#rolls.keep(id, voters)
+    this.#services.pollRolls.keep(id, voters)
     const { replicas } = await space.publish(
       POST_KIND,
       POST.encode({ time: clock.now(), text, attachments: [], mentions: [], poll }),
@@ -141,6 +138,10 @@ export class Polls {
     const found = pull ? await this.#find(id) : this.#read(id)
     if (pull) await this.#services.tallies.pull(found.terms)
     return this.#view(found)
+  }
+
+  termsOf(id: string): Terms {
+    return this.#read(id).terms
   }
 
   /** `held` says that the vote is accepted, and waits at the proxy for a server that is away. */

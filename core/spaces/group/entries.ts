@@ -8,6 +8,7 @@ import type { Published } from '../../base/route.ts'
 import { coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
+import type { Job } from '../../jobs/job.ts'
 import { boxSecret, boxToken, entryKey, headerAddress, type GroupId } from './card.ts'
 import { BRIDGE_KIND } from './epochs.ts'
 import type { Header } from './header.ts'
@@ -74,8 +75,14 @@ export class Entries {
   }
 
   /** The groups with entries that were written while no peer could be asked for the header. */
-  holding(): GroupId[] {
-    return this.#services.store.column('SELECT DISTINCT group_id FROM group_outbox WHERE mark IS NULL')
+  held(): Job[] {
+    const { store, memberships, groupEpochs } = this.#services
+    return store
+      .all<{ key: GroupId; count: number }>(
+        'SELECT group_id AS key, count(*) AS count FROM group_outbox WHERE mark IS NULL GROUP BY 1',
+      )
+      .filter(({ key }) => memberships.follows(key) && groupEpochs.joined(key) !== undefined)
+      .map((job) => ({ ...job, title: 'What you wrote in a group' }))
   }
 
   pull(group: GroupId): Promise<void> {

@@ -24,6 +24,7 @@ import profile016 from './profile-016-withdrawing.ts'
 import profile017 from './profile-017-floods.ts'
 import profile018 from './profile-018-forwarding.ts'
 import profile019 from './profile-019-spaces.ts'
+import profile020 from './profile-020-jobs.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
 export const PROFILE_MIGRATIONS = [
@@ -46,4 +47,5 @@ export const PROFILE_MIGRATIONS = [
   profile017,
   profile018,
   profile019,
+  profile020,
 ]
