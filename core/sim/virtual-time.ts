@@ -25,6 +25,8 @@ export class VirtualTime {
     after: (ms, task, options) => {
       const timer = { due: this.#elapsed + ms, task, awaited: options?.awaited ?? false }
       if (!this.#stopped) this.#timers.add(timer)
+      // No time has to pass for this one, so it does not wait for quiet.
+      if (ms <= 0) setImmediate(() => this.#fire(timer))
       this.#watch()
       return () => this.#timers.delete(timer)
     },
@@ -74,6 +76,10 @@ export class VirtualTime {
     if (!isAwaited) this.#skip = FIRST_SKIP_MS
     else if (next === limit) this.#skip *= 2
     this.#elapsed = Math.max(this.#elapsed, next)
-    for (const timer of timers) if (timer.due <= this.#elapsed && this.#timers.delete(timer)) timer.task()
+    for (const timer of timers) if (timer.due <= this.#elapsed) this.#fire(timer)
+  }
+
+  #fire(timer: Timer): void {
+    if (this.#timers.delete(timer)) timer.task()
   }
 }

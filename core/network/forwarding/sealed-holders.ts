@@ -36,6 +36,7 @@ export class SealedHolders implements Holders {
     this.#line = line
     this.#alone = {
       self: network.self,
+      clock: network.clock,
       closest: (address) => network.closest(address).filter((peer) => peer === network.self),
       isConnected: () => true,
       lookUp: () => Promise.resolve(),

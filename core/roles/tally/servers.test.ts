@@ -3,7 +3,6 @@ import { join } from 'node:path'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { scalars } from '../../../wasm/ristretto.ts'
 import { concat, toHex, utf8 } from '../../base/bytes.ts'
-import { systemClock } from '../../base/clock.ts'
 import { signerFrom } from '../../base/keys.ts'
 import { Trial } from '../../sim/tally.ts'
 import { World } from '../../sim/world.ts'
@@ -305,9 +304,7 @@ test('when a count is final, every server has erased its secrets and freed its r
 })
 
 test('a count that outlasts a request is reported as pending, and finishes', async () => {
-  // Virtual time stands still while the threads count, so only a real timer can run out meanwhile.
-  const after = (ms, ...rest) =>
-    ms === 30_000 ? systemClock.after(0, ...rest) : world.clock.after(ms, ...rest)
+  const after = (ms, ...rest) => world.clock.after(ms === 30_000 ? 0 : ms, ...rest)
   const hasty = { ...world.clock, after }
   servers.push(await world.holder({ clock: hasty }))
   const trial = await begin(1, [[5], [1]], {})
