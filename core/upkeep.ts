@@ -43,7 +43,7 @@ export class Upkeep {
     await invites.pull()
     this.#s.groupCounts.offerLikes()
     if (this.#s.audiences.roster.members('friends').length > 0) await this.#s.answers.pull()
-    await whereabouts.tellNews()
+    await whereabouts.announceNodes()
     if (publisher.hasWork) await publisher.publish()
     await this.#s.jobs.run()
     if (!answered) return false

@@ -2,7 +2,13 @@ import { writeFile } from 'node:fs/promises'
 import type { Commands } from '../cli.ts'
 import { fileError } from '../errors.ts'
 import { withAttachments } from '../flags.ts'
-import { readAttachments, textOrInput, type AttachFlags } from '../input.ts'
+import {
+  encodingOption,
+  readAttachments,
+  textOrInput,
+  type AttachFlags,
+  type EncodingFlags,
+} from '../input.ts'
 import { count, joined, postLines, shortId, size, table } from '../render.ts'
 import { warn } from '../terminal.ts'
 
@@ -22,6 +28,7 @@ export const postCommands: Commands = (program, cli) => {
   withAttachments(program.command('post'))
     .description('write a post')
     .argument('<TEXT>', TEXT)
+    .addOption(encodingOption('standard input'))
     .option(
       '--to <EXPR>',
       'who may read it: circles, @WHO, friends, public or me, with and, or, not',
@@ -30,13 +37,14 @@ export const postCommands: Commands = (program, cli) => {
     .option('--warning <TEXT>', WARNING)
     .action(async (given: string, flags: AttachFlags & { to: string; warning?: string }) => {
       const { to, warning } = flags
-      const [text, attachments] = [await textOrInput(given), await readAttachments(flags)]
+      const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
       const audience = await cli.call('audience.preview', { to })
       if (audience.public) await warnOfMentions(text)
       const post = await cli.call('posts.create', { text, to, warning, attachments })
       const pending = audience.people.filter((each) => each.pending).length
-      const waiting = pending > 0 ? `, and ${pending} who may yet answer` : ''
-      const readers = post.readers === null ? '' : ` (${count(post.readers - pending, 'reader')}${waiting})`
+      const waiting =
+        pending > 0 ? `, including ${pending} who ${pending === 1 ? 'has' : 'have'} not answered yet` : ''
+      const readers = post.readers === null ? '' : ` (${count(post.readers, 'reader')}${waiting})`
       await cli.publishedWithFiles(post, `Posted ${shortId(post.id)} to ${to}${readers}.`, attachments)
       if (post.readers === 0)
         warn('That audience holds nobody yet. The post is kept, and only you can read it now.')
@@ -47,11 +55,12 @@ export const postCommands: Commands = (program, cli) => {
     .description('change the text of your post')
     .argument('<POST>')
     .argument('<TEXT>', TEXT)
+    .addOption(encodingOption('standard input'))
     .option('--warning <TEXT>', WARNING)
     .option('--no-warning', 'remove the content warning')
-    .action(async (post: string, given: string, flags: { warning?: string | false }) => {
+    .action(async (post: string, given: string, flags: EncodingFlags & { warning?: string | false }) => {
       const warning = flags.warning === false ? null : flags.warning
-      const text = await textOrInput(given)
+      const text = await textOrInput(given, flags)
       const edited = await cli.call('posts.edit', { post, text, warning })
       if ((await cli.call('posts.get', { post: edited.id })).public) await warnOfMentions(text)
       cli.published(edited, `Edited ${shortId(edited.id)}.`)
@@ -90,9 +99,7 @@ export const postCommands: Commands = (program, cli) => {
           !current && 'has left the audience, but still has the key',
         ),
       ])
-      const who = readers.public
-        ? 'Anyone with your id'
-        : count(readers.people.filter(({ id }) => !pending.has(id)).length, 'person', 'people')
+      const who = readers.public ? 'Anyone with your id' : count(readers.people.length, 'person', 'people')
       cli.print(readers, [`${who} can read it.`, ...table(rows)])
     })
 

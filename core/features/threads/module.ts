@@ -25,6 +25,10 @@ export interface Services extends PostsServices, Built<typeof parts> {}
 export const threads = {
   parts,
   jobs: {
+    'deleted rulings': {
+      waiting: (s): Job[] => s.rulings.orphaned().map((key) => ({ key, title: "Deleting a post's thread" })),
+      run: (s, post): Promise<unknown> => s.moderator.retract(post),
+    },
     moderation: {
       waiting: (s): Job[] => s.moderator.waiting(),
       run: (s, post): Promise<unknown> => s.moderator.enforce(post),

@@ -131,10 +131,10 @@ export class Inbox {
 
   /** For the administrator: the marks of all that is in the open epoch's boxes now. */
   async close(group: GroupId, header: Header): Promise<Uint8Array> {
-    const { groupEpochs, groupDesk } = this.#services
+    const { groupEpochs, adminNotes } = this.#services
     const key = groupEpochs.key(group, header.epoch)
-    if (!key) await groupDesk.pull(group)
-    const secrets = key ? [boxSecret(group, key)] : await groupDesk.boxes(group, header)
+    if (!key) await adminNotes.pull(group)
+    const secrets = key ? [boxSecret(group, key)] : await adminNotes.entryChannels(group, header)
     await Promise.all(secrets.map((secret) => this.#pull(group, header.epoch, secret, undefined)))
     // Nobody would fetch a longer list. Those left off it are sent again.
     return fromHex(
@@ -159,7 +159,7 @@ export class Inbox {
     return epoch !== undefined && this.#services.groupEpochs.expects(group, epoch)
   }
 
-  #pull(group: GroupId, epoch: number, secret: Uint8Array, onChange?: () => unknown): Promise<void> {
+  async #pull(group: GroupId, epoch: number, secret: Uint8Array, onChange?: () => unknown): Promise<void> {
     const { store, channels } = this.#services
     const receive = (sealed: Uint8Array): void =>
       void store.run(
@@ -169,7 +169,7 @@ export class Inbox {
         markOf(sealed),
         sealed,
       )
-    return channels.pull(secret, { receive, lasting: true, ...(onChange && { onChange }) })
+    await channels.pull(secret, { receive, lasting: true, ...(onChange && { onChange }) })
   }
 
   #marks(group: GroupId, epoch: number): string[] {
