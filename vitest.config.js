@@ -10,6 +10,14 @@ class SlowFirst extends BaseSequencer {
   }
 }
 
+/**
+ * By default V8 marks the whole heap every few megabytes of buffers, which was a third of the work of tests with
+ * files. Node refuses to start on a flag that it does not know, so these are only for the version that has them.
+ */
+const FEWER_COLLECTIONS = process.versions.node.startsWith('24.')
+  ? ['--external-memory-accounted-in-global-limit', '--initial-old-space-size=512']
+  : []
+
 export default defineConfig({
   test: {
     include: ['{app,core,wasm,e2e,sgx-helper}/**/*.test.{ts,tsx}'],
@@ -19,6 +27,7 @@ export default defineConfig({
     maxWorkers: 2,
     // Loading libp2p and starting threads take longer than most files do, so each worker does both once.
     isolate: false,
+    execArgv: FEWER_COLLECTIONS,
     sequence: { sequencer: SlowFirst },
     setupFiles: process.env.KITH_FREEZE ? ['e2e/formats/collect.ts'] : [],
     // Types are stripped by Node itself, so tests load the same modules as worker threads do.
