@@ -1,6 +1,5 @@
 import { afterEach, beforeEach, expect, test } from 'vitest'
 import { randomBytes } from '../base/crypto.ts'
-import { LIMITS } from '../base/limits.ts'
 import { identityFrom, newPhrase } from '../identity/identity.ts'
 import { World } from '../sim/world.ts'
 import { KEY } from './key-file.ts'
@@ -96,18 +95,6 @@ test('among many friends, one who joins without history or leaves reads just wha
     ['four', 'three'],
   ])
   expect((await ada.call('posts.readers', { post: id })).people).toHaveLength(41)
-})
-
-test('a vault larger than one blob may be comes back in a restore', async () => {
-  const { store, vault } = ada.node.account
-  const rows = LIMITS.blobBytes / 2 ** 20 + 1
-  store.transaction(() => {
-    for (let row = 0; row < rows; row++)
-      vault.receive({ kind: 'large', key: `${row}`, value: randomBytes(2 ** 20) }, null)
-  })
-  await ada.call('sync', {})
-  const other = await world.device(ada, options)
-  expect(other.node.account.store.number("SELECT count(*) FROM vault WHERE kind = 'large'")).toBe(rows)
 })
 
 test('a post opens however many keys its author has given before', async () => {

@@ -1,5 +1,5 @@
 /** Many real nodes in one process: how tests, the simulator and the demo make, befriend, stop and partition peers. */
-import { existsSync, mkdtempSync, rmSync } from 'node:fs'
+import { existsSync, mkdtempSync, rmSync, statfsSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { Pool } from '../../wasm/pool.ts'
@@ -35,12 +35,16 @@ export interface MemberOptions extends Partial<Pick<NodeOptions, 'mode' | 'clock
 
 /** A newcomer joins through this many of the oldest running nodes. */
 const ENTRANCES = 3
-/** Linux keeps this folder in memory, where a commit does not wait for a disk. */
-const MEMORY_FOLDER = '/dev/shm'
 const PAUSE_MS = { first: 50, longest: 10 * SECOND }
 
 /** Starting threads takes longer than most tests do, so their worlds share these. Idle, they keep no process alive. */
 let sharedPool: Pool | undefined
+
+/** Linux keeps /dev/shm in memory, where a commit waits for no disk. A container's is often too small. */
+function quickFolder(): string {
+  const room = existsSync('/dev/shm') ? statfsSync('/dev/shm') : undefined
+  return room && room.bavail * room.bsize > 4 * 2 ** 30 ? '/dev/shm' : tmpdir()
+}
 
 export class World {
   readonly link: Link
@@ -170,12 +174,13 @@ export class World {
     this.#time?.stop()
     if (this.#folder) rmSync(this.#folder, { recursive: true, force: true })
     await this.#ownPool?.close()
-    if (!this.#realistic && this.log.length > 0) throw new Error(`Background work failed:\n${this.log.splice(0).join('\n')}`)
+    if (!this.#realistic && this.log.length > 0)
+      throw new Error(`Background work failed:\n${this.log.splice(0).join('\n')}`)
   }
 
   #newHome(number: number): string {
-    const root = !this.#realistic && existsSync(MEMORY_FOLDER) ? MEMORY_FOLDER : tmpdir()
-    return join((this.#folder ??= mkdtempSync(join(root, 'kith-'))), String(number))
+    this.#folder ??= mkdtempSync(join(this.#realistic ? tmpdir() : quickFolder(), 'kith-'))
+    return join(this.#folder, String(number))
   }
 
   #entrances(newcomer: Member): string[] {

@@ -100,6 +100,7 @@ test('however full the disk is, a post that fails is never published and one tha
   expect((await texts(bo)).reverse()).toEqual(['before', ...saved])
   // The file of a post that failed takes no room either.
   expect((await ada.call('storage.get', {})).files.count).toBe(saved.length)
+  world.expectLog(/^Ada: publishing: The disk is full/)
 })
 
 test('a window that reloads just after Post finds the draft gone, and finds it if the post failed', async () => {

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import { toHex } from '../../base/bytes.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
-import { DAY, MINUTE } from '../../base/limits.ts'
+import { DAY, MINUTE, SECOND } from '../../base/limits.ts'
 import { World, type Member } from '../../sim/world.ts'
 import { exponent, sealResult } from '../../roles/archive/rerouting.ts'
 import { ownerSecret } from '../../roles/archive/secrets.ts'
@@ -90,9 +90,9 @@ test("an index server cannot fill a client's disk with slots", async () => {
 test('a helper that fails slowly is not waited for at every post, even across restarts', async () => {
   await create('Diary', { to: 'friends' })
   let calls = 0
-  index.node.roles.host.handle(OPEN, () => {
+  index.node.roles.host.handle(OPEN, async () => {
     calls++
-    ahead += MINUTE
+    await world.clock.sleep(5 * SECOND)
     throw new KithError('busy', 'It is stuck.')
   })
   await ada.call('posts.create', { text: 'One', to: 'friends' })
