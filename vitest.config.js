@@ -1,8 +1,8 @@
-import { defineConfig } from 'vitest/config'
+import { defaultExclude, defineConfig } from 'vitest/config'
 import { BaseSequencer } from 'vitest/node'
 
 /** Vitest starts with the largest files, and these are small but slow, so one would run alone at the end. */
-const SLOW = /\/(window|reach)\.test\.ts$/
+const SLOW = /\/(window|town)\.test\.ts$/
 
 class SlowFirst extends BaseSequencer {
   async sort(files) {
@@ -20,13 +20,22 @@ const FEWER_COLLECTIONS = process.versions.node.startsWith('24.')
 
 export default defineConfig({
   test: {
-    include: ['{app,core,wasm,e2e,sgx-helper}/**/*.test.{ts,tsx}'],
+    // The quick tier. Of e2e it has the checks that start no process and no window.
+    include: [
+      '{app,core,wasm}/**/*.test.{ts,tsx}',
+      'e2e/{formats/vectors,profiles/profiles,released/released,threat-models}.test.ts',
+    ],
+    exclude: [...defaultExclude, '**/*.slow.test.*'],
     // Generous, because no test asserts a time: these only stop a hang.
     testTimeout: 180_000,
     hookTimeout: 180_000,
     maxWorkers: 2,
-    // Loading libp2p and starting threads take longer than most files do, so each worker does both once.
-    isolate: false,
+    projects: [
+      // Loading libp2p and starting threads take longer than most files do, so each worker does both once.
+      { extends: true, test: { name: 'shared', isolate: false, exclude: ['{e2e,sgx-helper}/**'] } },
+      // Some of these watch modules as they load, or change the environment, so each gets a new process.
+      { extends: true, test: { name: 'alone', exclude: ['{app,core,wasm}/**'] } },
+    ],
     execArgv: FEWER_COLLECTIONS,
     sequence: { sequencer: SlowFirst },
     setupFiles: process.env.KITH_FREEZE ? ['e2e/formats/collect.ts'] : [],

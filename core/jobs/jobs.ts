@@ -2,13 +2,14 @@ import { getOrCreate } from '../base/collections.ts'
 import { KithError, toKithError } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
 import { HOUR, MINUTE, SECOND } from '../base/limits.ts'
+import { Part } from '../base/module.ts'
 import { coalesced } from '../base/tasks.ts'
 import type { FailingView, Job, JobKind } from './job.ts'
 import type { Services } from './module.ts'
 
 const PATIENCE_MS = 8 * SECOND
 const REST = { firstMs: 10 * SECOND, growth: 3, longestMs: HOUR }
-/** Every command would wait for a node that hangs, so a failure that took this long earns a long rest. */
+/** A failure that took this long gets a long rest. Otherwise every command would wait for a node that hangs. */
 const SLOW = { afterMs: 3 * SECOND, restMs: 5 * MINUTE }
 const TRIES_BEFORE_TELLING = 3
 
@@ -41,10 +42,9 @@ interface Running {
 }
 
 /** The one queue of work that must reach other nodes: it says what is due, rests what fails, and gives up in the end. */
-export class Jobs {
+export class Jobs extends Part<Services> {
   /** Something has happened that may have made work. */
   readonly poked = new Emitter<void>()
-  readonly #services: Services
   readonly #kinds = new Map<string, JobKind<Services>>()
   readonly #running = new Map<string, Running>()
   /** Listing jobs can mean reading all of an archive, so `status` uses the last lists until the next poke. */
@@ -53,7 +53,7 @@ export class Jobs {
   #successes = 0
 
   constructor(services: Services) {
-    this.#services = services
+    super(services)
     // A quick failure costs little to repeat, and what caused it may be over.
     const resume = (): void =>
       services.tasks.run('resuming jobs', () =>
@@ -65,7 +65,7 @@ export class Jobs {
 
   /** For a person who has asked for another try. */
   endRests(): void {
-    this.#services.store.run('UPDATE jobs SET rest = 0 WHERE rest')
+    this.services.store.run('UPDATE jobs SET rest = 0 WHERE rest')
   }
 
   add(name: string, kind: JobKind<Services>): void {
@@ -101,7 +101,7 @@ export class Jobs {
 
   /** Empty with no peer, since being offline is then the whole story. */
   failing(): FailingView[] {
-    if (this.#services.network.routing.connectedCount === 0) return []
+    if (this.services.network.routing.connectedCount === 0) return []
     return this.#shown().flatMap((job) => {
       const { tries = 0, error = '' } = this.#row(job) ?? {}
       return tries >= TRIES_BEFORE_TELLING ? { title: job.title, error, tries } : []
@@ -111,11 +111,11 @@ export class Jobs {
   /** Why a job's last try failed, if it did. */
   errorOf(kind: string, key: string): string | undefined {
     const sql = 'SELECT error FROM jobs WHERE kind = ? AND key = ?'
-    return this.#services.store.column<string>(sql, kind, key)[0]
+    return this.services.store.column<string>(sql, kind, key)[0]
   }
 
   async #pass({ kind, background = false, onlyNew = false }: Choice): Promise<void> {
-    const { store, tasks } = this.#services
+    const { store, tasks } = this.services
     const runKind = async (name: string): Promise<unknown> => {
       const jobs = this.#list(name)
       const keys = JSON.stringify(jobs.map(({ key }) => key))
@@ -138,23 +138,23 @@ export class Jobs {
 
   #list(kind: string): Listed[] {
     const jobs = this.#kindOf(kind)
-      .waiting(this.#services)
+      .waiting(this.services)
       .map((job) => ({ ...job, kind }))
     this.#listed.set(kind, jobs)
     return jobs
   }
 
   #isDue(job: Listed): boolean {
-    const { network, clock } = this.#services
+    const { network, clock } = this.services
     if (this.#kindOf(job.kind).needsPeer && network.routing.connectedCount === 0) return false
     const row = this.#row(job)
     // A clock that was set back must not stretch a rest.
     return !row || Math.abs(clock.now() - row.tried) >= row.rest
   }
 
-  /** Callers share one deadline, so a node that hangs holds up only the first of them. */
+  /** Starts or joins a try. Callers share one deadline, so a node that hangs does not make each of them wait anew. */
   #start({ kind, key, version = '' }: Listed): Promise<void> {
-    const { tasks, clock } = this.#services
+    const { tasks, clock } = this.services
     const [name, now] = [`${kind}/${key}`, clock.monotonic()]
     const running = getOrCreate(this.#running, name, () => ({
       ...{ version, started: now, callers: 0 },
@@ -168,7 +168,7 @@ export class Jobs {
   }
 
   async #attempt(kind: string, key: string): Promise<void> {
-    const { store, events, tasks, clock } = this.#services
+    const { store, events, tasks, clock } = this.services
     // An earlier try may have ended since this one was asked for.
     const job = tasks.stopped
       ? undefined
@@ -176,7 +176,7 @@ export class Jobs {
     if (!job || !this.#isDue(job)) return
     const started = clock.monotonic()
     try {
-      await this.#kindOf(kind).run(this.#services, key)
+      await this.#kindOf(kind).run(this.services, key)
       store.run('DELETE FROM jobs WHERE kind = ? AND key = ?', kind, key)
       this.#successes++
     } catch (error) {
@@ -188,11 +188,11 @@ export class Jobs {
   }
 
   #noteFailure(job: Listed, error: unknown, tookMs: number): void {
-    const { store, network, clock } = this.#services
+    const { store, network, clock } = this.services
     const { expiry, isUrgent, longestRestMs = REST.longestMs } = this.#kindOf(job.kind)
     const isSlow = tookMs >= SLOW.afterMs && !isUrgent
     const { since = network.time.steady(), tries = 0 } = this.#row(job) ?? {}
-    if (expiry && network.time.steady() - since > expiry.ms) return expiry.giveUp(this.#services, job.key)
+    if (expiry && network.time.steady() - since > expiry.ms) return expiry.giveUp(this.services, job.key)
     const rest = Math.max(REST.firstMs * REST.growth ** tries, isSlow ? SLOW.restMs : 0)
     store.run(
       'REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
@@ -203,7 +203,7 @@ export class Jobs {
 
   /** The failures of an earlier version do not count. */
   #row({ kind, key, version = '' }: Listed): Row | undefined {
-    return this.#services.store.get(
+    return this.services.store.get(
       'SELECT * FROM jobs WHERE kind = ? AND key = ? AND version = ?',
       kind,
       key,
@@ -216,7 +216,7 @@ export class Jobs {
   }
 
   #log(kind: string, error: unknown): void {
-    const { tasks } = this.#services
+    const { tasks } = this.services
     if (!tasks.stopped) tasks.log(`${kind}: ${toKithError(error).message}`)
   }
 }

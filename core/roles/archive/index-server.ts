@@ -82,11 +82,7 @@ export class IndexServer {
     this.#clock = hosting.clock
     const store = (this.store = new IndexStore(hosting))
     const done = (work: () => void): null => (work(), null)
-    host.handle(
-      OPEN,
-      ({ secret, terms }, { range }) => store.open(handleOf(secret), terms, range),
-      () => 100,
-    )
+    host.handle(OPEN, ({ secret, terms }, { range }) => store.open(handleOf(secret), terms, range), 100)
     host.handle(
       PUT,
       ({ secret, id, batch }, { range }) => this.#put(handleOf(secret), id, batch, range),
@@ -99,16 +95,8 @@ export class IndexServer {
       ({ secret, id, answers }) => this.#transfer(handleOf(secret), id, answers),
       ({ answers }) => answers.length / POINT_BYTES,
     )
-    host.handle(
-      COMMIT,
-      ({ secret, batches }) => done(() => store.commit(handleOf(secret), batches)),
-      () => 100,
-    )
-    host.handle(
-      DROP,
-      ({ secret }) => done(() => store.drop(handleOf(secret))),
-      () => 100,
-    )
+    host.handle(COMMIT, ({ secret, batches }) => done(() => store.commit(handleOf(secret), batches)), 100)
+    host.handle(DROP, ({ secret }) => done(() => store.drop(handleOf(secret))), 100)
     host.handle(
       SEARCH,
       (search) => this.search(search),
