@@ -5,6 +5,16 @@ import ts from 'typescript-eslint'
 
 const TESTS = ['**/*.test.{ts,tsx}', 'e2e/**']
 
+// setImmediate is allowed: it lets other work go first, and waits for no time.
+const REAL_TIME = [
+  'CallExpression > Identifier.callee[name=/^set(Timeout|Interval)$/]',
+  'ImportSpecifier[imported.name=/^(setTimeout|setInterval|scheduler)$/]',
+  'MemberExpression[property.name=/^(setTimeout|setInterval|hrtime|uptime)$/]',
+  "MemberExpression[object.name=/^(Date|performance)$/][property.name='now']",
+  "MemberExpression[object.name='AbortSignal'][property.name='timeout']",
+  "NewExpression[callee.name='Date'][arguments.length=0]",
+]
+
 const forbid = (files, ...patterns) => ({
   files,
   ignores: TESTS,
@@ -37,6 +47,16 @@ export default defineConfig(
             "ExpressionStatement > CallExpression > .callee[object.name='fc'][property.name='assert']",
           message: 'Await it, or the test passes before the property fails.',
         },
+      ],
+    },
+  },
+  {
+    files: ['core/**/*.ts'],
+    ignores: [...TESTS, 'core/bench/**', 'core/base/clock.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        ...REAL_TIME.map((selector) => ({ selector, message: 'Use the Clock, which tests can move.' })),
       ],
     },
   },

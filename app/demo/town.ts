@@ -35,7 +35,10 @@ class Builder implements Stage {
   readonly world: World
   readonly residents = new Map<string, Resident>()
   #hoursAgo = FOUNDED_HOURS_AGO
-  readonly #clock: Clock = { ...systemClock, now: () => Math.round(Date.now() - this.#hoursAgo * HOUR) }
+  readonly #clock: Clock = {
+    ...systemClock,
+    now: () => Math.round(systemClock.now() - this.#hoursAgo * HOUR),
+  }
 
   constructor(world: World) {
     this.world = world
@@ -108,7 +111,7 @@ class Builder implements Stage {
 }
 
 export async function startTown({ friends, stream }: TownOptions = {}): Promise<Town> {
-  const world = new World()
+  const world = new World({ realistic: true })
   const tasks = new Tasks(systemClock, (message) => world.log.push(message))
   // The threads load their WebAssembly while the nodes are joining.
   tasks.run('warming', () => world.pool.warm())

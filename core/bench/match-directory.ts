@@ -53,7 +53,7 @@ export async function measureDirectory(
   rows: number,
   progress: BenchOptions['progress'],
 ): Promise<{ row: Row; details: Detail[] }> {
-  const world = new World()
+  const world = new World({ realistic: true })
   try {
     const server = await world.holder()
     const [owner, member] = [await world.person('Owner'), await world.person('Member')]

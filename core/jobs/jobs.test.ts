@@ -1,11 +1,9 @@
 import { afterEach, beforeEach, expect, test } from 'vitest'
-import { systemClock } from '../base/clock.ts'
 import { KithError } from '../base/errors.ts'
 import { DAY, HOUR, MINUTE, SECOND } from '../base/limits.ts'
 import { World } from '../sim/world.ts'
 
 let world, ada, ahead, parcels, tries, takesMs, isBroken
-const clock = { ...systemClock, now: () => Date.now() + ahead }
 
 /** A kind of job whose work is the map `parcels`, from a key to its version. */
 function addKind(more = {}) {
@@ -13,7 +11,7 @@ function addKind(more = {}) {
     waiting: () => [...parcels].map(([key, version]) => ({ key, version, title: `The parcel ${key}` })),
     async run(_, key) {
       tries++
-      ahead += takesMs
+      if (takesMs > 0) await world.clock.sleep(takesMs)
       if (isBroken) throw new KithError('unreachable', 'Nobody was home.')
       parcels.delete(key)
     },
@@ -31,7 +29,7 @@ beforeEach(async () => {
   ;[ahead, parcels, tries, takesMs, isBroken] = [0, new Map([['A', '1']]), 0, 0, true]
   world = new World()
   await world.holder({ onDisk: false })
-  ada = await world.person('Ada', { mode: 'command', length: 2, clock })
+  ada = await world.person('Ada', { mode: 'command', length: 2, clock: world.clockAhead(() => ahead) })
   addKind()
 })
 afterEach(() => world.stop())
@@ -130,7 +128,7 @@ test('nothing is called failing while there is no peer, nor ever if the person n
   const failing = async () => (await ada.call('status', {})).failing.length
   expect(await failing()).toBe(1)
   world.partition([ada], [world.members[0]])
-  await expect.poll(failing).toBe(0)
+  await world.eventually(async () => expect(await failing()).toBe(0))
   await world.heal()
   addKind({ isQuiet: true })
   expect(await ada.call('status', {})).toMatchObject({ waiting: 0, failing: [] })

@@ -3,7 +3,7 @@ import { KithError, toKithError } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
 import { HOUR, MINUTE, SECOND } from '../base/limits.ts'
 import { Part } from '../base/module.ts'
-import { atMost, coalesced } from '../base/tasks.ts'
+import { coalesced } from '../base/tasks.ts'
 import type { FailingView, Job, JobKind } from './job.ts'
 import type { Services } from './module.ts'
 
@@ -155,7 +155,7 @@ export class Jobs extends Part<Services> {
   /** Starts or joins a try. Callers share one deadline, so a node that hangs does not make each of them wait anew. */
   #start({ kind, key, version = '' }: Listed): Promise<void> {
     const { tasks, clock } = this.services
-    const [name, now] = [`${kind}/${key}`, clock.now()]
+    const [name, now] = [`${kind}/${key}`, clock.monotonic()]
     const running = getOrCreate(this.#running, name, () => ({
       ...{ version, started: now, callers: 0 },
       attempt: coalesced(() => this.#attempt(kind, key)),
@@ -164,7 +164,7 @@ export class Jobs extends Part<Services> {
     running.callers++
     const attempt = running.attempt().finally(() => --running.callers === 0 && this.#running.delete(name))
     const { patienceMs = PATIENCE_MS } = this.#kindOf(kind)
-    return atMost(Math.max(0, patienceMs - Math.abs(now - running.started)), tasks.track(attempt))
+    return clock.atMost(running.started + patienceMs - now, tasks.track(attempt))
   }
 
   async #attempt(kind: string, key: string): Promise<void> {
@@ -174,14 +174,14 @@ export class Jobs extends Part<Services> {
       ? undefined
       : (this.#listed.get(kind) ?? this.#list(kind)).find((each) => each.key === key)
     if (!job || !this.#isDue(job)) return
-    const started = clock.now()
+    const started = clock.monotonic()
     try {
       await this.#kindOf(kind).run(this.services, key)
       store.run('DELETE FROM jobs WHERE kind = ? AND key = ?', kind, key)
       this.#successes++
     } catch (error) {
       if (!(error instanceof KithError)) this.#log(kind, error)
-      if (!tasks.stopped) this.#noteFailure(job, error, clock.now() - started)
+      if (!tasks.stopped) this.#noteFailure(job, error, clock.monotonic() - started)
     }
     this.#listed.clear()
     events.changed('status', 'archives', 'tallies')

@@ -2,7 +2,6 @@ import type { Pool } from '../../wasm/pool.ts'
 import { DEFAULT_SUITE, type Suite } from '../../wasm/predicate.ts'
 import { foundAccount, openAccount, type Account } from '../account.ts'
 import { accountApi, type Input, type Kith, type Method, type Output } from '../api.ts'
-import { systemClock } from '../base/clock.ts'
 import { Events, type KithEvent } from '../base/events.ts'
 import { invoke } from '../base/route.ts'
 import { Tasks } from '../base/tasks.ts'
@@ -28,7 +27,7 @@ export class Lodger implements Kith {
 
   /** On an open profile, which `stop` closes. */
   constructor(store: Store, { host: { network, roles }, pool, holders = network }: Lodging) {
-    const [clock, events] = [systemClock, new Events()]
+    const [clock, events] = [network.clock, new Events()]
     const tasks = new Tasks(clock, () => undefined)
     const { loyalties } = network.held
     this.account = openAccount({ store, network, holders, roles, pool, events, tasks, clock })

@@ -1,10 +1,9 @@
 /** Helpers that are down, slow or dishonest, and devices that are behind. */
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { toHex } from '../../base/bytes.ts'
-import { systemClock } from '../../base/clock.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
-import { DAY, MINUTE } from '../../base/limits.ts'
+import { DAY, MINUTE, SECOND } from '../../base/limits.ts'
 import { World, type Member } from '../../sim/world.ts'
 import { exponent, sealResult } from '../../roles/archive/rerouting.ts'
 import { ownerSecret } from '../../roles/archive/secrets.ts'
@@ -12,7 +11,7 @@ import { BATCH, OPEN, PUT, RESULT, SEARCH } from '../../roles/archive/wire.ts'
 
 const world = new World()
 let ahead = 0
-const clock = { ...systemClock, now: () => Date.now() + ahead }
+const clock = world.clockAhead(() => ahead)
 const addressOf = (member: Member) => member.node.status().addresses[0]
 const search = async (archive: string, query: string) =>
   (await bo.call('archives.search', { archive, query, pull: true })).map(({ text }) => text)
@@ -91,9 +90,9 @@ test("an index server cannot fill a client's disk with slots", async () => {
 test('a helper that fails slowly is not waited for at every post, even across restarts', async () => {
   await create('Diary', { to: 'friends' })
   let calls = 0
-  index.node.roles.host.handle(OPEN, () => {
+  index.node.roles.host.handle(OPEN, async () => {
     calls++
-    ahead += MINUTE
+    await world.clock.sleep(5 * SECOND)
     throw new KithError('busy', 'It is stuck.')
   })
   await ada.call('posts.create', { text: 'One', to: 'friends' })

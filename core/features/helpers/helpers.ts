@@ -5,7 +5,6 @@ import { shuffled } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS, SECOND } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
-import { atMost } from '../../base/tasks.ts'
 import { personId, type PersonId } from '../../identity/id.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
 import { peerOf } from '../../network/address.ts'
@@ -51,7 +50,10 @@ export class Helpers extends Part<Services> {
       await dialer.connect(peer)
       offers.push(await this.#offer(address))
     }
-    await atMost(SURVEY_MS, Promise.allSettled([...book.all()].slice(0, CANDIDATES).map(ask)))
+    await this.services.clock.atMost(
+      SURVEY_MS,
+      Promise.allSettled([...book.all()].slice(0, CANDIDATES).map(ask)),
+    )
     return offers.filter(({ roles }) => roles.length > 0)
   }
 

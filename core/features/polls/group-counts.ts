@@ -7,7 +7,6 @@ import { KithError } from '../../base/errors.ts'
 import { HOUR, SECOND } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
-import { atMost } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
 import { after, latest } from '../../identity/vault.ts'
 import type { Job } from '../../jobs/job.ts'
@@ -261,7 +260,7 @@ export class GroupCounts extends Part<Services> {
     const { groups, groupAdmin, tallies, tasks } = this.services
     const old = this.#find(group, kind)
     // Servers that are gone for good must not keep a group from choosing others.
-    if (old) await atMost(PATIENCE_MS, Promise.allSettled([tasks.track(tallies.close(old.terms))]))
+    if (old) await this.services.clock.atMost(PATIENCE_MS, Promise.allSettled([tasks.track(tallies.close(old.terms))]))
     const helpers = withRound(groups.header(group).helpers, kind, round)
     return groupAdmin.setHelpers(
       group,

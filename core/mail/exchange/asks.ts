@@ -70,7 +70,7 @@ export class Asks extends Part<Services> {
     let direct: Letter | 'held' | undefined
     if (!queued?.answer && request.length <= DIRECT_BYTES) {
       const calling = tasks.track(this.#call(to, letters.seal(to, { id, kind, body: request }), id))
-      await this.#wait(
+      await clock.atMost(
         DIRECT_MS,
         calling.then((reply) => (direct = reply)),
       )
@@ -86,9 +86,9 @@ export class Asks extends Part<Services> {
         store.run('REPLACE INTO match_asks VALUES (?, ?, ?, ?, ?, ?, NULL)', ...values),
       )
     }
-    const end = clock.now() + question.wait
-    while (!arrived() && direct !== 'held' && clock.now() < end && !tasks.stopped) {
-      await this.#wait(POLL_MS)
+    const end = clock.monotonic() + question.wait
+    while (!arrived() && direct !== 'held' && clock.monotonic() < end && !tasks.stopped) {
+      await clock.sleep(POLL_MS)
       await answers.pull()
     }
 
@@ -104,14 +104,6 @@ export class Asks extends Part<Services> {
     if (!answer) throw new KithError('pending', `${name} ${question.pending}`)
     forget()
     return { state, answer }
-  }
-
-  /** Resolves after `ms`, or sooner if `work` ends or the node stops. */
-  async #wait(ms: number, ...work: Promise<unknown>[]): Promise<void> {
-    const { clock, tasks } = this.services
-    const cancels: (() => void)[] = []
-    const timeout = new Promise<void>((end) => cancels.push(clock.after(ms, end), tasks.stopping.on(end)))
-    await Promise.race([timeout, ...work]).finally(() => cancels.forEach((cancel) => cancel()))
   }
 
   /** `held` means that their node has the request, and waits for its owner's consent. */

@@ -1,7 +1,7 @@
+import type { Clock } from '../../base/clock.ts'
 import { unseal } from '../../base/crypto.ts'
 import { unlessRefused } from '../../base/errors.ts'
 import { SECOND } from '../../base/limits.ts'
-import { atMost } from '../../base/tasks.ts'
 import type { Holders, Peer } from '../holders.ts'
 import { Lots } from '../lots.ts'
 import type { Network } from '../network.ts'
@@ -19,6 +19,7 @@ const GATHERING_MS = 3 * SECOND
 /** The network for someone who must not be seen asking: every request reaches its holder through another peer. */
 export class SealedHolders implements Holders {
   readonly self: Peer
+  readonly clock: Clock
   readonly #network: Network
   readonly #line: SealedLine
   /** Connected peers that cannot take a sealed request, as 0.1.0 cannot. */
@@ -30,10 +31,12 @@ export class SealedHolders implements Holders {
 
   constructor(network: Network, line: SealedLine) {
     this.self = network.self
+    this.clock = network.clock
     this.#network = network
     this.#line = line
     this.#alone = {
       self: network.self,
+      clock: network.clock,
       closest: (address) => network.closest(address).filter((peer) => peer === network.self),
       isConnected: () => true,
       lookUp: () => Promise.resolve(),
@@ -44,7 +47,7 @@ export class SealedHolders implements Holders {
       if (this.isAvailable) return onEnough?.()
       if (network.routing.connectedCount > 1) return
       const enough = new Promise<void>((resolve) => (onEnough = resolve))
-      this.#gathering = atMost(GATHERING_MS, Promise.race([enough, network.joiner.settled()]))
+      this.#gathering = this.clock.atMost(GATHERING_MS, Promise.race([enough, network.joiner.settled()]))
     })
     network.libp2p.addEventListener('peer:identify', ({ detail: { peerId, protocols } }) => {
       if (protocols.includes(FORWARD_PROTOCOL.name)) this.#unable.delete(String(peerId))

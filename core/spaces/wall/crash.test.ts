@@ -12,7 +12,13 @@ beforeAll(async () => {
   )
   await world.befriend(ada, bo)
 })
-afterAll(() => world.stop())
+afterAll(async () => {
+  try {
+    world.expectLog(/^Ada: .*the power is off/)
+  } finally {
+    await world.stop()
+  }
+})
 
 /** Resolves to whether `operation` got through before its `commits` were used up. */
 async function crashAfter(commits, operation) {
