@@ -28,7 +28,7 @@ export const nodeApi = {
   /** So that a screen can refuse a file before reading it. */
   limits: route({}, (): typeof LIMITS => LIMITS),
   /** Whether the system has a keychain that can protect a new profile. */
-  'keychain.available': route({}, (node: KithNode): Promise<boolean> => node.tenant.hasKeychain()),
+  'keychain.available': route({}, (node: KithNode): Promise<boolean> => node.accounts.hasKeychain()),
   'identity.create': route(
     {
       name: z.string(),
@@ -39,24 +39,24 @@ export const nodeApi = {
       ...protection,
     },
     (node: KithNode, i): Promise<IdentityView> =>
-      node.tenant.create(i.name, { scheme: i.scheme, length: i.length }, i, i.local),
+      node.accounts.create(i.name, { scheme: i.scheme, length: i.length }, i, i.local),
   ),
   /** `peer` is a node's address, or anyone's invite. A profile that is here and cannot be opened is set aside. */
   'identity.restore': route(
     { phrase: z.string(), peer: z.string().optional(), ...protection },
-    (node: KithNode, i): Promise<RestoredView> => node.tenant.restore(i.phrase, i.peer, i),
+    (node: KithNode, i): Promise<RestoredView> => node.accounts.restore(i.phrase, i.peer, i),
   ),
   'identity.unlock': route({ passphrase: z.string().optional() }, (node: KithNode, i): Promise<void> =>
-    node.tenant.unlock(i.passphrase),
+    node.accounts.unlock(i.passphrase),
   ),
   /** Gives this device's copy a passphrase, or replaces `current`. */
   'identity.setPassphrase': route(
     { current: z.string().optional(), passphrase: z.string().min(1) },
-    (node: KithNode, i): Promise<void> => node.tenant.setPassphrase(i.current, i.passphrase),
+    (node: KithNode, i): Promise<void> => node.accounts.setPassphrase(i.current, i.passphrase),
   ),
   /** For a front end to ask before it shows the phrase. A profile without a passphrase passes. */
   'identity.checkPassphrase': route({ passphrase: z.string() }, (node: KithNode, i): Promise<void> =>
-    node.tenant.checkPassphrase(i.passphrase),
+    node.accounts.checkPassphrase(i.passphrase),
   ),
   /** Joins the network through a node's address, or through the addresses in anyone's invite. */
   'network.connect': route({ peer: z.string() }, (node: KithNode, i): Promise<void> => node.connect(i.peer)),
@@ -64,7 +64,7 @@ export const nodeApi = {
   'network.examine': route({}, (node: KithNode): NetworkView => node.examine()),
   /** What is only on this device, and what takes room on it. */
   'storage.get': route({}, (node: KithNode): StorageView =>
-    describeStorage(node.network, node.tenant.account),
+    describeStorage(node.network, node.accounts.account),
   ),
   ...networkApi,
   'wall.inspect': route({ who }, (node: KithNode, i): Promise<InspectView> => node.inspect(i.who)),

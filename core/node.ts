@@ -1,4 +1,5 @@
 import { Pool } from '../wasm/pool.ts'
+import { AccountManager } from './account-manager.ts'
 import type { Account } from './account.ts'
 import { accountApi, nodeApi, type Input, type Kith, type Method, type Output } from './api.ts'
 import { toHex } from './base/bytes.ts'
@@ -27,14 +28,13 @@ import type { Foundation } from './services.ts'
 import { inspectWall } from './spaces/wall/inspect.ts'
 import { Home } from './store/home.ts'
 import type { Store } from './store/store.ts'
-import { Tenant } from './tenant.ts'
 import type { StatusView } from './views.ts'
 
 /** A Kith node: a place in the network, and on it at most one account. */
 export class KithNode implements Kith {
   readonly network: Network
   readonly roles: Roles
-  readonly tenant: Tenant
+  readonly accounts: AccountManager
   /** Resolves once the node has joined the network, merged the vault and completed accepted invites. */
   readonly joined: Promise<void>
   readonly #home: Home
@@ -102,7 +102,7 @@ export class KithNode implements Kith {
       network.budget.changed,
     ])
       source.on(() => this.#events.changed('status'))
-    this.tenant = new Tenant(
+    this.accounts = new AccountManager(
       {
         foundation: {
           network,
@@ -120,13 +120,13 @@ export class KithNode implements Kith {
       },
       store,
     )
-    network.holder.isLocked = () => home.protection !== null && !this.tenant.account
-    this.joined = dialled.then(() => this.tenant.caughtUp).then(() => undefined)
+    network.holder.isLocked = () => home.protection !== null && !this.accounts.account
+    this.joined = dialled.then(() => this.accounts.caughtUp).then(() => undefined)
     this.joined.catch(() => undefined)
   }
 
   get account(): Account {
-    return this.tenant.require()
+    return this.accounts.require()
   }
 
   async call<M extends Method>(method: M, input: Input<M>): Promise<Output<M>> {
@@ -155,7 +155,7 @@ export class KithNode implements Kith {
   }
 
   status(): StatusView {
-    const { account } = this.tenant
+    const { account } = this.accounts
     return {
       state: account ? 'open' : this.#home.protection ? 'locked' : 'empty',
       id: account?.identity.id ?? null,
@@ -185,7 +185,7 @@ export class KithNode implements Kith {
     const addresses = invite?.addresses ?? [parseAddress(peer, { withPeer: true }).toString()]
     const secret = invite?.secret ?? deviceSecret(peerOf(addresses[0] ?? ''))
     if (await network.meetings.joinOrSeek(addresses, [secret], invite ? [] : addresses))
-      return this.tenant.account?.whereabouts.announceNodes()
+      return this.accounts.account?.whereabouts.announceNodes()
     const advice = wantsPublic(network, addresses)
       ? 'It is reached through the public network, which is switched off here.'
       : 'Check that it is running, and try again.'
@@ -193,7 +193,7 @@ export class KithNode implements Kith {
   }
 
   async inspect(who: string): Promise<InspectView> {
-    const person = this.tenant.account?.people.resolve(who) ?? idOf(keyOf(who))
+    const person = this.accounts.account?.people.resolve(who) ?? idOf(keyOf(who))
     const envelopes = await inspectWall(this.network, person)
     return { envelopes: envelopes.map((bytes) => ({ bytes: bytes.length, hex: toHex(bytes) })) }
   }
@@ -211,7 +211,7 @@ export class KithNode implements Kith {
     const finished = this.#tasks.stop()
     await Promise.all([this.network.stop(), this.#ownPool?.close()])
     await finished
-    this.tenant.account?.store.close()
+    this.accounts.account?.store.close()
     this.network.time.save()
     this.#home.network.close()
   }

@@ -1,10 +1,10 @@
 import * as fc from 'fast-check'
 import { afterAll, expect, test } from 'vitest'
-import { findHelper } from '../core/spaces/group/helper/build.ts'
+import { findSgxHelper } from '../core/spaces/group/sgx/build.ts'
 import { World } from '../core/sim/world.ts'
 import { readWithEveryKey } from './support/groups.ts'
 
-await findHelper()
+await findSgxHelper()
 const world = new World()
 afterAll(() => world.stop())
 

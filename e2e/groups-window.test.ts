@@ -1,12 +1,12 @@
 import { test } from 'vitest'
-import { findHelper } from '../core/spaces/group/helper/build.ts'
+import { findSgxHelper } from '../core/spaces/group/sgx/build.ts'
 import { readWithEveryKey, writeWithEveryKey } from './support/groups.ts'
 import { person } from './support/kith.ts'
 import { startNode } from './support/nodes.ts'
 import { openBrowser } from './support/windows.ts'
 import { box, button, expect, Screen } from './window/screen.ts'
 
-await findHelper()
+await findSgxHelper()
 
 test('in the window, a group gains a friend and a stranger, and whoever is removed sees no more', async (context) => {
   const home = await person('Ada')

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest'
-import { findHelper } from '../core/spaces/group/helper/build.ts'
+import { findSgxHelper } from '../core/spaces/group/sgx/build.ts'
 import { KithNode } from '../core/node.ts'
 import { readWithEveryKey, writeWithEveryKey } from './support/groups.ts'
 import { befriend, holder, person } from './support/kith.ts'
 import { logOf } from './support/log.ts'
 
-await findHelper()
+await findSgxHelper()
 
 test('across processes, a removed member reads nothing newer and cannot post, and the others read on', async () => {
   const { address } = await holder()

@@ -1,11 +1,11 @@
 import { test } from 'vitest'
-import { findHelper } from '../core/spaces/group/helper/build.ts'
+import { findSgxHelper } from '../core/spaces/group/sgx/build.ts'
 import { person } from './support/kith.ts'
 import { startNode } from './support/nodes.ts'
 import { openBrowser } from './support/windows.ts'
 import { box, button, expect, Screen } from './window/screen.ts'
 
-await findHelper()
+await findSgxHelper()
 
 test('in the window, a poll becomes a chart, and a group counts its trends and reports', async (context) => {
   const helpers = [await startNode('serve'), await startNode('serve')]

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest'
-import { findHelper } from '../core/spaces/group/helper/build.ts'
+import { findSgxHelper } from '../core/spaces/group/sgx/build.ts'
 import { befriend, holder, person } from './support/kith.ts'
 import { allowLog } from './support/log.ts'
 
@@ -13,7 +13,7 @@ beforeAll(async () => {
     ['Ada', 'Bo', 'Cy'].map((name) => person(name, '--peer', entrance.address)),
   )
   for (const friend of [bo, cy]) await befriend(ada, friend)
-  await findHelper()
+  await findSgxHelper()
 }, 300_000)
 
 function kill(...roles) {

@@ -12,7 +12,7 @@ function onPath(name) {
 
 /** Puts the helper where electron-builder.yml looks for it. */
 async function stageHelper() {
-  const { build, SOFTWARE } = await import('../../core/spaces/group/helper/build.ts')
+  const { build, SOFTWARE } = await import('../../core/spaces/group/sgx/build.ts')
   mkdirSync(join(CACHE, 'package'), { recursive: true })
   copyFileSync(join(await build(SOFTWARE, { log: say }), 'sgx-helper'), join(CACHE, 'package/sgx-helper'))
 }

@@ -1,6 +1,6 @@
 /** What the feed may cost, in records and pairings. Every record has its own holders, as in a large network. */
 import { expect, onTestFinished, test } from 'vitest'
-import { Lodger } from '../sim/lodger.ts'
+import { HostedAccount } from '../sim/hosted-account.ts'
 import { Random } from '../sim/random.ts'
 import { Crowd } from './feed-crowd.ts'
 import { Delays } from './feed-delay.ts'
@@ -13,9 +13,9 @@ test('a cold feed, an idle refresh, news and a post each keep to their budget', 
   await Crowd.gather({ posts: paperWorkload(FRIENDS), awake: 2 }, async (crowd) => {
     const { pool } = crowd.world
     const delays = new Delays(new Random(1), 0)
-    const holders = delays.before(crowd.lodging.holders)
+    const holders = delays.before(crowd.hostedOn.holders)
     const asked = { get: 0, put: 0, offer: 0 }
-    const reader: Lodger = await crowd.openReader({
+    const reader: HostedAccount = await crowd.openReader({
       holders: {
         ...holders,
         ask: (peer, verb, items) => ((asked[verb] += items.length), holders.ask(peer, verb, items)),

@@ -7,7 +7,7 @@ import { batches } from '../base/collections.ts'
 import type { Holders } from '../network/holders.ts'
 import { storedRecord } from '../network/record.ts'
 import { write } from '../network/writing.ts'
-import { Lodger, type Lodging } from '../sim/lodger.ts'
+import { HostedAccount, type HostedOn } from '../sim/hosted-account.ts'
 import { World, type Member } from '../sim/world.ts'
 import { Home } from '../store/home.ts'
 
@@ -25,7 +25,7 @@ export interface CrowdOptions {
 
 export class Crowd {
   readonly world = new World({ realistic: true })
-  readonly awake: Lodger[] = []
+  readonly awake: HostedAccount[] = []
   /** The text of every post so far. */
   readonly texts = new Set<string>()
   readonly #folder = mkdtempSync(join(tmpdir(), 'kith-'))
@@ -47,10 +47,10 @@ export class Crowd {
   }
 
   /** One real holder has every record, and is asked without any delay. */
-  get lodging(): Required<Lodging> {
+  get hostedOn(): Required<HostedOn> {
     const host = (this.#archive as Member).node
     const holders: Holders = {
-      self: 'lodger',
+      self: 'hosted',
       clock: host.network.clock,
       closest: () => ['archive'],
       isConnected: () => true,
@@ -62,7 +62,7 @@ export class Crowd {
 
   /** Puts everything that the crowd has published, or has since a time, into another network. */
   async copyTo(holders: Holders, since = 0): Promise<void> {
-    const { held } = this.lodging.host.network
+    const { held } = this.hostedOn.host.network
     for (
       let page = held.list(since, '');
       page.length > 0;
@@ -87,13 +87,13 @@ export class Crowd {
     return home
   }
 
-  async openReader(changes: Partial<Lodging> = {}): Promise<Lodger> {
+  async openReader(changes: Partial<HostedOn> = {}): Promise<HostedAccount> {
     const home = new Home(this.readerHome())
     home.network.close()
-    return new Lodger(await home.open({}), { ...this.lodging, ...changes })
+    return new HostedAccount(await home.open({}), { ...this.hostedOn, ...changes })
   }
 
-  async post(friend: Lodger): Promise<void> {
+  async post(friend: HostedAccount): Promise<void> {
     const text =
       `Post ${this.texts.size + 1}. ${'A day like any other, and worth a line or two. '.repeat(3)}`.trim()
     this.texts.add(text)
@@ -104,10 +104,15 @@ export class Crowd {
   async #populate({ posts, suite = DEFAULT_SUITE, awake = 0, progress }: CrowdOptions): Promise<void> {
     const home = new Home(join(this.#folder, 'reader'))
     home.network.close()
-    const reader = Lodger.create('Reader', this.lodging, suite, await home.create({}, () => undefined))
+    const reader = HostedAccount.create(
+      'Reader',
+      this.hostedOn,
+      suite,
+      await home.create({}, () => undefined),
+    )
     let made = 0
     const befriend = async (count: number): Promise<void> => {
-      const friend = Lodger.create(`Friend ${++made}`, this.lodging, suite)
+      const friend = HostedAccount.create(`Friend ${++made}`, this.hostedOn, suite)
       const stays = made <= awake
       await reader.call('invite.accept', await friend.call('invite.create', {}))
       await friend.call('friends.list', { pull: true })

@@ -1,6 +1,6 @@
 /** The PE-MAP paper's experiment (section IV-C), by Kith's real reader and by the paper's method. */
 import { Pool } from '../../wasm/pool.ts'
-import type { Lodger } from '../sim/lodger.ts'
+import type { HostedAccount } from '../sim/hosted-account.ts'
 import { Random } from '../sim/random.ts'
 import { Crowd } from './feed-crowd.ts'
 import { Delays } from './feed-delay.ts'
@@ -33,7 +33,7 @@ class Trial {
   readonly pool = new Pool()
   readonly #crowd: Crowd
   readonly #delays: Delays
-  #reader: Lodger | undefined
+  #reader: HostedAccount | undefined
 
   constructor(crowd: Crowd, random: Random) {
     this.#crowd = crowd
@@ -43,9 +43,9 @@ class Trial {
   }
 
   async refresh(): Promise<Refresh> {
-    const { lodging, texts } = this.#crowd
+    const { hostedOn, texts } = this.#crowd
     const reader = (this.#reader ??= await this.#crowd.openReader({
-      holders: this.#delays.before(lodging.holders),
+      holders: this.#delays.before(hostedOn.holders),
       pool: this.pool,
     }))
     // As a node does when it starts. The threads' start-up runs on the clock, as the baseline's does.

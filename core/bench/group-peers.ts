@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { z } from 'zod'
 import { KithError } from '../base/errors.ts'
-import { build, packageRoot, SOFTWARE } from '../spaces/group/helper/build.ts'
+import { build, packageRoot, SOFTWARE } from '../spaces/group/sgx/build.ts'
 
 const run = promisify(execFile)
 

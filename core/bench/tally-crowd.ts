@@ -4,7 +4,7 @@ import pLimit from 'p-limit'
 import { systemClock } from '../base/clock.ts'
 import { HOUR } from '../base/limits.ts'
 import { World, type Member } from '../sim/world.ts'
-import { findHelper } from '../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../spaces/group/sgx/build.ts'
 import { detail, type BenchOptions, type Report } from './report.ts'
 
 const FULL = { people: 100, threshold: 5 }
@@ -86,7 +86,7 @@ class Crowd {
 
 export async function benchTallyCrowd({ quick, progress }: BenchOptions): Promise<Report> {
   const { people, threshold } = quick ? QUICK : FULL
-  await findHelper()
+  await findSgxHelper()
   const world = new World({ seed: 9, realistic: true })
   try {
     let ahead = 0

@@ -5,7 +5,7 @@ import type { Held, HeldEntry } from './held.ts'
 import type { Holders, Peer } from './holders.ts'
 import type { Address } from './record.ts'
 import { offer, promisesWanted, secure, spread, type Offered, type Source } from './spread.ts'
-import type { Timekeeper } from './timekeeper.ts'
+import type { SteadyClock } from './steady-clock.ts'
 
 /** Keeps each held record with the holders that are closest to it, as they come and go. */
 export class Handover {
@@ -13,12 +13,12 @@ export class Handover {
   readonly shed = coalesced(() => this.#shed())
   readonly #holders: Holders
   readonly #held: Held
-  readonly #time: Timekeeper
+  readonly #time: SteadyClock
   readonly #newcomers = new Set<Peer>()
   /** When each peer was last brought up to date, so that one who reconnects is offered only what it missed. */
   readonly #caughtUp = new Map<Peer, number>()
 
-  constructor(holders: Holders, held: Held, time: Timekeeper) {
+  constructor(holders: Holders, held: Held, time: SteadyClock) {
     this.#holders = holders
     this.#held = held
     this.#time = time
@@ -77,17 +77,21 @@ export class Handover {
       const entries = this.#offered(run.filter(({ size }) => (left -= size) + size > 0))
       if (entries.length === 0) return
       const found = new Map<Address, Set<Peer>>()
-      const keepersOf = (address: Address): Set<Peer> => getOrCreate(found, address, () => new Set<Peer>())
+      const promisersOf = (address: Address): Set<Peer> => getOrCreate(found, address, () => new Set<Peer>())
       const note: Source['note'] = (address, peer, holding) =>
-        void (holding === 'promised' && keepersOf(address).add(peer))
+        void (holding === 'promised' && promisersOf(address).add(peer))
       const questions = entries.map((entry) => ({ ...entry, spare: true, leaving: true }))
       await offer(holders, questions, { load: () => undefined, note }, others)
-      const places = entries.map((entry) => ({ ...entry, leaving: true, keepers: keepersOf(entry.address) }))
-      const before = places.map(({ keepers }) => keepers.size)
+      const places = entries.map((entry) => ({
+        ...entry,
+        leaving: true,
+        promisers: promisersOf(entry.address),
+      }))
+      const before = places.map(({ promisers }) => promisers.size)
       await secure(holders, places, { load: (address) => held.bytes(address) })
       const passed = places.filter(
-        ({ address, tag, keepers }, index) =>
-          (keepers.size >= promisesWanted(holders) || keepers.size > (before[index] as number)) &&
+        ({ address, tag, promisers }, index) =>
+          (promisers.size >= promisesWanted(holders) || promisers.size > (before[index] as number)) &&
           held.entry(address)?.tag === tag,
       )
       held.atomically(() => held.drop(passed.map(({ address }) => address)))

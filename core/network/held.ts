@@ -5,7 +5,7 @@ import type { Peer } from './holders.ts'
 import { isMediaSize, merge, storedRecord, type Address, type DhtRecord } from './record.ts'
 import { isReleasedBy } from './release.ts'
 import { STANDING, Usage, type Claim, type Standing } from './room.ts'
-import type { Timekeeper } from './timekeeper.ts'
+import type { SteadyClock } from './steady-clock.ts'
 
 export interface HeldEntry extends Claim {
   address: Address
@@ -52,13 +52,13 @@ export class Held {
   loyalties: Loyalties | undefined
   readonly #store: Store
   readonly #budget: Budget
-  readonly #time: Timekeeper
+  readonly #time: SteadyClock
   #usage: Usage | undefined
   /** Read once for each request, which may have hundreds of records. */
   #freeDisk: number | undefined
   #hasDropped = false
 
-  constructor(store: Store, budget: Budget, time: Timekeeper) {
+  constructor(store: Store, budget: Budget, time: SteadyClock) {
     this.#store = store
     this.#budget = budget
     this.#time = time

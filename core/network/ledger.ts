@@ -6,7 +6,7 @@ import type { Store } from '../store/store.ts'
 import { bestRoute, type Holders, type Peer } from './holders.ts'
 import type { Address } from './record.ts'
 import { offer, promisesWanted, secure, spread, type Offered, type Source } from './spread.ts'
-import type { Timekeeper } from './timekeeper.ts'
+import type { SteadyClock } from './steady-clock.ts'
 import { GRACE_MS } from './writing.ts'
 
 /**
@@ -46,11 +46,11 @@ export class Ledger {
   readonly send = coalesced(() => this.#mend(1))
   readonly #store: Store
   readonly #holders: Holders
-  readonly #time: Timekeeper
+  readonly #time: SteadyClock
   /** Files that have just been promised, and have no spare copies yet. */
   #fresh: Offered[] = []
 
-  constructor(store: Store, holders: Holders, time: Timekeeper) {
+  constructor(store: Store, holders: Holders, time: SteadyClock) {
     this.#store = store
     this.#holders = holders
     this.#time = time
@@ -108,7 +108,7 @@ export class Ledger {
   async check(since = Infinity): Promise<void> {
     const rows = this.#store.all<Row>(`${ROWS} AND checked < ? AND (checked > 0 OR count IS NOT 0)`, since)
     for (const run of batches(rows, 8 * LIMITS.batchRecords)) {
-      await this.#account(run, async (holders, entries, source, keepers) => {
+      await this.#account(run, async (holders, entries, source, promisers) => {
         const isOfUse = (peer: Peer, { media }: Offered): boolean => !media || peer !== holders.self
         const failed = await spread(holders, entries, source, isOfUse)
         // A promise for a file may be with a holder beyond the few closest.
@@ -116,7 +116,7 @@ export class Ledger {
           holders
             .closest(address)
             .slice(LIMITS.mediaHolders)
-            .filter((peer) => keepers(address).has(peer) && !failed.includes(peer))
+            .filter((peer) => promisers(address).has(peer) && !failed.includes(peer))
         await offer(
           holders,
           entries.filter(({ media }) => media),
@@ -142,10 +142,10 @@ export class Ledger {
     let tooLarge = Infinity
     for (const all of batches(rows, LIMITS.batchRecords, 8 * LIMITS.batchBytes, ({ size }) => size)) {
       const run = all.filter(({ size, checked }) => checked === 0 || size < tooLarge)
-      const { answered, gained } = await this.#account(run, (holders, entries, source, keepers) =>
+      const { answered, gained } = await this.#account(run, (holders, entries, source, promisers) =>
         secure(
           holders,
-          entries.map((entry) => ({ ...entry, keepers: keepers(entry.address) })),
+          entries.map((entry) => ({ ...entry, promisers: promisers(entry.address) })),
           source,
         ),
       )
@@ -161,7 +161,7 @@ export class Ledger {
       holders: Holders,
       entries: Offered[],
       source: Source,
-      keepers: (address: Address) => Set<Peer>,
+      promisers: (address: Address) => Set<Peer>,
     ) => Promise<void>,
   ): Promise<{ answered: boolean; gained: Row[] }> {
     const [store, now] = [this.#store, this.#time.steady()]
@@ -180,10 +180,10 @@ export class Ledger {
           ([, at]) => now - at < TRUSTED_MS,
         ),
       )
-    const keepers = (address: Address): Set<Peer> => new Set(trusted(current(address)).keys())
+    const promisers = (address: Address): Set<Peer> => new Set(trusted(current(address)).keys())
     const source = { load: (address: Address) => this.#load(address), note }
     for (const [hidden, alike] of Map.groupBy(rows, ({ part }) => part === 'channel')) {
-      await ask(await bestRoute(this.#holders, hidden), alike.map(offered), source, keepers)
+      await ask(await bestRoute(this.#holders, hidden), alike.map(offered), source, promisers)
     }
     const answered = rows.filter(({ address }) => answers.get(address)?.size)
     const gained = store.transaction(() =>

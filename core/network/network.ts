@@ -57,7 +57,7 @@ import type { Address } from './record.ts'
 import { Relays } from './relays.ts'
 import { Routing } from './routing.ts'
 import { serve, type Responder } from './server.ts'
-import { Timekeeper } from './timekeeper.ts'
+import { SteadyClock } from './steady-clock.ts'
 import { RECORD_PROTOCOL, type Answer, type Item, type Reply, type Request, type Verb } from './wire.ts'
 
 export interface NetworkOptions extends PeerOptions {
@@ -88,7 +88,7 @@ export class Network implements Holders {
   readonly clock: Clock
   readonly loopback: boolean
   readonly libp2p: Libp2pNode
-  readonly time: Timekeeper
+  readonly time: SteadyClock
   readonly budget: Budget
   readonly held: Held
   readonly holder: Holder
@@ -200,7 +200,7 @@ export class Network implements Holders {
       ),
     )
 
-    this.time = new Timekeeper(store, clock)
+    this.time = new SteadyClock(store, clock)
     this.budget = new Budget(store, options.freeDisk)
     this.held = new Held(store, this.budget, this.time)
     this.holder = new Holder(this.held, routing, clock)

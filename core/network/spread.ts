@@ -118,22 +118,24 @@ export function promisesWanted(holders: Holders): number {
   return Math.min(Math.max(Math.floor(others / 3), least), most)
 }
 
-/** Asks the closest nodes that have room to promise each entry, until those in its `keepers` are enough. */
+/** Asks the closest nodes that have room to promise each entry, until those in its `promisers` are enough. */
 export async function secure(
   holders: Holders,
-  entries: (Offered & { keepers: Set<Peer> })[],
+  entries: (Offered & { promisers: Set<Peer> })[],
   source: Source,
 ): Promise<void> {
   const wanted = promisesWanted(holders)
   const places = new Map(
-    entries.map(({ address, keepers }) => [address, { keepers, tried: new Set<Peer>() }]),
+    entries.map(({ address, promisers }) => [address, { promisers, tried: new Set<Peer>() }]),
   )
   const note: Source['note'] = (address, peer, holding, why) => {
-    if (holding === 'promised') places.get(address)?.keepers.add(peer)
+    if (holding === 'promised') places.get(address)?.promisers.add(peer)
     source.note?.(address, peer, holding, why)
   }
   const short = (): Offered[] =>
-    entries.flatMap(({ keepers, ...entry }) => (keepers.size < wanted ? [{ ...entry, spare: false }] : []))
+    entries.flatMap(({ promisers, ...entry }) =>
+      promisers.size < wanted ? [{ ...entry, spare: false }] : [],
+    )
   // With this many known there may be closer ones, and a look-up also connects to those.
   const unsure = short().filter(({ address }) => holders.closest(address).length >= LIMITS.holders)
   await Promise.all(unsure.map(({ address }) => holders.lookUp(address)))
@@ -142,12 +144,14 @@ export async function secure(
   for (let asked = true; asked;) {
     asked = false
     const next = ({ address }: Offered): Peer[] => {
-      const { keepers, tried } = places.get(address) as { keepers: Set<Peer>; tried: Set<Peer> }
+      const { promisers, tried } = places.get(address) as { promisers: Set<Peer>; tried: Set<Peer> }
       const peers = holders
         .closest(address)
-        .filter((peer) => holders.isConnected(peer) && ![failed, keepers, tried].some((set) => set.has(peer)))
+        .filter(
+          (peer) => holders.isConnected(peer) && ![failed, promisers, tried].some((set) => set.has(peer)),
+        )
         .sort((a, b) => isStalled(a) - isStalled(b))
-        .slice(0, wanted - keepers.size)
+        .slice(0, wanted - promisers.size)
       for (const peer of peers) tried.add(peer)
       asked ||= peers.length > 0
       return peers

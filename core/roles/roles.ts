@@ -8,7 +8,7 @@ import type { Connect } from '../network/links.ts'
 import type { Network } from '../network/network.ts'
 import { createAnonymousPeer, type PeerOptions } from '../network/peer.ts'
 import { Puncher } from '../network/punching.ts'
-import type { Timekeeper } from '../network/timekeeper.ts'
+import type { SteadyClock } from '../network/steady-clock.ts'
 import type { Store } from '../store/store.ts'
 import type { RoleHost } from './host.ts'
 import { Line } from './line.ts'
@@ -22,7 +22,7 @@ export interface Hosting {
   tasks: Tasks
   clock: Clock
   /** What a role keeps ages by its steady time, which a wrong clock cannot hurry. */
-  time: Pick<Timekeeper, 'steady'>
+  time: Pick<SteadyClock, 'steady'>
 }
 
 /** A node's part in helper roles: those that it plays, and its lines to those that others play. */

@@ -1,7 +1,7 @@
 /** People who have no server and no open port, and know only the public network. */
 import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, test } from 'vitest'
-import { findHelper } from '../../core/spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../core/spaces/group/sgx/build.ts'
 import { serveScreens } from '../support/windows.ts'
 import { Internet } from './bed/internet.ts'
 import { closeAll, expectFile, openInPublic, randomFile } from './bed/people.ts'
@@ -54,7 +54,7 @@ test('two homes swap one invite, share a large file directly, and find each othe
 })
 
 test('an invite and a group link outlast every address in them, and wait for a yes', async (context) => {
-  await findHelper()
+  await findSgxHelper()
   const internet = new Internet(context)
   const kubos = await internet.publicNetwork()
   const [ada, bo, cy] = [await internet.home('Ada'), await internet.home('Bo'), await internet.home('Cy')]

@@ -1,16 +1,16 @@
 /** What a former member can still do with the keys on their own disk, ignoring every check in their own Kith. */
-import { ibbeDecrypt } from '../../wasm/ibbe.ts'
-import { initCurve } from '../../wasm/curve.ts'
 import type { Account } from '../../core/account.ts'
 import { concat, fromHex } from '../../core/base/bytes.ts'
 import { randomBytes, seal, unseal } from '../../core/base/crypto.ts'
 import { unlessRefused } from '../../core/base/errors.ts'
 import { POST } from '../../core/features/posts/post.ts'
+import { signNote, verifyNote } from '../../core/identity/note.ts'
 import { boxSecret, entryKey } from '../../core/spaces/group/card.ts'
-import { openGroupKey, openUserKey } from '../../core/spaces/group/helper/member.ts'
 import { SAID } from '../../core/spaces/group/inbox.ts'
 import { FIRST } from '../../core/spaces/group/items.ts'
-import { signNote, verifyNote } from '../../core/identity/note.ts'
+import { openGroupKey, openUserKey } from '../../core/spaces/group/sgx/member.ts'
+import { initCurve } from '../../wasm/curve.ts'
+import { ibbeDecrypt } from '../../wasm/ibbe.ts'
 
 /** Every group key that they kept, and any that a user key of theirs opens in any partition today. */
 async function everyKey(account: Account, group: string) {

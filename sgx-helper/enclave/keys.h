@@ -1,4 +1,4 @@
-// Key derivation and wrapping. core/spaces/group/helper/member.ts is the other end.
+// Key derivation and wrapping. core/spaces/group/sgx/member.ts is the other end.
 #pragma once
 
 #include "protocol.h"

@@ -1,8 +1,8 @@
 import { expect } from 'vitest'
 import { randomBytes } from '../../core/base/crypto.ts'
 import { LIMITS } from '../../core/base/limits.ts'
-import * as member from '../../core/spaces/group/helper/member.ts'
-import { PARTITION_HEADER_BYTES } from '../../core/spaces/group/helper/types.ts'
+import * as member from '../../core/spaces/group/sgx/member.ts'
+import { PARTITION_HEADER_BYTES } from '../../core/spaces/group/sgx/types.ts'
 import { create, decrypt, expectCode, key, keys, person, read, test, userKeyOf } from './support.ts'
 
 test.for([1, 2, LIMITS.partitionSize])(

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check'
 import { expect } from 'vitest'
 import { concat, toHex } from '../../core/base/bytes.ts'
-import { checkGroupKey, openEarlierKey, openGroupKey, splitList } from '../../core/spaces/group/helper/member.ts'
+import { checkGroupKey, openEarlierKey, openGroupKey, splitList } from '../../core/spaces/group/sgx/member.ts'
 import { create, decrypt, expectCode, key, keys, test, userKeyOf } from './support.ts'
 
 const PEOPLE = 10

@@ -2,7 +2,7 @@ import { expect } from 'vitest'
 import { concat, fromHex, uint32 } from '../../core/base/bytes.ts'
 import { randomBytes } from '../../core/base/crypto.ts'
 import { LIMITS } from '../../core/base/limits.ts'
-import { SgxHelper } from '../../core/spaces/group/helper/client.ts'
+import { SgxHelper } from '../../core/spaces/group/sgx/client.ts'
 import { create, expectCode, key, keys, read, test } from './support.ts'
 
 const ROOT = 0

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { describe, expect, test } from 'vitest'
-import { SOFTWARE } from '../../core/spaces/group/helper/build.ts'
+import { SOFTWARE } from '../../core/spaces/group/sgx/build.ts'
 import { built, sanitized } from './support.ts'
 
 const FREESTANDING = { name: 'freestanding', options: ['-DKITH_FREESTANDING=ON'], targets: ['freestanding'] }

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process'
 import { expect, vi } from 'vitest'
 import { concat, uint32 } from '../../core/base/bytes.ts'
-import { FRAME } from '../../core/spaces/group/helper/process.ts'
-import { OPERATION, readPieces, request, writePiece } from '../../core/spaces/group/helper/wire.ts'
+import { FRAME } from '../../core/spaces/group/sgx/process.ts'
+import { OPERATION, readPieces, request, writePiece } from '../../core/spaces/group/sgx/wire.ts'
 import { create, expectCode, key, read, SEALING_KEY, test } from './support.ts'
 
 const [OK, MALFORMED, VERSION] = [0, 1, 2]

@@ -1,5 +1,5 @@
 import type { GroupView } from '../../../core/features/groups/views.ts'
-import type { Protection } from '../../../core/spaces/group/helper/types.ts'
+import type { Protection } from '../../../core/spaces/group/sgx/types.ts'
 import type { Commands } from '../cli.ts'
 import { withAttachments, withPages, type PageFlags } from '../flags.ts'
 import { encodingOption, readAttachments, textOrInput, wholeNumber, type AttachFlags } from '../input.ts'

@@ -65,19 +65,19 @@ export const polls: Scene = [
 
 /** A period of trends in a group of these people. The first administers it, and also takes reports from now on. */
 export async function countLikes(stage: Stage, group: string, handles: [string, string]): Promise<void> {
-  const [keeper, grower] = [stage.who(handles[0]), stage.who(handles[1])]
+  const [founder, grower] = [stage.who(handles[0]), stage.who(handles[1])]
   const plan = { group, threshold: 2, ...(await serversOf(stage)) }
-  for (const kind of ['trends', 'reports'] as const) await keeper.call('counts.start', { ...plan, kind })
+  for (const kind of ['trends', 'reports'] as const) await founder.call('counts.start', { ...plan, kind })
   const { id: post } = await grower.call('groups.post', {
     group,
     text: 'The #compost is ready, and so is the #seedswap.',
   })
-  for (const member of [keeper, grower]) {
+  for (const member of [founder, grower]) {
     await fetchGroupPost(member, group, post)
     await member.call('threads.react', { post, emoji: '👍' })
     await member.call('trends.share', { group, shares: true })
   }
-  await keeper.call('trends.close', { group })
+  await founder.call('trends.close', { group })
 }
 
 /** Only an administrator sees reports, so the visitor runs a group of their own. */

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { findHelper } from '../../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 import { World, type Member } from '../../sim/world.ts'
 
 const world = new World()
@@ -8,7 +8,7 @@ const search = async (member: Member, archive: string) =>
 let ada: Member, bo: Member, cy: Member
 
 beforeAll(async () => {
-  await findHelper()
+  await findSgxHelper()
   for (let helpers = 0; helpers < 2; helpers++) await world.holder()
   const person = (name) => world.person(name, { mode: 'command', length: 2 })
   ;[ada, bo, cy] = [await person('Ada'), await person('Bo'), await person('Cy')]

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { utf8 } from '../../base/bytes.ts'
-import { findHelper } from '../../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 import { World, type Member } from '../../sim/world.ts'
 
 const world = new World()
@@ -10,7 +10,7 @@ const ids = (people: { id: string }[]) => people.map(({ id }) => id)
 let ada: Member, me: Member, bo: Member, index: string, router: string
 
 beforeAll(async () => {
-  await findHelper()
+  await findSgxHelper()
   const helper = async () => (await world.holder({ onDisk: false })).node.status().addresses[0]
   ;[index, router] = [await helper(), await helper()]
   ;[ada, me, bo] = [await person('Ada'), await person('Me'), await person('Bo')]

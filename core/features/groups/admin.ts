@@ -9,8 +9,8 @@ import { checkName, quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { findPerson, identify } from '../../people/who.ts'
 import { groupId, headerWriter, type GroupId } from '../../spaces/group/card.ts'
+import type { Founding } from '../../spaces/group/header-editor.ts'
 import type { Header } from '../../spaces/group/header.ts'
-import type { Founding } from '../../spaces/group/keeper.ts'
 import { WELCOME_KIND } from '../../spaces/group/memberships.ts'
 import type { Newcomer, Seat } from '../../spaces/group/roll.ts'
 import type { Services } from './module.ts'
@@ -21,12 +21,16 @@ export class Admin extends Part<Services> {
   readonly admitted = new Emitter<{ group: GroupId; person: PersonId; welcome: Uint8Array }>()
 
   async create(founding: Founding & { member: boolean }): Promise<{ id: GroupId } & Published> {
-    const { identity, groupKeeper } = this.services
+    const { identity, headerEditor } = this.services
     const name = checkName(founding.name, "A group's name")
     const secret = randomBytes(KEY_BYTES)
     const writer = headerWriter(identity, secret).publicKey
     const card = { admin: identity.id, agreement: identity.agreer.publicKey, writer, secret }
-    await groupKeeper.found(card, { ...founding, name }, founding.member ? [this.#newcomer(identity.id)] : [])
+    await headerEditor.found(
+      card,
+      { ...founding, name },
+      founding.member ? [this.#newcomer(identity.id)] : [],
+    )
     return { id: groupId(card), ...(await this.#publish(groupId(card))) }
   }
 
@@ -46,7 +50,7 @@ export class Admin extends Part<Services> {
     add: Newcomer[],
     tell?: (id: PersonId, welcome: Uint8Array) => void,
   ): Promise<Published> {
-    const { identity, memberships, groupRoll, adminNotes, groupKeeper } = this.services
+    const { identity, memberships, groupRoll, adminNotes, headerEditor } = this.services
     const also = ({ sequence }: Header): void => {
       const welcome = memberships.welcomeTo(group, sequence)
       for (const { id } of add.filter((each) => each.id !== identity.id)) {
@@ -64,7 +68,7 @@ export class Admin extends Part<Services> {
         const message = `${quoted(name)} is already in ${quoted(header.name)}. Nothing was changed.`
         throw new KithError('already-member', message)
       }
-      await groupKeeper.amend(group, { add, also })
+      await headerEditor.amend(group, { add, also })
     })
   }
 
@@ -72,19 +76,19 @@ export class Admin extends Part<Services> {
     return this.#change(group, async (header) => {
       const seats = await Promise.all(who.map((each) => this.#seatOf(group, header, each)))
       const remove = [...new Map(seats.map((seat) => [seat.id, seat])).values()]
-      await this.services.groupKeeper.amend(group, { remove })
+      await this.services.headerEditor.amend(group, { remove })
     })
   }
 
   shareHistory(group: GroupId, sharesHistory: boolean): Promise<Published> {
     return this.#change(group, async (header) => {
       if (header.sharesHistory !== sharesHistory)
-        await this.services.groupKeeper.amend(group, { sharesHistory })
+        await this.services.headerEditor.amend(group, { sharesHistory })
     })
   }
 
   recreateKeys(group: GroupId): Promise<Published> {
-    const { groupHeaders, groupKeeper } = this.services
+    const { groupHeaders, headerEditor } = this.services
     return this.#change(group, async () => {
       // Keys made from an old header would fork the group, and bring back whoever has been removed since.
       const isNewest = await groupHeaders.pull(group)
@@ -93,29 +97,29 @@ export class Admin extends Part<Services> {
           'unreachable',
           'No peer answered, so this device may not know the newest members. Connect and try again.',
         )
-      await groupKeeper.recreate(group)
+      await headerEditor.recreate(group)
     })
   }
 
   rename(group: GroupId, given: string): Promise<Published> {
     const name = checkName(given, "A group's name")
-    return this.#change(group, () => this.services.groupKeeper.note(group, () => ({ name })))
+    return this.#change(group, () => this.services.headerEditor.note(group, () => ({ name })))
   }
 
   /** Tells every member, under the administrator's signature, which node plays each role for the group. */
   setHelpers(group: GroupId, helpers: Header['helpers']): Promise<Published> {
-    return this.#change(group, () => this.services.groupKeeper.note(group, () => ({ helpers })))
+    return this.#change(group, () => this.services.headerEditor.note(group, () => ({ helpers })))
   }
 
   /** Has every member delete an item. `find` gives its whole id, once the newest header is here. */
   strike(group: GroupId, find: (header: Header) => string): Promise<Published> {
-    const { blobs, groupTree, groupKeeper } = this.services
+    const { blobs, groupTree, headerEditor } = this.services
     return this.#change(group, async (header) => {
       const id = fromHex(find(header))
       const before = header.struck
         ? await groupTree.fetch(header.struck, LIMITS.groupListBytes)
         : new Uint8Array()
-      groupKeeper.note(group, () => ({ struck: blobs.put(concat(before, id)) }))
+      headerEditor.note(group, () => ({ struck: blobs.put(concat(before, id)) }))
     })
   }
 
@@ -154,11 +158,11 @@ export class Admin extends Part<Services> {
   }
 
   async #releaseLeavers(group: GroupId): Promise<void> {
-    const { adminNotes, groupKeeper } = this.services
+    const { adminNotes, headerEditor } = this.services
     const header = this.#header(group)
     const leavers = await adminNotes.leavers(group, header)
     const remove = await Promise.all(leavers.map((id) => this.#seatOf(group, header, id)))
-    if (remove.length > 0) await groupKeeper.amend(group, { remove })
+    if (remove.length > 0) await headerEditor.amend(group, { remove })
   }
 
   /** By id, by a friend's name, or by the name of one member. */

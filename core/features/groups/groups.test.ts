@@ -6,14 +6,14 @@ import { World } from '../../sim/world.ts'
 import { REMARK, threadChannel } from '../threads/remark.ts'
 import { boxSecret, HEADER_LABEL, headerAddress, headerWriter } from '../../spaces/group/card.ts'
 import { sealHeader, signHeader } from '../../spaces/group/header.ts'
-import { findHelper } from '../../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 
 const world = new World()
 const options = { mode: 'command', length: 2 } as const
 let holder, ada, bo, cy, di
 
 beforeAll(async () => {
-  await findHelper()
+  await findSgxHelper()
   holder = await world.holder({ onDisk: false })
   ada = await world.person('Ada', options)
   bo = await world.person('Bo', options)

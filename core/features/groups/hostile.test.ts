@@ -8,7 +8,7 @@ import { GROUP_LINK, readInvite } from '../../mail/invite.ts'
 import { World } from '../../sim/world.ts'
 import { subjectId } from '../../spaces/wall/body.ts'
 import { boxSecret } from '../../spaces/group/card.ts'
-import { findHelper } from '../../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 import { JOINING } from './joining.ts'
 
 const world = new World()
@@ -16,7 +16,7 @@ const options = { mode: 'command', length: 2 } as const
 let holder, ada, bo, cy, di
 
 beforeAll(async () => {
-  await findHelper()
+  await findSgxHelper()
   holder = await world.holder({ onDisk: false })
   ada = await world.person('Ada', options)
   bo = await world.person('Bo', options)

@@ -1,13 +1,13 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
 import { World, type Member } from '../../sim/world.ts'
-import { findHelper } from '../../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 
 const world = new World()
 const person = (name) => world.person(name, { mode: 'command', length: 2 })
 let ada: Member, bo: Member
 
 beforeAll(async () => {
-  await findHelper()
+  await findSgxHelper()
   await world.holder({ onDisk: false })
   ;[ada, bo] = [await person('Ada'), await person('Bo')]
   await world.befriend(ada, bo)

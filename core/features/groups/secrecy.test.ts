@@ -4,13 +4,13 @@ import { keyOf } from '../../identity/id.ts'
 import { RECORD_PROTOCOL } from '../../network/wire.ts'
 import { World } from '../../sim/world.ts'
 import { headerAddress } from '../../spaces/group/card.ts'
-import { findHelper } from '../../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 
 const world = new World()
 afterAll(() => world.stop())
 
 test("a holder gets no group's name, member or post, and someone with a link gets no member or post", async () => {
-  await findHelper()
+  await findSgxHelper()
   const { holder } = (await world.holder({ onDisk: false })).node.network
   const person = (name) => world.person(name, { mode: 'command', length: 2, onDisk: false })
   const [ada, bo, eve] = [await person('Ada Admin'), await person('Bo Member'), await person('Eve Asker')]

@@ -1,6 +1,6 @@
 import type { PersonView } from '../../people/views.ts'
 import type { HeaderProblem } from '../../spaces/group/header.ts'
-import type { Protection } from '../../spaces/group/helper/types.ts'
+import type { Protection } from '../../spaces/group/sgx/types.ts'
 
 export interface GroupView {
   id: string

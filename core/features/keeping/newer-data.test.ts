@@ -7,7 +7,7 @@ import { FRIENDS } from '../../audience/rule.ts'
 import { concat, utf8 } from '../../base/bytes.ts'
 import { format } from '../../base/codec.ts'
 import { POST } from '../posts/post.ts'
-import { findHelper } from '../../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
 import { World } from '../../sim/world.ts'
 import { threadChannel } from '../threads/remark.ts'
@@ -20,7 +20,7 @@ const world = new World()
 const options = { mode: 'command', length: 2 }
 let ada, bo, group
 beforeAll(async () => {
-  await findHelper()
+  await findSgxHelper()
   await world.holder()
   ;[ada, bo] = [await world.person('Ada', options), await world.person('Bo', options)]
   await world.befriend(ada, bo)

@@ -1,12 +1,12 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
-import { findHelper } from '../../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 import { World } from '../../sim/world.ts'
 
 const world = new World()
 let proxy, counter, ada, bo, cy, di
 
 beforeAll(async () => {
-  await findHelper()
+  await findSgxHelper()
   await world.holder({ onDisk: false })
   ;[proxy, counter] = [await world.holder(), await world.holder()]
   const person = (name) => world.person(name, { mode: 'command', length: 2 })

@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest'
 import { DAY, HOUR } from '../../base/limits.ts'
 import { POST, POST_KIND } from '../posts/post.ts'
-import { findHelper } from '../../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 import { keyOf } from '../../identity/id.ts'
 import { World } from '../../sim/world.ts'
 import { readRound, termsOf } from './rounds.ts'
@@ -12,7 +12,7 @@ const clock = world.clockAhead(() => ahead)
 let proxy, counter, ada, bo, cy, di, servers
 
 beforeAll(async () => {
-  await findHelper()
+  await findSgxHelper()
   await world.holder({ onDisk: false })
   ;[proxy, counter] = [await world.holder({ clock }), await world.holder({ clock })]
   const person = (name) => world.person(name, { mode: 'command', length: 2, clock })

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
 import { signNote } from '../../identity/note.ts'
-import { findHelper } from '../../spaces/group/helper/build.ts'
+import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 import { World } from '../../sim/world.ts'
 import { REMARK, threadChannel } from './remark.ts'
 import { RULING_KIND, SEALED_RULING, sealRuling } from './ruling.ts'
@@ -262,7 +262,7 @@ test("only a post's author can rule on its thread, and cannot invent a comment",
 })
 
 test("what a blocked member writes under the blocker's post in a group is hidden from the group", async () => {
-  await findHelper()
+  await findSgxHelper()
   const cy = await world.person('Cy', options)
   await world.befriend(bo, cy)
   const { id: group } = await bo.call('groups.create', { name: 'Club' })

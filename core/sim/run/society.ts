@@ -2,7 +2,7 @@
 import pLimit from 'p-limit'
 import type { Account } from '../../account.ts'
 import type { Kith } from '../../api.ts'
-import { Lodger } from '../lodger.ts'
+import { HostedAccount } from '../hosted-account.ts'
 import type { Member, World } from '../world.ts'
 import { Ledger } from './ledger.ts'
 import { timeReads } from './measures.ts'
@@ -38,7 +38,7 @@ export class Society {
   readonly timings: Record<string, number> = {}
   readonly #scenario: Scenario
   readonly #progress: Progress
-  readonly #lodgers: Lodger[] = []
+  readonly #hostedAccounts: HostedAccount[] = []
   #founded = false
 
   constructor(world: World, scenario: Scenario, progress: Progress) {
@@ -111,20 +111,20 @@ export class Society {
         posted: 0,
       })
     })
-    await this.each('lodging', plans.slice(peers), (plan, index) => {
+    await this.each('hostedOn', plans.slice(peers), (plan, index) => {
       const member = this.anchors[index % this.anchors.length] as Member
-      const lodger = Lodger.create(
+      const hosted = HostedAccount.create(
         `Person ${plan.name}`,
         { host: member.node, pool: this.world.pool },
         { scheme, length },
       )
-      this.#lodgers.push(lodger)
+      this.#hostedAccounts.push(hosted)
       this.people.set(plan.name, {
         plan,
-        id: lodger.id,
-        kith: lodger,
+        id: hosted.id,
+        kith: hosted,
         member,
-        account: () => lodger.account,
+        account: () => hosted.account,
         posted: 0,
       })
       return Promise.resolve()
@@ -181,6 +181,6 @@ export class Society {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([...this.#lodgers.map((lodger) => lodger.stop()), this.world.stop()])
+    await Promise.all([...this.#hostedAccounts.map((hosted) => hosted.stop()), this.world.stop()])
   }
 }

@@ -5,9 +5,9 @@ import { quoted } from '../../base/text.ts'
 import type { Store } from '../../store/store.ts'
 import type { GroupId } from './card.ts'
 import type { Header } from './header.ts'
-import { SgxHelper } from './helper/client.ts'
-import type { Change, SealedState } from './helper/types.ts'
 import type { Services } from './module.ts'
+import { SgxHelper } from './sgx/client.ts'
+import type { Change, SealedState } from './sgx/types.ts'
 
 /** This device's sgx-helper, and the sealed state of the groups that it administers. */
 export class Enclave {

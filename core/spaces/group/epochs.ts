@@ -6,9 +6,9 @@ import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import type { GroupId } from './card.ts'
 import { verifyHeader, type Header } from './header.ts'
-import { checkGroupKey, openEarlierKey, openGroupKey, openUserKey, wrapEarlierKey } from './helper/member.ts'
-import { EARLIER_KEY_BYTES } from './helper/types.ts'
 import type { Services } from './module.ts'
+import { checkGroupKey, openEarlierKey, openGroupKey, openUserKey, wrapEarlierKey } from './sgx/member.ts'
+import { EARLIER_KEY_BYTES } from './sgx/types.ts'
 import { unlessUnreachable } from './tree.ts'
 
 /**

@@ -10,7 +10,7 @@ import { signNote, verifyNote } from '../../identity/note.ts'
 import { personName } from '../../identity/self.ts'
 import { blobRef, type BlobRef } from '../../network/blobs.ts'
 import { groupId, type Card } from './card.ts'
-import { EARLIER_KEY_BYTES, PROTECTIONS } from './helper/types.ts'
+import { EARLIER_KEY_BYTES, PROTECTIONS } from './sgx/types.ts'
 
 const PADDING = 1024
 const number = count.max(0xffffffff)

@@ -5,10 +5,10 @@ import { AdminNotes } from './admin-notes.ts'
 import { Enclave } from './enclave.ts'
 import { Entries } from './entries.ts'
 import { BRIDGE_KIND, Epochs } from './epochs.ts'
+import { HeaderEditor } from './header-editor.ts'
 import { Headers } from './headers.ts'
 import { Inbox, LATE_KIND } from './inbox.ts'
 import { FOLLOW_UP_KIND, Items } from './items.ts'
-import { Keeper } from './keeper.ts'
 import { Memberships, WELCOME_KIND } from './memberships.ts'
 import { Roll } from './roll.ts'
 import { Group } from './space.ts'
@@ -24,7 +24,7 @@ const parts = {
   adminNotes: AdminNotes,
   groupInbox: Inbox,
   groupEntries: Entries,
-  groupKeeper: Keeper,
+  headerEditor: HeaderEditor,
   groupItems: Items,
 }
 

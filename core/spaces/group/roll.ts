@@ -11,9 +11,9 @@ import { personName } from '../../identity/self.ts'
 import type { BlobRef } from '../../network/blobs.ts'
 import type { GroupId } from './card.ts'
 import type { Header } from './header.ts'
-import { splitList, type OwnPartition } from './helper/member.ts'
-import { PARTITION_HEADER_BYTES, SEALED_USER_KEY_BYTES, type Change } from './helper/types.ts'
 import type { Services } from './module.ts'
+import { splitList, type OwnPartition } from './sgx/member.ts'
+import { PARTITION_HEADER_BYTES, SEALED_USER_KEY_BYTES, type Change } from './sgx/types.ts'
 import type { Leaves } from './tree.ts'
 
 const SHELVES = 4096

@@ -4,9 +4,9 @@ import { randomBytes } from '../../base/crypto.ts'
 import { Part } from '../../base/module.ts'
 import { groupId, type Card, type GroupId } from './card.ts'
 import { linksAfter, stepTowards, verifyHeader, type Header, type Signed } from './header.ts'
-import type { Change, WithPowers } from './helper/types.ts'
 import type { Services } from './module.ts'
 import type { Newcomer, Seat } from './roll.ts'
+import type { Change, WithPowers } from './sgx/types.ts'
 import { unlessUnreachable } from './tree.ts'
 
 export interface Founding {
@@ -35,7 +35,7 @@ interface Step extends Pick<Amendment, 'also'> {
 const keysOf = (people: Newcomer[]): Uint8Array[] => people.map(({ agreement }) => agreement)
 
 /** Except for `found`, call its methods inside `memberships.inTurn`, so that changes to one group never overlap. */
-export class Keeper extends Part<Services> {
+export class HeaderEditor extends Part<Services> {
   async found(card: Card, { name, sharesHistory, partitionSize }: Founding, add: Newcomer[]): Promise<void> {
     const change = await this.services.groupEnclave.helper.create({
       group: fromHex(groupId(card)),

@@ -28,7 +28,7 @@ interface Parts {
 }
 
 /** A node's one account, from none or locked to running: making, restoring and unlocking it. */
-export class Tenant {
+export class AccountManager {
   readonly #parts: Parts
   readonly #oneAtATime = pLimit(1)
   #account: Account | undefined

@@ -15,7 +15,7 @@ const EARLIEST = Date.UTC(2026, 0)
 const SAVED_EVERY_MS = 10 * MINUTE
 
 /** What this node makes of its clock, which is only a claim. It knows what the clock said before, and what peers say. */
-export class Timekeeper {
+export class SteadyClock {
   /** The clock has come to be doubted, or trusted again. */
   readonly changed = new Emitter<void>()
   readonly #store: Store

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import { buildSync } from 'esbuild'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
-import { build, findHelper, missingTools, packageRoot } from './build.ts'
+import { build, findSgxHelper, missingTools, packageRoot } from './build.ts'
 import { SgxHelper } from './client.ts'
 
 const TINY = { name: 'tiny', options: [], targets: ['made'] }
@@ -32,7 +32,7 @@ test('with no compiler, the error says what to install', async () => {
   write('sgx-helper/CMakeLists.txt', project('one'))
   vi.stubEnv('PATH', root)
   vi.stubEnv('HOME', root)
-  await expect(findHelper({ root })).rejects.toMatchObject({
+  await expect(findSgxHelper({ root })).rejects.toMatchObject({
     code: 'sgx-helper-missing',
     message: expect.stringMatching(/a C compiler and make: .+; CMake: .+ install cmake; cargo: rustup/),
   })
@@ -56,7 +56,7 @@ test('a build that fails points to its log, and leaves nothing that passes for a
   if (missingTools()) context.skip(missingTools())
   write('sgx-helper/CMakeLists.txt', 'message(FATAL_ERROR "no libraries")')
   const log = join(root, 'sgx-helper/build/failure.log')
-  await expect(findHelper({ root })).rejects.toMatchObject({
+  await expect(findSgxHelper({ root })).rejects.toMatchObject({
     code: 'sgx-helper-missing',
     message: expect.stringContaining(log),
   })
@@ -81,9 +81,9 @@ test('the package is found from the source and from the flat bundle', () => {
 
 test('a release uses the helper beside its archive, and says so if there is none', async () => {
   const archive = { root: join(root, 'app.asar') }
-  await expect(findHelper(archive)).rejects.toMatchObject({ code: 'sgx-helper-missing' })
+  await expect(findSgxHelper(archive)).rejects.toMatchObject({ code: 'sgx-helper-missing' })
   const shipped = write('sgx-helper', '')
-  expect(await findHelper(archive)).toBe(shipped)
+  expect(await findSgxHelper(archive)).toBe(shipped)
 })
 
 test.for([

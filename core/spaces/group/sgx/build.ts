@@ -30,12 +30,12 @@ interface BuildOptions {
   root?: string
 }
 
-/** This file runs from core/groups/helper/ as source, and from dist/ once bundled. */
+/** This file runs from core/spaces/group/sgx/ as source, and from dist/ once bundled. */
 export function packageRoot(from = import.meta.dirname): string {
   return existsSync(join(from, 'package.json')) || dirname(from) === from ? from : packageRoot(dirname(from))
 }
 
-export async function findHelper(options: BuildOptions = {}): Promise<string> {
+export async function findSgxHelper(options: BuildOptions = {}): Promise<string> {
   const { root = packageRoot() } = options
   if (process.env.KITH_SGX_HELPER) return process.env.KITH_SGX_HELPER
   if (existsSync(join(root, PROGRAM, 'CMakeLists.txt'))) return join(await build(SOFTWARE, options), PROGRAM)
@@ -48,8 +48,8 @@ export async function findHelper(options: BuildOptions = {}): Promise<string> {
   )
 }
 
-/** Whether `findHelper` would give a program at once. */
-export async function isHelperBuilt(root = packageRoot()): Promise<boolean> {
+/** Whether `findSgxHelper` would give a program at once. */
+export async function isSgxHelperBuilt(root = packageRoot()): Promise<boolean> {
   if (process.env.KITH_SGX_HELPER) return existsSync(process.env.KITH_SGX_HELPER)
   const source = join(root, PROGRAM)
   if (!existsSync(join(source, 'CMakeLists.txt'))) return existsSync(join(dirname(root), PROGRAM))

@@ -1,7 +1,7 @@
 /** A group kept in memory, for benchmarks and tests. `apply` is what a database must do in one transaction. */
 import { equal } from '../../../base/bytes.ts'
 import { KithError } from '../../../base/errors.ts'
-import { type OwnPartition, splitList } from './member.ts'
+import { splitList, type OwnPartition } from './member.ts'
 import type { Change, SealedState, WithPowers } from './types.ts'
 
 export class MemoryGroup implements SealedState {

@@ -1,8 +1,8 @@
 /** Requests to the enclave and its answers, as sgx-helper/enclave/protocol.h numbers them. */
 import { concat, uint32 } from '../../../base/bytes.ts'
-import { type ErrorCode, KithError } from '../../../base/errors.ts'
+import { KithError, type ErrorCode } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
-import { type Change, type Epoch, GROUP_ID_BYTES, MEMBER_BYTES, type Published } from './types.ts'
+import { GROUP_ID_BYTES, MEMBER_BYTES, type Change, type Epoch, type Published } from './types.ts'
 
 export const OPERATION = { create: 1, update: 2, extract: 3, describe: 4, report: 5 } as const
 export const ITEM = {

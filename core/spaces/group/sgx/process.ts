@@ -1,11 +1,11 @@
 /** One run of the helper program, and the frames on its standard input and output. */
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process'
+import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process'
 import { systemClock } from '../../../base/clock.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import type { Protection, SealedState } from './types.ts'
 import { PROTECTIONS } from './types.ts'
-import { garbled, type Piece, readPieces, refusal, writePiece } from './wire.ts'
+import { garbled, readPieces, refusal, writePiece, type Piece } from './wire.ts'
 
 export const FRAME = { hello: 1, call: 2, record: 3, need: 4, output: 5, done: 6 } as const
 
@@ -24,7 +24,7 @@ interface Exchange {
   reject(error: unknown): void
 }
 
-export class HelperProcess {
+export class SgxProcess {
   readonly closed: Promise<void>
   readonly #child: ChildProcessWithoutNullStreams
   #unread: Buffer = Buffer.alloc(0)

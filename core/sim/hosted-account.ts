@@ -11,7 +11,7 @@ import type { KithNode } from '../node.ts'
 import { PROFILE_MIGRATIONS } from '../store/migrations/index.ts'
 import { Store } from '../store/store.ts'
 
-export interface Lodging {
+export interface HostedOn {
   host: KithNode
   pool: Pool
   /** In place of the host's network. */
@@ -22,11 +22,11 @@ export interface Lodging {
  * A whole, real account that reaches the network through someone else's node. It saves only the connections,
  * which is what lets a thousand people fit in one process.
  */
-export class Lodger implements Kith {
+export class HostedAccount implements Kith {
   readonly account: Account
 
   /** On an open profile, which `stop` closes. */
-  constructor(store: Store, { host: { network, roles }, pool, holders = network }: Lodging) {
+  constructor(store: Store, { host: { network, roles }, pool, holders = network }: HostedOn) {
     const [clock, events] = [network.clock, new Events()]
     const tasks = new Tasks(clock, () => undefined)
     const { loyalties } = network.held
@@ -38,14 +38,14 @@ export class Lodger implements Kith {
   /** A new identity, in memory unless it is given an empty profile. */
   static create(
     name: string,
-    lodging: Lodging,
+    hostedOn: HostedOn,
     suite: Suite = DEFAULT_SUITE,
     store = new Store({ path: null, migrations: PROFILE_MIGRATIONS }),
-  ): Lodger {
+  ): HostedAccount {
     store.setSetting('phrase', newPhrase())
-    const lodger = new Lodger(store, lodging)
-    store.transaction(() => foundAccount(lodger.account, name, suite))
-    return lodger
+    const hosted = new HostedAccount(store, hostedOn)
+    store.transaction(() => foundAccount(hosted.account, name, suite))
+    return hosted
   }
 
   get id(): string {

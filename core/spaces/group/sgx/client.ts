@@ -4,11 +4,11 @@ import { concat, uint32 } from '../../../base/bytes.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import type { Log } from '../../../base/tasks.ts'
-import { findHelper } from './build.ts'
-import { FRAME, HelperProcess } from './process.ts'
+import { findSgxHelper } from './build.ts'
+import { FRAME, SgxProcess } from './process.ts'
 import {
-  type Change,
   DEFAULT_PARTITION_SIZE,
+  type Change,
   type EnclaveReport,
   type NewGroup,
   type Protection,
@@ -32,7 +32,7 @@ export interface HelperOptions {
 }
 
 interface Running {
-  process: HelperProcess
+  process: SgxProcess
   protection: Protection
 }
 
@@ -44,7 +44,7 @@ export class SgxHelper {
   readonly #options: HelperOptions
   readonly #turn = pLimit(1)
   readonly #stopping = new AbortController()
-  #process: HelperProcess | undefined
+  #process: SgxProcess | undefined
   #protection: Protection | undefined
 
   constructor(options: HelperOptions) {
@@ -120,9 +120,9 @@ export class SgxHelper {
       return { process: this.#process, protection: this.#protection }
     const { signal } = this.#stopping
     signal.throwIfAborted()
-    const program = this.#options.program ?? (await findHelper({ log: this.#options.log, signal }))
+    const program = this.#options.program ?? (await findSgxHelper({ log: this.#options.log, signal }))
     signal.throwIfAborted()
-    const process = (this.#process = new HelperProcess(program))
+    const process = (this.#process = new SgxProcess(program))
     try {
       const hello = concat(uint32(FORMAT_VERSION), this.#options.sealingKey)
       this.#protection = (await process.exchange(FRAME.hello, hello)).protection
