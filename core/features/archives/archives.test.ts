@@ -88,6 +88,7 @@ test('a revocation that cannot reach the router says so, and goes out later, als
 
 test('helpers keep an archive across a restart; one that is down is named, and the archive can move', async () => {
   const [old, before] = [addressOf(index), spare.node.roles.host.quota.used]
+  const usedOnOld = index.node.roles.host.quota.used
   await create('Maps', { to: 'friends', files: PIE })
   for (const helper of [index, router]) await helper.stop()
   await expect(search(bo, 'Maps', 'pie')).rejects.toMatchObject(refusal('unreachable', 'query router'))
@@ -99,6 +100,8 @@ test('helpers keep an archive across a restart; one that is down is named, and t
   expect(await search(bo, 'Maps', 'pie')).toEqual(['apple pie'])
   await index.start()
   expect(await search(bo, 'Recipes', 'pie')).toEqual(['apple pie'])
+  await ada.call('jobs.retry', {})
+  expect(index.node.roles.host.quota.used).toBe(usedOnOld)
 
   expect(spare.node.roles.host.quota.used).toBeGreaterThan(before)
   await ada.call('archives.delete', { archive: 'Maps' })
