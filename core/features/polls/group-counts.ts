@@ -260,7 +260,11 @@ export class GroupCounts extends Part<Services> {
     const { groups, groupAdmin, tallies, tasks } = this.services
     const old = this.#find(group, kind)
     // Servers that are gone for good must not keep a group from choosing others.
-    if (old) await this.services.clock.atMost(PATIENCE_MS, Promise.allSettled([tasks.track(tallies.close(old.terms))]))
+    if (old)
+      await this.services.clock.atMost(
+        PATIENCE_MS,
+        Promise.allSettled([tasks.track(tallies.close(old.terms))]),
+      )
     const helpers = withRound(groups.header(group).helpers, kind, round)
     return groupAdmin.setHelpers(
       group,
