@@ -8,7 +8,14 @@ import { labelled, randomBytes } from '../../base/crypto.ts'
 import { keyOf } from '../../identity/id.ts'
 import { World, type Member } from '../../sim/world.ts'
 import { openDocument, sealDocument } from './document.ts'
-import { encryptWord, exponent, openResult, randomPoint, sealResult, tokenOf } from '../../roles/archive/rerouting.ts'
+import {
+  encryptWord,
+  exponent,
+  openResult,
+  randomPoint,
+  sealResult,
+  tokenOf,
+} from '../../roles/archive/rerouting.ts'
 import { answerChoices, documentKey, retrievalPublicKey, signSlots } from '../../roles/archive/retrieval.ts'
 import { clientSecret, clientSeed, handleOf, ownerSecret } from '../../roles/archive/secrets.ts'
 import { PRESET_NAMES, PRESETS } from '../../roles/archive/settings.ts'
