@@ -135,7 +135,9 @@ export class PublicAccess {
         !ours.includes(connection) &&
         this.#parts.clock.monotonic() - opened > YOUNG_MS,
     )
-    await Promise.all(idle.map(([connection]) => this.#hangUp(connection)))
+    // A graceful close takes a moment, in which a dial could still open a circuit on the connection.
+    for (const [connection] of idle) connection.abort(new Error('it is no longer needed'))
+    await Promise.all(idle.map(([connection]) => this.#unfile(connection)))
   }
 
   /** We ask the standard question and never answer it, which would give away our protocols and private addresses. */

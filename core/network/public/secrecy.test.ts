@@ -106,3 +106,13 @@ test('a public node cannot ask for a record over the link that Kith opened to it
   const [address] = ada.node.network.libp2p.services.internals.components.transportManager.getAddrs()
   expect(await answers(await stranger.dial(address, { force: true }))).toBe(true)
 })
+
+test('a connection that is being hung up is not handed to someone who needs that node', async () => {
+  const { access } = ada.node.network
+  const connect = () => access.connect(String(stranger.peerId), stranger.getMultiaddrs())
+  await ada.node.network.libp2p.hangUp(stranger.peerId)
+  const idle = await connect()
+  await world.clock.sleep(11_000)
+  const [, needed] = await Promise.all([access.hangUpIdle(), connect()])
+  expect([idle.status === 'open', needed.status]).toEqual([false, 'open'])
+})
