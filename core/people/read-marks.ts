@@ -12,6 +12,12 @@ import type { Services } from './module.ts'
  */
 export type Marked = `${'messages' | 'ended'}/${PersonId}` | `posts/${string}` | 'notices'
 
+/** One author's posts in one space share a mark. The author's own wall is left unnamed. */
+export const postsMark = (author: PersonId, space: string): Marked =>
+  `posts/${author}/${space === author ? '' : space}`
+/** The same, as SQL over the columns `author` and `space`. */
+export const POSTS_MARK = "'posts/' || author || '/' || iif(space = author, '', space)"
+
 /** The mark that was set last wins. If the highest did, one from a clock that ran ahead could never be replaced. */
 const row = z.object({ mark: count, device: z.string().max(16), at: instant })
 

@@ -5,6 +5,7 @@ import { DAY } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
+import { POSTS_MARK, postsMark } from '../../people/read-marks.ts'
 import type { Item, SpaceId } from '../../spaces/space.ts'
 import { toIndexed } from '../../store/words.ts'
 import type { Services } from './module.ts'
@@ -31,8 +32,6 @@ export interface PostRow {
 
 const SHORTEST_ID = 4
 const WHOLE_ID = /^[0-9a-f]{32}$/
-/** SQL for the name of a post's read mark. There is one for each author and space, and a wall's space is left empty. */
-const SOURCE = "'posts/' || author || '/' || iif(space = author, '', space)"
 
 /** The posts on this device: the latest version of each that we could open. */
 export class Posts extends Part<Services> {
@@ -46,7 +45,7 @@ export class Posts extends Part<Services> {
     super(services)
     this.#scrub = services.tasks.debounced('erasing', 0, () => services.store.scrub())
     services.readMarks.moved.on(({ marked, mark }) => {
-      const sql = `UPDATE posts SET unread = 0 WHERE unread AND ${SOURCE} = ? AND time <= ?`
+      const sql = `UPDATE posts SET unread = 0 WHERE unread AND ${POSTS_MARK} = ? AND time <= ?`
       if (marked.startsWith('posts/') && services.store.run(sql, marked, mark) > 0)
         services.events.changed('notices')
     })
@@ -60,10 +59,10 @@ export class Posts extends Part<Services> {
     const { store, readMarks, events } = this.services
     store.transaction(() => {
       const chosen = ids ? 'AND id IN (SELECT value FROM json_each(?))' : ''
-      const sql = `UPDATE posts SET unread = 0 WHERE unread ${chosen} RETURNING ${SOURCE}`
+      const sql = `UPDATE posts SET unread = 0 WHERE unread ${chosen} RETURNING ${POSTS_MARK}`
       const sources = new Set(store.column<`posts/${string}`>(sql, ...(ids ? [JSON.stringify(ids)] : [])))
       for (const source of sources) {
-        const theirs = `FROM posts WHERE author = ? AND content NOT NULL AND ${SOURCE} = ?`
+        const theirs = `FROM posts WHERE author = ? AND content NOT NULL AND ${POSTS_MARK} = ?`
         const values = [source.split('/')[1] ?? '', source]
         const firstUnread =
           store.number(`SELECT min(time) ${theirs} AND unread`, ...values) || Number.MAX_SAFE_INTEGER
@@ -160,7 +159,7 @@ export class Posts extends Part<Services> {
       post !== undefined && (post.time < granted || (post.imported === true && author !== identity.id))
     // A clock set ahead must not pin a post to the top of the feed.
     const time = Math.min(post?.time ?? 0, seen)
-    const isSeen = readMarks.covers(`posts/${author}/${space === author ? '' : space}`, time)
+    const isSeen = readMarks.covers(postsMark(author, space), time)
     const unread = !history && author !== identity.id && readMarks.isNews(time) && !isSeen
     const values = [id, author, time, envelope, Number(entry.public), Number(history), Number(unread)]
     const serial = store.number(
