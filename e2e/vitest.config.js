@@ -3,7 +3,7 @@ import { defaultExclude } from 'vitest/config'
 import { BaseSequencer } from 'vitest/node'
 import quick from '../vitest.config.js'
 
-/** Processes and windows go last, so that in .ci/run they share the cores with the routers as little as possible. */
+/** Processes and windows go last, so that a fault in core shows before the tests that would only echo it. */
 class ProcessesLast extends BaseSequencer {
   async sort(files) {
     const isLate = ({ moduleId }) => moduleId.includes('/e2e/')
