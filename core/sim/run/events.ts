@@ -1,27 +1,27 @@
-import type { Random } from '../random.ts'
-import type { Member } from '../world.ts'
+import type { SimNode } from '../nodes.ts'
 import type { SimEvent } from './scenario.ts'
 import type { Society } from './society.ts'
 
 /** Makes `event` happen, and says what it was. A share is of the nodes that are running. */
-export async function happen(event: SimEvent, society: Society, random: Random): Promise<string> {
-  const { world, anchors } = society
-  const running = world.members.filter((member) => member.running)
+export async function happen(event: SimEvent, society: Society): Promise<string> {
+  const { network, anchors, random } = society
+  const running = network.nodes.filter((node) => node.running)
   const count = 'share' in event ? Math.max(1, Math.round(event.share * running.length)) : 0
-  // In the order of their names, since the order in which they finished joining is chance.
-  const some = (among: Member[]): Member[] =>
-    random.shuffled(among.toSorted((a, b) => a.name.localeCompare(b.name))).slice(0, count)
-  const ordinary = running.filter((member) => !anchors.includes(member))
+  const owners = new Map([...society.people.values()].map(({ node, plan }) => [node, plan.name]))
+  // In the order of their owners' names, since the order in which they finished joining is chance.
+  const byOwner = (a: SimNode, b: SimNode): number => (owners.get(a) ?? '').localeCompare(owners.get(b) ?? '')
+  const some = (among: SimNode[]): SimNode[] => random.shuffled(among.toSorted(byOwner)).slice(0, count)
+  const ordinary = running.filter((node) => !anchors.includes(node))
 
   switch (event.type) {
     case 'leave': {
       const leaving = some(ordinary)
-      await society.each('leaving', leaving, (member) => member.stop())
+      await society.each('leaving', leaving, (node) => node.stop())
       return `${leaving.length} leave`
     }
     case 'return': {
-      const away = world.members.filter((member) => !member.running)
-      await society.each('returning', away, (member) => society.restart(member))
+      const away = network.nodes.filter((node) => !node.running)
+      await society.each('returning', away, (node) => node.start())
       return `${away.length} return`
     }
     case 'join':
@@ -29,20 +29,19 @@ export async function happen(event: SimEvent, society: Society, random: Random):
       return `${count} join`
     case 'partition': {
       const side = some(ordinary)
-      world.partition(
-        side,
-        world.members.filter((member) => !side.includes(member)),
-      )
+      await network.partition(side)
+      society.isPartitioned = true
       return `${side.length} cut off`
     }
     case 'heal':
-      await world.heal()
+      await network.heal()
+      society.isPartitioned = false
       return 'healed'
     case 'misbehave': {
       const turned = some(
         running.filter(({ behaviour }) => (behaviour === 'honest') !== (event.behaviour === 'honest')),
       )
-      for (const member of turned) member.misbehave(event.behaviour)
+      for (const node of turned) await node.misbehave(event.behaviour)
       return `${turned.length} ${event.behaviour}`
     }
   }

@@ -1,7 +1,7 @@
 /** A simulation's outcome in words, and as one HTML page that needs nothing else. */
 import { SECOND } from '../../base/limits.ts'
 import { barChart, cumulative, escaped, figure, lineChart } from './chart.ts'
-import { quantile } from './measures.ts'
+import { quantile } from '../measures.ts'
 import type { Outcome } from './simulate.ts'
 
 const MB = 1e6

@@ -1,10 +1,12 @@
 /** Runs a scenario. It has one round, and one more after each event: in each, everyone present posts and then reads. */
 import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { SECOND } from '../../base/limits.ts'
-import { World } from '../world.ts'
+import { FullNetwork } from '../full/full-network.ts'
+import { Random } from '../random.ts'
 import { happen } from './events.ts'
 import type { Verdict } from './ledger.ts'
-import { keyFileSize, probe, type KeyFileSize, type LookUp } from './measures.ts'
+import type { KeyFileSize, LookUp } from '../measures.ts'
+import type { NodeUsage } from '../nodes.ts'
 import type { Scenario } from './scenario.ts'
 import { Society, type Person, type Progress } from './society.ts'
 import { planWorkload, type Plan } from './workload.ts'
@@ -33,15 +35,14 @@ export interface Outcome extends Verdict {
   shown: number[]
   lookUps: LookUp[]
   readDelays: number[]
-  /** Bytes, except `records`. */
-  nodes: { sent: number; received: number; stored: number; records: number }[]
+  nodes: NodeUsage[]
   /** Failures of the nodes' background work. */
   log: string[]
 }
 
 /** Starts the node of someone who was away while all their friends posted. */
 async function firstSync(society: Society, person: Person): Promise<Outcome['firstSync']> {
-  const { clock } = society.world
+  const { clock } = society.network
   const pauses = monitorEventLoopDelay()
   pauses.enable()
   const start = clock.monotonic()
@@ -49,7 +50,7 @@ async function firstSync(society: Society, person: Person): Promise<Outcome['fir
   const underWay = Promise.withResolvers<void>()
   const stop = person.kith.subscribe(({ type }) => type === 'post' && underWay.resolve())
   const reading = society
-    .each('first sync', [person], () => society.restart(person.member).then(() => society.read(person)))
+    .each('first sync', [person], () => person.node.start().then(() => society.read(person)))
     .then(() => clock.monotonic() - start)
   await Promise.race([underWay.promise, reading])
   stop()
@@ -63,18 +64,21 @@ async function firstSync(society: Society, person: Person): Promise<Outcome['fir
 
 /** Lets the network settle, and has everyone try a stranger's wall as well. */
 async function finish(society: Society, plans: Plan[]): Promise<void> {
-  const { ledger, world } = society
-  if (world.members.some(({ station }) => station.cutOff.size > 0)) await world.heal()
+  const { ledger, network, random } = society
+  if (society.isPartitioned) await network.heal()
   for (let retry = 0; retry < RETRIES; retry++) {
     const lacking = society.present.filter(({ plan }) => ledger.missing(plan.name).length > 0)
     if (lacking.length === 0) break
-    const waiting = society.present.filter((person) => person.account().publisher.hasWork)
-    await society.each('publishing', waiting, ({ kith }) => kith.call('sync', {}))
-    await world.clock.sleep(RETRY_PAUSE_MS)
+    await society.each(
+      'publishing',
+      society.present,
+      async ({ kith }) => (await kith.hasWork()) && kith.call('sync', {}),
+    )
+    await network.clock.sleep(RETRY_PAUSE_MS)
     await society.each('reading again', lacking, (person) => society.read(person))
   }
   await society.each('prying', society.present, async (person) => {
-    const other = world.random.fork(person.plan.name).pick(plans)
+    const other = random.fork(person.plan.name).pick(plans)
     if (other !== person.plan) await society.read(person, society.person(other.name))
   })
 }
@@ -82,28 +86,30 @@ async function finish(society: Society, plans: Plan[]): Promise<void> {
 async function largestKeyFile(society: Society, author: Person): Promise<KeyFileSize> {
   let largest = { keys: 0, bytes: 0, blocks: 0 }
   for (const reader of society.present.filter(({ plan }) => author.plan.friends.has(plan.name))) {
-    const size = await keyFileSize(reader.account(), author.id)
+    const size = await reader.kith.keyFileSize(author.kith.id)
     if ((size.keys - largest.keys || size.bytes - largest.bytes) > 0) largest = size
   }
   return largest
 }
 
 async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise<Outcome> {
-  const { world, ledger } = society
-  const { clock } = world
+  const { network, ledger, random } = society
+  const { clock } = network
   const start = clock.monotonic()
   await society.found(plans)
   await society.befriend(plans)
   // Friendships are history when the run begins, so they were made on an instant link.
-  Object.assign(world.link.options, scenario.link)
-  society.readDelays.length = 0
+  await network.setLink(scenario.link)
+  await network.takeReadDelays()
 
   const busiest = society.person((plans[0] as Plan).name)
   const [shown, posting] = [[] as number[], clock.monotonic()]
-  for (const { id, kith } of society.people.values()) {
+  for (const { kith } of society.people.values()) {
     kith.subscribe(
       (event) =>
-        event.type === 'post' && event.author !== id && shown.push(Math.round(clock.monotonic() - posting)),
+        event.type === 'post' &&
+        event.author !== kith.id &&
+        shown.push(Math.round(clock.monotonic() - posting)),
     )
   }
   const verdict = (): Verdict => ledger.verdict(society.present.map(({ plan }) => plan.name))
@@ -117,7 +123,7 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
     await society.each('posting', society.present, async (person) => {
       // People are out of step with each other, so that even one post each is spread over all rounds.
       const due = Math.floor(
-        share * person.plan.posts.length + world.random.fork(`step ${person.plan.name}`).next(),
+        share * person.plan.posts.length + random.fork(`step ${person.plan.name}`).next(),
       )
       while (person.posted < due) await society.post(person)
     })
@@ -128,14 +134,14 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
     note(event)
   }
 
-  await busiest.member.stop()
+  await busiest.node.stop()
   await post()
   const first = await firstSync(society, busiest)
   await round('start')
   const lookUps: LookUp[] = []
-  const probers = world.random.shuffled(world.members).slice(0, PROBES)
-  await society.each('looking up', probers, async ({ node }) => lookUps.push(await probe(node.network)), 2)
-  for (const event of scenario.events) await round(await happen(event, society, world.random))
+  const probers = random.shuffled(network.nodes).slice(0, PROBES)
+  await society.each('looking up', probers, async (node) => lookUps.push(await node.probe()), 2)
+  for (const event of scenario.events) await round(await happen(event, society))
   await finish(society, plans)
   note('end')
 
@@ -154,27 +160,22 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
     firstSync: first,
     shown,
     lookUps,
-    readDelays: society.readDelays,
-    nodes: world.members
-      .filter(({ running }) => running)
-      .map(({ station: { traffic }, node }) => {
-        const { records, bytes } = node.network.held.usage()
-        return { sent: traffic.sent, received: traffic.received, stored: bytes, records }
-      }),
-    log: world.log,
+    readDelays: await network.takeReadDelays(),
+    nodes: await Promise.all(network.nodes.filter(({ running }) => running).map((node) => node.usage())),
+    log: await network.log(),
   }
 }
 
 export async function simulate(scenario: Scenario, progress: Progress = () => undefined): Promise<Outcome> {
-  const world = new World({ seed: scenario.seed, realistic: true })
-  const society = new Society(world, scenario, progress)
+  const [network, random] = [new FullNetwork(scenario.seed), new Random(scenario.seed)]
+  const society = new Society(network, scenario, random, progress)
   // libp2p throws at the end of every message, and the stacks of those errors cost a tenth of a run.
   const { stackTraceLimit } = Error
   Error.stackTraceLimit = 0
   try {
-    return await run(society, scenario, planWorkload(scenario, world.random.fork('workload')))
+    return await run(society, scenario, planWorkload(scenario, random.fork('workload')))
   } finally {
     Error.stackTraceLimit = stackTraceLimit
-    await society.stop()
+    await network.stop()
   }
 }

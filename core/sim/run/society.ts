@@ -1,11 +1,8 @@
 /** The people of a simulation on their nodes, and the things that they do. */
 import pLimit from 'p-limit'
-import type { Account } from '../../account.ts'
-import type { Kith } from '../../api.ts'
-import { HostedAccount } from '../hosted-account.ts'
-import type { Member, World } from '../world.ts'
+import type { Random } from '../random.ts'
 import { Ledger } from './ledger.ts'
-import { timeReads } from './measures.ts'
+import type { SimAccount, SimNetwork, SimNode } from '../nodes.ts'
 import type { Scenario } from './scenario.ts'
 import type { Plan } from './workload.ts'
 
@@ -20,39 +17,38 @@ export type Progress = (phase: string, done: number, total: number) => void
 
 export interface Person {
   plan: Plan
-  id: string
-  kith: Kith
+  kith: SimAccount
   /** Their own node, or the one that they lodge on. */
-  member: Member
-  account(): Account
+  node: SimNode
   /** How many of the planned posts have been made. */
   posted: number
 }
 
 export class Society {
-  readonly world: World
+  readonly network: SimNetwork
+  readonly random: Random
   readonly people = new Map<string, Person>()
   readonly ledger = new Ledger()
-  readonly readDelays: number[] = []
   /** In ms, by the name of the phase. */
   readonly timings: Record<string, number> = {}
+  isPartitioned = false
   readonly #scenario: Scenario
   readonly #progress: Progress
-  readonly #hostedAccounts: HostedAccount[] = []
   #founded = false
 
-  constructor(world: World, scenario: Scenario, progress: Progress) {
-    this.world = world
+  constructor(network: SimNetwork, scenario: Scenario, random: Random, progress: Progress) {
+    this.network = network
+    this.random = random
     this.#scenario = scenario
     this.#progress = progress
   }
 
-  get anchors(): Member[] {
-    return this.world.members.slice(0, Math.min(ANCHORS, this.#scenario.peers - 1))
+  get anchors(): SimNode[] {
+    return this.network.nodes.slice(0, Math.min(ANCHORS, this.#scenario.peers - 1))
   }
 
   get present(): Person[] {
-    return [...this.people.values()].filter(({ member }) => member.running)
+    return [...this.people.values()].filter(({ node }) => node.running)
   }
 
   person(name: string): Person {
@@ -65,69 +61,34 @@ export class Society {
     work: (item: T, index: number) => Promise<unknown>,
     atOnce = this.#founded ? AT_ONCE : MEETING_AT_ONCE,
   ): Promise<void> {
-    const start = this.world.clock.monotonic()
+    const start = performance.now()
     let done = 0
     await pLimit(atOnce).map(items, async (item, index) => {
       await work(item, index)
       this.#progress(phase, ++done, items.length)
     })
-    this.timings[phase] = Math.round((this.timings[phase] ?? 0) + this.world.clock.monotonic() - start)
+    this.timings[phase] = Math.round((this.timings[phase] ?? 0) + performance.now() - start)
   }
 
-  async addNode(onDisk = this.#scenario.events.some(({ type }) => type === 'return')): Promise<Member> {
-    const member = await this.world.holder({ mode: 'serve', onDisk })
-    timeReads(member.node.network, this.readDelays)
-    return member
-  }
-
-  async restart(member: Member): Promise<void> {
-    await member.start()
-    timeReads(member.node.network, this.readDelays)
+  addNode(restarts = this.#scenario.events.some(({ type }) => type === 'return')): Promise<SimNode> {
+    return this.network.add({ restarts })
   }
 
   /** The first people get a node each. The very first gets the last node, which can stop and start again. */
   async found(plans: Plan[]): Promise<void> {
-    const { peers, scheme, length } = this.#scenario
-    while (this.world.members.length < Math.min(ANCHORS, peers - 1)) await this.addNode()
-    await this.each('joining', Array.from({ length: peers - 1 - this.world.members.length }), () =>
-      this.addNode(),
-    )
+    const [{ peers, scheme, length }, { nodes }] = [this.#scenario, this.network]
+    while (nodes.length < Math.min(ANCHORS, peers - 1)) await this.addNode()
+    await this.each('joining', Array.from({ length: peers - 1 - nodes.length }), () => this.addNode())
     await this.addNode(true)
     await this.each('making identities', plans.slice(0, peers), async (plan, index) => {
-      const member = await this.world.settle(
-        this.world.members.at(index - 1) as Member,
-        `Person ${plan.name}`,
-        {
-          scheme,
-          length,
-        },
-      )
-      this.people.set(plan.name, {
-        plan,
-        id: member.id,
-        kith: member,
-        member,
-        account: () => member.node.account,
-        posted: 0,
-      })
+      const node = nodes.at(index - 1) as SimNode
+      const kith = await node.settle(`Person ${plan.name}`, { scheme, length })
+      this.people.set(plan.name, { plan, kith, node, posted: 0 })
     })
-    await this.each('hostedOn', plans.slice(peers), (plan, index) => {
-      const member = this.anchors[index % this.anchors.length] as Member
-      const hosted = HostedAccount.create(
-        `Person ${plan.name}`,
-        { host: member.node, pool: this.world.pool },
-        { scheme, length },
-      )
-      this.#hostedAccounts.push(hosted)
-      this.people.set(plan.name, {
-        plan,
-        id: hosted.id,
-        kith: hosted,
-        member,
-        account: () => hosted.account,
-        posted: 0,
-      })
-      return Promise.resolve()
+    await this.each('hostedOn', plans.slice(peers), async (plan, index) => {
+      const node = this.anchors[index % this.anchors.length] as SimNode
+      const kith = await node.lodge(`Person ${plan.name}`, { scheme, length })
+      this.people.set(plan.name, { plan, kith, node, posted: 0 })
     })
   }
 
@@ -149,7 +110,7 @@ export class Society {
     await this.each('making circles', people, async ({ plan, kith }) => {
       await kith.call('friends.list', { pull: true })
       const add = ([circle, members]: [string, Set<string>]): Promise<unknown> =>
-        kith.call('circles.add', { circle, who: [...members].map((member) => this.person(member).id) })
+        kith.call('circles.add', { circle, who: [...members].map((member) => this.person(member).kith.id) })
       await Promise.all([...plan.circles].map(add))
     })
     this.#founded = true
@@ -167,20 +128,16 @@ export class Society {
   /** Pulls the feed, or one wall, and notes everything that the device shows of it. */
   async read({ plan, kith }: Person, from?: Person): Promise<void> {
     const limit = 1000
-    let page = await kith.call('feed.list', { pull: true, limit, from: from?.id })
+    let page = await kith.call('feed.list', { pull: true, limit, from: from?.kith.id })
     for (
       ;
       page.length > 0;
       page =
         page.length < limit
           ? []
-          : await kith.call('feed.list', { limit, from: from?.id, after: page.at(-1)?.id })
+          : await kith.call('feed.list', { limit, from: from?.kith.id, after: page.at(-1)?.id })
     ) {
       this.ledger.saw(plan.name, page)
     }
-  }
-
-  async stop(): Promise<void> {
-    await Promise.all([...this.#hostedAccounts.map((hosted) => hosted.stop()), this.world.stop()])
   }
 }

@@ -1,11 +1,13 @@
 /** What a simulation measures on its nodes, from outside. */
-import { KEY_FILE, keyFileSecret, OLDER_KEYS } from '../../audience/key-file.ts'
-import type { Account } from '../../account.ts'
-import { toHex } from '../../base/bytes.ts'
-import { randomBytes, SEAL_OVERHEAD, unseal } from '../../base/crypto.ts'
-import { LIMITS } from '../../base/limits.ts'
-import type { Network } from '../../network/network.ts'
-import { blockSize } from '../../network/record.ts'
+import { KEY_FILE, keyFileSecret, OLDER_KEYS } from '../audience/key-file.ts'
+import type { Account } from '../account.ts'
+import type { Kith } from '../api.ts'
+import { toHex } from '../base/bytes.ts'
+import { randomBytes, SEAL_OVERHEAD, unseal } from '../base/crypto.ts'
+import { LIMITS } from '../base/limits.ts'
+import type { Network } from '../network/network.ts'
+import { blockSize } from '../network/record.ts'
+import type { SimAccount } from './nodes.ts'
 
 export interface LookUp {
   /** The length of the chain of referrals that ended at the closest node. */
@@ -52,7 +54,7 @@ export interface KeyFileSize {
 }
 
 /** The key file that `author` wrote for this account, as far as it has been read. */
-export async function keyFileSize(account: Account, author: string): Promise<KeyFileSize> {
+async function keyFileSize(account: Account, author: string): Promise<KeyFileSize> {
   const { records, keyring, friendships, blobs } = account
   const slot = records.slot(keyring.address(author))
   if (!slot) return { keys: 0, bytes: 0, blocks: 0 }
@@ -68,6 +70,17 @@ export async function keyFileSize(account: Account, author: string): Promise<Key
     older = block.older
   }
   return size
+}
+
+/** `account` is asked each time, because a node that starts again has a new one. */
+export function observed(kith: Kith, account: () => Account): SimAccount {
+  return {
+    id: account().identity.id,
+    call: (method, input) => kith.call(method, input),
+    subscribe: (listener) => kith.subscribe(listener),
+    hasWork: () => Promise.resolve(account().publisher.hasWork),
+    keyFileSize: (author) => keyFileSize(account(), author),
+  }
 }
 
 /** `share` of the values are at most this. */
