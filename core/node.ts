@@ -14,7 +14,6 @@ import { idOf, keyOf } from './identity/id.ts'
 import { looksLikeInvite, readInvite } from './mail/invite.ts'
 import { peerOf } from './network/address.ts'
 import { examine } from './network/doctor.ts'
-import { wantsPublic } from './network/invitation.ts'
 import { Network } from './network/network.ts'
 import { parseAddress } from './network/peer.ts'
 import { deviceSecret } from './network/public/keys.ts'
@@ -81,7 +80,7 @@ export class KithNode implements Kith {
   private constructor(
     options: NodeOptions,
     home: Home,
-    { network, roles, tasks, clock }: Pick<Foundation, 'network' | 'roles' | 'tasks' | 'clock'>,
+    { network, roles, tasks, clock }: { network: Network; roles: Roles } & Pick<Foundation, 'tasks' | 'clock'>,
     store: Store | undefined,
   ) {
     this.network = network
@@ -186,7 +185,7 @@ export class KithNode implements Kith {
     const secret = invite?.secret ?? deviceSecret(peerOf(addresses[0] ?? ''))
     if (await network.meetings.joinOrSeek(addresses, [secret], invite ? [] : addresses))
       return this.accounts.account?.whereabouts.announceNodes()
-    const advice = wantsPublic(network, addresses)
+    const advice = network.wantsPublic(addresses)
       ? 'It is reached through the public network, which is switched off here.'
       : 'Check that it is running, and try again.'
     throw new KithError('unreachable', `No Kith node answered at that address. ${advice}`)

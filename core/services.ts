@@ -22,7 +22,7 @@ import { jobs } from './jobs/module.ts'
 import { exchange } from './mail/exchange/module.ts'
 import { mail } from './mail/module.ts'
 import { people } from './people/module.ts'
-import type { Roles } from './roles/roles.ts'
+import type { Helping } from './roles/roles.ts'
 import { conversation } from './spaces/conversation/module.ts'
 import { group } from './spaces/group/module.ts'
 import type { Module, Table } from './spaces/module.ts'
@@ -62,7 +62,7 @@ type All<Field extends 'parts' | 'routes'> = Merged<
   Extract<(typeof MODULES)[number], Record<Field, object>>[Field]
 >
 
-export type Foundation = OwnFoundation & { roles: Roles }
+export type Foundation = OwnFoundation & { roles: Helping }
 export type Services = Foundation & ReturnType<typeof openStorage> & Built<All<'parts'>> & { tables: Table[] }
 
 const modules: Module<Services>[] = MODULES

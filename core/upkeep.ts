@@ -4,9 +4,14 @@ import { coalesced } from './base/tasks.ts'
 import { redate } from './features/keeping/redate.ts'
 import type { PersonId } from './identity/id.ts'
 import type { Services } from './services.ts'
+import { headAddress } from './spaces/wall/head.ts'
 
-/** Watches bring news at once. A refresh finds what they missed, and sets them again. */
+/** Watches bring news at once. A refresh looks for what they missed. */
 const REFRESH_MS = 10 * MINUTE
+/** A sync reads everything. Among many holders that means thousands of dials, and among few only a request to each. */
+const SYNC_MS = { small: HOUR, large: 22 * HOUR }
+/** How long a watch outlasts the last read that asked for it, such as that of an old thread that was opened. */
+const UNASKED_MS = { small: DAY, large: HOUR }
 const FEED_FIRST_MS = 10 * SECOND
 const JOBS_MS = 20 * SECOND
 const MEAN_COVER_GAP_MS = 8 * HOUR
@@ -17,6 +22,7 @@ export class Upkeep {
   readonly sync = coalesced(() => this.#sync())
   readonly #s: Services
   #syncing = false
+  #synced = 0
 
   constructor(services: Services) {
     this.#s = services
@@ -34,7 +40,7 @@ export class Upkeep {
   async catchUp(): Promise<boolean> {
     const { publisher, invites, self, media, readMarks, whereabouts } = this.#s
     await whereabouts.recallPeers()
-    const answered = await publisher.pullOwn()
+    const answered = await this.#pullOwn()
     if (!self.exists) return answered
     redate(this.#s)
     media.dropUnattached()
@@ -55,15 +61,11 @@ export class Upkeep {
 
   /** Call before the first pull, so that it already sets watches. */
   watch(): void {
-    const { network, watches, vaultSync, ownHead, friends, publisher, threads, events, tasks } = this.#s
+    const { network, watches, friends, threads, events, tasks } = this.#s
     watches.enable()
     this.#s.whereabouts.watch()
     network.changed.on(({ address, holder }) => watches.notify(address, holder))
-    const followOtherDevice = async (): Promise<void> => {
-      await publisher.pullOwn()
-      if (publisher.hasWork) await publisher.publish()
-    }
-    for (const address of [vaultSync.address, ownHead.address]) watches.add(address, followOtherDevice)
+    network.watchesLost.on((loss) => watches.lose(loss))
     friends.gained.on((person) => tasks.run('meeting a friend', () => this.#meet(person)))
     const pullNewThreads = tasks.debounced(
       'pulling threads',
@@ -76,39 +78,32 @@ export class Upkeep {
 
   /** Keeps a long-running node up to date. */
   start(): void {
-    const { network, vault, records, author, publisher, jobs, events, tasks, clock } = this.#s
+    const { network, vault, records, author, publisher, events, tasks, clock } = this.#s
+    const { routing } = network
     const syncSoon = tasks.debounced('syncing', SECOND / 4, this.sync)
-    const syncLater = tasks.debounced('syncing', MINUTE / 2, this.sync)
-    const auditSoon = tasks.debounced('checking what is stored', 5 * SECOND, async () => {
-      await this.#s.releases.tell()
-      await this.#s.ledger.audit()
-    })
+    const meetSoon = tasks.debounced('following another device', SECOND / 4, () => this.#meetUnwatched())
+    const auditSoon = tasks.debounced('checking what is stored', 5 * SECOND, () => this.#audit())
     const onBetterCompany = (): void => {
-      auditSoon()
+      // Among many, nearly every holder that connects is one that we have just dialled.
+      if (routing.connectedCount <= LIMITS.idleLinks) auditSoon()
       // Among a few nodes, a new one may well have something that none of the others has.
-      if (network.routing.connectedCount <= LIMITS.enoughPeers || publisher.hasWork) syncSoon()
+      if (routing.connectedCount <= LIMITS.enoughPeers || (routing.isSmall && publisher.hasWork)) syncSoon()
       events.changed('status')
     }
-    network.routing.arrived.on(onBetterCompany)
-    network.connections.improved.on(onBetterCompany)
-    network.connections.thinned.on(syncLater)
-    network.routing.left.on(() => {
-      syncLater()
-      events.changed('status')
-    })
-    vault.merged.on(syncSoon)
+    routing.arrived.on(onBetterCompany)
+    network.transport.improved.on(onBetterCompany)
+    routing.left.on(() => events.changed('status'))
+    vault.merged.on(() => (routing.isSmall ? syncSoon() : meetSoon()))
     tasks.run('syncing', this.sync)
+    publisher.flushed.on(tasks.debounced('listening for knocks', SECOND, () => this.#s.messages.listen()))
     tasks.run('offering keys to archives', () => this.#s.archives.offerKeys())
     // We may now be a holder ourselves, and the only one that a friend can reach.
-    tasks.run('republishing', () => records.republish())
-    tasks.repeat('syncing', () => REFRESH_MS * (0.75 + clock.chance() / 2), this.sync)
-    const runJobs = (): Promise<void> => jobs.run({ background: true })
-    tasks.repeat('running jobs', () => JOBS_MS, runJobs)
-    jobs.poked.on(tasks.debounced('running jobs', SECOND, () => jobs.run()))
+    if (routing.isSmall) tasks.run('republishing', () => records.republish())
+    const runJobsSoon = this.#startJobs()
     tasks.repeat(
-      'offering likes',
-      () => MINUTE * (0.5 + clock.chance()),
-      () => this.#s.groupCounts.offerLikes(),
+      'refreshing',
+      () => REFRESH_MS * (0.75 + clock.chance() / 2),
+      () => this.#refresh().finally(runJobsSoon),
     )
     tasks.repeat(
       'keeping records alive',
@@ -125,8 +120,72 @@ export class Upkeep {
     )
   }
 
+  /** Jobs are tried after anything has happened, and then for as long as some wait. Returns what starts a try. */
+  #startJobs(): () => void {
+    const { jobs, groupCounts, events, tasks, clock } = this.#s
+    const runSoon = tasks.debounced('running jobs', JOBS_MS, async () => {
+      await jobs.run({ background: true })
+      if (jobs.waitingCount > 0) runSoon()
+    })
+    const offerLikes = tasks.debounced(
+      'offering likes',
+      () => MINUTE * (0.5 + clock.chance()),
+      () => groupCounts.offerLikes(),
+    )
+    const start = (): void => (runSoon(), offerLikes())
+    events.on(start)
+    jobs.poked.on(tasks.debounced('running jobs', SECOND, () => jobs.run()))
+    return start
+  }
+
+  async #refresh(): Promise<void> {
+    const { store, network, watches, clock } = this.#s
+    const { isSmall, connectedCount } = network.routing
+    if (Math.abs(clock.now() - this.#synced) > SYNC_MS[isSmall ? 'small' : 'large']) return this.sync()
+    if (connectedCount === 0) return
+    await watches.refresh({ all: isSmall })
+    store.setSetting('last-sync', iso(clock.now()))
+    await this.#audit()
+  }
+
+  async #audit(): Promise<void> {
+    await this.#s.releases.tell()
+    await this.#s.ledger.audit()
+  }
+
+  /** Resolves to whether any peer answered. */
+  async #pullOwn(): Promise<boolean> {
+    const { watches, vaultSync, ownHead, publisher } = this.#s
+    const followOtherDevice = async (): Promise<void> => {
+      await this.#pullOwn()
+      if (publisher.hasWork) await publisher.publish()
+    }
+    for (const address of [vaultSync.address, ownHead.address]) watches.add(address, followOtherDevice)
+    const answered = await publisher.pullOwn()
+    if (!vaultSync.merged) watches.retry(vaultSync.address)
+    return answered
+  }
+
+  /** Takes in another device's changes, and reads only what they have added. */
+  async #meetUnwatched(): Promise<void> {
+    const { people, watches, walls, messages, groups } = this.#s
+    await this.catchUp()
+    const isNew = (person: PersonId): boolean => !watches.has(headAddress(person)) || walls.lacksKeys(person)
+    await Promise.all([
+      this.#pullPeople(people.followed().filter(isNew)),
+      messages.listen(),
+      groups.pullKnown(),
+    ])
+  }
+
+  async #pullPeople(people: PersonId[]): Promise<void> {
+    await this.#s.walls.pull(people)
+    await Promise.all(people.map((person) => this.#s.messages.pull(person)))
+  }
+
   async #sync(): Promise<void> {
-    const { store, people, walls, messages, threads, events, clock } = this.#s
+    const { store, network, people, walls, watches, messages, threads, events, clock } = this.#s
+    const started = (this.#synced = clock.now())
     this.#syncing = true
     events.changed('status')
     try {
@@ -137,11 +196,8 @@ export class Upkeep {
       const letters = clock.atMost(FEED_FIRST_MS, feed).then(() => messages.pull())
       const [answered] = await Promise.all([this.catchUp(), feed, letters])
       const met = people.followed().filter((person) => !known.has(person) || walls.lacksKeys(person))
-      await walls.pull(met)
-      await Promise.all([
-        ...met.map((person) => messages.pull(person)),
-        threads.pullActive({ onlyNew: false }),
-      ])
+      await this.#pullPeople(met)
+      await threads.pullActive({ onlyNew: false })
       await this.#s.groups.pullKnown()
       if (answered) store.setSetting('last-sync', iso(clock.now()))
     } finally {
@@ -149,7 +205,8 @@ export class Upkeep {
       events.changed('status')
     }
     await threads.pullActive({ onlyNew: true })
-    if (this.#s.network.routing.connectedCount === 0) return
+    watches.prune(started - UNASKED_MS[network.routing.isSmall ? 'small' : 'large'])
+    if (network.routing.connectedCount === 0) return
     await this.#s.media.adoptOwn()
     await this.#s.ledger.audit()
   }

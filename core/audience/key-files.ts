@@ -2,6 +2,7 @@ import { equal, utf8 } from '../base/bytes.ts'
 import { hash, seal, SEAL_OVERHEAD, shuffled, unseal } from '../base/crypto.ts'
 import { unlessRefused } from '../base/errors.ts'
 import type { Signer } from '../base/keys.ts'
+import { LIMITS } from '../base/limits.ts'
 import { Part } from '../base/module.ts'
 import type { PersonId } from '../identity/id.ts'
 import { PRIVATE_SLOT_BYTES } from '../identity/vault-sync.ts'
@@ -40,6 +41,11 @@ export class KeyFiles extends Part<Services> {
       for (const person of [EVERYONE, ...services.audiences.roster.members('friends')])
         this.#mark(person, 'announce')
     })
+  }
+
+  /** Whether there are too many friends to watch every conversation. */
+  get asksKnocks(): boolean {
+    return this.services.audiences.roster.members('friends').length > LIMITS.watchedConversations
   }
 
   /** Those who are owed a key, and those whose file another device has replaced. */
@@ -140,6 +146,7 @@ export class KeyFiles extends Part<Services> {
         : undefined,
       token: this.#token(person),
       restore: isFriend ? restorePoints.secretFor(person) : undefined,
+      knocking: isFriend ? { isAsked: this.asksKnocks } : undefined,
       digest: this.#digest(person),
       keys: this.#issuer.recent(person),
       older: link ? OLDER.decode(link) : undefined,
@@ -150,6 +157,11 @@ export class KeyFiles extends Part<Services> {
       this.#issuer.markSpilled(person)
       file = { ...file, keys: [], older }
     }
+    store.run(
+      'UPDATE key_files SET asks_knock = ? WHERE person = ?',
+      Number(!!file.knocking?.isAsked),
+      person,
+    )
     const { writer, label, secret } = this.#place(person)
     this.#record(
       person,

@@ -26,7 +26,7 @@ export class Keyring extends Part<Services> {
   readonly gained = new Emitter<PersonId>()
   /** What a key file says of its owner. */
   readonly introduced = new Emitter<
-    { person: PersonId } & Pick<KeyFile, 'name' | 'addresses' | 'keep' | 'token' | 'restore'>
+    { person: PersonId } & Pick<KeyFile, 'name' | 'addresses' | 'keep' | 'token' | 'restore' | 'knocking'>
   >()
 
   /** Where `author` keeps our keys: in the file of our friendship, or else in the one that anyone can read. */
@@ -52,7 +52,7 @@ export class Keyring extends Part<Services> {
     try {
       const secret =
         slot.label === PUBLIC_LABEL ? publicKeyFileSecret(author) : keyFileSecret(friendships, author, author)
-      const { name, addresses, keep, token, restore, keys, older } = KEY_FILE.decode(
+      const { name, addresses, keep, token, restore, knocking, keys, older } = KEY_FILE.decode(
         unseal(secret, slot.value),
       )
       await batch.write(() => {
@@ -60,7 +60,9 @@ export class Keyring extends Part<Services> {
         this.introduced.emit({
           person: author,
           name,
-          ...(slot.label === PUBLIC_LABEL ? { addresses: [] } : { addresses, keep, token, restore }),
+          ...(slot.label === PUBLIC_LABEL
+            ? { addresses: [] }
+            : { addresses, keep, token, restore, knocking }),
         })
       })
       return await this.#follow(author, older)

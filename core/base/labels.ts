@@ -41,6 +41,7 @@ export type Label =
   | 'friendship'
   | 'greeting-channel'
   | 'message-channel'
+  | 'door'
   | 'safety-number'
   // Meeting through the public network
   | 'meeting-key'

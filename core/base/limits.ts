@@ -96,17 +96,23 @@ export const LIMITS = {
   recordRate: { perSecond: 2000, burst: 60_000 },
   streamsPerConnection: 8,
   requestsPerStream: 32,
+  /** Someone with more friends than this asks them to knock, and watches only the conversations of those who have. */
+  watchedConversations: 32,
   watchesPerPeer: 20_000,
   watches: 500_000,
   /** A record that is sent counts once more for each this many bytes. */
   bytesPerRecordCharged: 2 * KiB,
   connections: 1000,
+  /** With no more connections than this, a node hangs up on nobody. */
+  idleLinks: 64,
+  /** How many of the holders that it has hung up on it remembers. */
+  restingPeers: 8000,
   /** A sealed request or reply, with its padding. */
   sealedBytes: 1280 * KiB,
   /** What a node passes on for each address range, in requests and in units of `bytesPerRecordCharged`. */
   forwardRate: { perSecond: 1000, burst: 40_000 },
-  /** Sealed requests that may still be told of changes. Readers renew theirs about every ten minutes. */
-  sealedWatches: { inAll: 50_000, perForwarder: 4096, lifetimeMs: 20 * MINUTE },
+  /** Sealed requests that may still be told of changes. Readers renew theirs whenever they look. */
+  sealedWatches: { inAll: 50_000, perForwarder: 4096, lifetimeMs: 6 * HOUR },
   /** A file that is larger, and is not a photo, is fetched without a forwarder. */
   hiddenFileBytes: 4 * MiB,
 
@@ -241,6 +247,8 @@ export const LIMITS = {
 
   // The simulator
   simulatedPeers: 1000,
+  lightPeers: 20_000,
+  simulatedHours: 30 * 24,
   simulatedFriendships: 20_000,
   scenarioFileBytes: 64 * MiB,
 

@@ -66,12 +66,12 @@ export class Tasks {
   }
 
   /** A function that has `work` run `ms` later, once however often it is called meanwhile. */
-  debounced(name: string, ms: number, work: () => unknown): () => void {
+  debounced(name: string, ms: number | (() => number), work: () => unknown): () => void {
     let waiting = false
     return () => {
       if (waiting) return
       waiting = true
-      this.later(name, ms, () => {
+      this.later(name, typeof ms === 'number' ? ms : ms(), () => {
         waiting = false
         return work()
       })

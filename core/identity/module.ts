@@ -7,7 +7,7 @@ import { Blobs } from '../network/blobs.ts'
 import { Channels } from '../network/channels.ts'
 import type { Holders } from '../network/holders.ts'
 import { Ledger } from '../network/ledger.ts'
-import type { Network } from '../network/network.ts'
+import type { Place } from '../network/place.ts'
 import { Records } from '../network/records.ts'
 import { Releases } from '../network/releases.ts'
 import { Watches } from '../network/watches.ts'
@@ -25,7 +25,7 @@ import { Vault } from './vault.ts'
 export interface Foundation {
   identity: Identity
   store: Store
-  network: Network
+  network: Place
   /** The network as reads and writes see it. A benchmark puts its own model of delay here. */
   holders: Holders
   pool: Pool
@@ -78,7 +78,7 @@ export function openStorage(foundation: Foundation): Storage {
     drafts: new Drafts(store),
     parked: new Parked(store, events),
     blobs: new Blobs(records, identity.vaultKey),
-    watches: new Watches(records, tasks),
+    watches: new Watches(records, tasks, clock),
     self: new Self(vault),
     friendships: new Friendships(identity, vault),
   }

@@ -12,7 +12,6 @@ import { quoted } from '../base/text.ts'
 import { keyOf, type PersonId } from '../identity/id.ts'
 import type { Note } from '../identity/note.ts'
 import { either, latest, type Merge, type VaultTable } from '../identity/vault.ts'
-import { invitation, wantsPublic } from '../network/invitation.ts'
 import type { InviteView, OpenInviteView } from '../people/views.ts'
 import { byOwnName, findPerson } from '../people/who.ts'
 import {
@@ -125,7 +124,7 @@ export abstract class Invitations<
   protected async makeLink(name: string, row: Link): Promise<InviteView> {
     const { identity, network, publisher } = this.services
     const [secret, { expires }] = [randomBytes(INVITE_SECRET_BYTES), row]
-    const { addresses, ...reach } = await invitation(network)
+    const { addresses, ...reach } = await network.invitation()
     await publisher.change(() => this.links.set(toHex(secret), row))
     await this.pullRequests([toHex(secret)])
     const invite = writeInvite(identity, { secret, expires, name, addresses }, this.#kind.link)
@@ -175,7 +174,7 @@ export abstract class Invitations<
   }
 
   protected describe({ name, addresses }: Invite): { name: string; wantsPublic: boolean } {
-    return { name, wantsPublic: wantsPublic(this.services.network, addresses) }
+    return { name, wantsPublic: this.services.network.wantsPublic(addresses) }
   }
 
   /** Leaves a request for the maker of `invite`. `save` runs in the same transaction. */

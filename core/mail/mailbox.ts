@@ -10,6 +10,8 @@ import type { Services } from './module.ts'
 export interface Mailbox<Body, Opened = Note<Body>> {
   /** The secret of its channel. Anyone who knows it can add entries, and fetch them all. */
   address: Uint8Array
+  /** Holders must not see who writes to it. */
+  hidden?: boolean
   /** While it waits to leave, a message with the same `id` is not queued again. */
   seal(writer: Identity, body: Body): { id: string; bytes: Uint8Array }
   /** Throws a `KithError` for an entry that is damaged, forged or meant for someone else. */
@@ -49,7 +51,7 @@ export class Mail extends Part<Services> {
   send<Body>(mailbox: Mailbox<Body, unknown>, body: Body): string {
     const { identity, channels } = this.services
     const { id, bytes } = mailbox.seal(identity, body)
-    channels.append(mailbox.address, id, bytes)
+    channels.append(mailbox.address, id, bytes, { hidden: mailbox.hidden ?? false })
     return id
   }
 

@@ -4,7 +4,10 @@ import { SECOND } from '../base/limits.ts'
 
 /** A token bucket for each address range. It outlives a connection, so dialling again earns nothing. */
 export class Allowances {
-  readonly #buckets = new LRUCache<string, { left: number; at: number }>({ max: 10_000 })
+  readonly #buckets = new LRUCache<string, { left: number; at: number }>({
+    maxSize: 10_000,
+    sizeCalculation: () => 1,
+  })
   readonly #rate: { perSecond: number; burst: number }
   readonly #clock: Clock
 

@@ -153,11 +153,11 @@ export class Channels {
         watch: watches.enabled && onChange !== undefined,
         hidden,
       })) {
-        if (onChange) watches.add(address, onChange)
+        if (onChange) watches.add(address, onChange, { hidden: hidden ?? false })
         pulled.answered &&= answered
         pulled.ended = !box || box.entries.length < LIMITS.boxEntries
-        if (!box) continue
-        await this.#take(secret, index, box, listener)
+        const isWhole = !box || (await this.#take(secret, index, box, listener))
+        if (!answered || !isWhole) watches.retry(address)
         if (pulled.ended) continue
         listener.onFull?.(index + 1)
         if (index + 1 === glance) return
@@ -284,12 +284,13 @@ export class Channels {
     }
   }
 
-  async #take(secret: Uint8Array, index: number, box: Box, listener: Listener): Promise<void> {
+  /** Resolves to whether every entry that was wanted could be fetched. */
+  async #take(secret: Uint8Array, index: number, box: Box, listener: Listener): Promise<boolean> {
     const { store, parked } = this.#services
     const channel = idOf(secret)
     const wanted = listener.glance ? glimpse(secret, index, box) : box
     const unread = listener.again ? wanted.entries : this.#unread(channel, index, wanted)
-    if (unread.length === 0) return
+    if (unread.length === 0) return true
     const payloads = await Promise.all(unread.map(({ data }) => this.#open(secret, data, listener)))
     store.transaction(() => {
       unread.forEach((entry, place) => {
@@ -302,6 +303,7 @@ export class Channels {
           parked.attempt(['channel', channel], id, payload, () => listener.receive(payload))
       })
     })
+    return !payloads.includes('unavailable')
   }
 
   #unread(channel: string, index: number, box: Box): Box['entries'] {

@@ -23,7 +23,7 @@ import type { Libp2pPeer, PeerOptions } from './peer.ts'
 /** How long an address has to itself, before the next is tried beside it. */
 const HEAD_START_MS = SECOND / 4
 /** A router drops what it does not expect in silence, so this is how long a dead address takes. */
-const SOCKET_MS = 4 * SECOND
+export const SOCKET_MS = 4 * SECOND
 /** A relayed dial takes about eight round trips, and the machine at either end may be busy. */
 const HANDSHAKE_MS = 20 * SECOND
 

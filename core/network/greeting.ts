@@ -26,7 +26,7 @@ export function greetPeers(network: Network, tasks: Tasks): void {
     connections.trust(connection)
     reach.observe(result)
     if (!protocols.includes(RECORD_PROTOCOL.name)) return
-    routing.connected(peerId)
+    routing.connected(String(peerId))
     tasks.run('remembering a peer', () => admission.consider(result))
     if (!directLinks) return
     const weDialled = connection.direction === 'outbound'

@@ -1,22 +1,26 @@
+import { LRUCache } from 'lru-cache'
+import { setImmediate } from 'node:timers/promises'
 import { batches, getOrCreate } from '../base/collections.ts'
 import { LIMITS } from '../base/limits.ts'
 import { coalesced } from '../base/tasks.ts'
 import type { Held, HeldEntry } from './held.ts'
-import type { Holders, Peer } from './holders.ts'
+import { isInReach, type Holders, type Peer } from './holders.ts'
 import type { Address } from './record.ts'
-import { offer, promisesWanted, secure, spread, type Offered, type Source } from './spread.ts'
+import { offer, promisesWanted, secure, spotCheck, spread, type Offered, type Source } from './spread.ts'
 import type { SteadyClock } from './steady-clock.ts'
 
 /** Keeps each held record with the holders that are closest to it, as they come and go. */
 export class Handover {
   /** Brings this node back within its budget, by dropping the promises that other nodes have taken over. */
   readonly shed = coalesced(() => this.#shed())
+  /** Offers the peers that are expected what they may lack. */
+  readonly welcome = coalesced(() => this.#welcome())
   readonly #holders: Holders
   readonly #held: Held
   readonly #time: SteadyClock
   readonly #newcomers = new Set<Peer>()
   /** When each peer was last brought up to date, so that one who reconnects is offered only what it missed. */
-  readonly #caughtUp = new Map<Peer, number>()
+  readonly #caughtUp = new LRUCache<Peer, number>({ max: 8 * LIMITS.holders })
 
   constructor(holders: Holders, held: Held, time: SteadyClock) {
     this.#holders = holders
@@ -28,25 +32,35 @@ export class Handover {
     this.#newcomers.add(peer)
   }
 
-  async welcome(): Promise<void> {
-    const peers = new Set(this.#newcomers)
+  /** Drops what has expired, and checks that the rest is with those who should have it. */
+  async repair(): Promise<void> {
+    this.#held.tidy()
+    await this.#offer(0, (entries, source) => spotCheck(this.#holders, entries, source))
+  }
+
+  async #welcome(): Promise<void> {
+    const peers = new Set([...this.#newcomers].filter((peer) => this.#holders.isConnected(peer)))
     this.#newcomers.clear()
     const started = this.#time.steady()
-    const since = Math.min(started, ...[...peers].map((peer) => this.#caughtUp.get(peer) ?? 0))
-    const failed = await this.#offer(since, (peer) => peers.has(peer))
-    for (const peer of peers) if (!failed.has(peer)) this.#caughtUp.set(peer, started)
+    const since = (peer: Peer): number => this.#caughtUp.get(peer) ?? 0
+    const changed = new Map<Address, number>()
+    const lacks = (peer: Peer, { address }: Offered): boolean =>
+      peers.has(peer) && since(peer) <= (changed.get(address) as number)
+    await this.#offer(Math.min(started, ...Array.from(peers, since)), async (entries, source, page) => {
+      changed.clear()
+      for (const entry of page) changed.set(entry.address, entry.changed)
+      for (const peer of await spread(this.#holders, entries, source, lacks)) peers.delete(peer)
+    })
+    for (const peer of peers) this.#caughtUp.set(peer, started)
     if (this.#held.excess > 0) await this.shed()
   }
 
-  /** Drops what has expired, and offers the rest to everyone who should have it. */
-  async repair(): Promise<void> {
-    this.#held.tidy()
-    this.#caughtUp.clear()
-    await this.#offer(0, (peer) => peer !== this.#holders.self)
-  }
-
-  async #offer(since: number, include: (peer: Peer) => boolean): Promise<Set<Peer>> {
-    const [held, failed] = [this.#held, new Set<Peer>()]
+  /** Goes through the records that have changed since a steady time, a page at a time. */
+  async #offer(
+    since: number,
+    send: (entries: Offered[], source: Source, page: HeldEntry[]) => Promise<unknown>,
+  ): Promise<void> {
+    const held = this.#held
     let page = held.list(since, '')
     for (let last = page.at(-1); last; page = held.list(since, last.address), last = page.at(-1)) {
       const tokens: [Address, Uint8Array][] = []
@@ -54,12 +68,12 @@ export class Handover {
         load: (address) => held.bytes(address),
         note: (address, _peer, _holding, why) => void (why?.released && tokens.push([address, why.released])),
       }
-      const wanted = (peer: Peer): boolean => include(peer) && !failed.has(peer)
-      for (const peer of await spread(this.#holders, this.#offered(page), source, wanted)) failed.add(peer)
+      await send(this.#offered(page), source, page)
       // This is how a holder that was away learns of a deletion, whether or not its owner is there.
       if (tokens.length > 0) held.atomically(() => tokens.forEach((each) => held.release(...each)))
+      // A page that concerns nobody waits for no answer, and many of those in a row would hold up the thread.
+      await setImmediate()
     }
-    return failed
   }
 
   async #shed(): Promise<void> {
@@ -67,7 +81,7 @@ export class Handover {
     held.tidy()
     if (held.excess === 0) return
     const others = ({ address }: Offered): Peer[] =>
-      holders.closest(address).filter((peer) => peer !== holders.self && holders.isConnected(peer))
+      holders.closest(address).filter((peer) => peer !== holders.self && isInReach(holders, peer))
     // The account's own words would only be put here again.
     const candidates = held
       .leastNeeded()

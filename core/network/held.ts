@@ -10,6 +10,8 @@ import type { SteadyClock } from './steady-clock.ts'
 export interface HeldEntry extends Claim {
   address: Address
   tag: string
+  /** Steady times. */
+  changed: number
   expires: number
 }
 
@@ -44,7 +46,7 @@ type Outcome =
   | { result: 'box-full' | 'no-room' | 'invalid' }
 
 const ENTRIES =
-  'SELECT address, tag, size, expires, range, standing, media FROM held JOIN held_terms USING (address)'
+  'SELECT address, tag, size, changed, expires, range, standing, media FROM held JOIN held_terms USING (address)'
 
 /** The records that this node holds for the network. A promised one goes only when it expires or is released. */
 export class Held {
@@ -95,7 +97,7 @@ export class Held {
 
   /** A page of the entries changed since a steady time, in order of address. */
   list(since: number, after: Address): HeldEntry[] {
-    return this.#entries('WHERE address > ? AND changed >= ? ORDER BY address LIMIT 2048', after, since)
+    return this.#entries('WHERE address > ? AND changed >= ? ORDER BY address LIMIT 512', after, since)
   }
 
   /** The promises in the order in which a node with too many would rather pass them on. */

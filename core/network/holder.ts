@@ -15,7 +15,7 @@ export type Client = Caller<Reply>
 
 /** Answers the record protocol from what this node holds. */
 export class Holder {
-  /** Someone has given us a new version of a record. */
+  /** Someone has given us a new version of a record, or a friend has told us of one. */
   readonly received = new Emitter<{ address: Address; from: Client }>()
   /** A locked profile cannot say which records are its own. */
   isLocked = (): boolean => false
@@ -24,7 +24,7 @@ export class Holder {
   readonly #clock: Clock
   readonly #watches = new Map<Client, Set<Address>>()
   /** The sizes of records that were turned away. 0.1.0 offers without one, and would send the same bytes for ever. */
-  readonly #refused = new LRUCache<Address, number>({ max: 50_000 })
+  readonly #refused = new LRUCache<Address, number>({ maxSize: 50_000, sizeCalculation: () => 1 })
   #watchCount = 0
 
   constructor(held: Held, routing: Pick<Routing, 'isNear' | 'isFar'>, clock: Clock) {
@@ -93,6 +93,10 @@ export class Holder {
 
   #offer(item: Item<'offer'>, client: Client): Answer<'offer'> {
     const [held, { address, tag, release }] = [this.#held, item]
+    if (item.news) {
+      if (held.loyalties?.isFriend(client.peer)) this.received.emit({ address, from: client })
+      return { wanted: false }
+    }
     if (release) held.release(address, release)
     const isOwn = (): boolean =>
       this.#routing.isNear(address) && held.loyalties?.ownBlock(address) !== undefined

@@ -13,6 +13,8 @@ export interface Holders {
   /** The closest holders that are known without asking anyone, the closest first. */
   closest(address: Address): Peer[]
   isConnected(peer: Peer): boolean
+  /** Whether we hung up on the peer only to save traffic, so that it is probably still there. */
+  isResting?(peer: Peer): boolean
   /** Whether the peer has left us waiting for some time, so that a writer need not wait for it again. */
   isStalled?(peer: Peer): boolean
   /** The address range that the peer is in, which is costlier to have many of than peer keys are. */
@@ -23,6 +25,11 @@ export interface Holders {
   lookUp(address: Address): Promise<void>
   /** Rejects when the peer cannot be reached, takes too long or breaks the protocol. */
   ask<V extends Verb>(peer: Peer, verb: V, items: Item<V>[]): Promise<Answer<V>[]>
+}
+
+/** Whether asking `peer` is unlikely to mean waiting for a dial that fails. */
+export function isInReach(holders: Holders, peer: Peer): boolean {
+  return holders.isConnected(peer) || (holders.isResting?.(peer) ?? false)
 }
 
 /** The ways to ask, in the order to try them. There is always one. */

@@ -3,6 +3,7 @@ import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { LIMITS, SECOND } from '../base/limits.ts'
 import { isPublic, isRelayed, peerOf, relayOf, usesPublicRelay } from './address.ts'
 import type { Network } from './network.ts'
+import type { Place } from './place.ts'
 import type { InviteReach } from './views.ts'
 
 const OTHERS = 3
@@ -10,7 +11,7 @@ const OTHERS = 3
 const SETTLING_MS = 10 * SECOND
 
 /** One address each of other nodes, those that are connected first. Private ones only if there are no others. */
-export function introductions({ book, routing }: Network, most: number): string[] {
+export function introductions({ book, routing }: Place, most: number): string[] {
   const best = [...book.all().values()].flatMap(([first]) => first ?? [])
   const outward = best.filter((address) => isPublic(multiaddr(address)))
   const rank = (address: string): number =>
@@ -19,7 +20,7 @@ export function introductions({ book, routing }: Network, most: number): string[
 }
 
 /** What friends are told: where this device is, and then the always-on nodes that it uses. */
-export function addressesForFriends({ reach, book }: Network): string[] {
+export function addressesForFriends({ reach, book }: Place): string[] {
   const nodes = book.alwaysOn().flatMap((peer) => book.of(peer).slice(0, 1).map(String))
   return [...reach.ownAddresses(), ...nodes].slice(0, LIMITS.addresses)
 }
@@ -54,7 +55,6 @@ export async function invitation(network: Network): Promise<InviteReach & { addr
   }
 }
 
-/** Whether a guest who has not agreed to the public network might need it to reach one of `addresses`. */
 export function wantsPublic({ access, routing, book }: Network, addresses: string[]): boolean {
   if (!access.available || access.on || addresses.some((each) => routing.isConnected(peerOf(each))))
     return false

@@ -1,6 +1,7 @@
 import type { Multiaddr } from '@multiformats/multiaddr'
 import type { Clock } from '../base/clock.ts'
 import { LIMITS, SECOND } from '../base/limits.ts'
+import { Tasks } from '../base/tasks.ts'
 import type { AddressBook } from './address-book.ts'
 import { isRelayed, peerOf, usesPublicRelay } from './address.ts'
 import type { Dialer } from './dialer.ts'
@@ -13,7 +14,7 @@ const TABLE_MS = 12 * SECOND
 /** Once one peer has answered, how long the others get, and then the look-up of our neighbours. */
 const GRACE_MS = 500
 const NEIGHBOURS_MS = 5 * SECOND
-const DIALS_AT_ONCE = 24
+export const DIALS_AT_ONCE = 24
 
 interface Parts {
   libp2p: Libp2pNode
@@ -34,27 +35,21 @@ interface Options {
 /** Gets a node into the network, from addresses that it is given or remembers. */
 export class Joiner {
   readonly #parts: Parts
-  readonly #underWay = new Set<Promise<unknown>>()
+  readonly #underWay: Tasks
 
   constructor(parts: Parts) {
     this.#parts = parts
+    this.#underWay = new Tasks(parts.clock, () => undefined)
   }
 
-  /** Resolves when the dials and look-ups that are under way now have ended. */
-  async settled(): Promise<void> {
-    await Promise.allSettled(this.#underWay)
+  /** Resolves when no dial or look-up of joining is under way. */
+  settled(): Promise<void> {
+    return this.#underWay.idle()
   }
 
   /** Dials `addresses` and then finds our neighbours. Resolves to whether any of them answered. */
   join(addresses: string[], options: Options = {}): Promise<boolean> {
-    return this.#track(this.#join(addresses, options))
-  }
-
-  #track<T>(work: Promise<T>): Promise<T> {
-    const done = (): boolean => this.#underWay.delete(work)
-    this.#underWay.add(work)
-    work.then(done, done)
-    return work
+    return this.#underWay.track(this.#join(addresses, options))
   }
 
   async #join(addresses: string[], { chosen = [], sparing = false }: Options): Promise<boolean> {
@@ -62,7 +57,7 @@ export class Joiner {
     const before = routing.connectedCount
     const usable = book.usable(addresses).filter((address) => !(sparing && usesPublicRelay(address)))
     const dials = [...Map.groupBy(usable, (address) => peerOf(String(address)))].map(async ([peer, ways]) => {
-      await this.#track(this.#dial(peer, ways))
+      await this.#underWay.track(this.#dial(peer, ways))
       if (chosen.some((each) => peerOf(each) === peer) && !ways.every(isRelayed))
         book.adopt(peer, { chose: true })
     })
@@ -74,14 +69,8 @@ export class Joiner {
     await clock.atMost(GRACE_MS, Promise.allSettled(dials))
     // With many peers already, one more says little about who our neighbours are.
     if (before === 0 || (before < 2 * LIMITS.holders && routing.connectedCount > before))
-      await clock.atMost(NEIGHBOURS_MS, this.lookAround())
+      await clock.atMost(NEIGHBOURS_MS, routing.lookAround())
     return true
-  }
-
-  /** Asks who our neighbours are, and connects to them. */
-  lookAround(): Promise<void> {
-    const { libp2p, routing } = this.#parts
-    return routing.lookUp(libp2p.peerId.toMultihash().bytes, 'afresh')
   }
 
   /** Tries the most recent peers and the always-on ones first, and the others only when none of those answers. */
@@ -98,7 +87,7 @@ export class Joiner {
     const { remotePeer } = dialer.connections.best(peer) ?? (await dialer.dial(peer, ways))
     // An empty request shows that this is a holder, and opens the stream that we will keep.
     await greet(peer)
-    routing.connected(remotePeer)
+    routing.connected(peer)
     // It has answered, whatever becomes of the pings that a place in the table may take.
     await routingTableOf(libp2p.services.dht)
       .add(remotePeer, { signal: clock.timeout(TABLE_MS) })

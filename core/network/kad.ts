@@ -1,9 +1,8 @@
 /** Everything that we use of kad-dht beyond its public types. Its version is pinned, and kad.test.ts checks these. */
 import type { Connection, Libp2p, PeerId, PeerInfo, Stream, TypedEventTarget } from '@libp2p/interface'
-import type { KadDHT } from '@libp2p/kad-dht'
+import { MessageType, type KadDHT, type QueryEvent } from '@libp2p/kad-dht'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { LRUCache } from 'lru-cache'
-import { hash } from 'node:crypto'
 import { isPublic } from './address.ts'
 import type { Peer } from './holders.ts'
 import { DHT_PROTOCOL } from './wire.ts'
@@ -24,8 +23,13 @@ interface Handler {
 interface Internals {
   routingTable: RoutingTable & { pingContact(contact: { peerId: PeerId }): Promise<boolean> }
   routingTableRefresh: unknown
+  querySelf: unknown
   queryManager: { connectionManager: unknown }
-  network: { components: unknown; safeDispatchEvent(type: string, init: { detail: PeerInfo }): boolean }
+  network: {
+    components: unknown
+    safeDispatchEvent(type: string, init: { detail: PeerInfo }): boolean
+    sendRequest(to: PeerId, message: object, options: { signal: AbortSignal }): AsyncIterable<QueryEvent>
+  }
   rpc: {
     handlers: { FIND_NODE: Handler } & Record<string, unknown>
     onIncomingStream(stream: Stream, connection: Connection): Promise<void>
@@ -41,11 +45,32 @@ export function routingTableOf(dht: KadDHT): RoutingTable {
   return (dht as unknown as Internals).routingTable
 }
 
-/** kad-dht would keep anyone's values and provider records in memory, with no quota. We use it only to route. */
-export function refuseStorage(dht: KadDHT): void {
-  const { handlers } = (dht as unknown as Internals).rpc
-  delete handlers.PUT_VALUE
-  delete handlers.ADD_PROVIDER
+/**
+ * Leaves kad-dht its table and FIND_NODE. It would keep anyone's values and provider records in memory with no quota,
+ * dial every peer that a reply names, and walk the network for each bucket every few minutes.
+ */
+export function onlyRoute(dht: KadDHT): void {
+  const internals = dht as unknown as Internals
+  delete internals.rpc.handlers.PUT_VALUE
+  delete internals.rpc.handlers.ADD_PROVIDER
+  internals.routingTableRefresh = undefined
+  internals.querySelf = undefined
+  internals.network.safeDispatchEvent = () => true
+}
+
+/** Asks one peer whom it knows near `key`. */
+export async function findNode(
+  dht: KadDHT,
+  peer: PeerId,
+  key: Uint8Array,
+  signal: AbortSignal,
+): Promise<PeerInfo[]> {
+  const { network } = dht as unknown as Internals
+  for await (const event of network.sendRequest(peer, { type: MessageType.FIND_NODE, key }, { signal })) {
+    if (event.name === 'PEER_RESPONSE') return event.closer
+    if (event.name === 'QUERY_ERROR') throw event.error
+  }
+  throw new Error('the node is stopping')
 }
 
 /** kad-dht's own dials give up on a peer behind a relay, and know nothing of what the person has agreed to. */
@@ -100,16 +125,8 @@ export function makeVisitor(dht: KadDHT, named: (peer: PeerInfo) => void): void 
   admitBy(dht, () => Promise.resolve(true))
 }
 
-/**
- * kad-dht reads twenty peers from the peer store for each answer, and writes back the twenty of each reply. For
- * peers that are connected anyway, none of that tells it anything.
- */
-export function spareRepeats(libp2p: Libp2p, dht: KadDHT): void {
-  const { network } = dht as unknown as Internals
-  const dispatch = network.safeDispatchEvent.bind(network)
-  network.safeDispatchEvent = (type, init) =>
-    (type === 'peer' && libp2p.getConnections(init.detail.id).length > 0) || dispatch(type, init)
-
+/** kad-dht reads twenty peers from the peer store for each answer, and they seldom change. */
+export function spareRepeats(libp2p: Libp2p): void {
   const { peerStore } = libp2p
   const [read, known] = [peerStore.getInfo.bind(peerStore), new LRUCache<string, PeerInfo>({ max: 2000 })]
   libp2p.addEventListener('peer:update', ({ detail }) => known.delete(detail.peer.id.toString()))
@@ -118,9 +135,4 @@ export function spareRepeats(libp2p: Libp2p, dht: KadDHT): void {
     known.set(peer.toString(), info)
     return { ...info }
   }
-}
-
-/** Where kad-dht places a key. 32 bits order the few thousand peers that one node knows. */
-export function positionOf(key: Uint8Array): number {
-  return hash('sha256', key, 'buffer').readUInt32BE()
 }

@@ -3,7 +3,7 @@ import { Emitter } from '../base/events.ts'
 import { DAY, LIMITS } from '../base/limits.ts'
 import { coalesced } from '../base/tasks.ts'
 import type { Store } from '../store/store.ts'
-import { bestRoute, type Holders, type Peer } from './holders.ts'
+import { bestRoute, isInReach, type Holders, type Peer } from './holders.ts'
 import type { Address } from './record.ts'
 import { offer, promisesWanted, secure, spread, type Offered, type Source } from './spread.ts'
 import type { SteadyClock } from './steady-clock.ts'
@@ -16,6 +16,8 @@ import { GRACE_MS } from './writing.ts'
 export type Part = 'wall' | 'text' | 'channel' | 'file'
 
 const CHECKED_EVERY_MS = DAY
+/** A record with so many holders can wait for the weekly check. */
+const PLENTY = LIMITS.holders / 2
 /** A holder that has not confirmed a record for this long is no longer counted on. */
 const TRUSTED_MS = 30 * DAY
 
@@ -37,9 +39,9 @@ const ROWS = `SELECT address, tag, part, size, holders, count, checked FROM ledg
 export class Ledger {
   /** A record has come to be stored, or has ceased to be. */
   readonly changed = new Emitter<void>()
-  /** Asks after the records that have gone unchecked for a day, and seeks more holders for those with too few. */
+  /** Asks after the records that have gone unchecked for a day and have few holders, and seeks more holders for those with too few. */
   readonly audit = coalesced(async () => {
-    await this.check(this.#time.steady() - CHECKED_EVERY_MS)
+    await this.check(this.#time.steady() - CHECKED_EVERY_MS, PLENTY)
     await this.#mend(promisesWanted(this.#holders))
   })
   /** Seeks holders for the records that no other node has, new files first. */
@@ -105,8 +107,9 @@ export class Ledger {
   }
 
   /** Gives another lifetime to the records that were last checked before `since`, and makes up what holders lack. */
-  async check(since = Infinity): Promise<void> {
-    const rows = this.#store.all<Row>(`${ROWS} AND checked < ? AND (checked > 0 OR count IS NOT 0)`, since)
+  async check(since = Infinity, fewerThan = Infinity): Promise<void> {
+    const sql = `${ROWS} AND checked < ? AND (checked > 0 OR count IS NOT 0) AND coalesce(count, 0) < ?`
+    const rows = this.#store.all<Row>(sql, since, fewerThan)
     for (const run of batches(rows, 8 * LIMITS.batchRecords)) {
       await this.#account(run, async (holders, entries, source, promisers) => {
         const isOfUse = (peer: Peer, { media }: Offered): boolean => !media || peer !== holders.self
@@ -130,7 +133,7 @@ export class Ledger {
   /** Sends spare copies of new files, which keep them in reach while their few holders sleep. */
   async sendSpares(): Promise<void> {
     const [holders, entries] = [this.#holders, this.#fresh.splice(0)]
-    const isThere = (peer: Peer): boolean => peer !== holders.self && holders.isConnected(peer)
+    const isThere = (peer: Peer): boolean => peer !== holders.self && isInReach(holders, peer)
     const load = (address: Address): Uint8Array | undefined => this.#load(address)
     if (entries.length > 0) await holders.clock.atMost(GRACE_MS, spread(holders, entries, { load }, isThere))
   }

@@ -15,15 +15,15 @@ import { peerIdFromString } from '@libp2p/peer-id'
 import { ping } from '@libp2p/ping'
 import { tcp } from '@libp2p/tcp'
 import { getNetConfig, isLoopback } from '@libp2p/utils'
-import { yamux } from '@libp2p/yamux'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { createLibp2p, type Libp2pOptions } from 'libp2p'
 import { fromHex, toHex } from '../base/bytes.ts'
 import { randomBytes } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
-import { LIMITS, MINUTE, SECOND } from '../base/limits.ts'
+import { LIMITS, SECOND } from '../base/limits.ts'
 import { quoted } from '../base/text.ts'
 import type { Store } from '../store/store.ts'
+import { pingedYamux, SILENCE_MS } from './keep-alive.ts'
 import { DHT_PROTOCOL } from './wire.ts'
 
 export interface PeerOptions {
@@ -41,8 +41,8 @@ export interface PeerOptions {
   transport?: NonNullable<Libp2pOptions['transports']>[number]
 }
 
-/** Often enough to keep a home router's mapping. With hundreds of peers, pings are most of an idle node's work. */
-const PING_MS = 4 * MINUTE
+/** Pings end a dead connection well before this. */
+const SOCKET_SILENCE_MS = 3 * SILENCE_MS.outbound
 
 export const ALWAYS_ON_AGENT = 'kith always-on'
 
@@ -94,16 +94,22 @@ async function traversalFor(options: PeerOptions): Promise<Traversal> {
 function connecting(
   options: PeerOptions,
   traversal: Traversal,
-): Pick<Libp2pOptions, 'transports' | 'connectionEncrypters' | 'streamMuxers' | 'connectionGater'> {
+): Pick<
+  Libp2pOptions,
+  'transports' | 'connectionEncrypters' | 'streamMuxers' | 'connectionMonitor' | 'connectionGater'
+> {
   return {
     transports: [
       options.transport ??
-        tcp({ inboundSocketInactivityTimeout: 3 * PING_MS, outboundSocketInactivityTimeout: 3 * PING_MS }),
+        tcp({
+          inboundSocketInactivityTimeout: SOCKET_SILENCE_MS,
+          outboundSocketInactivityTimeout: SOCKET_SILENCE_MS,
+        }),
       ...(traversal ? [traversal.relayTransport] : []),
     ],
     connectionEncrypters: [noise()],
-    // Yamux has pings of its own, every 30 s by default. It needs them to size its windows.
-    streamMuxers: [yamux({ keepAliveInterval: PING_MS })],
+    streamMuxers: [pingedYamux()],
+    connectionMonitor: { enabled: false },
     connectionGater: options.loopback ? { denyDialMultiaddr: (address) => !isLoopback(address) } : {},
   }
 }
@@ -113,7 +119,6 @@ export async function createAnonymousPeer(options: PeerOptions): Promise<Libp2pP
   const traversal = await traversalFor(options)
   return createLibp2p({
     ...connecting(options, traversal),
-    connectionMonitor: { enabled: false },
     services: {
       internals,
       // The relay transport insists on this service, but nothing makes us run it.
@@ -155,7 +160,6 @@ async function create(
       // We redial from our own list of peers, and only when we need them.
       reconnectRetries: 0,
     },
-    connectionMonitor: { pingInterval: PING_MS, pingTimeout: { minTimeout: 30 * SECOND } },
     services: {
       internals,
       ...(traversal && listen.length > 0 && { relay: traversal.relayServer }),
@@ -172,12 +176,9 @@ async function create(
         peerInfoMapper: passthroughMapper,
         allowQueryWithZeroPeers: true,
         kBucketSize: LIMITS.holders,
-        alpha: 6,
-        disjointPaths: 2,
+        // By default the table splits six times, and so cannot tell apart the nodes of a network of over 1,280.
+        prefixLength: 32,
         networkDialTimeout: { minTimeout: 10 * SECOND },
-        // Joining makes the first query for ourselves, at the moment when there is someone to ask.
-        initialQuerySelfInterval: 15 * MINUTE,
-        querySelfInterval: 30 * MINUTE,
       }),
     },
   })

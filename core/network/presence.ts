@@ -7,7 +7,8 @@ import type { Network } from './network.ts'
 const TICK_MS = 3 * SECOND
 /** A tick that comes this much too late means that the machine was asleep. */
 const SLEPT_MS = MINUTE
-const CALL_ON_OLD_PEERS_MS = 5 * MINUTE
+/** Among many, the old peers are mostly those that we have hung up on. */
+export const CALL_ON_OLD_PEERS_MS = { few: 5 * MINUTE, many: 6 * HOUR }
 
 /** Keeps a long-running node in the network: through sleep, a change of network, and peers that go away. */
 export function stayPresent(network: Network, tasks: Tasks, clock: Clock): void {
@@ -45,7 +46,9 @@ export function stayPresent(network: Network, tasks: Tasks, clock: Clock): void 
     lastTick = now
     const alone = routing.connectedCount === 0
     // With company, we still call on old peers now and then: that is how a split network heals.
-    const wait = alone ? Math.min(Math.max(0, misses - 10) * SECOND, MINUTE / 2) : CALL_ON_OLD_PEERS_MS
+    const wait = alone
+      ? Math.min(Math.max(0, misses - 10) * SECOND, MINUTE / 2)
+      : CALL_ON_OLD_PEERS_MS[routing.isSmall ? 'few' : 'many']
     if (!alone) misses = 0
     if (Math.abs(now - lastRejoin) < wait) return
     lastRejoin = now
@@ -66,7 +69,7 @@ function stayReachable(network: Network, tasks: Tasks): void {
   const { connections, dialer, routing, reach, access, meetings, directLinks } = network
   const holders = (): string[] => connections.peers().filter((peer) => routing.isConnected(peer))
   // Two who start together each look around before the other can be dialled. The later of them now sees the earlier.
-  reach.changed.on(tasks.debounced('looking around', TICK_MS, () => network.joiner.lookAround()))
+  reach.changed.on(tasks.debounced('looking around', TICK_MS, () => routing.lookAround()))
   const chores: Record<string, () => unknown> = {
     'mapping a port': () => reach.mapping?.attend().then(() => reach.review()),
     'finding a relay': () => network.findRelays(),

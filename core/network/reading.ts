@@ -12,14 +12,22 @@ const FEW = 10
 const ENOUGH_NEAR = 3
 /** Among this many of the closest, a holder who is already connected is preferred. */
 const CHOICE = 8
-const WATCHERS = 2
+/** A writer may know of a few closer holders than we do, so the furthest of ours may never hear of a change. */
+export const SURELY_WRITTEN = 12
+/** In a routine read, only so many holders are worth a dial. */
+const ROUTINE_AGREEMENT = 2
 
 export interface ReadingOptions {
   /** The version that we already have. The result is never older. */
   known?: DhtRecord | undefined
   /** Who had it last time. */
   holder?: Peer | undefined
-  watch?: boolean | undefined
+  /** The holders that tell us of changes. The read sets the watch again at those that it asks, and adds to them. */
+  watch?: { by: Set<Peer>; wanted: number } | undefined
+  /** Holders drawn by lot have lately agreed on this record, so those that are connected will do. */
+  routine?: boolean | undefined
+  /** Called when a read that is not routine has been confirmed by other nodes. */
+  onAgreed?: () => void
   /** The record is a block: known to exist, and the same at every holder. */
   block?: boolean | undefined
   /** An old version would do harm, so every one of the closest holders is asked. */
@@ -93,17 +101,20 @@ export class Reading {
     this.#candidates = this.#order()
     const known = this.#holders.closest(this.#address)
     const connected = known.filter((peer) => this.#holders.isConnected(peer)).length
-    const everyone = this.#options.thorough ? known.length : known.length <= FEW ? connected : 0
-    const ranges = Math.min(AGREEMENT, this.#rangesOf(known))
+    const { thorough, routine, onAgreed } = this.#options
+    const everyone = thorough ? known.length : known.length <= FEW ? connected : 0
+    const agreement = routine ? Math.min(Math.max(connected, ROUTINE_AGREEMENT), AGREEMENT) : AGREEMENT
+    const ranges = Math.min(agreement, this.#rangesOf(known))
     const agreeing = (): number =>
       this.#answers().filter(([, { tag, near, full }]) => near && !full && agrees(tag)).length
     const best = await this.#until(() =>
       Math.max(
-        AGREEMENT - agreeing(),
+        agreement - agreeing(),
         everyone - this.#answers().length,
         ranges - this.#rangesOf(this.answerers),
       ),
     )
+    if (!routine && agreeing() >= AGREEMENT) onAgreed?.()
     const stale = this.#answers().filter(([, { tag, near, full }]) => near && !full && !agrees(tag))
     if (best && stale.length > 0)
       this.#options.repair?.(
@@ -151,13 +162,17 @@ export class Reading {
   }
 
   #order(): Peer[] {
-    const { holder, block, except = [] } = this.#options
+    const { holder, block, routine, watch, except = [] } = this.#options
     const closest = this.#holders.closest(this.#address).filter((peer) => !except.includes(peer))
     const rank = (peer: Peer, index: number): number => {
       if (this.#asker.isShunned(peer)) return 3
       // A node that has a block itself asks nobody.
-      if (peer === (block ? this.#holders.self : holder)) return 0
-      return this.#isConfirming || (index < CHOICE && this.#holders.isConnected(peer)) ? 1 : 2
+      if (block && peer === this.#holders.self) return 0
+      const isConnected = this.#holders.isConnected(peer)
+      if (peer === holder && (isConnected || !routine)) return -1
+      if (watch?.by.has(peer)) return 0
+      if (routine) return isConnected ? 1 : 2
+      return this.#isConfirming || (index < CHOICE && isConnected) ? 1 : 2
     }
     return (this.#isConfirming ? this.#draw(closest) : closest)
       .map((peer, index) => ({ peer, rank: rank(peer, index) }))
@@ -188,13 +203,24 @@ export class Reading {
 
   #ask(peer: Peer): void {
     const have = this.#best?.tag
-    const watch = this.#options.watch && this.#states.size < WATCHERS ? true : undefined
+    const watch = this.#enlist(peer) || undefined
     this.#states.set(peer, 'waiting')
     const report = (progress: Progress): void => {
-      this.#states.set(peer, typeof progress === 'string' ? progress : this.#judge(peer, progress, have))
+      const state = typeof progress === 'string' ? progress : this.#judge(peer, progress, have)
+      this.#states.set(peer, state)
+      if (typeof state === 'string' ? state !== 'late' : !state.near) this.#options.watch?.by.delete(peer)
       this.#wake?.()
     }
     this.#asker.ask(peer, { item: { address: this.#address, have, watch }, report })
+  }
+
+  /** Whether `peer` is to watch the record. This node hears of what it is sent without a watch. */
+  #enlist(peer: Peer): boolean {
+    const { watch } = this.#options
+    if (!watch || peer === this.#holders.self) return false
+    if (watch.by.size < watch.wanted && this.#holders.closest(this.#address).indexOf(peer) < SURELY_WRITTEN)
+      watch.by.add(peer)
+    return watch.by.has(peer)
   }
 
   #judge(peer: Peer, { near, found, full }: Answer<'get'>, have: string | undefined): State {

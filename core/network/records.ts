@@ -1,11 +1,15 @@
+import { LRUCache } from 'lru-cache'
+import { expiring } from '../base/clock.ts'
 import { batches, getOrCreate } from '../base/collections.ts'
 import type { Signer } from '../base/keys.ts'
-import { LIMITS } from '../base/limits.ts'
+import { HOUR, LIMITS } from '../base/limits.ts'
 import type { Batch } from '../store/batch.ts'
 import type { Store } from '../store/store.ts'
 import { Asker } from './asker.ts'
 import { bestRoute, routesOf, type Holders, type Peer } from './holders.ts'
 import type { Ledger, Part } from './ledger.ts'
+import { look } from './look.ts'
+import type { Lots } from './lots.ts'
 import { Reading } from './reading.ts'
 import {
   merge,
@@ -17,12 +21,16 @@ import {
   type DhtRecord,
   type Slot,
 } from './record.ts'
-import { promised, spread, type Offered } from './spread.ts'
+import { promised, spotCheck, type Offered } from './spread.ts'
+import { Watchers } from './watchers.ts'
 import { writeBy } from './writing.ts'
 
 /** A stage leaves only when peers have every record of the stages before it, so nothing points at nothing. */
 export const STAGES = { blocks: 1, vault: 2, keys: 3, heads: 4 } as const
 export type Stage = keyof typeof STAGES
+
+/** A little under a day, so that the daily sync draws holders by lot again for every record. */
+const AGREED_MS = 20 * HOUR
 
 export interface Flushed {
   /** The fewest other nodes that stored any one record. `Infinity` when nothing was waiting. */
@@ -55,16 +63,33 @@ interface Row {
 
 /** An account's view of the DHT: the newest version that it has seen of each record, and what it has yet to send. */
 export class Records {
+  readonly watchers = new Watchers()
   readonly #store: Store
   readonly #holders: Holders
   readonly #ledger: Ledger
   readonly #askers = new Map<Holders, Asker>()
   readonly #repairs = new Map<Holders, Map<Peer, DhtRecord[]>>()
+  /** The records on which holders drawn by lot have lately agreed. */
+  #agreed: LRUCache<Address, true> | undefined
 
   constructor(store: Store, holders: Holders, ledger: Ledger) {
     this.#store = store
     this.#ledger = ledger
     this.#holders = holders
+  }
+
+  /** From now on holders are drawn by lot once a day for each record, and reads in between are routine. */
+  rememberAgreement(): void {
+    this.#agreed = new LRUCache({ max: LIMITS.watchesPerPeer, ...expiring(this.#holders.clock, AGREED_MS) })
+  }
+
+  /** Asks one holder whether it has the version that we have, and sets a watch there if one is wanted. */
+  async differs(address: Address, { hidden, lots }: { hidden: boolean; lots: Lots }): Promise<boolean> {
+    const route = await bestRoute(this.#holders, hidden)
+    const watch = { by: this.watchers.of(address), wanted: this.watchers.wanted }
+    // Nobody says when a forwarded watch has ended, so each look sets a new one.
+    if (hidden) watch.by.clear()
+    return look(route, this.#askerOf(route), address, { have: this.tag(address), watch, lots })
   }
 
   /** Our copy, without asking anyone. */
@@ -254,7 +279,7 @@ export class Records {
     const read = this.#store.all<Offered>(sql, LIMITS.recordLifetimeMs)
     const load = (address: Address): Uint8Array | undefined => this.#row(address)?.bytes
     for (const [hidden, alike] of Map.groupBy(read, ({ address }) => this.get(address)?.kind === 'box'))
-      await spread(await bestRoute(this.#holders, hidden), alike, { load })
+      await spotCheck(await bestRoute(this.#holders, hidden), alike, { load })
   }
 
   /** The size and tag of a block of one of our own files. */
@@ -271,11 +296,14 @@ export class Records {
     return getOrCreate(this.#askers, route, () => new Asker(route))
   }
 
-  #read(route: Holders, address: Address, { batch, ...options }: ReadOptions): Reading {
+  #read(route: Holders, address: Address, { batch, watch, thorough }: ReadOptions): Reading {
     const row = this.#row(address)
     let kept = { tag: row?.tag, holder: row?.holder ?? undefined }
     return new Reading(route, this.#askerOf(route), address, {
-      ...options,
+      thorough,
+      watch: watch ? { by: this.watchers.of(address), wanted: this.watchers.wanted } : undefined,
+      routine: !thorough && this.#agreed?.has(address),
+      onAgreed: () => this.#agreed?.set(address, true),
       known: row && storedRecord(row),
       holder: kept.holder,
       keep: (record, holder) => {

@@ -49,6 +49,10 @@ export class Relays {
     return this.#live().flatMap(([connection, each]) => (each === owner ? [connection] : []))
   }
 
+  isUsed(connection: Connection): boolean {
+    return this.#reserved.has(connection)
+  }
+
   offered(connection: Connection): void {
     const isOpenPort =
       connection.direction === 'outbound' && this.#connections.kindOf(connection) === 'direct'

@@ -4,8 +4,8 @@ import { DAY } from '../base/limits.ts'
 import { coalesced } from '../base/tasks.ts'
 import type { Store } from '../store/store.ts'
 import { blobRef, type BlobRef, type Blobs } from './blobs.ts'
-import type { Holders, Peer } from './holders.ts'
-import type { Network } from './network.ts'
+import type { Dht } from './dht.ts'
+import { isInReach, type Holders, type Peer } from './holders.ts'
 import { offer } from './spread.ts'
 
 const FILE = format('deleted file', 1, blobRef)
@@ -14,7 +14,7 @@ const TOLD_FOR_MS = 90 * DAY
 
 interface Services {
   store: Store
-  network: Network
+  network: Dht
   holders: Holders
   blobs: Blobs
 }
@@ -71,7 +71,7 @@ export class Releases {
       const [told, asked] = [new Set(split(row.told)), new Set<Peer>()]
       const entries = blobs.releasing(ref, blocks).map((each) => ({ ...each, size: 0, life: 0 }))
       const failed = await offer(holders, entries, { load: () => undefined }, ({ address }) => {
-        const peers = holders.closest(address).filter((peer) => holders.isConnected(peer) && !told.has(peer))
+        const peers = holders.closest(address).filter((peer) => isInReach(holders, peer) && !told.has(peer))
         for (const peer of peers) asked.add(peer)
         return peers
       })

@@ -1,6 +1,3 @@
-import type { PeerId } from '@libp2p/interface'
-import { peerIdFromString } from '@libp2p/peer-id'
-import type { Multiaddr } from '@multiformats/multiaddr'
 import { setImmediate } from 'node:timers/promises'
 import pLimit from 'p-limit'
 import { fromHex } from '../base/bytes.ts'
@@ -9,8 +6,8 @@ import { randomBytes } from '../base/crypto.ts'
 import { Emitter } from '../base/events.ts'
 import { LIMITS, MINUTE, SECOND } from '../base/limits.ts'
 import type { Peer } from './holders.ts'
-import { positionOf, routingTableOf } from './kad.ts'
-import type { Libp2pNode } from './peer.ts'
+import { lookUp, type Walk } from './look-up.ts'
+import { keyOfPeer, positionOf, positionOfPeer, Positions, sharedBits } from './positions.ts'
 import type { Address } from './record.ts'
 
 const LOOKUP_TIMEOUT_MS = 15 * SECOND
@@ -18,7 +15,9 @@ const LOOKUP_TIMEOUT_MS = 15 * SECOND
 const NEAR_BITS = 4
 const MOST_NEAR_BITS = 20
 const LOOKUPS_AT_ONCE = 16
-const LOOKUP_GOOD_FOR_MS = 10 * MINUTE
+export const LOOKUP_GOOD_FOR_MS = 10 * MINUTE
+/** A bucket with fewer peers than this may well have none that is awake. */
+const THIN_BUCKET = 3
 
 /** A part of the address space in which a look-up has shown us every holder. */
 interface Region {
@@ -28,19 +27,28 @@ interface Region {
   until: number
 }
 
-/** Which holders are closest to an address: kad-dht's routing table, and whoever else is connected. */
+/** Asks `peer` whom it knows near `key`. Rejects if it does not answer. */
+export type FindNode = (peer: Peer, key: Uint8Array, signal: AbortSignal) => Promise<Peer[]>
+
+/** Which holders are closest to an address, of those in the routing table, those connected and those resting. */
 export class Routing {
   /** A holder has connected. */
-  readonly arrived = new Emitter<PeerId>()
+  readonly arrived = new Emitter<Peer>()
   /** A connected holder has gone, and our watches there with it. */
   readonly left = new Emitter<Peer>()
-  readonly #libp2p: Libp2pNode
+  /** A holder could not be reached, and must lose its place in the table. */
+  readonly failed = new Emitter<Peer>()
+  /** The peers that this node names to others: a bucket for each length of prefix that they share with it. */
+  readonly table = new Positions()
+  readonly #self: Peer
+  readonly #findNode: FindNode
   readonly #clock: Clock
   readonly #position: number
-  readonly #positions = new Map<Peer, number>()
-  readonly #inTable = new Set<Peer>()
-  readonly #connected = new Set<Peer>()
-  /** The last look-up queued in each region. One costs a hundred requests, and usually answers those behind it. */
+  readonly #known = new Positions()
+  readonly #connected = new Positions()
+  /** Holders that we hung up on only to save traffic, the oldest first. Dialling one again needs no look-up. */
+  readonly #resting = new Set<Peer>()
+  /** The last look-up queued in each region. One costs dozens of requests, and usually answers those behind it. */
   readonly #queues = new Map<number, Promise<void>>()
   readonly #lookups = pLimit(LOOKUPS_AT_ONCE)
   /** How many bits the last region shared. It grows with the network, and look-ups then stop covering each other. */
@@ -48,50 +56,104 @@ export class Routing {
   readonly #stopping = new AbortController()
   #regions: Region[] = []
 
-  constructor(libp2p: Libp2pNode, clock: Clock, holds: boolean) {
-    this.#libp2p = libp2p
+  constructor(self: Peer, findNode: FindNode, clock: Clock, holds: boolean) {
+    this.#self = self
+    this.#findNode = findNode
     this.#clock = clock
-    this.#position = positionOf(libp2p.peerId.toMultihash().bytes)
-    if (holds) this.#know(libp2p.peerId)
-    const table = routingTableOf(libp2p.services.dht)
-    table.addEventListener('peer:add', ({ detail }) => this.#inTable.add(this.#know(detail)))
-    table.addEventListener('peer:remove', ({ detail }) => this.#leave(this.#inTable, detail.toString()))
-    libp2p.addEventListener('peer:disconnect', ({ detail }) => {
-      if (this.#leave(this.#connected, detail.toString())) this.left.emit(detail.toString())
-    })
+    this.#position = positionOfPeer(self)
+    if (holds) this.#known.add(self)
   }
 
   get connectedCount(): number {
     return this.#connected.size
   }
 
+  /** Whether so few holders are connected that each of them holds everything. */
+  get isSmall(): boolean {
+    return this.#connected.size < LIMITS.holders
+  }
+
+  connectedPeers(): Peer[] {
+    return [...this.#connected.values()]
+  }
+
   isConnected(peer: Peer): boolean {
     return this.#connected.has(peer)
   }
 
-  connected(id: PeerId): void {
-    if (this.#connected.has(id.toString()) || this.#libp2p.getConnections(id).length === 0) return
-    this.#connected.add(this.#know(id))
-    this.arrived.emit(id)
+  isResting(peer: Peer): boolean {
+    return this.#resting.has(peer)
+  }
+
+  knows(peer: Peer): boolean {
+    return this.#known.has(peer)
+  }
+
+  connected(peer: Peer): void {
+    if (this.#connected.has(peer)) return
+    this.#resting.delete(peer)
+    this.#connected.add(peer)
+    this.#known.add(peer)
+    this.arrived.emit(peer)
+  }
+
+  disconnected(peer: Peer): void {
+    if (!this.#connected.delete(peer)) return
+    this.#review(peer)
+    this.left.emit(peer)
+  }
+
+  /** Call it before hanging up on a holder that is still there. */
+  rest(peer: Peer): void {
+    this.#resting.add(peer)
+    if (this.#resting.size <= LIMITS.restingPeers) return
+    const [oldest = peer] = this.#resting
+    this.#resting.delete(oldest)
+    this.#review(oldest)
+  }
+
+  /** As in Kademlia, a full bucket keeps its old peers for as long as they answer. */
+  hasRoomFor(peer: Peer): boolean {
+    return (
+      this.table.has(peer) ||
+      this.#bucketSize(sharedBits(this.#position, positionOfPeer(peer))) < LIMITS.holders
+    )
+  }
+
+  addToTable(peer: Peer): void {
+    this.table.add(peer)
+    this.#known.add(peer)
+  }
+
+  removeFromTable(peer: Peer): void {
+    if (this.table.delete(peer)) this.#review(peer)
   }
 
   /** A holder that cannot be dialled gives its place to the next closest, until it shows up again. */
   unreachable(peer: Peer): void {
-    if (this.#connected.has(peer) || !this.#positions.delete(peer)) return
-    this.#regions = []
-    const table = routingTableOf(this.#libp2p.services.dht)
-    table.remove(peerIdFromString(peer)).catch(() => undefined)
+    if (this.#connected.has(peer) || !this.#known.delete(peer)) return
+    this.#resting.delete(peer)
+    this.table.delete(peer)
+    const position = positionOfPeer(peer)
+    this.#regions = this.#regions.filter(({ centre, bits }) => sharedBits(centre, position) < bits - 1)
+    this.failed.emit(peer)
   }
 
   closest(address: Address): Peer[] {
-    const target = positionOf(fromHex(address))
-    const peers = [...this.#positions.keys()]
-    // Distance and index packed in one number sort natively, several times faster than with a comparison function.
-    const order = new Float64Array(peers.length)
-    let index = 0
-    for (const position of this.#positions.values())
-      order[index] = ((position ^ target) >>> 0) * 2 ** 16 + index++
-    return Array.from(order.sort().subarray(0, LIMITS.holders), (packed) => peers[packed % 2 ** 16] as Peer)
+    return this.#known.closest(positionOf(fromHex(address)), LIMITS.holders)
+  }
+
+  /** The connected holders that are closest to this node itself. */
+  neighbours(): Peer[] {
+    return this.#connected.closest(this.#position, LIMITS.holders)
+  }
+
+  /** Whether `peer` is close enough to this node that both may be among the holders of one record. */
+  sharesRecordsWith(peer: Peer): boolean {
+    return (
+      this.#known.sharing(this.#position, sharedBits(this.#position, positionOfPeer(peer)) + 2) <=
+      LIMITS.holders
+    )
   }
 
   /**
@@ -99,56 +161,38 @@ export class Routing {
    * own neighbourhood a node knows few at all.
    */
   isNear(address: Address): boolean {
-    const target = positionOf(fromHex(address))
-    const own = (this.#position ^ target) >>> 0
-    let [closer, neighbours] = [0, 0]
-    for (const position of this.#positions.values()) {
-      if ((position ^ target) >>> 0 < own) closer++
-      if (Math.clz32(position ^ this.#position) > Math.clz32(own)) neighbours++
-    }
-    return closer < LIMITS.holders && neighbours <= LIMITS.holders
+    const [target, own] = [positionOf(fromHex(address)), this.#position]
+    return (
+      this.#known.sharing(own, sharedBits(own, target) + 1) <= LIMITS.holders &&
+      !this.#known.hasCloser(LIMITS.holders, target, own)
+    )
   }
 
   /** Whether so many closer holders are connected that this node is surely not needed for the address. */
   isFar(address: Address): boolean {
-    const target = positionOf(fromHex(address))
-    const distance = (position = this.#position): number => (position ^ target) >>> 0
-    const closer = this.#connected.values().filter((peer) => distance(this.#positions.get(peer)) < distance())
-    return closer.toArray().length >= 2 * LIMITS.holders
+    if (this.#connected.size < 2 * LIMITS.holders) return false
+    return this.#connected.hasCloser(2 * LIMITS.holders, positionOf(fromHex(address)), this.#position)
   }
 
   /** Looks up a random key in the same part of the address space, so that nobody is shown `address` itself. */
   async lookUpNear(address: Address): Promise<void> {
-    const [target, bits] = [
-      positionOf(fromHex(address)),
-      Math.min(this.#regionBits + NEAR_BITS, MOST_NEAR_BITS),
-    ]
-    const key = Buffer.from(randomBytes(32))
-    for (let tries = 1; Math.clz32(positionOf(key) ^ target) < bits; tries++) {
-      key.writeUInt32BE(tries)
-      if (tries % 4096 === 0) await setImmediate()
-    }
-    return this.lookUp(key)
+    const target = positionOf(fromHex(address))
+    if (!this.#isCovered(target)) await this.lookUp(await keyNear(target, this.#regionBits + NEAR_BITS))
   }
 
-  /** `key` is an address, or our own peer id. */
-  lookUp(key: Uint8Array, afresh?: 'afresh'): Promise<void> {
-    if (afresh) this.#regions = []
+  lookUp(key: Uint8Array): Promise<void> {
     const centre = positionOf(key)
-    const covered = (): boolean => {
-      const now = this.#clock.now()
-      this.#regions = this.#regions.filter((region) => region.until > now)
-      return this.#regions.some((region) => Math.clz32(region.centre ^ centre) >= region.bits)
-    }
-    if (covered()) return Promise.resolve()
+    if (this.#isCovered(centre)) return Promise.resolve()
     return this.#inTurn(centre, async () => {
-      if (covered() || this.#inTable.size === 0) return
-      const named = await this.#query(key)
-      if (!named) return
+      if (this.#isCovered(centre)) return
+      const signal = this.#lookUpSignal()
+      const { named } = await this.walk(key, { signal })
+      // A look-up that was cut short shows nothing.
+      if (signal.aborted || named.size === 0) return
       // The whole of the smallest subtree with the closest in it is not known, but its nearer half is.
-      const shared = named.map((position) => Math.clz32(position ^ centre)).sort((a, b) => b - a)[
-        LIMITS.holders - 1
-      ]
+      const shared = Array.from(named, (peer) => sharedBits(positionOfPeer(peer), centre)).sort(
+        (a, b) => b - a,
+      )[LIMITS.holders - 1]
       const bits = shared === undefined ? 0 : shared + 1
       const goodFor = shared === undefined ? 10 * SECOND : LOOKUP_GOOD_FOR_MS
       this.#regionBits = bits
@@ -156,73 +200,73 @@ export class Routing {
     })
   }
 
-  /** Asks the network where one peer is. */
-  async find(peer: Peer, found: (addresses: Multiaddr[]) => void): Promise<void> {
-    if (this.#inTable.size === 0) return
-    try {
-      const options = { signal: this.#lookUpSignal(), useCache: false }
-      for await (const event of this.#libp2p.services.dht.findPeer(peerIdFromString(peer), options))
-        if (event.name === 'FINAL_PEER') found(event.peer.multiaddrs)
-    } catch {
-      // Nobody knows it.
+  /** Asks who our neighbours are, and connects to them. */
+  lookAround(): Promise<void> {
+    this.#regions = []
+    return this.lookUp(keyOfPeer(this.#self))
+  }
+
+  /** Finds peers for the far buckets that have too few, without which this node could not pass a look-up on. */
+  async fillBuckets(): Promise<void> {
+    for (let bits = 0; bits < this.#regionBits - 1; bits++) {
+      if (this.#bucketSize(bits) < THIN_BUCKET)
+        await this.lookUp(await keyNear(this.#position ^ (1 << (31 - bits)), bits + 1))
     }
   }
 
-  /** libp2p is told to forget no address by itself, as it would also forget those of peers that are connected. */
-  async forgetStrangers(): Promise<void> {
-    for (const { id } of await this.#libp2p.peerStore.all()) {
-      if (!this.#positions.has(id.toString()) && this.#libp2p.getConnections(id).length === 0)
-        await this.#libp2p.peerStore.delete(id)
-    }
+  /** Asks the network where one peer is, until it is connected. */
+  async seek(peer: Peer): Promise<void> {
+    await this.walk(keyOfPeer(peer), { until: () => this.isConnected(peer) })
+  }
+
+  /** One look-up, whatever earlier ones have shown. It never rejects. */
+  walk(key: Uint8Array, { signal = this.#lookUpSignal(), until = (): boolean => false } = {}): Promise<Walk> {
+    const target = positionOf(key)
+    const ask = (peer: Peer): Promise<Peer[] | undefined> =>
+      this.#findNode(peer, key, signal).catch(() => void (signal.aborted || this.unreachable(peer)))
+    const start = this.#known.closest(target, 3 * LIMITS.holders)
+    return lookUp({ target, self: this.#self, start, ask, isDone: () => signal.aborted || until() })
   }
 
   stop(): void {
     this.#stopping.abort()
   }
 
-  #inTurn(centre: number, lookUp: () => Promise<void>): Promise<void> {
+  #bucketSize(bits: number): number {
+    return this.table.sharing(this.#position, bits) - this.table.sharing(this.#position, bits + 1)
+  }
+
+  #isCovered(position: number): boolean {
+    const now = this.#clock.now()
+    this.#regions = this.#regions.filter((region) => region.until > now)
+    return this.#regions.some(({ centre, bits }) => sharedBits(centre, position) >= bits)
+  }
+
+  #inTurn(centre: number, work: () => Promise<void>): Promise<void> {
     const region = Math.floor((centre >>> 0) / 2 ** (32 - this.#regionBits))
     const turn: Promise<void> = (this.#queues.get(region) ?? Promise.resolve())
-      .then(() => this.#lookups(lookUp))
+      .then(() => this.#lookups(work))
       .finally(() => this.#queues.get(region) === turn && this.#queues.delete(region))
     this.#queues.set(region, turn)
     return turn
-  }
-
-  /**
-   * The positions of all who were named, living or not: few answers do not mean a small network. A
-   * look-up that was cut short shows nothing.
-   */
-  async #query(key: Uint8Array): Promise<number[] | undefined> {
-    const signal = this.#lookUpSignal()
-    const named = new Map<Peer, PeerId>()
-    try {
-      for await (const event of this.#libp2p.services.dht.getClosestPeers(key, { signal })) {
-        if (event.name !== 'PEER_RESPONSE') continue
-        this.connected(event.from)
-        for (const id of [event.from, ...event.closer.map((peer) => peer.id)]) named.set(id.toString(), id)
-      }
-    } catch {
-      // Whoever answered before the time ran out is known by now.
-    }
-    return signal.aborted || named.size === 0
-      ? undefined
-      : Array.from(named.values(), (id) => positionOf(id.toMultihash().bytes))
   }
 
   #lookUpSignal(): AbortSignal {
     return this.#clock.timeout(LOOKUP_TIMEOUT_MS, this.#stopping.signal)
   }
 
-  #know(id: PeerId): Peer {
-    const peer = id.toString()
-    if (!this.#positions.has(peer)) this.#positions.set(peer, positionOf(id.toMultihash().bytes))
-    return peer
+  #review(peer: Peer): void {
+    if (!this.table.has(peer) && !this.#connected.has(peer) && !this.#resting.has(peer))
+      this.#known.delete(peer)
   }
+}
 
-  #leave(group: Set<Peer>, peer: Peer): boolean {
-    const left = group.delete(peer)
-    if (left && !this.#inTable.has(peer) && !this.#connected.has(peer)) this.#positions.delete(peer)
-    return left
+/** A random key whose position shares so many leading bits with `target`. */
+async function keyNear(target: number, bits: number): Promise<Uint8Array> {
+  const key = Buffer.from(randomBytes(32))
+  for (let tries = 1; sharedBits(positionOf(key), target) < Math.min(bits, MOST_NEAR_BITS); tries++) {
+    key.writeUInt32BE(tries)
+    if (tries % 4096 === 0) await setImmediate()
   }
+  return key
 }

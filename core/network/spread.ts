@@ -3,7 +3,8 @@ import { LRUCache } from 'lru-cache'
 import pLimit from 'p-limit'
 import { batches, getOrCreate } from '../base/collections.ts'
 import { LIMITS, MINUTE } from '../base/limits.ts'
-import type { Holders, Peer } from './holders.ts'
+import { isInReach, type Holders, type Peer } from './holders.ts'
+import { Lots } from './lots.ts'
 import type { Address } from './record.ts'
 import type { Answer, Item } from './wire.ts'
 import { BATCHES_IN_FLIGHT } from './writing.ts'
@@ -28,6 +29,7 @@ export interface Source {
 /** 0.1.0 asks for whatever it lacks, room or not. One that then refused it is sent no more media for a while. */
 const FULL_UNTIL = new LRUCache<string, number>({ max: LIMITS.connections })
 const FULL_MS = 10 * MINUTE
+const SPOT_CHECKS = 2
 
 async function offerTo(holders: Holders, peer: Peer, entries: Offered[], source: Source): Promise<void> {
   const pair = `${holders.self} ${peer}`
@@ -96,12 +98,41 @@ export function spread(
   )
 }
 
+/**
+ * As `spread`, for records that their holders very likely have. Among many holders it asks only a few, and the rest only
+ * if one of those lacks the record. Every holder does this too, so all are reached in time.
+ */
+export async function spotCheck(holders: Holders, entries: Offered[], source: Source): Promise<Peer[]> {
+  const [lots, lacked, asked] = [new Lots(), new Set<Address>(), new Map<Address, Peer[]>()]
+  const cost = (peer: Peer): number => (holders.isConnected(peer) ? 0 : isInReach(holders, peer) ? 1 : 2)
+  const sample = ({ address, media }: Offered): Peer[] => {
+    const closest = holders.closest(address)
+    const others = closest
+      .slice(0, media ? LIMITS.mediaHolders : Infinity)
+      .filter((peer) => peer !== holders.self)
+    const few = lots
+      .order(others)
+      .sort((a, b) => cost(a) - cost(b))
+      .slice(0, SPOT_CHECKS)
+    return getOrCreate(asked, address, () => (closest.length < LIMITS.holders ? others : few))
+  }
+  const load = (address: Address): Uint8Array | undefined => (lacked.add(address), source.load(address))
+  const spares = entries.map((entry) => ({ ...entry, spare: true }))
+  const failed = await offer(holders, spares, { ...source, load }, sample)
+  const doubted = entries.filter(
+    ({ address }) => lacked.has(address) || asked.get(address)?.every((peer) => failed.includes(peer)),
+  )
+  const isLeft = (peer: Peer, { address }: Offered): boolean =>
+    peer !== holders.self && !failed.includes(peer) && !asked.get(address)?.includes(peer)
+  return [...failed, ...(await spread(holders, doubted, source, isLeft))]
+}
+
 /** Those of `entries` that some connected holder has promised. It asks the closest first, and no more than it must. */
 export async function promised(holders: Holders, entries: Offered[]): Promise<Set<Address>> {
   const found = new Set<Address>()
   const note: Source['note'] = (address, _, holding) => void (holding === 'promised' && found.add(address))
   const connected = ({ address }: Offered): Peer[] =>
-    holders.closest(address).filter((peer) => holders.isConnected(peer))
+    holders.closest(address).filter((peer) => isInReach(holders, peer))
   for (let place = 0; place < LIMITS.holders; place++) {
     const questions = entries.flatMap((entry) => (found.has(entry.address) ? [] : { ...entry, spare: true }))
     await offer(holders, questions, { load: () => undefined, note }, (entry) =>
@@ -148,7 +179,7 @@ export async function secure(
       const peers = holders
         .closest(address)
         .filter(
-          (peer) => holders.isConnected(peer) && ![failed, promisers, tried].some((set) => set.has(peer)),
+          (peer) => isInReach(holders, peer) && ![failed, promisers, tried].some((set) => set.has(peer)),
         )
         .sort((a, b) => isStalled(a) - isStalled(b))
         .slice(0, wanted - promisers.size)

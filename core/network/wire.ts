@@ -30,7 +30,10 @@ const terms = {
 const requests = {
   get: z.object({ address, have: tag.optional(), watch: z.boolean().optional() }),
   put: z.object({ record, life, ...terms }),
-  /** With the token `release`, it asks the holder to drop the block instead. With `leaving`, the sender will drop its own. */
+  /**
+   * With the token `release`, it asks the holder to drop the block instead. With `leaving`, the sender will drop its own.
+   * With `news`, a friend only says that the record has changed.
+   */
   offer: z.object({
     address,
     tag: tag.optional(),
@@ -38,6 +41,7 @@ const requests = {
     size: count.optional(),
     release: bytes32.optional(),
     leaving: z.boolean().optional(),
+    news: z.boolean().optional(),
     ...terms,
   }),
 }
@@ -86,6 +90,10 @@ const reply = z.discriminatedUnion('verb', [
 ])
 export type Request = z.output<typeof request>
 export type Reply = z.output<typeof reply>
+
+export function isWatching(request: Request): boolean {
+  return request.verb === 'get' && request.items.some(({ watch }) => watch)
+}
 
 export const RECORD_PROTOCOL: Protocol<Request, Reply> = {
   name: '/kith/records/1',

@@ -25,6 +25,9 @@ export interface Hosting {
   time: Pick<SteadyClock, 'steady'>
 }
 
+/** What an account needs of `Roles`. */
+export type Helping = Pick<Roles, 'host' | 'self' | 'line' | 'anonymously'>
+
 /** A node's part in helper roles: those that it plays, and its lines to those that others play. */
 export class Roles {
   readonly host: RoleHost

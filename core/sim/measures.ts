@@ -1,11 +1,11 @@
 /** What a simulation measures on its nodes, from outside. */
 import { KEY_FILE, keyFileSecret, OLDER_KEYS } from '../audience/key-file.ts'
 import type { Account } from '../account.ts'
-import type { Kith } from '../api.ts'
-import { toHex } from '../base/bytes.ts'
+import { accountApi, type Input, type Kith, type Method, type Output } from '../api.ts'
 import { randomBytes, SEAL_OVERHEAD, unseal } from '../base/crypto.ts'
 import { LIMITS } from '../base/limits.ts'
-import type { Network } from '../network/network.ts'
+import { invoke } from '../base/route.ts'
+import type { Dht } from '../network/dht.ts'
 import { blockSize } from '../network/record.ts'
 import type { SimAccount } from './nodes.ts'
 
@@ -17,25 +17,14 @@ export interface LookUp {
 }
 
 /** One full Kademlia look-up of a random address. */
-export async function probe(network: Network): Promise<LookUp> {
-  const start = network.clock.monotonic()
-  const address = randomBytes(32)
-  const depth = new Map(network.closest(toHex(address)).map((peer) => [peer, 1]))
-  let [hops, requests] = [0, 0]
-  const signal = network.clock.timeout(LIMITS.requestTimeoutMs)
-  for await (const event of network.libp2p.services.dht.getClosestPeers(address, { signal })) {
-    if (event.name === 'FINAL_PEER') hops ||= depth.get(event.peer.id.toString()) ?? 1
-    if (event.name !== 'PEER_RESPONSE') continue
-    requests++
-    const from = depth.get(event.from.toString()) ?? 1
-    depth.set(event.from.toString(), from)
-    for (const { id } of event.closer) if (!depth.has(id.toString())) depth.set(id.toString(), from + 1)
-  }
-  return { hops, requests, ms: network.clock.monotonic() - start }
+export async function probe({ routing, clock }: Dht): Promise<LookUp> {
+  const start = clock.monotonic()
+  const { hops, requests } = await routing.walk(randomBytes(32))
+  return { hops, requests, ms: clock.monotonic() - start }
 }
 
 /** Notes how long each answered read of another node takes. */
-export function timeReads(network: Network, delays: number[]): void {
+export function timeReads(network: Dht, delays: number[]): void {
   const ask = network.ask.bind(network)
   network.ask = async (peer, verb, items) => {
     const start = network.clock.monotonic()
@@ -70,6 +59,16 @@ async function keyFileSize(account: Account, author: string): Promise<KeyFileSiz
     older = block.older
   }
   return size
+}
+
+/** For an account that has no `KithNode` to call it through. */
+export async function callAccount<M extends Method>(
+  account: Account,
+  method: M,
+  input: Input<M>,
+): Promise<Output<M>> {
+  if (!Object.hasOwn(accountApi, method)) throw new Error(`${method} needs a node of one's own.`)
+  return (await invoke<Account>(accountApi[method as keyof typeof accountApi], account, input)) as Output<M>
 }
 
 /** `account` is asked each time, because a node that starts again has a new one. */

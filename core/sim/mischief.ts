@@ -1,6 +1,6 @@
 /** Holders that lie or stall. They are honest nodes, wrapped from outside: the shipped code has no such switch. */
 import { unlessRefused } from '../base/errors.ts'
-import type { Network } from '../network/network.ts'
+import type { Dht } from '../network/dht.ts'
 import { verifyRecord } from '../network/record.ts'
 import type { Answer, Item, Reply, Request } from '../network/wire.ts'
 
@@ -18,7 +18,7 @@ function spoil({ near, found }: Answer<'get'>): Answer<'get'> {
   return { near, found: found.map((byte, index) => (index === found.length >> 1 ? byte ^ 1 : byte)) }
 }
 
-function respond(behaviour: Behaviour, network: Network, request: Request, honest: Honest): Reply {
+function respond(behaviour: Behaviour, network: Dht, request: Request, honest: Honest): Reply {
   const { id } = request
   // A reply to a request that was never made is passed over, and the real one stays unanswered.
   if (behaviour === 'stall') return { verb: 'busy', id: id + 2 ** 40 }
@@ -39,7 +39,7 @@ function respond(behaviour: Behaviour, network: Network, request: Request, hones
 }
 
 /** From now on the node answers others as `behaviour()` says. It never deceives itself. */
-export function takeOver(network: Network, behaviour: () => Behaviour): void {
+export function takeOver(network: Dht, behaviour: () => Behaviour): void {
   const answer = network.holder.answer.bind(network.holder)
   const ask = network.ask.bind(network)
   let askingItself = false

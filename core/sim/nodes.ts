@@ -6,12 +6,16 @@ import type { LinkOptions } from './link.ts'
 import type { Behaviour } from './mischief.ts'
 import type { KeyFileSize, LookUp } from './measures.ts'
 
+export type Purpose = 'dials' | 'pings' | 'lookUps' | 'records' | 'forwarded'
+
 /** Bytes, except `records`. */
 export interface NodeUsage {
   sent: number
   received: number
   stored: number
   records: number
+  /** What the bytes that were sent and received were for. Only the light simulator can tell. */
+  spent?: Record<Purpose, number>
 }
 
 export interface SimAccount extends Kith {
@@ -26,7 +30,8 @@ export interface SimNode {
   readonly behaviour: Behaviour
   /** Resolves once it has joined the network again. */
   start(): Promise<void>
-  stop(): Promise<void>
+  /** A node that falls `asleep` says nothing to its peers. Only the light simulator has that. */
+  stop(options?: { asleep: boolean }): Promise<void>
   misbehave(behaviour: Behaviour): Promise<void>
   /** Gives the node its identity. */
   settle(name: string, suite: Suite): Promise<SimAccount>

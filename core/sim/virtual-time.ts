@@ -5,7 +5,7 @@ const CHECK_MS = 2
 /** The first skip after any work. Each further one doubles, so a time-out takes several quiet checks in a row. */
 const FIRST_SKIP_MS = 50
 /** What Node lists while work is queued, a file is being read, or a thread or another program owes an answer. */
-const WORK = /^(Immediate|FSReq|FileHandle|CloseReq|MessagePort|ProcessWrap)/
+export const WORK = /^(Immediate|FSReq|FileHandle|CloseReq|MessagePort|ProcessWrap)/
 
 interface Timer {
   due: number

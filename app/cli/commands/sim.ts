@@ -13,6 +13,9 @@ const PROBLEMS_SHOWN = 10
 
 interface Flags extends EncodingFlags {
   peers?: number
+  light?: boolean
+  people?: number
+  hours?: number
   seed?: number
   report?: string
 }
@@ -43,8 +46,23 @@ export const simCommands: Commands = (program, cli) => {
   program
     .command('sim')
     .description('run a network of real nodes in this process, and check who read what')
-    .argument('[SCENARIO]', 'steady, lossy, churn, partition, hostile, or a JSON file', 'steady')
-    .option('--peers <N>', 'how many nodes (default: 20)', wholeNumber(2, LIMITS.simulatedPeers))
+    .argument(
+      '[SCENARIO]',
+      'steady, lossy, churn, partition, hostile, homes, popular, or a JSON file',
+      'steady',
+    )
+    .option('--peers <N>', 'how many nodes (default: 20)', wholeNumber(2, LIMITS.lightPeers))
+    .option('--light', 'without libp2p and in virtual time, for thousands of nodes')
+    .option(
+      '--people <N>',
+      'how many nodes have an account (default: all, or up to 100 with --light)',
+      wholeNumber(2, LIMITS.simulatedPeers),
+    )
+    .option(
+      '--hours <N>',
+      'with --light: spread the posts over this long, and let nobody pull',
+      wholeNumber(1, LIMITS.simulatedHours),
+    )
     .option('--seed <N>', 'fixes who knows whom and who posts what (default: 1)', wholeNumber(0))
     .addOption(encodingOption('the scenario and its files'))
     .option('--report <FILE.html>', 'write a page with charts', notEmpty)

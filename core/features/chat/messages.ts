@@ -52,10 +52,16 @@ export class Messages extends Part<Services> {
   async pull(who?: string): Promise<void> {
     const { audiences, publisher, people } = this.services
     const asked = who === undefined ? audiences.roster.members('friends') : [people.resolve(who)]
-    const confirmed = await Promise.all(
-      asked.filter((person) => people.isFriend(person)).map((person) => this.#pullOne(person)),
-    )
+    const [confirmed] = await Promise.all([
+      Promise.all(asked.filter((person) => people.isFriend(person)).map((person) => this.#pullOne(person))),
+      who === undefined && this.listen(),
+    ])
     if (confirmed.includes(true)) await publisher.publish()
+  }
+
+  /** Pulls the conversations of the friends who have knocked, now and from now on. */
+  listen(): Promise<void> {
+    return this.services.knocks.listen((person) => this.pull(person))
   }
 
   /** Fetches old messages with former friends that this device lacks, up to where each friendship ended. */
@@ -135,8 +141,8 @@ export class Messages extends Part<Services> {
 
   /** Resolves to whether it wrote a receipt. */
   async #pullOne(person: PersonId): Promise<boolean> {
-    const { identity, store, conversations } = this.services
-    await conversations.pull(person, { onChange: () => this.pull(person) })
+    const { identity, store, conversations, knocks } = this.services
+    await conversations.pull(person, knocks.wouldKnock(person) ? {} : { onChange: () => this.pull(person) })
     const sql = `SELECT id FROM messages WHERE person = ? AND author = person
                  AND NOT EXISTS (SELECT 1 FROM receipts WHERE receipts.person = ? AND message = id)`
     const unconfirmed = batches(store.column<string>(sql, person, identity.id), RECEIPTS_AT_ONCE)

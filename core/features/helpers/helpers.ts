@@ -43,11 +43,11 @@ export class Helpers extends Part<Services> {
 
   /** The known peers that offer to help just now. */
   async survey(): Promise<Offer[]> {
-    const { book, dialer } = this.services.network
+    const { book, transport } = this.services.network
     const offers: Offer[] = []
     // The address is stored for others, so it is the most widely usable one, whichever way we get there ourselves.
     const ask = async ([peer, [address = '']]: [string, string[]]): Promise<void> => {
-      await dialer.connect(peer)
+      await transport.connect(peer)
       offers.push(await this.#offer(address))
     }
     await this.services.clock.atMost(

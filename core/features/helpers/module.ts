@@ -1,6 +1,6 @@
 /** Choosing the nodes that play roles for us. */
 import type { Built } from '../../base/module.ts'
-import type { Roles } from '../../roles/roles.ts'
+import type { Helping } from '../../roles/roles.ts'
 import type { Module } from '../../spaces/module.ts'
 import type { Services as WallServices } from '../../spaces/wall/module.ts'
 import { rolesApi } from './api.ts'
@@ -9,7 +9,7 @@ import { Helpers } from './helpers.ts'
 const parts = { helpers: Helpers }
 
 export interface Services extends WallServices, Built<typeof parts> {
-  roles: Roles
+  roles: Helping
 }
 
 export const helpers = { parts, routes: rolesApi } satisfies Module<Services>

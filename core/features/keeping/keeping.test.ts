@@ -109,7 +109,7 @@ test('a node with many closer holders around it turns a record away', async () =
   // Real connections to so many would take a minute, and the rule looks only at who is connected.
   const connections = vi.spyOn(libp2p, 'getConnections').mockReturnValue([{}])
   for (let count = 0; count < 4 * LIMITS.holders; count++)
-    routing.connected(peerIdFromPrivateKey(await generateKeyPair('Ed25519')))
+    routing.connected(String(peerIdFromPrivateKey(await generateKeyPair('Ed25519'))))
   connections.mockRestore()
   expect(await results()).toEqual(new Set(['stored', 'no-room']))
 })

@@ -14,7 +14,7 @@ import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Loyalties } from '../../network/held.ts'
 import { slotAddress, slotOf, type Address } from '../../network/record.ts'
-import { spread } from '../../network/spread.ts'
+import { spotCheck } from '../../network/spread.ts'
 import { write } from '../../network/writing.ts'
 import type { Services } from './module.ts'
 
@@ -27,7 +27,7 @@ const LIST = format(
 )
 const REFRESH_MS = 30 * DAY
 const LISTED_EVERY_MS = 7 * DAY
-const FRIENDS_AT_ONCE = 20
+const FRIENDS_A_DAY = 20
 
 const labelOf = (part: number): string => `keep/${part}`
 
@@ -96,7 +96,7 @@ export class Keeping extends Part<Services> {
     store.setSetting('kept-list', digest)
   }
 
-  /** Refreshes the records of the friends whose turn has come, a few at a time. */
+  /** Refreshes the records of the friends whose turn has come, a few each day. */
   async refreshFriends(): Promise<void> {
     const { store, people, clock } = this.services
     const sql = 'SELECT person, key, secret FROM kept_lists WHERE abs(? - refreshed) > ? ORDER BY refreshed'
@@ -105,13 +105,18 @@ export class Keeping extends Part<Services> {
       clock.now(),
       REFRESH_MS,
     )
+    const today = store.number(
+      'SELECT count(*) FROM kept_lists WHERE abs(? - refreshed) < ?',
+      clock.now(),
+      DAY,
+    )
     for (const { person, key, secret } of due
       .filter(({ person }) => people.isFriend(person))
-      .slice(0, FRIENDS_AT_ONCE)) {
+      .slice(0, Math.max(0, FRIENDS_A_DAY - today))) {
       const addresses = await this.#readList(key, secret)
       if (!addresses) continue
       const offers = addresses.map((address) => ({ address, size: 0, life: LIMITS.recordLifetimeMs }))
-      await spread(this.services.network, offers, { load: () => undefined })
+      await spotCheck(this.services.network, offers, { load: () => undefined })
       store.transaction(() => {
         store.run('DELETE FROM kept WHERE person = ?', person)
         for (const address of addresses)

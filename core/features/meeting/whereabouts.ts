@@ -49,8 +49,9 @@ export class Whereabouts extends Part<Services> {
 
   /** At most once a day, because a laptop's addresses change often and rewriting all key files is costly. */
   async tellAddresses(): Promise<void> {
-    const { store, network, audiences, restorePoints, publisher, clock } = this.services
-    const addresses = network.reach.ownAddresses().join(' ')
+    const { store, network, audiences, keyFiles, restorePoints, publisher, clock } = this.services
+    // Friends who have not been asked to knock learn of that in the same way.
+    const addresses = [...network.reach.ownAddresses(), ...(keyFiles.asksKnocks ? ['knock'] : [])].join(' ')
     // Friendships from before there were restore points get theirs here.
     const assigned = store.transaction(() =>
       audiences.roster.members('friends').filter((person) => restorePoints.assign(person)),

@@ -7,14 +7,21 @@ import { LIMITS } from '../../base/limits.ts'
 import { Allowances } from '../allowances.ts'
 import type { Client } from '../holder.ts'
 import type { Peer } from '../holders.ts'
+import type { IdleLinks } from '../idle-links.ts'
 import type { Caller, Responder } from '../server.ts'
-import { RECORD_PROTOCOL, type Reply as RecordReply, type Request as RecordRequest } from '../wire.ts'
+import {
+  isWatching,
+  RECORD_PROTOCOL,
+  type Reply as RecordReply,
+  type Request as RecordRequest,
+} from '../wire.ts'
 import type { SealedLine } from './line.ts'
 import { MOST_ADDED, openRequest, sealPadded } from './sealing.ts'
 import type { Reply, Request } from './wire.ts'
 
 interface Parts {
   line: SealedLine
+  idle: IdleLinks
   agreer: Agreer
   holder: Responder<RecordRequest, RecordReply>
   /** Someone unknown has left records here. */
@@ -29,7 +36,7 @@ const UNKNOWN: Peer = 'sealed'
 export class Forwarder implements Responder<Request, Reply> {
   readonly #parts: Parts
   readonly #allowances: Allowances
-  /** Nobody says when a sealed watch has ended, so each lasts only until its reader's next refresh. */
+  /** Nobody says when a sealed watch has ended, so each lasts only until its reader is due to look again. */
   readonly #watchers = new Map<Caller<Reply>, LRUCache<Client, () => void>>()
 
   constructor(parts: Parts) {
@@ -37,8 +44,9 @@ export class Forwarder implements Responder<Request, Reply> {
     this.#allowances = new Allowances(LIMITS.forwardRate, parts.clock)
   }
 
-  answer({ id, to, sealed }: Request, caller: Caller<Reply>): Promise<Reply> {
-    return to === undefined ? this.#open(id, sealed, caller) : this.#pass(id, to, sealed, caller)
+  answer({ id, to, watch, sealed }: Request, caller: Caller<Reply>): Promise<Reply> {
+    this.#parts.idle.used(caller.peer, watch ? LIMITS.sealedWatches.lifetimeMs : 0)
+    return to === undefined ? this.#open(id, sealed, caller) : this.#pass({ id, to, watch, sealed }, caller)
   }
 
   forget(caller: Caller<Reply>): void {
@@ -46,12 +54,14 @@ export class Forwarder implements Responder<Request, Reply> {
     this.#watchers.delete(caller)
   }
 
-  async #pass(id: number, to: Peer, sealed: Uint8Array, caller: Caller<Reply>): Promise<Reply> {
+  async #pass({ id, to, watch, sealed }: Request & { to: Peer }, caller: Caller<Reply>): Promise<Reply> {
     const pays = ({ length }: Uint8Array): boolean =>
       this.#allowances.spend(caller.range, 1 + length / LIMITS.bytesPerRecordCharged)
     if (!pays(sealed)) return { id, failed: 'busy' }
     const onNews = (news: Uint8Array): void => void (pays(news) && caller.tell({ about: id, sealed: news }))
-    const answer = await this.#parts.line.send(to, { sealed }, onNews).catch(() => undefined)
+    const answer = await this.#parts.line
+      .send(to, { sealed }, watch ? onNews : undefined)
+      .catch(() => undefined)
     if (!answer) return { id, failed: 'unreachable' }
     return pays(answer) ? { id, sealed: answer } : { id, failed: 'busy' }
   }
@@ -73,7 +83,7 @@ export class Forwarder implements Responder<Request, Reply> {
       tell: (news) => caller.tell({ about: id, sealed: wrap(news) }),
       room: () => (caller.room?.() ?? Infinity) - MOST_ADDED,
     }
-    if (request.verb === 'get' && request.items.some(({ watch }) => watch)) {
+    if (isWatching(request)) {
       const watchers = getOrCreate(this.#watchers, caller, () => this.#newWatchers())
       const cancelExpiry = clock.after(LIMITS.sealedWatches.lifetimeMs, () => watchers.delete(client))
       watchers.set(client, cancelExpiry)
@@ -85,7 +95,9 @@ export class Forwarder implements Responder<Request, Reply> {
 
   #newWatchers(): LRUCache<Client, () => void> {
     return new LRUCache<Client, () => void>({
-      max: LIMITS.sealedWatches.perForwarder,
+      // `max` would set aside room for them all at once.
+      maxSize: LIMITS.sealedWatches.perForwarder,
+      sizeCalculation: () => 1,
       dispose: (cancelExpiry, client) => {
         cancelExpiry()
         this.#parts.holder.forget?.(client)

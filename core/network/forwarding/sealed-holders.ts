@@ -1,12 +1,12 @@
 import type { Clock } from '../../base/clock.ts'
 import { unseal } from '../../base/crypto.ts'
 import { unlessRefused } from '../../base/errors.ts'
-import { SECOND } from '../../base/limits.ts'
+import { LIMITS, SECOND } from '../../base/limits.ts'
+import type { Dht } from '../dht.ts'
 import type { Holders, Peer } from '../holders.ts'
 import { Lots } from '../lots.ts'
-import type { Network } from '../network.ts'
 import type { Address } from '../record.ts'
-import { RECORD_PROTOCOL, type Answer, type Item, type Request, type Verb } from '../wire.ts'
+import { isWatching, RECORD_PROTOCOL, type Answer, type Item, type Request, type Verb } from '../wire.ts'
 import type { SealedLine } from './line.ts'
 import { sealRequest } from './sealing.ts'
 import { FORWARD_PROTOCOL } from './wire.ts'
@@ -20,7 +20,7 @@ const GATHERING_MS = 3 * SECOND
 export class SealedHolders implements Holders {
   readonly self: Peer
   readonly clock: Clock
-  readonly #network: Network
+  readonly #network: Dht
   readonly #line: SealedLine
   /** Connected peers that cannot take a sealed request, as 0.1.0 cannot. */
   readonly #unable = new Set<Peer>()
@@ -28,8 +28,10 @@ export class SealedHolders implements Holders {
   readonly #lots = new Lots()
   readonly #alone: Holders
   #gathering: Promise<unknown> | undefined
+  /** The connected holders by lot, until one comes or goes. */
+  #order: Peer[] | undefined
 
-  constructor(network: Network, line: SealedLine) {
+  constructor(network: Dht, line: SealedLine) {
     this.self = network.self
     this.clock = network.clock
     this.#network = network
@@ -44,16 +46,21 @@ export class SealedHolders implements Holders {
     }
     let onEnough: (() => void) | undefined
     network.routing.arrived.on(() => {
+      this.#order = undefined
+      if (network.routing.connectedCount > LIMITS.holders) return
       if (this.isAvailable) return onEnough?.()
       if (network.routing.connectedCount > 1) return
       const enough = new Promise<void>((resolve) => (onEnough = resolve))
-      this.#gathering = this.clock.atMost(GATHERING_MS, Promise.race([enough, network.joiner.settled()]))
+      this.#gathering = this.clock.atMost(GATHERING_MS, Promise.race([enough, network.transport.joined()]))
     })
-    network.libp2p.addEventListener('peer:identify', ({ detail: { peerId, protocols } }) => {
-      if (protocols.includes(FORWARD_PROTOCOL.name)) this.#unable.delete(String(peerId))
-      else this.#unable.add(String(peerId))
+    const { identified, disconnected, improved } = network.transport
+    identified.on(({ peer, protocols }) => {
+      if (protocols.includes(FORWARD_PROTOCOL.name)) this.#unable.delete(peer)
+      else this.#unable.add(peer)
     })
-    network.libp2p.addEventListener('peer:disconnect', ({ detail }) => this.#unable.delete(String(detail)))
+    disconnected.on((peer) => this.#unable.delete(peer))
+    for (const source of [identified, improved, network.routing.left])
+      source.on(() => (this.#order = undefined))
   }
 
   /** It takes one node to forward, and another to hold. */
@@ -85,6 +92,10 @@ export class SealedHolders implements Holders {
 
   isConnected(peer: Peer): boolean {
     return this.#network.isConnected(peer)
+  }
+
+  isResting(peer: Peer): boolean {
+    return this.#network.isResting(peer)
   }
 
   isStalled(peer: Peer): boolean {
@@ -122,22 +133,21 @@ export class SealedHolders implements Holders {
       const news = unlessRefused(() => open(bytes))
       if (news?.verb === 'changed') this.#network.changed.emit({ address: news.address, holder: to })
     }
-    const isWatching = request.verb === 'get' && request.items.some(({ watch }) => watch)
-    const reply = open(await this.#line.send(forwarder, { to, sealed }, isWatching ? onNews : undefined))
+    const reply = open(
+      await this.#line.send(forwarder, { to, sealed }, isWatching(request) ? onNews : undefined),
+    )
     if (!('items' in reply) || reply.verb !== request.verb || reply.items.length !== request.items.length)
       throw new Error('the holder is busy, or answered another question')
     return reply.items as Answer<V>[]
   }
 
-  /** A public relay's circuit is too small to carry other people's requests. */
+  /** The first few. A public relay's circuit is too small to carry other people's requests. */
   #forwarders(): Peer[] {
-    const { connections, routing } = this.#network
-    const able = connections
-      .peers()
-      .filter(
-        (peer) =>
-          routing.isConnected(peer) && !this.#unable.has(peer) && connections.kindTo(peer) !== 'narrow',
-      )
-    return this.#lots.order(able).sort((a, b) => Number(this.isStalled(a)) - Number(this.isStalled(b)))
+    const { transport, routing } = this.#network
+    this.#order ??= this.#lots.order(routing.connectedPeers())
+    const able = this.#order.values().filter((peer) => !this.#unable.has(peer) && !transport.isNarrow(peer))
+    return [...able.take(LIMITS.holders)].sort(
+      (a, b) => Number(this.isStalled(a)) - Number(this.isStalled(b)),
+    )
   }
 }

@@ -16,7 +16,7 @@ const PADDING = { least: 512, step: 16 * 1024 }
 /** The most that sealing adds to a message. */
 export const MOST_ADDED = KEY_BYTES + SEAL_OVERHEAD + PADDING.step
 
-const KEYS = new LRUCache<Peer, Uint8Array>({ max: LIMITS.connections })
+const KEYS = new LRUCache<Peer, Uint8Array>({ max: LIMITS.restingPeers })
 
 export function agreerOf(peerSeed: Uint8Array): Agreer {
   return agreerFrom(ed25519.utils.toMontgomerySecret(peerSeed))

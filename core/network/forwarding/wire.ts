@@ -6,8 +6,16 @@ import type { Protocol } from '../frames.ts'
 
 const sealed = bytesUpTo(LIMITS.sealedBytes)
 
-/** With `to`, it is to be passed on to that holder. Without, it is for the node that gets it. */
-const request = z.object({ id: count, to: z.string().max(100).optional(), sealed })
+/**
+ * With `to`, it is to be passed on to that holder. Without, it is for the node that gets it.
+ * With `watch`, news may follow, so the links that it takes must stay open.
+ */
+const request = z.object({
+  id: count,
+  to: z.string().max(100).optional(),
+  watch: z.boolean().optional(),
+  sealed,
+})
 const reply = z.union([
   z.object({ id: count, sealed }),
   z.object({ id: count, failed: z.enum(['busy', 'unreachable']) }),

@@ -34,6 +34,14 @@ export class Ledger {
     for (const { id, text } of posts) shown.set(id, text)
   }
 
+  /** What a reader got by prying counts as a leak if it is one, and never as a delivery. */
+  pried(reader: string, posts: { id: string; text: string }[]): void {
+    this.saw(
+      reader,
+      posts.filter(({ id }) => !this.#sent.get(id)?.readers.has(reader)),
+    )
+  }
+
   /** A post whose text has changed on the way is missing too. */
   missing(reader: string): string[] {
     return (this.#owed.get(reader) ?? []).filter(

@@ -41,10 +41,27 @@ export function summaryOf(outcome: Outcome): [string, string][] {
     ],
     [`First sync of ${figure(firstSync.friends)} friends`, `${figure(firstSync.whole)} ms${posted}`],
     ['That person’s largest key file', `${file.keys} keys in ${figure(file.bytes)} bytes`],
+    ...lightSummary(outcome),
   ]
 }
 
-function charts({ shown, rounds, lookUps, readDelays, nodes }: Outcome): [string, string, string][] {
+function lightSummary({
+  hours,
+  bytesPerPersonPerDay = 0,
+  busiestDays = [],
+  arrival,
+}: Outcome): [string, string][] {
+  if (!hours) return []
+  const days = busiestDays.map(({ bytes }) => figure(bytes / MB)).join(', ')
+  const arrives = arrival && `median ${figure(arrival.median)} ms, 95% within ${figure(arrival.p95)} ms`
+  return [
+    ['That person’s traffic, day by day', `${days} MB`],
+    ['A person’s traffic in a day, mean', `${figure(bytesPerPersonPerDay / MB)} MB`],
+    ['A post reaches a friend who is on', arrives ?? 'nobody was on'],
+  ]
+}
+
+function charts({ light, shown, rounds, lookUps, readDelays, nodes }: Outcome): [string, string, string][] {
   const perNode = (y: string, values: number[]): string =>
     barChart(
       { x: 'nodes, the largest first', y },
@@ -62,7 +79,7 @@ function charts({ shown, rounds, lookUps, readDelays, nodes }: Outcome): [string
   return [
     [
       'Posts shown over time',
-      'All readers together. People read a few at a time.',
+      'All readers together.',
       lineChart({ x: 'seconds from the first post', y: 'posts shown' }, [
         { points: cumulative(shown.map((ms) => ms / SECOND)) },
       ]),
@@ -79,7 +96,9 @@ function charts({ shown, rounds, lookUps, readDelays, nodes }: Outcome): [string
     ],
     [
       'Delays',
-      'They include waiting for the one thread that all nodes share.',
+      light
+        ? 'In virtual time, where computing takes none.'
+        : 'They include waiting for a thread that many nodes share.',
       lineChart({ x: 'ms', y: '% finished' }, [
         { name: 'read of a holder', points: shares(readDelays) },
         { name: 'full look-up', points: shares(lookUps.map(({ ms }) => ms)) },
@@ -114,7 +133,7 @@ export function pageOf(outcome: Outcome): string {
 <style>${STYLE}</style>
 <h1>${title}</h1>
 <p class="verdict${problems.length > 0 ? ' failed' : ''}">${verdictOf(outcome)}</p>
-<p>Real nodes on a simulated link, with seed ${outcome.seed}.</p>
+<p>${outcome.light ? 'Nodes without libp2p, in virtual time' : 'Real nodes on a simulated link'}, with seed ${outcome.seed}.</p>
 ${problems.length > 0 ? `<ul>${problems.join('')}</ul>` : ''}
 <main>
 ${charts(outcome)

@@ -21,7 +21,19 @@ const event = z.discriminatedUnion('type', [
 
 const scenario = z.strictObject({
   version: z.literal(1).default(1),
-  peers: z.int().min(2).max(LIMITS.simulatedPeers).default(20),
+  light: z.boolean().default(false),
+  peers: z.int().min(2).max(LIMITS.lightPeers).default(20),
+  people: z.int().min(2).max(LIMITS.simulatedPeers).optional(),
+  hours: z.number().gt(0).max(LIMITS.simulatedHours).optional(),
+  homes: z
+    .strictObject({
+      undialable: z.number().min(0).max(0.9).default(0),
+      sleeping: z.number().min(0).max(1).default(0),
+      hoursAwake: z.number().min(1).max(23).default(8),
+      smallDisks: z.number().min(0).max(1).default(0),
+      diskMegabytes: z.number().min(0.01).default(1),
+    })
+    .optional(),
   seed: z.int().min(0).default(1),
   scheme: z.enum(SCHEMES).default(DEFAULT_SUITE.scheme),
   length: z.int().min(MIN_LENGTH).max(MAX_LENGTH).default(DEFAULT_SUITE.length),
@@ -36,11 +48,15 @@ const scenario = z.strictObject({
   graph: z
     .strictObject({
       friends: z.int().min(1).optional(),
+      star: z.boolean().optional(),
       edges: z.string().min(1).optional(),
       person: z.int().min(0).optional(),
       circles: z.string().min(1).optional(),
     })
-    .refine(({ friends, edges }) => !friends || !edges, 'Give "friends" or "edges", not both')
+    .refine(
+      ({ friends, star, edges }) => [friends, star, edges].filter(Boolean).length <= 1,
+      'Give "friends" or "edges" or "star", not both',
+    )
     .refine(({ person, edges }) => person === undefined || edges, '"person" needs "edges"')
     .refine(
       ({ circles, person }) => !circles || person !== undefined,
@@ -76,6 +92,29 @@ export const BUILT_IN: Record<string, ScenarioInput> = {
       behaviour,
     })),
   },
+  homes: {
+    ...{ light: true, peers: 500, people: 50, hours: 48 },
+    homes: { undialable: 0.3, sleeping: 0.7, smallDisks: 0.3, diskMegabytes: 0.1 },
+  },
+  popular: { light: true, peers: 5000, people: 301, hours: 24, graph: { star: true }, posts: { each: 1 } },
+}
+
+/** Checks the fields against each other, once the command line has had its say. */
+export function checkWhole({ name, light, peers, people, hours, homes, graph }: Scenario): void {
+  const problem = [
+    !light && (hours ?? homes) !== undefined && 'Only the light simulator has hours and homes. Add --light.',
+    !light &&
+      peers > LIMITS.simulatedPeers &&
+      `The full stack runs at most ${LIMITS.simulatedPeers} nodes. Add --light.`,
+    light &&
+      (people ?? 0) > peers &&
+      `With --light each of the ${people} people needs a node. Raise --peers.`,
+    people !== undefined &&
+      graph.edges !== undefined &&
+      'Its "edges" say who the people are. Leave out --people.',
+    homes?.sleeping && hours === undefined && 'Nodes can sleep only in a run that has a length. Add --hours.',
+  ].find(Boolean)
+  if (problem) throw new KithError('usage', `${name}: ${problem}`)
 }
 
 export function checkScenario(name: string, input: unknown): Scenario {

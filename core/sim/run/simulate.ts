@@ -1,35 +1,43 @@
-/** Runs a scenario. It has one round, and one more after each event: in each, everyone present posts and then reads. */
-import { monitorEventLoopDelay } from 'node:perf_hooks'
+/** Runs a scenario, and gathers what it measured. */
 import { SECOND } from '../../base/limits.ts'
 import { FullNetwork } from '../full/full-network.ts'
-import { Random } from '../random.ts'
-import { happen } from './events.ts'
-import type { Verdict } from './ledger.ts'
-import type { KeyFileSize, LookUp } from '../measures.ts'
+import { LightNetwork } from '../light/light-network.ts'
+import { quantile, type KeyFileSize, type LookUp } from '../measures.ts'
 import type { NodeUsage } from '../nodes.ts'
-import type { Scenario } from './scenario.ts'
-import { Society, type Person, type Progress } from './society.ts'
+import { Random } from '../random.ts'
+import { overHours, type Hours } from './hours.ts'
+import type { Verdict } from './ledger.ts'
+import { inRounds, type FirstSync } from './rounds.ts'
+import { checkWhole, type Scenario } from './scenario.ts'
+import { Society, type Progress } from './society.ts'
 import { planWorkload, type Plan } from './workload.ts'
 
-const PROBES = 12
-/** Whoever lacks a post at the end syncs again, at most so often. Holders hand records over within a second. */
-const RETRIES = 3
-const RETRY_PAUSE_MS = 1.5 * SECOND
+/** What only the light simulator reports. Bytes are those sent and received. */
+interface LightOutcome {
+  hours: number | null
+  /** The mean over the people's nodes. A run in rounds counts as one day. */
+  bytesPerPersonPerDay: number
+  /** The person with the most friends, on each day of the run. The last day may be only a part of one. */
+  busiestDays: ({ bytes: number } & NodeUsage['spent'])[]
+  /** In ms, from the making of a post to its showing at a reader whose node is on. */
+  arrival: { count: number; median: number; p95: number; longest: number } | null
+}
 
-export interface Outcome extends Verdict {
+export interface Outcome extends Verdict, Partial<LightOutcome> {
   scenario: string
   seed: number
+  light: boolean
   peers: number
   people: number
   posts: number
+  /** Real time, also in the light simulator. */
   seconds: number
   /** The most that the whole process held. */
   memoryBytes: number
   /** In ms, for each phase. */
   timings: Record<string, number>
-  rounds: { event: string; expected: number; delivered: number }[]
-  /** The first sync of the person with the most friends, who posts while it runs. Times are in ms. */
-  firstSync: { friends: number; whole: number; post: number | null; longestPause: number }
+  rounds: Society['rounds']
+  firstSync: FirstSync
   largestKeyFile: KeyFileSize
   /** When each post was shown to a reader, in ms from the first post. */
   shown: number[]
@@ -40,69 +48,60 @@ export interface Outcome extends Verdict {
   log: string[]
 }
 
-/** Starts the node of someone who was away while all their friends posted. */
-async function firstSync(society: Society, person: Person): Promise<Outcome['firstSync']> {
-  const { clock } = society.network
-  const pauses = monitorEventLoopDelay()
-  pauses.enable()
-  const start = clock.monotonic()
-  // The post is made when the first of the feed shows, with most of the decryption still to come.
-  const underWay = Promise.withResolvers<void>()
-  const stop = person.kith.subscribe(({ type }) => type === 'post' && underWay.resolve())
-  const reading = society
-    .each('first sync', [person], () => person.node.start().then(() => society.read(person)))
-    .then(() => clock.monotonic() - start)
-  await Promise.race([underWay.promise, reading])
-  stop()
-  const [before, asked] = [person.posted, clock.monotonic()]
-  await society.post(person)
-  const post = person.posted > before ? Math.round(clock.monotonic() - asked) : null
-  const whole = Math.round(await reading)
-  pauses.disable()
-  return { friends: person.plan.friends.size, whole, post, longestPause: Math.round(pauses.max / 1e6) }
-}
-
-/** Lets the network settle, and has everyone try a stranger's wall as well. */
-async function finish(society: Society, plans: Plan[]): Promise<void> {
-  const { ledger, network, random } = society
-  if (society.isPartitioned) await network.heal()
-  for (let retry = 0; retry < RETRIES; retry++) {
-    const lacking = society.present.filter(({ plan }) => ledger.missing(plan.name).length > 0)
-    if (lacking.length === 0) break
-    await society.each(
-      'publishing',
-      society.present,
-      async ({ kith }) => (await kith.hasWork()) && kith.call('sync', {}),
-    )
-    await network.clock.sleep(RETRY_PAUSE_MS)
-    await society.each('reading again', lacking, (person) => society.read(person))
-  }
-  await society.each('prying', society.present, async (person) => {
-    const other = random.fork(person.plan.name).pick(plans)
-    if (other !== person.plan) await society.read(person, society.person(other.name))
-  })
-}
-
-async function largestKeyFile(society: Society, author: Person): Promise<KeyFileSize> {
+async function largestKeyFile({ present, busiest }: Society): Promise<KeyFileSize> {
   let largest = { keys: 0, bytes: 0, blocks: 0 }
-  for (const reader of society.present.filter(({ plan }) => author.plan.friends.has(plan.name))) {
-    const size = await reader.kith.keyFileSize(author.kith.id)
+  for (const reader of present.filter(({ plan }) => busiest.plan.friends.has(plan.name))) {
+    const size = await reader.kith.keyFileSize(busiest.kith.id)
     if ((size.keys - largest.keys || size.bytes - largest.bytes) > 0) largest = size
   }
   return largest
 }
 
+function lightOutcome({ hours }: Scenario, { arrivals, usages }: Omit<Hours, 'firstSync'>): LightOutcome {
+  const bytes = ({ sent, received }: NodeUsage): number => sent + received
+  const mean = (all: NodeUsage[] = []): number => all.reduce((sum, each) => sum + bytes(each), 0) / all.length
+  const busiest = usages.map(([first]) => first as Required<NodeUsage>)
+  const busiestDays = busiest.slice(1).map((after, day) => {
+    const before = busiest[day] as Required<NodeUsage>
+    const spent = { ...after.spent }
+    for (const purpose of Object.keys(spent) as (keyof typeof spent)[])
+      spent[purpose] -= before.spent[purpose]
+    return { bytes: bytes(after) - bytes(before), ...spent }
+  })
+  const [median, p95, longest] = [0.5, 0.95, 1].map((share) => quantile(arrivals, share)) as [
+    number,
+    number,
+    number,
+  ]
+  return {
+    hours: hours ?? null,
+    bytesPerPersonPerDay: Math.round(((mean(usages.at(-1)) - mean(usages[0])) * 24) / (hours ?? 24)),
+    busiestDays,
+    arrival: arrivals.length > 0 ? { count: arrivals.length, median, p95, longest } : null,
+  }
+}
+
+async function live(society: Society, scenario: Scenario): Promise<Hours> {
+  const { hours } = scenario
+  if (hours !== undefined) return overHours(society, { ...scenario, hours })
+  const measure = (): Promise<NodeUsage[]> =>
+    Promise.all(
+      [...new Set([society.busiest, ...society.people.values()])].map(async ({ node }) => node.usage()),
+    )
+  const before = scenario.light ? await measure() : []
+  const firstSync = await inRounds(society, scenario)
+  return { firstSync, arrivals: [], usages: scenario.light ? [before, await measure()] : [] }
+}
+
 async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise<Outcome> {
-  const { network, ledger, random } = society
+  const [{ network }, start] = [society, performance.now()]
   const { clock } = network
-  const start = clock.monotonic()
   await society.found(plans)
   await society.befriend(plans)
   // Friendships are history when the run begins, so they were made on an instant link.
   await network.setLink(scenario.link)
   await network.takeReadDelays()
 
-  const busiest = society.person((plans[0] as Plan).name)
   const [shown, posting] = [[] as number[], clock.monotonic()]
   for (const { kith } of society.people.values()) {
     kith.subscribe(
@@ -112,54 +111,23 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
         shown.push(Math.round(clock.monotonic() - posting)),
     )
   }
-  const verdict = (): Verdict => ledger.verdict(society.present.map(({ plan }) => plan.name))
-  const rounds: Outcome['rounds'] = []
-  const note = (event: string): void => {
-    const { expected, delivered } = verdict()
-    rounds.push({ event, expected, delivered })
-  }
-  const post = async (): Promise<void> => {
-    const share = (rounds.length + 1) / (scenario.events.length + 1)
-    await society.each('posting', society.present, async (person) => {
-      // People are out of step with each other, so that even one post each is spread over all rounds.
-      const due = Math.floor(
-        share * person.plan.posts.length + random.fork(`step ${person.plan.name}`).next(),
-      )
-      while (person.posted < due) await society.post(person)
-    })
-  }
-  const round = async (event: string): Promise<void> => {
-    await post()
-    await society.each('reading', society.present, (person) => society.read(person))
-    note(event)
-  }
+  const { firstSync, ...measured } = await live(society, scenario)
+  await society.pry(plans)
+  society.note('end')
 
-  await busiest.node.stop()
-  await post()
-  const first = await firstSync(society, busiest)
-  await round('start')
-  const lookUps: LookUp[] = []
-  const probers = random.shuffled(network.nodes).slice(0, PROBES)
-  await society.each('looking up', probers, async (node) => lookUps.push(await node.probe()), 2)
-  for (const event of scenario.events) await round(await happen(event, society))
-  await finish(society, plans)
-  note('end')
-
+  const { name, seed, light, peers } = scenario
   return {
-    scenario: scenario.name,
-    seed: scenario.seed,
-    peers: scenario.peers,
-    people: plans.length,
-    posts: ledger.posts,
-    ...verdict(),
-    largestKeyFile: await largestKeyFile(society, busiest),
-    seconds: Math.round(clock.monotonic() - start) / SECOND,
+    ...{ scenario: name, seed, light, peers, people: plans.length, posts: society.ledger.posts },
+    ...society.verdict(),
+    ...(light && lightOutcome(scenario, measured)),
+    largestKeyFile: await largestKeyFile(society),
+    seconds: Math.round(performance.now() - start) / SECOND,
     memoryBytes: process.resourceUsage().maxRSS * 1024,
     timings: society.timings,
-    rounds,
-    firstSync: first,
+    rounds: society.rounds,
+    firstSync,
     shown,
-    lookUps,
+    lookUps: society.lookUps,
     readDelays: await network.takeReadDelays(),
     nodes: await Promise.all(network.nodes.filter(({ running }) => running).map((node) => node.usage())),
     log: await network.log(),
@@ -167,13 +135,17 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
 }
 
 export async function simulate(scenario: Scenario, progress: Progress = () => undefined): Promise<Outcome> {
-  const [network, random] = [new FullNetwork(scenario.seed), new Random(scenario.seed)]
-  const society = new Society(network, scenario, random, progress)
+  const { seed, light, homes } = scenario
+  const random = new Random(seed)
+  checkWhole(scenario)
+  const plans = planWorkload(scenario, random.fork('workload'))
+  if (light) checkWhole({ ...scenario, people: plans.length, graph: {} })
+  const network = light ? new LightNetwork(seed, { computers: homes }) : new FullNetwork(seed)
   // libp2p throws at the end of every message, and the stacks of those errors cost a tenth of a run.
   const { stackTraceLimit } = Error
   Error.stackTraceLimit = 0
   try {
-    return await run(society, scenario, planWorkload(scenario, random.fork('workload')))
+    return await run(new Society(network, scenario, random, progress), scenario, plans)
   } finally {
     Error.stackTraceLimit = stackTraceLimit
     await network.stop()

@@ -1,7 +1,9 @@
 /** The people of a simulation on their nodes, and the things that they do. */
 import pLimit from 'p-limit'
+import { HOUR, MINUTE } from '../../base/limits.ts'
+import type { LookUp } from '../measures.ts'
 import type { Random } from '../random.ts'
-import { Ledger } from './ledger.ts'
+import { Ledger, type Verdict } from './ledger.ts'
 import type { SimAccount, SimNetwork, SimNode } from '../nodes.ts'
 import type { Scenario } from './scenario.ts'
 import type { Plan } from './workload.ts'
@@ -12,6 +14,10 @@ const AT_ONCE = 8
 const MEETING_AT_ONCE = 2
 /** So many of the first nodes never leave: newcomers join through them, and people without a node lodge there. */
 const ANCHORS = 3
+
+const PROBES = 12
+/** How long nodes get, at the end of a light run, to fetch by themselves what they still lack. */
+const SETTLING = { mostMs: HOUR, stepMs: MINUTE }
 
 export type Progress = (phase: string, done: number, total: number) => void
 
@@ -31,7 +37,12 @@ export class Society {
   readonly ledger = new Ledger()
   /** In ms, by the name of the phase. */
   readonly timings: Record<string, number> = {}
+  readonly rounds: { event: string; expected: number; delivered: number }[] = []
+  readonly lookUps: LookUp[] = []
+  /** When the making of each post began, on the network's clock. */
+  readonly postedAt = new Map<string, number>()
   isPartitioned = false
+  #busiest = ''
   readonly #scenario: Scenario
   readonly #progress: Progress
   #founded = false
@@ -49,6 +60,24 @@ export class Society {
 
   get present(): Person[] {
     return [...this.people.values()].filter(({ node }) => node.running)
+  }
+
+  /** The person with the most friends. */
+  get busiest(): Person {
+    return this.person(this.#busiest)
+  }
+
+  get lacking(): Person[] {
+    return this.present.filter(({ plan }) => this.ledger.missing(plan.name).length > 0)
+  }
+
+  verdict(): Verdict {
+    return this.ledger.verdict(this.present.map(({ plan }) => plan.name))
+  }
+
+  note(event: string): void {
+    const { expected, delivered } = this.verdict()
+    this.rounds.push({ event, expected, delivered })
   }
 
   person(name: string): Person {
@@ -77,6 +106,7 @@ export class Society {
   /** The first people get a node each. The very first gets the last node, which can stop and start again. */
   async found(plans: Plan[]): Promise<void> {
     const [{ peers, scheme, length }, { nodes }] = [this.#scenario, this.network]
+    this.#busiest = (plans[0] as Plan).name
     while (nodes.length < Math.min(ANCHORS, peers - 1)) await this.addNode()
     await this.each('joining', Array.from({ length: peers - 1 - nodes.length }), () => this.addNode())
     await this.addNode(true)
@@ -121,23 +151,52 @@ export class Society {
     const next = person.plan.posts[person.posted]
     if (!next) return
     person.posted++
+    const began = this.network.clock.monotonic()
     const { id } = await person.kith.call('posts.create', { text: next.text, to: next.to })
+    this.postedAt.set(id, began)
     this.ledger.posted(id, { ...next, author: person.plan.name })
   }
 
-  /** Pulls the feed, or one wall, and notes everything that the device shows of it. */
-  async read({ plan, kith }: Person, from?: Person): Promise<void> {
-    const limit = 1000
-    let page = await kith.call('feed.list', { pull: true, limit, from: from?.kith.id })
-    for (
-      ;
-      page.length > 0;
-      page =
-        page.length < limit
-          ? []
-          : await kith.call('feed.list', { limit, from: from?.kith.id, after: page.at(-1)?.id })
-    ) {
-      this.ledger.saw(plan.name, page)
+  /** Notes everything that the device shows of the feed, after pulling it unless `pull` is false. */
+  async read({ plan, kith }: Person, { pull = true } = {}): Promise<void> {
+    this.ledger.saw(plan.name, await wholeFeed(kith, { pull }))
+  }
+
+  /** Notes what every device that is on shows, without asking the network for anything. */
+  async look(people = this.present): Promise<void> {
+    for (const person of people) await this.read(person, { pull: false })
+  }
+
+  /** Lets time pass while somebody lacks a post. Nobody reads again, so only their nodes' own upkeep can bring it. */
+  async settle(): Promise<void> {
+    await this.look()
+    for (let waited = 0; waited < SETTLING.mostMs && this.lacking.length > 0; waited += SETTLING.stepMs) {
+      await this.network.clock.sleep(SETTLING.stepMs)
+      await this.look(this.lacking)
     }
   }
+
+  /** Has everyone pull the wall of a random other person. */
+  async pry(plans: Plan[]): Promise<void> {
+    await this.each('prying', this.present, async ({ plan, kith }) => {
+      const other = this.person(this.random.fork(plan.name).pick(plans).name).kith
+      if (other !== kith) this.ledger.pried(plan.name, await wholeFeed(kith, { pull: true, from: other.id }))
+    })
+  }
+
+  async probe(): Promise<void> {
+    const probers = this.random.shuffled(this.network.nodes).slice(0, PROBES)
+    await this.each('looking up', probers, async (node) => this.lookUps.push(await node.probe()), 2)
+  }
+}
+
+async function wholeFeed(
+  kith: SimAccount,
+  { pull, from }: { pull: boolean; from?: string },
+): Promise<{ id: string; text: string }[]> {
+  const limit = 1000
+  const posts = await kith.call('feed.list', { pull, limit, from })
+  for (let page = posts; page.length === limit; posts.push(...page))
+    page = await kith.call('feed.list', { limit, from, after: page.at(-1)?.id })
+  return posts
 }

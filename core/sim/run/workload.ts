@@ -9,6 +9,8 @@ import { readCircles, readEdges, readTexts, refuse } from './files.ts'
 import type { Scenario } from './scenario.ts'
 
 const DEFAULT_FRIENDS = 5
+/** In the light simulator, where most nodes only hold. */
+const DEFAULT_PEOPLE = 100
 
 export interface Audience {
   to: string
@@ -36,10 +38,12 @@ function ring(people: number, friends: number, random: Random): Pair[] {
 }
 
 function friendships(
-  { graph: { edges, person, friends }, peers, encoding }: Scenario,
+  { graph: { edges, person, friends, star }, light, peers, people, encoding }: Scenario,
   random: Random,
 ): Pair[] {
-  if (!edges) return ring(peers, friends ?? DEFAULT_FRIENDS, random)
+  const count = people ?? (light ? Math.min(peers, DEFAULT_PEOPLE) : peers)
+  if (star) return Array.from({ length: count - 1 }, (_, index): Pair => ['0', String(index + 1)])
+  if (!edges) return ring(count, friends ?? DEFAULT_FRIENDS, random)
   const pairs = readEdges(edges, encoding).filter(
     (pair) => person === undefined || pair.includes(String(person)),
   )
@@ -95,7 +99,7 @@ function ownCircles(path: string, { name, friends }: Plan, encoding?: string): P
 
 /** The person with the most friends comes first. */
 export function planWorkload(scenario: Scenario, random: Random): Plan[] {
-  const { graph, posts } = scenario
+  const { graph, posts, hours = 24 } = scenario
   const byName = new Map<string, Plan>()
   for (const [a, b] of friendships(scenario, random)) {
     for (const [name, friend] of [
@@ -120,7 +124,7 @@ export function planWorkload(scenario: Scenario, random: Random): Plan[] {
     // Real circles are there to be tried, so their owner posts to every choice, and last to everyone.
     const chosen = real
       ? choices.toReversed()
-      : Array.from({ length: posts.each }, () => random.pick(choices))
+      : Array.from({ length: Math.ceil((posts.each * hours) / 24) }, () => random.pick(choices))
     plan.posts = chosen.map((audience, index) => ({
       ...audience,
       text: texts ? random.pick(texts) : `Post ${index + 1} by person ${plan.name}.`,

@@ -5,6 +5,7 @@ import { signed, type Mailbox, type Reader } from '../../mail/mailbox.ts'
 import { unknownKind } from '../../store/parked.ts'
 import type { Services } from '../module.ts'
 import { plainItem, type SpaceId } from '../space.ts'
+import type { Knocks } from './knocks.ts'
 import { LETTER, type Letter } from './letter.ts'
 
 const PREFIX = 'with/'
@@ -13,10 +14,11 @@ export const conversationWith = (person: PersonId): SpaceId => PREFIX + person
 export const friendIn = (space: SpaceId): PersonId => space.slice(PREFIX.length)
 
 /** The mailbox that two friends share, which carries all that they say to each other. */
-export class Conversations extends Part<Services> {
+export class Conversations extends Part<Services & { knocks: Knocks }> {
   /** Returns the letter's id. It leaves with the next publication. Call it inside a transaction. */
   write(person: PersonId, letter: Letter): string {
-    const { identity, mail } = this.services
+    const { identity, mail, knocks } = this.services
+    knocks.knock(person)
     const id = mail.send(this.#mailbox(person), letter)
     this.#deliver(person, { id, author: identity.id, body: letter, content: LETTER.encode(letter) })
     return id

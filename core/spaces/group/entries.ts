@@ -101,7 +101,10 @@ export class Entries extends Part<Services> {
     const { store, watches, memberships, groupHeaders, groupEpochs, groupInbox } = this.services
     if (!memberships.follows(group)) return false
     const again = (): Promise<void> => this.pull(group)
-    watches.add(headerAddress(memberships.card(group)), again)
+    const address = headerAddress(memberships.card(group))
+    watches.add(address, again)
+    // Every early way out leaves something to try again.
+    watches.retry(address)
     const isNewest = await this.#refresh(group)
     const isRefused = (): boolean => !groupHeaders.find(group) || groupHeaders.problem(group) !== null
     // With no peer to ask, we still read what others have left with our own node.
@@ -125,6 +128,7 @@ export class Entries extends Part<Services> {
     }
     await this.#review(group)
     if (!isNewest || groupEpochs.joined(group) === undefined) return false
+    watches.add(address, again)
     return store.transaction(() => {
       for (const bridge of groupEpochs.missingBridges(group)) this.#queue(group, BRIDGE_KIND, bridge)
       return this.#release(group)

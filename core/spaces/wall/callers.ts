@@ -1,6 +1,6 @@
 import { Emitter } from '../../base/events.ts'
+import type { Dht } from '../../network/dht.ts'
 import type { Peer } from '../../network/holders.ts'
-import type { Network } from '../../network/network.ts'
 import { RECORD_PROTOCOL } from '../../network/wire.ts'
 import type { Store } from '../../store/store.ts'
 
@@ -16,14 +16,14 @@ export class Callers {
   readonly #store: Store
   readonly #connected = new Set<Peer>()
 
-  constructor({ store, network }: { store: Store; network: Network }) {
+  constructor({ store, network }: { store: Store; network: Dht }) {
     this.#store = store
-    network.libp2p.addEventListener('peer:identify', ({ detail: { peerId, protocols } }) => {
+    network.transport.identified.on(({ peer, protocols }) => {
       if (protocols.includes(RECORD_PROTOCOL.name)) return
-      this.#connected.add(String(peerId))
+      this.#connected.add(peer)
       if (network.routing.connectedCount === 0) this.arrived.emit()
     })
-    network.libp2p.addEventListener('peer:disconnect', ({ detail }) => this.#connected.delete(String(detail)))
+    network.transport.disconnected.on((peer) => this.#connected.delete(peer))
   }
 
   /** Whether such a node has called since another holder last answered. It is saved, as a command is gone before we next post. */

@@ -1,4 +1,5 @@
 import { toKithError } from '../../base/errors.ts'
+import { Emitter } from '../../base/events.ts'
 import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { coalesced } from '../../base/tasks.ts'
@@ -14,6 +15,8 @@ const ATTEMPTS = 4
  * after a crash or a spell offline, running it again is all that is needed.
  */
 export class Publisher extends Part<Services> {
+  /** The slots that were waiting have been sent, as far as they could be. */
+  readonly flushed = new Emitter<void>()
   readonly #callers = new Callers(this.services)
   /** How many peers stored the last thing that we sent. */
   #replicas: number | undefined
@@ -137,6 +140,7 @@ export class Publisher extends Part<Services> {
       if (!flushed.superseded) break
     }
     if (ownHead.noteFlushed()) events.changed('feed')
+    this.flushed.emit()
     if (channels.waitingCount() > 0) {
       const ofEntries = await channels.flush({ selfOnly: alone })
       replicas = Math.min(replicas, ofEntries)

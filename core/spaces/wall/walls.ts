@@ -55,7 +55,7 @@ export class Walls extends Part<Services> {
   }
 
   visit(author: PersonId, { watch }: { watch: boolean }): Visit {
-    const { identity, batch, records, keyring, clock } = this.services
+    const { identity, batch, records, watches, keyring, clock } = this.services
     // Our own head is kept at once, because publishing builds on our copy of it.
     const head = records.read(headAddress(author), author === identity.id ? { watch } : { watch, batch })
     const keysAddress = author === identity.id ? undefined : keyring.address(author)
@@ -91,6 +91,8 @@ export class Walls extends Part<Services> {
             })
           }
           await this.#takeHead(author, record)
+          const lacksPages = record !== undefined && record.tag !== this.#wall(author).head
+          if (lacksPages || (keysAddress && keysDue(record))) watches.retry(headAddress(author))
         }),
     }
   }

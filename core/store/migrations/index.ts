@@ -25,8 +25,11 @@ import profile017 from './profile-017-floods.ts'
 import profile018 from './profile-018-forwarding.ts'
 import profile019 from './profile-019-spaces.ts'
 import profile020 from './profile-020-jobs.ts'
+import profile021 from './profile-021-knocks.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
+/** Only the tables for holding records, for a simulated node that lives in memory and plays no role. */
+export const HOLDING_MIGRATIONS = [network001, network006]
 export const PROFILE_MIGRATIONS = [
   profile001,
   profile002,
@@ -48,4 +51,5 @@ export const PROFILE_MIGRATIONS = [
   profile018,
   profile019,
   profile020,
+  profile021,
 ]
