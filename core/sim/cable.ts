@@ -4,7 +4,7 @@ import { AbstractMultiaddrConnection, type SendResult } from '@libp2p/utils'
 import type { Multiaddr } from '@multiformats/multiaddr'
 import type { Clock } from '../base/clock.ts'
 
-type Parcel = Uint8Array | 'close' | 'reset'
+export type Parcel = Uint8Array | 'close' | 'reset'
 
 /** One direction. Many parcels travel at once, and none overtakes another. */
 class Lane {
@@ -36,44 +36,48 @@ class Lane {
   }
 }
 
+export function sizeOf(parcel: Parcel): number {
+  return typeof parcel === 'string' ? 0 : parcel.length
+}
+
 export interface EndOptions {
   remoteAddr: Multiaddr
   direction: 'inbound' | 'outbound'
   log: Logger
-  /** Counts `bytes` as sent now, and says when they reach the other end. */
-  carry: (bytes: number) => number
+  clock: Clock
+  /** Takes a parcel to the other end's `expect`. */
+  post: (parcel: Parcel) => void
 }
 
 export class CableEnd extends AbstractMultiaddrConnection {
-  readonly #carry: EndOptions['carry']
-  #lane: Lane | undefined
+  readonly #post: EndOptions['post']
+  readonly #incoming: Lane
 
-  static pair(clock: Clock, a: EndOptions, b: EndOptions): [CableEnd, CableEnd] {
-    const [near, far] = [new CableEnd(a), new CableEnd(b)]
-    near.#lane = new Lane(clock, (parcel) => far.#receive(parcel))
-    far.#lane = new Lane(clock, (parcel) => near.#receive(parcel))
-    return [near, far]
+  constructor(options: EndOptions) {
+    super(options)
+    this.#post = options.post
+    this.#incoming = new Lane(options.clock, (parcel) => this.#receive(parcel))
   }
 
-  private constructor(options: EndOptions) {
-    super(options)
-    this.#carry = options.carry
+  /** The other end has sent `parcel`, which arrives at the time `due`. */
+  expect(parcel: Parcel, due: number): void {
+    this.#incoming.send(parcel, due)
   }
 
   sendData(data: Parameters<AbstractMultiaddrConnection['sendData']>[0]): SendResult {
     // A copy, as on a wire: the two ends must share no memory.
     const bytes = Buffer.concat([...data])
-    this.#lane?.send(bytes, this.#carry(bytes.length))
+    this.#post(bytes)
     return { sentBytes: bytes.length, canSendMore: true }
   }
 
   sendClose(): Promise<void> {
-    this.#lane?.send('close', this.#carry(0))
+    this.#post('close')
     return Promise.resolve()
   }
 
   sendReset(): void {
-    this.#lane?.send('reset', this.#carry(0))
+    this.#post('reset')
   }
 
   // Yamux's windows already bound what can be under way.

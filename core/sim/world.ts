@@ -7,7 +7,7 @@ import type { Suite } from '../../wasm/predicate.ts'
 import { systemClock, type Clock } from '../base/clock.ts'
 import { MINUTE, SECOND } from '../base/limits.ts'
 import type { NodeOptions } from '../options.ts'
-import { Link, type LinkOptions } from './link.ts'
+import { Link, type LinkOptions, type Station } from './link.ts'
 import { Member } from './member.ts'
 import { Random } from './random.ts'
 import { VirtualTime } from './virtual-time.ts'
@@ -31,10 +31,12 @@ export interface MemberOptions extends Partial<Pick<NodeOptions, 'mode' | 'clock
   onDisk?: boolean
   /** A profile that already exists. */
   home?: string
+  /** A place on the link that has already been made. */
+  station?: Station
 }
 
 /** A newcomer joins through this many of the oldest running nodes. */
-const ENTRANCES = 3
+export const ENTRANCES = 3
 const PAUSE_MS = { first: 50, longest: 10 * SECOND }
 
 /** Starting threads takes longer than most tests do, so their worlds share these. Idle, they keep no process alive. */
@@ -72,9 +74,12 @@ export class World {
   }
 
   /** A node with no identity. */
-  async holder({ onDisk = true, ...options }: MemberOptions = {}): Promise<Member> {
+  async holder({
+    onDisk = true,
+    station = this.link.station(),
+    ...options
+  }: MemberOptions = {}): Promise<Member> {
     if (this.#stopped) throw new Error('The world has stopped.')
-    const station = this.link.station()
     const number = this.members.length
     const home = options.home ?? (onDisk ? this.#newHome(number) : null)
     const member: Member = new Member(station, home, () => ({

@@ -1,112 +1,144 @@
-/** A run's nodes on the full stack, in real time. */
+/** A run's nodes on the full stack, in real time, dealt out over the processor's cores. */
 import type { Suite } from '../../../wasm/predicate.ts'
-import type { Clock } from '../../base/clock.ts'
-import { HostedAccount } from '../hosted-account.ts'
+import type { Input, Method, Output } from '../../api.ts'
+import { systemClock, type Clock } from '../../base/clock.ts'
+import { Emitter, type KithEvent } from '../../base/events.ts'
+import { THREADS } from '../../base/workers.ts'
 import type { LinkOptions } from '../link.ts'
+import type { LookUp } from '../measures.ts'
 import type { Behaviour } from '../mischief.ts'
-import { observed, probe, timeReads, type LookUp } from '../measures.ts'
 import type { NodeUsage, SimAccount, SimNetwork, SimNode } from '../nodes.ts'
-import { World, type Member } from '../world.ts'
+import { ENTRANCES } from '../world.ts'
+import { Threads, type ShardCalls } from './threads.ts'
+
+/** Each thread loads and compiles all the code again, and has a pool of its own. */
+const MOST_THREADS = 4
+
+interface Place {
+  number: number
+  shard: ShardCalls
+  onDisk: boolean
+  /** The other nodes, oldest first. */
+  nodes: FullNode[]
+  /** Each account's events, by its id. */
+  events: Map<string, Emitter<KithEvent>>
+}
 
 class FullNode implements SimNode {
-  readonly member: Member
-  readonly #world: World
-  readonly #delays: number[]
-  readonly #lodgers: HostedAccount[] = []
+  running = false
+  behaviour: Behaviour = 'honest'
+  readonly number: number
+  readonly cutOff = new Set<FullNode>()
+  readonly #place: Place
+  readonly #shard: ShardCalls
+  #addresses: string[] = []
 
-  constructor(world: World, member: Member, delays: number[]) {
-    this.member = member
-    this.#world = world
-    this.#delays = delays
-    timeReads(member.node.network, delays)
-  }
-
-  get running(): boolean {
-    return this.member.running
-  }
-
-  get behaviour(): Behaviour {
-    return this.member.behaviour
+  constructor(place: Place) {
+    this.number = place.number
+    this.#place = place
+    this.#shard = place.shard
   }
 
   async start(): Promise<void> {
-    await this.member.start()
-    timeReads(this.member.node.network, this.#delays)
+    if (this.running) return
+    const { nodes, onDisk } = this.#place
+    const peers = nodes
+      .filter((node) => node.running && node.behaviour !== 'stall' && !this.cutOff.has(node))
+      .flatMap((node) => node.#addresses)
+      .slice(0, ENTRANCES)
+    this.#addresses = await this.#shard.start(this.number, { peers, onDisk })
+    this.running = true
   }
 
-  async stop(): Promise<void> {
-    await Promise.all([...this.#lodgers.splice(0), this.member].map((each) => each.stop()))
+  stop(): Promise<void> {
+    this.running = false
+    return this.#shard.stop(this.number)
   }
 
   misbehave(behaviour: Behaviour): Promise<void> {
-    return Promise.resolve(this.member.misbehave(behaviour))
+    this.behaviour = behaviour
+    return this.#shard.misbehave(this.number, behaviour)
   }
 
   async settle(name: string, suite: Suite): Promise<SimAccount> {
-    const member = await this.#world.settle(this.member, name, suite)
-    return observed(member, () => member.node.account)
+    return this.#account(await this.#shard.settle(this.number, name, suite))
   }
 
-  lodge(name: string, suite: Suite): Promise<SimAccount> {
-    const hosted = HostedAccount.create(name, { host: this.member.node, pool: this.#world.pool }, suite)
-    this.#lodgers.push(hosted)
-    return Promise.resolve(observed(hosted, () => hosted.account))
+  async lodge(name: string, suite: Suite): Promise<SimAccount> {
+    return this.#account(await this.#shard.lodge(this.number, name, suite))
   }
 
   probe(): Promise<LookUp> {
-    return probe(this.member.node.network)
+    return this.#shard.probe(this.number)
   }
 
   usage(): Promise<NodeUsage> {
-    const { sent, received } = this.member.station.traffic
-    const { records, bytes } = this.member.node.network.held.usage()
-    return Promise.resolve({ sent, received, stored: bytes, records })
+    return this.#shard.usage(this.number)
+  }
+
+  #account(id: string): SimAccount {
+    const [shard, events] = [this.#shard, new Emitter<KithEvent>()]
+    this.#place.events.set(id, events)
+    return {
+      id,
+      call: <M extends Method>(method: M, input: Input<M>) =>
+        shard.call(id, method, input) as Promise<Output<M>>,
+      subscribe: (listener) => events.on(listener),
+      hasWork: () => shard.hasWork(id),
+      keyFileSize: (author) => shard.keyFileSize(id, author),
+    }
   }
 }
 
 export class FullNetwork implements SimNetwork<FullNode> {
-  readonly clock: Clock
+  readonly clock: Clock = systemClock
   readonly nodes: FullNode[] = []
-  readonly #world: World
-  readonly #delays: number[] = []
+  readonly #threads: Threads
+  readonly #events = new Map<string, Emitter<KithEvent>>()
+  #placed = 0
 
-  constructor(seed: number) {
-    this.#world = new World({ seed, realistic: true })
-    this.clock = this.#world.clock
+  constructor(seed: number, threads = Math.min(THREADS, MOST_THREADS)) {
+    this.#threads = new Threads(threads, seed, { event: (id, event) => this.#events.get(id)?.emit(event) })
   }
 
   async add({ restarts }: { restarts: boolean }): Promise<FullNode> {
-    const member = await this.#world.holder({ mode: 'serve', onDisk: restarts })
-    const node = new FullNode(this.#world, member, this.#delays)
+    const [number, { shards }] = [this.#placed++, this.#threads]
+    const thread = number % shards.length
+    await this.#threads.all((shard) => shard.place(thread))
+    const shard = shards[thread] as ShardCalls
+    const node = new FullNode({ number, shard, onDisk: restarts, nodes: this.nodes, events: this.#events })
+    await node.start()
     this.nodes.push(node)
     return node
   }
 
-  setLink(options: LinkOptions): Promise<void> {
-    Object.assign(this.#world.link.options, options)
-    return Promise.resolve()
+  async setLink(options: LinkOptions): Promise<void> {
+    await this.#threads.all((shard) => shard.setLink(options))
   }
 
-  partition(side: FullNode[]): Promise<void> {
-    const members = side.map(({ member }) => member)
-    const others = this.#world.members.filter((member) => !members.includes(member))
-    return Promise.resolve(this.#world.partition(members, others))
+  async partition(side: FullNode[]): Promise<void> {
+    const others = this.nodes.filter((node) => !side.includes(node))
+    for (const node of this.nodes)
+      for (const beyond of side.includes(node) ? others : side) node.cutOff.add(beyond)
+    const numbers = (nodes: FullNode[]): number[] => nodes.map(({ number }) => number)
+    await this.#threads.all((shard) => shard.partition(numbers(side), numbers(others)))
   }
 
-  heal(): Promise<void> {
-    return this.#world.heal()
+  async heal(): Promise<void> {
+    for (const node of this.nodes) node.cutOff.clear()
+    await this.#threads.all((shard) => shard.heal())
+    await this.#threads.all((shard) => shard.rejoin())
   }
 
-  takeReadDelays(): Promise<number[]> {
-    return Promise.resolve(this.#delays.splice(0))
+  async takeReadDelays(): Promise<number[]> {
+    return (await this.#threads.all((shard) => shard.takeReadDelays())).flat()
   }
 
-  log(): Promise<string[]> {
-    return Promise.resolve(this.#world.log)
+  async log(): Promise<string[]> {
+    return (await this.#threads.all((shard) => shard.log())).flat()
   }
 
-  async stop(): Promise<void> {
-    await Promise.all(this.nodes.map((node) => node.stop()))
-    await this.#world.stop()
+  stop(): Promise<void> {
+    return this.#threads.close()
   }
 }
