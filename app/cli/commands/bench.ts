@@ -15,6 +15,7 @@ const BENCHMARKS = {
   storage: async () => (await import('../../../core/bench/storage.ts')).benchStorage,
   forwarding: async () => (await import('../../../core/bench/forwarding.ts')).benchForwarding,
   idle: async () => (await import('../../../core/bench/idle.ts')).benchIdle,
+  crowd: async () => (await import('../../../core/bench/crowd.ts')).benchCrowd,
   group: async () => (await import('../../../core/bench/group.ts')).benchGroup,
   search: async () => (await import('../../../core/bench/search.ts')).benchSearch,
   tally: async () => (await import('../../../core/bench/tally.ts')).benchTally,
