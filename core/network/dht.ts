@@ -15,7 +15,7 @@ import { SealedHolders } from './forwarding/sealed-holders.ts'
 import { agreerOf } from './forwarding/sealing.ts'
 import { Handover } from './handover.ts'
 import { Held } from './held.ts'
-import { Holder, type Client } from './holder.ts'
+import { Holder, type Client, type Verify } from './holder.ts'
 import type { Holders, Peer } from './holders.ts'
 import { IdleLinks } from './idle-links.ts'
 import { askNarrowly } from './narrow.ts'
@@ -35,6 +35,8 @@ export interface DhtParts {
   listens: boolean
   /** How many bytes are free on the disk that the node's database is on. */
   freeDisk: () => number
+  /** Simulated holders share one, so that a record that is sent to twenty of them is verified once. */
+  verify?: Verify
   tasks: Tasks
   clock: Clock
 }
@@ -78,7 +80,7 @@ export class Dht implements Holders {
   readonly #ownClient: Client = { peer: '', range: '', tell: () => undefined }
   #nextId = 0
 
-  constructor({ transport, store, seed, listens, freeDisk, tasks, clock }: DhtParts) {
+  constructor({ transport, store, seed, listens, freeDisk, verify, tasks, clock }: DhtParts) {
     this.self = transport.self
     this.clock = clock
     this.transport = transport
@@ -87,8 +89,8 @@ export class Dht implements Holders {
     this.time = new SteadyClock(store, clock)
     this.budget = new Budget(store, freeDisk)
     this.held = new Held(store, this.budget, this.time)
-    this.holder = new Holder(this.held, this.routing, clock)
-    this.handover = new Handover(this, this.held, this.time)
+    this.holder = new Holder(this.held, this.routing, clock, verify)
+    this.handover = new Handover(this, this.holder, this.held, this.time)
     const idle = (this.#idle = new IdleLinks(
       transport,
       clock,
@@ -167,6 +169,10 @@ export class Dht implements Holders {
 
   isResting(peer: Peer): boolean {
     return this.routing.isResting(peer)
+  }
+
+  isUncharted(address: Address): boolean {
+    return this.routing.isUncharted(address)
   }
 
   isStalled(peer: Peer): boolean {

@@ -4,6 +4,7 @@ import { batches, getOrCreate } from '../base/collections.ts'
 import { LIMITS } from '../base/limits.ts'
 import { coalesced } from '../base/tasks.ts'
 import type { Held, HeldEntry } from './held.ts'
+import type { Holder } from './holder.ts'
 import { isInReach, type Holders, type Peer } from './holders.ts'
 import type { Address } from './record.ts'
 import { offer, promisesWanted, secure, spotCheck, spread, type Offered, type Source } from './spread.ts'
@@ -17,12 +18,14 @@ export class Handover {
   readonly welcome = coalesced(() => this.#welcome())
   readonly #holders: Holders
   readonly #held: Held
+  readonly #holder: Holder
   readonly #time: SteadyClock
   readonly #newcomers = new Set<Peer>()
   /** When each peer was last brought up to date, so that one who reconnects is offered only what it missed. */
   readonly #caughtUp = new LRUCache<Peer, number>({ max: 8 * LIMITS.holders })
 
-  constructor(holders: Holders, held: Held, time: SteadyClock) {
+  constructor(holders: Holders, holder: Holder, held: Held, time: SteadyClock) {
+    this.#holder = holder
     this.#holders = holders
     this.#held = held
     this.#time = time
@@ -66,6 +69,7 @@ export class Handover {
       const tokens: [Address, Uint8Array][] = []
       const source: Source = {
         load: (address) => held.bytes(address),
+        superseded: (address, newer) => this.#holder.update(address, newer),
         note: (address, _peer, _holding, why) => void (why?.released && tokens.push([address, why.released])),
       }
       await send(this.#offered(page), source, page)

@@ -12,6 +12,7 @@ import type { Caller } from './server.ts'
 import type { Answer, Item, Reply, Request } from './wire.ts'
 
 export type Client = Caller<Reply>
+export type Verify = (bytes: Uint8Array) => DhtRecord
 
 /** Answers the record protocol from what this node holds. */
 export class Holder {
@@ -22,12 +23,14 @@ export class Holder {
   readonly #held: Held
   readonly #routing: Pick<Routing, 'isNear' | 'isFar'>
   readonly #clock: Clock
+  readonly #verify: Verify
   readonly #watches = new Map<Client, Set<Address>>()
   /** The sizes of records that were turned away. 0.1.0 offers without one, and would send the same bytes for ever. */
   readonly #refused = new LRUCache<Address, number>({ maxSize: 50_000, sizeCalculation: () => 1 })
   #watchCount = 0
 
-  constructor(held: Held, routing: Pick<Routing, 'isNear' | 'isFar'>, clock: Clock) {
+  constructor(held: Held, routing: Pick<Routing, 'isNear' | 'isFar'>, clock: Clock, verify: Verify = verifyRecord) {
+    this.#verify = verify
     this.#held = held
     this.#routing = routing
     this.#clock = clock
@@ -58,6 +61,16 @@ export class Holder {
     }
   }
 
+  /** Takes what another holder claims is a later version of a held record, on the terms of the one that is here. */
+  update(address: Address, bytes: Uint8Array): void {
+    const [held, record] = [this.#held, unlessRefused(() => this.#verify(bytes))]
+    const entry = held.entry(address)
+    if (!entry || record?.address !== address) return
+    const source = { peer: '', range: entry.range, tell: () => undefined }
+    const outcome = held.atomically(() => held.accept(record, { life: 0 }, source))
+    if (outcome.result === 'stored' && outcome.changed) this.#announce(outcome.changed, source)
+  }
+
   forget(client: Client): void {
     this.#watchCount -= this.#watches.get(client)?.size ?? 0
     this.#watches.delete(client)
@@ -78,7 +91,7 @@ export class Holder {
   }
 
   #put(item: Item<'put'>, client: Client, changed: DhtRecord[], room: { bytes: number }): Answer<'put'> {
-    const record = unlessRefused(() => verifyRecord(item.record))
+    const record = unlessRefused(() => this.#verify(item.record))
     if (!record) return { near: false, result: 'invalid' }
     if (this.#isElsewhere(record.address, client)) return { near: false, result: 'no-room' }
     const near = this.#routing.isNear(record.address)

@@ -12,6 +12,8 @@ export interface Holders {
   readonly clock: Clock
   /** The closest holders that are known without asking anyone, the closest first. */
   closest(address: Address): Peer[]
+  /** Whether most of those are probably not the true closest, so that a look-up should come before asking them. */
+  isUncharted?(address: Address): boolean
   isConnected(peer: Peer): boolean
   /** Whether we hung up on the peer only to save traffic, so that it is probably still there. */
   isResting?(peer: Peer): boolean

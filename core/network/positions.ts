@@ -91,8 +91,13 @@ export class Positions {
 
   /** Whether at least `count` are closer to `target` than `position` is. */
   hasCloser(count: number, target: number, position: number): boolean {
+    return this.radius(target, count) < (position ^ target) >>> 0
+  }
+
+  /** The distance from `target` within which `count` lie. */
+  radius(target: number, count: number): number {
     const last = this.closest(target, count)[count - 1]
-    return last !== undefined && (positionOfPeer(last) ^ target) >>> 0 < (position ^ target) >>> 0
+    return last === undefined ? Infinity : (positionOfPeer(last) ^ target) >>> 0
   }
 
   /** The first index whose position is at least `position`. */

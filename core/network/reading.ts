@@ -156,6 +156,7 @@ export class Reading {
 
   #outOfReach(): boolean {
     if (this.#lookedUp || this.#count('waiting') > 0) return false
+    if (this.#states.size === 0) return !this.#options.holder && !!this.#holders.isUncharted?.(this.#address)
     const near = this.#answers().filter(([, answer]) => answer.near).length
     const misses = this.#answers().length - near + this.#count('failed')
     return near < ENOUGH_NEAR && (misses >= ENOUGH_NEAR || (misses > 0 && this.#candidates.length === 0))

@@ -1,11 +1,10 @@
-import { setImmediate } from 'node:timers/promises'
 import pLimit from 'p-limit'
 import { fromHex } from '../base/bytes.ts'
 import type { Clock } from '../base/clock.ts'
-import { randomBytes } from '../base/crypto.ts'
 import { Emitter } from '../base/events.ts'
 import { LIMITS, MINUTE, SECOND } from '../base/limits.ts'
 import type { Peer } from './holders.ts'
+import { keyNear } from './key-near.ts'
 import { lookUp, type Walk } from './look-up.ts'
 import { keyOfPeer, positionOf, positionOfPeer, Positions, sharedBits } from './positions.ts'
 import type { Address } from './record.ts'
@@ -13,8 +12,9 @@ import type { Address } from './record.ts'
 const LOOKUP_TIMEOUT_MS = 15 * SECOND
 /** How many more leading bits than a region's a stand-in key shares with an address. Each doubles the search for it. */
 const NEAR_BITS = 4
-const MOST_NEAR_BITS = 20
 const LOOKUPS_AT_ONCE = 16
+/** By chance alone, about one well-known neighbourhood in twenty is so much sparser than another. */
+const SPARSER = 1.7
 export const LOOKUP_GOOD_FOR_MS = 10 * MINUTE
 /** A bucket with fewer peers than this may well have none that is awake. */
 const THIN_BUCKET = 3
@@ -143,6 +143,12 @@ export class Routing {
     return this.#known.closest(positionOf(fromHex(address)), LIMITS.holders)
   }
 
+  /** A node knows all its own neighbours, so where known peers lie much further apart than those, many are missing. */
+  isUncharted(address: Address): boolean {
+    const radius = (position: number): number => this.#known.radius(position, LIMITS.holders)
+    return radius(positionOf(fromHex(address))) > SPARSER * radius(this.#position)
+  }
+
   /** The connected holders that are closest to this node itself. */
   neighbours(): Peer[] {
     return this.#connected.closest(this.#position, LIMITS.holders)
@@ -174,7 +180,7 @@ export class Routing {
     return this.#connected.hasCloser(2 * LIMITS.holders, positionOf(fromHex(address)), this.#position)
   }
 
-  /** Looks up a random key in the same part of the address space, so that nobody is shown `address` itself. */
+  /** Looks up an unrelated key in the same part of the address space, so that nobody is shown `address` itself. */
   async lookUpNear(address: Address): Promise<void> {
     const target = positionOf(fromHex(address))
     if (!this.#isCovered(target)) await this.lookUp(await keyNear(target, this.#regionBits + NEAR_BITS))
@@ -259,14 +265,4 @@ export class Routing {
     if (!this.table.has(peer) && !this.#connected.has(peer) && !this.#resting.has(peer))
       this.#known.delete(peer)
   }
-}
-
-/** A random key whose position shares so many leading bits with `target`. */
-async function keyNear(target: number, bits: number): Promise<Uint8Array> {
-  const key = Buffer.from(randomBytes(32))
-  for (let tries = 1; sharedBits(positionOf(key), target) < Math.min(bits, MOST_NEAR_BITS); tries++) {
-    key.writeUInt32BE(tries)
-    if (tries % 4096 === 0) await setImmediate()
-  }
-  return key
 }

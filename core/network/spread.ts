@@ -18,6 +18,8 @@ export type Holding = NonNullable<Answer<'offer'>['has']>
 export interface Source {
   /** A record's bytes, or nothing to send none. */
   load(address: Address): Uint8Array | undefined
+  /** A holder claims that these bytes are a later version. Without it, the old one would be sent again for ever. */
+  superseded?(address: Address, newer: Uint8Array): void
   note?(
     address: Address,
     peer: Peer,
@@ -30,6 +32,7 @@ export interface Source {
 const FULL_UNTIL = new LRUCache<string, number>({ max: LIMITS.connections })
 const FULL_MS = 10 * MINUTE
 const SPOT_CHECKS = 2
+const SURELY_NEAR = 5
 
 async function offerTo(holders: Holders, peer: Peer, entries: Offered[], source: Source): Promise<void> {
   const pair = `${holders.self} ${peer}`
@@ -44,7 +47,8 @@ async function offerTo(holders: Holders, peer: Peer, entries: Offered[], source:
     const items = loaded.map(({ record, life, media, spare }) => ({ record, life, media, spare }))
     const answers = await holders.ask(peer, 'put', items)
     loaded.forEach(({ address, media, spare, has }, index) => {
-      const result = answers[index]?.result
+      const { result, newer } = answers[index] as Answer<'put'>
+      if (newer) source.superseded?.(address, newer)
       if (result === 'no-room' && has === undefined) FULL_UNTIL.set(pair, holders.clock.monotonic() + FULL_MS)
       const isTaken = result === 'stored' || result === 'superseded'
       source.note?.(address, peer, !isTaken ? (has ?? 'nothing') : media && spare ? 'spare' : 'promised', {
@@ -103,22 +107,29 @@ export function spread(
  * if one of those lacks the record. Every holder does this too, so all are reached in time.
  */
 export async function spotCheck(holders: Holders, entries: Offered[], source: Source): Promise<Peer[]> {
-  const [lots, lacked, asked] = [new Lots(), new Set<Address>(), new Map<Address, Peer[]>()]
+  const [lots, asked] = [new Lots(), new Map<Address, Peer[]>()]
+  const [lacked, outdated] = [new Set<Address>(), new Set<Address>()]
   const cost = (peer: Peer): number => (holders.isConnected(peer) ? 0 : isInReach(holders, peer) ? 1 : 2)
   const sample = ({ address, media }: Offered): Peer[] => {
     const closest = holders.closest(address)
     const others = closest
       .slice(0, media ? LIMITS.mediaHolders : Infinity)
       .filter((peer) => peer !== holders.self)
+    // Whoever is not a holder knows the address's neighbourhood only in part, and would send copies astray.
     const few = lots
-      .order(others)
+      .order(others.slice(0, closest.includes(holders.self) ? Infinity : SURELY_NEAR))
       .sort((a, b) => cost(a) - cost(b))
       .slice(0, SPOT_CHECKS)
     return getOrCreate(asked, address, () => (closest.length < LIMITS.holders ? others : few))
   }
   const load = (address: Address): Uint8Array | undefined => (lacked.add(address), source.load(address))
+  const superseded: Source['superseded'] = (address, newer) => {
+    outdated.add(address)
+    source.superseded?.(address, newer)
+  }
   const spares = entries.map((entry) => ({ ...entry, spare: true }))
-  const failed = await offer(holders, spares, { ...source, load }, sample)
+  const failed = await offer(holders, spares, { ...source, load, superseded }, sample)
+  for (const address of outdated) lacked.delete(address)
   const doubted = entries.filter(
     ({ address }) => lacked.has(address) || asked.get(address)?.every((peer) => failed.includes(peer)),
   )

@@ -8,7 +8,7 @@ import type { Answer } from './wire.ts'
 
 /** Once every record is stored somewhere, how long a silence from the other holders is waited out. */
 export const GRACE_MS = SECOND
-/** The first round uses the routing table. The others replace holders that failed or were not near. */
+/** The rounds after the first replace holders that failed or were not near. */
 const ROUNDS = 3
 /** A link that falls silent while each batch is confirmed never gets up to speed, least of all a punched one. */
 export const BATCHES_IN_FLIGHT = 4
@@ -99,6 +99,8 @@ export async function write(
     tried: new Set(),
     missed: 0,
   }))
+  const uncharted = records.filter(({ address }) => holders.isUncharted?.(address))
+  await Promise.all(uncharted.map(({ address }) => holders.lookUp(address)))
   let unfinished = writes
   for (let attempt = 1; unfinished.length > 0; attempt++) {
     await round(holders, unfinished, include)

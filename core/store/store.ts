@@ -96,7 +96,7 @@ export class Store {
 
   /** A transaction that also survives a power cut: for what a person did, which nobody else could send again. */
   durably<T>(work: () => T): T {
-    if (this.#db.inTransaction) return work()
+    if (this.#db.inTransaction || this.#db.memory) return this.transaction(work)
     this.#db.pragma('synchronous = full')
     try {
       return this.transaction(work)

@@ -98,6 +98,10 @@ export class SealedHolders implements Holders {
     return this.#network.isResting(peer)
   }
 
+  isUncharted(address: Address): boolean {
+    return this.#network.isUncharted(address)
+  }
+
   isStalled(peer: Peer): boolean {
     return this.#network.isStalled(peer)
   }

@@ -1,4 +1,4 @@
-import fc from 'fast-check'
+import * as fc from 'fast-check'
 import { afterEach, expect, test } from 'vitest'
 import { toHex } from '../../base/bytes.ts'
 import { randomBytes } from '../../base/crypto.ts'

@@ -2,12 +2,12 @@
 
 export const COSTS = {
   /** Noise, the choice of protocols, identify in both directions and the first pings, for each end. */
-  dial: 1200,
+  dial: 1100,
   /** Opening a stream and agreeing on its protocol, for each end. */
-  stream: 80,
+  stream: 140,
   /** The headers of Noise and Yamux, on each message. A ping is only that. */
   frame: 30,
-  findNode: { stream: 100, question: 40, peer: 90 },
+  findNode: { stream: 190, question: 40, peer: 60 },
 }
 
 /** The round trips of TCP, the choice of Noise, and Noise itself. */

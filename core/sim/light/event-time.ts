@@ -1,8 +1,9 @@
+import FlatQueue from 'flatqueue'
 import { clockOn, systemClock, type Clock } from '../../base/clock.ts'
+import { getOrCreate } from '../../base/collections.ts'
 import { WORK } from '../virtual-time.ts'
 
 interface Timer {
-  due: number
   task: (() => void) | undefined
   awaited: boolean
 }
@@ -18,8 +19,9 @@ export class EventTime {
     after: (ms, task, options) => this.#add(ms, task, options?.awaited ?? false),
   })
   readonly #epoch = systemClock.now()
-  /** The soonest last. Most timers are short, so adding one moves few others. */
-  readonly #timers: Timer[] = []
+  /** By when they are due, each list in the order in which it was set. */
+  readonly #timers = new Map<number, Timer[]>()
+  readonly #dues = new FlatQueue()
   #elapsed = 0
   #awaited = 0
   #isRunning = false
@@ -28,19 +30,13 @@ export class EventTime {
   /** No timer fires after this. */
   stop(): void {
     this.#stopped = true
-    this.#timers.length = 0
+    this.#dues.clear()
   }
 
   #add(ms: number, task: () => void, awaited: boolean): () => void {
     if (this.#stopped) return () => undefined
-    const [timers, timer] = [this.#timers, { due: this.#elapsed + Math.max(0, Math.ceil(ms)), task, awaited }]
-    let [from, to] = [0, timers.length]
-    while (from < to) {
-      const middle = (from + to) >> 1
-      if ((timers[middle] as Timer).due > timer.due) from = middle + 1
-      else to = middle
-    }
-    timers.splice(from, 0, timer)
+    const [due, timer] = [this.#elapsed + Math.max(0, Math.ceil(ms)), { task, awaited }]
+    if (getOrCreate(this.#timers, due, () => []).push(timer) === 1) this.#dues.push(due, due)
     if (awaited) this.#awaited++
     if (!this.#isRunning) setImmediate(this.#step)
     this.#isRunning = true
@@ -52,10 +48,20 @@ export class EventTime {
     timer.task = undefined
   }
 
+  get #next(): number {
+    return this.#dues.peek() ?? Infinity
+  }
+
+  #take(): Timer[] {
+    const due = this.#dues.pop() as number
+    const timers = this.#timers.get(due) as Timer[]
+    this.#timers.delete(due)
+    return timers
+  }
+
   readonly #step = (): void => {
-    const timers = this.#timers
-    while (timers.length > 0 && !timers.at(-1)?.task) timers.pop()
-    const due = timers.at(-1)?.due ?? Infinity
+    while (this.#timers.get(this.#next)?.every(({ task }) => !task)) this.#take()
+    const due = this.#next
     // With nobody waiting, the nodes' chores alone would make days fly by.
     this.#isRunning = due <= this.#elapsed || (due < Infinity && this.#awaited > 0)
     if (!this.#isRunning) return
@@ -64,7 +70,7 @@ export class EventTime {
     setImmediate(this.#step)
     if (work && work.length > 0) return
     this.#elapsed = due
-    for (const timer of timers.splice(timers.findLastIndex((each) => each.due > due) + 1).reverse()) {
+    for (const timer of this.#take()) {
       const { task } = timer
       this.#end(timer)
       task?.()

@@ -1,7 +1,9 @@
 /** A run's nodes without libp2p, in virtual time. */
 import { Pool } from '../../../wasm/pool.ts'
 import type { Clock } from '../../base/clock.ts'
+import { getOrCreate } from '../../base/collections.ts'
 import { SECOND } from '../../base/limits.ts'
+import { verifyRecord, type DhtRecord } from '../../network/record.ts'
 import { Link, type LinkOptions } from '../link.ts'
 import type { SimNetwork } from '../nodes.ts'
 import { Random } from '../random.ts'
@@ -32,6 +34,7 @@ export class LightNetwork implements SimNetwork<LightNode> {
 
   constructor(seed: number, { computers, pool }: { computers?: Computers | undefined; pool?: Pool } = {}) {
     const [clock, random] = [this.#time.clock, new Random(seed)]
+    const verified = new WeakMap<Uint8Array, DhtRecord>()
     this.clock = clock
     this.#computers = computers
     this.#random = random.fork('computers')
@@ -39,6 +42,7 @@ export class LightNetwork implements SimNetwork<LightNode> {
       ...{ clock, random, transports: new Map(), readDelays: [] },
       link: new Link({}, { random: random.fork('link'), clock }),
       pool: pool ?? (this.#ownPool = new Pool()),
+      verify: (bytes) => getOrCreate(verified, bytes, () => verifyRecord(bytes)),
       log: (message) => this.#log.push(message),
     }
   }

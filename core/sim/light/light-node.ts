@@ -9,6 +9,7 @@ import { KithError } from '../../base/errors.ts'
 import { Events } from '../../base/events.ts'
 import { signerFrom } from '../../base/keys.ts'
 import { Tasks, type Log } from '../../base/tasks.ts'
+import type { Verify } from '../../network/holder.ts'
 import { RoleHost } from '../../roles/host.ts'
 import { Line } from '../../roles/line.ts'
 import { Home } from '../../store/home.ts'
@@ -22,6 +23,7 @@ import { LightTransport, type Medium } from './light-transport.ts'
 
 export interface Setting extends Medium {
   pool: Pool
+  verify: Verify
   log: Log
   readDelays: number[]
 }
@@ -58,6 +60,7 @@ export class LightNode implements SimNode {
       seed,
       listens: true,
       freeDisk: () => Infinity,
+      verify: setting.verify,
       tasks,
       clock,
     })

@@ -189,7 +189,7 @@ export class LightTransport implements Transport, Socket {
       const cancel = this.#clock.after(LIMITS.requestTimeoutMs, () => fail(TOO_LONG), { awaited: true })
       const finish = (): void => (cancel(), void end.waiting?.delete(fail))
       ;(end.waiting ??= new Set()).add(fail)
-      if (opensStream && !wire.isCut) wire.count(COSTS.stream, purpose)
+      if (opensStream && !wire.isCut) wire.count(purpose === 'lookUps' ? COSTS.findNode.stream : COSTS.stream, purpose)
       const reply = (value: T, length: number): void =>
         wire.send(remote, framedBytes(length), purpose, () => (finish(), resolve(value)))
       wire.send(this, framedBytes(bytes), purpose, () => answer(reply), opensStream ? wire.roundTripMs : 0)
