@@ -80,7 +80,12 @@ export class KithNode implements Kith {
   private constructor(
     options: NodeOptions,
     home: Home,
-    { network, roles, tasks, clock }: { network: Network; roles: Roles } & Pick<Foundation, 'tasks' | 'clock'>,
+    {
+      network,
+      roles,
+      tasks,
+      clock,
+    }: { network: Network; roles: Roles } & Pick<Foundation, 'tasks' | 'clock'>,
     store: Store | undefined,
   ) {
     this.network = network

@@ -1,7 +1,7 @@
 import { getOrCreate } from '../base/collections.ts'
 import { KithError, toKithError } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
-import { HOUR, MINUTE, SECOND } from '../base/limits.ts'
+import { HOUR, LIMITS, MINUTE, SECOND } from '../base/limits.ts'
 import { Part } from '../base/module.ts'
 import { coalesced } from '../base/tasks.ts'
 import type { FailingView, Job, JobKind } from './job.ts'
@@ -59,7 +59,9 @@ export class Jobs extends Part<Services> {
       services.tasks.run('resuming jobs', () =>
         services.store.run('UPDATE jobs SET rest = 0 WHERE NOT slow AND rest'),
       )
-    services.network.routing.arrived.on(resume)
+    const { routing } = services.network
+    // Among many, nearly every holder that connects is one that we have just dialled.
+    routing.arrived.on(() => routing.connectedCount <= LIMITS.idleLinks && resume())
     resume()
   }
 

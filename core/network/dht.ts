@@ -208,7 +208,8 @@ export class Dht implements Holders {
     // Staggered, so that the first holder to hand a record over saves the others the trouble.
     const welcome = this.tasks.debounced('handing over', 100 + 900 * this.clock.chance(), handover.welcome)
     const expect = (peer: Peer): void => {
-      if (!routing.isConnected(peer) || transport.isNarrow(peer) || !routing.sharesRecordsWith(peer)) return
+      if (this.held.isEmpty || !routing.isConnected(peer)) return
+      if (transport.isNarrow(peer) || !routing.sharesRecordsWith(peer)) return
       handover.expect(peer)
       welcome()
     }

@@ -71,6 +71,10 @@ export class Held {
     return { records: this.#store.number('SELECT count(*) FROM held'), bytes: this.#used.bytes }
   }
 
+  get isEmpty(): boolean {
+    return this.#used.bytes === 0
+  }
+
   get spareBytes(): number {
     return this.#used.spare
   }

@@ -29,7 +29,12 @@ export class Holder {
   readonly #refused = new LRUCache<Address, number>({ maxSize: 50_000, sizeCalculation: () => 1 })
   #watchCount = 0
 
-  constructor(held: Held, routing: Pick<Routing, 'isNear' | 'isFar'>, clock: Clock, verify: Verify = verifyRecord) {
+  constructor(
+    held: Held,
+    routing: Pick<Routing, 'isNear' | 'isFar'>,
+    clock: Clock,
+    verify: Verify = verifyRecord,
+  ) {
     this.#verify = verify
     this.#held = held
     this.#routing = routing

@@ -4,9 +4,7 @@
  */
 import { LIMITS } from '../base/limits.ts'
 import type { Peer } from './holders.ts'
-import { Positions } from './positions.ts'
-
-const AT_ONCE = 6
+import { positionOfPeer } from './positions.ts'
 
 export interface Question {
   target: number
@@ -14,6 +12,7 @@ export interface Question {
   start: Peer[]
   /** Resolves to the peers that `peer` names, or to `undefined` if it does not answer. */
   ask: (peer: Peer) => Promise<Peer[] | undefined>
+  atOnce: number
   /** Ends the look-up early. */
   isDone: () => boolean
 }
@@ -26,41 +25,48 @@ export interface Walk {
   requests: number
 }
 
+interface Candidate {
+  peer: Peer
+  distance: number
+  /** How many referrals led to it. */
+  depth: number
+  state: 'named' | 'asked' | 'answered'
+}
+
 /** Asks ever closer peers, until the closest that anyone has named have all answered. */
-export async function lookUp({ target, self, start, ask, isDone }: Question): Promise<Walk> {
-  const [candidates, named, asked, answered] = [
-    new Positions(),
-    new Set<Peer>(),
-    new Set<Peer>(),
-    new Set<Peer>(),
-  ]
-  const depths = new Map<Peer, number>()
+export async function lookUp({ target, self, start, ask, atOnce, isDone }: Question): Promise<Walk> {
+  const [seen, named] = [new Set([self]), new Set<Peer>()]
+  /** The closest first. */
+  const candidates: Candidate[] = []
   const consider = (peer: Peer, depth: number): void => {
-    if (peer === self || depths.has(peer)) return
-    depths.set(peer, depth)
-    candidates.add(peer)
+    if (seen.has(peer)) return
+    seen.add(peer)
+    const distance = (positionOfPeer(peer) ^ target) >>> 0
+    const place = candidates.findLastIndex((other) => other.distance <= distance) + 1
+    candidates.splice(place, 0, { peer, distance, depth, state: 'named' })
   }
-  let [running, wake] = [0, (): void => undefined]
-  const visit = async (peer: Peer): Promise<void> => {
-    asked.add(peer)
+  let [requests, running, wake] = [0, 0, (): void => undefined]
+  const visit = async (candidate: Candidate): Promise<void> => {
+    candidate.state = 'asked'
+    requests++
     running++
-    const closer = await ask(peer)
+    const closer = await ask(candidate.peer)
     running--
-    if (closer) answered.add(peer)
-    else candidates.delete(peer)
+    if (closer) candidate.state = 'answered'
+    else candidates.splice(candidates.indexOf(candidate), 1)
     // The reply may also name the very peer that was looked for.
-    for (const each of closer ? [peer, ...closer.slice(0, LIMITS.holders + 2)] : []) {
+    for (const each of closer ? [candidate.peer, ...closer.slice(0, LIMITS.holders + 2)] : []) {
       named.add(each)
-      consider(each, (depths.get(peer) as number) + 1)
+      consider(each, candidate.depth + 1)
     }
     wake()
   }
   for (const peer of start) consider(peer, 1)
   for (;;) {
-    const closest = candidates.closest(target, LIMITS.holders)
-    if (isDone() || closest.every((peer) => answered.has(peer)))
-      return { named, hops: depths.get(closest[0] ?? '') ?? 0, requests: asked.size }
-    for (const peer of closest) if (running < AT_ONCE && !asked.has(peer)) void visit(peer)
+    const closest = candidates.slice(0, LIMITS.holders)
+    if (isDone() || closest.every(({ state }) => state === 'answered'))
+      return { named, hops: closest[0]?.depth ?? 0, requests }
+    for (const each of closest) if (running < atOnce && each.state === 'named') void visit(each)
     await new Promise<void>((resolve) => (wake = resolve))
   }
 }

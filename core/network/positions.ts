@@ -1,12 +1,23 @@
 /** Kademlia's address space, in which the distance between two positions is their exclusive or. */
 import { peerIdFromString } from '@libp2p/peer-id'
-import { LRUCache } from 'lru-cache'
 import { hash } from 'node:crypto'
-import { getOrCreate } from '../base/collections.ts'
+import { fromHex } from '../base/bytes.ts'
 import type { Peer } from './holders.ts'
 
 const BITS = 32
-const OF_PEERS = new LRUCache<Peer, number>({ max: 50_000 })
+const REMEMBERED = 50_000
+
+/** These are asked for so often that the bookkeeping of an `LRUCache` would cost more than starting afresh does. */
+function remembered(position: (name: string) => number): (name: string) => number {
+  const known = new Map<string, number>()
+  return (name) => {
+    let value = known.get(name)
+    if (value !== undefined) return value
+    if (known.size === REMEMBERED) known.clear()
+    known.set(name, (value = position(name)))
+    return value
+  }
+}
 
 /** Where kad-dht places a key. 32 bits order the few thousand peers that one node knows. */
 export function positionOf(key: Uint8Array): number {
@@ -18,9 +29,8 @@ export function keyOfPeer(peer: Peer): Uint8Array {
   return peerIdFromString(peer).toMultihash().bytes
 }
 
-export function positionOfPeer(peer: Peer): number {
-  return getOrCreate(OF_PEERS, peer, () => positionOf(keyOfPeer(peer)))
-}
+export const positionOfPeer = remembered((peer) => positionOf(keyOfPeer(peer)))
+export const positionOfAddress = remembered((address) => positionOf(fromHex(address)))
 
 /** How many leading bits two positions have in common. */
 export const sharedBits = (a: number, b: number): number => Math.clz32(a ^ b)

@@ -1,18 +1,26 @@
 import pLimit from 'p-limit'
-import { fromHex } from '../base/bytes.ts'
 import type { Clock } from '../base/clock.ts'
 import { Emitter } from '../base/events.ts'
 import { LIMITS, MINUTE, SECOND } from '../base/limits.ts'
 import type { Peer } from './holders.ts'
 import { keyNear } from './key-near.ts'
 import { lookUp, type Walk } from './look-up.ts'
-import { keyOfPeer, positionOf, positionOfPeer, Positions, sharedBits } from './positions.ts'
+import {
+  keyOfPeer,
+  positionOf,
+  positionOfAddress,
+  positionOfPeer,
+  Positions,
+  sharedBits,
+} from './positions.ts'
 import type { Address } from './record.ts'
 
 const LOOKUP_TIMEOUT_MS = 15 * SECOND
 /** How many more leading bits than a region's a stand-in key shares with an address. Each doubles the search for it. */
 const NEAR_BITS = 4
 const LOOKUPS_AT_ONCE = 16
+/** A look-up that ends early wastes the questions that are still out. */
+const QUESTIONS_AT_ONCE = { whole: 6, early: 2 }
 /** By chance alone, about one well-known neighbourhood in twenty is so much sparser than another. */
 const SPARSER = 1.7
 export const LOOKUP_GOOD_FOR_MS = 10 * MINUTE
@@ -140,13 +148,13 @@ export class Routing {
   }
 
   closest(address: Address): Peer[] {
-    return this.#known.closest(positionOf(fromHex(address)), LIMITS.holders)
+    return this.#known.closest(positionOfAddress(address), LIMITS.holders)
   }
 
   /** A node knows all its own neighbours, so where known peers lie much further apart than those, many are missing. */
   isUncharted(address: Address): boolean {
     const radius = (position: number): number => this.#known.radius(position, LIMITS.holders)
-    return radius(positionOf(fromHex(address))) > SPARSER * radius(this.#position)
+    return radius(positionOfAddress(address)) > SPARSER * radius(this.#position)
   }
 
   /** The connected holders that are closest to this node itself. */
@@ -167,7 +175,7 @@ export class Routing {
    * own neighbourhood a node knows few at all.
    */
   isNear(address: Address): boolean {
-    const [target, own] = [positionOf(fromHex(address)), this.#position]
+    const [target, own] = [positionOfAddress(address), this.#position]
     return (
       this.#known.sharing(own, sharedBits(own, target) + 1) <= LIMITS.holders &&
       !this.#known.hasCloser(LIMITS.holders, target, own)
@@ -177,12 +185,12 @@ export class Routing {
   /** Whether so many closer holders are connected that this node is surely not needed for the address. */
   isFar(address: Address): boolean {
     if (this.#connected.size < 2 * LIMITS.holders) return false
-    return this.#connected.hasCloser(2 * LIMITS.holders, positionOf(fromHex(address)), this.#position)
+    return this.#connected.hasCloser(2 * LIMITS.holders, positionOfAddress(address), this.#position)
   }
 
   /** Looks up an unrelated key in the same part of the address space, so that nobody is shown `address` itself. */
   async lookUpNear(address: Address): Promise<void> {
-    const target = positionOf(fromHex(address))
+    const target = positionOfAddress(address)
     if (!this.#isCovered(target)) await this.lookUp(await keyNear(target, this.#regionBits + NEAR_BITS))
   }
 
@@ -215,23 +223,32 @@ export class Routing {
   /** Finds peers for the far buckets that have too few, without which this node could not pass a look-up on. */
   async fillBuckets(): Promise<void> {
     for (let bits = 0; bits < this.#regionBits - 1; bits++) {
-      if (this.#bucketSize(bits) < THIN_BUCKET)
-        await this.lookUp(await keyNear(this.#position ^ (1 << (31 - bits)), bits + 1))
+      const isFilled = (): boolean => this.#bucketSize(bits) >= THIN_BUCKET
+      // A random place in the bucket keeps all nodes from filling their buckets with the same few peers.
+      const target = this.#position ^ (1 << (31 - bits)) ^ (this.#clock.chance() * 2 ** (31 - bits))
+      if (!isFilled())
+        await this.walk(await keyNear(target, this.#regionBits), {
+          until: isFilled,
+          atOnce: QUESTIONS_AT_ONCE.early,
+        })
     }
   }
 
   /** Asks the network where one peer is, until it is connected. */
   async seek(peer: Peer): Promise<void> {
-    await this.walk(keyOfPeer(peer), { until: () => this.isConnected(peer) })
+    await this.walk(keyOfPeer(peer), { until: () => this.isConnected(peer), atOnce: QUESTIONS_AT_ONCE.early })
   }
 
   /** One look-up, whatever earlier ones have shown. It never rejects. */
-  walk(key: Uint8Array, { signal = this.#lookUpSignal(), until = (): boolean => false } = {}): Promise<Walk> {
+  walk(
+    key: Uint8Array,
+    { signal = this.#lookUpSignal(), until = (): boolean => false, atOnce = QUESTIONS_AT_ONCE.whole } = {},
+  ): Promise<Walk> {
     const target = positionOf(key)
     const ask = (peer: Peer): Promise<Peer[] | undefined> =>
       this.#findNode(peer, key, signal).catch(() => void (signal.aborted || this.unreachable(peer)))
     const start = this.#known.closest(target, 3 * LIMITS.holders)
-    return lookUp({ target, self: this.#self, start, ask, isDone: () => signal.aborted || until() })
+    return lookUp({ target, self: this.#self, start, ask, atOnce, isDone: () => signal.aborted || until() })
   }
 
   stop(): void {

@@ -14,7 +14,11 @@ export class LightPlace extends Dht implements Place {
   readonly book: AddressBook
   readonly reach: Place['reach']
   readonly joiner = { join: (addresses: string[]): Promise<boolean> => this.join(addresses.map(peerOf)) }
-  readonly meetings: Place['meetings'] = { secrets: undefined, secretsChanged: () => undefined, seekAll: () => Promise.resolve(false) }
+  readonly meetings: Place['meetings'] = {
+    secrets: undefined,
+    secretsChanged: () => undefined,
+    seekAll: () => Promise.resolve(false),
+  }
   /** Stands for the address book, the most recent last. */
   readonly #met = new Set<Peer>()
 

@@ -35,6 +35,7 @@ interface End {
   waiting?: Set<(error: Error) => void>
 }
 
+const POSITIONS = new WeakMap<Uint8Array, number>()
 const PROTOCOLS = [RECORD_PROTOCOL.name, FORWARD_PROTOCOL.name]
 const [HUNG_UP, UNREACHABLE, TOO_LONG] = [
   'the peer hung up',
@@ -189,7 +190,8 @@ export class LightTransport implements Transport, Socket {
       const cancel = this.#clock.after(LIMITS.requestTimeoutMs, () => fail(TOO_LONG), { awaited: true })
       const finish = (): void => (cancel(), void end.waiting?.delete(fail))
       ;(end.waiting ??= new Set()).add(fail)
-      if (opensStream && !wire.isCut) wire.count(purpose === 'lookUps' ? COSTS.findNode.stream : COSTS.stream, purpose)
+      if (opensStream && !wire.isCut)
+        wire.count(purpose === 'lookUps' ? COSTS.findNode.stream : COSTS.stream, purpose)
       const reply = (value: T, length: number): void =>
         wire.send(remote, framedBytes(length), purpose, () => (finish(), resolve(value)))
       wire.send(this, framedBytes(bytes), purpose, () => answer(reply), opensStream ? wire.roundTripMs : 0)
@@ -203,7 +205,10 @@ export class LightTransport implements Transport, Socket {
       end,
       { purpose: 'lookUps', bytes: question, opensStream: true },
       (reply) => {
-        const known = end.remote.routing.table.closest(positionOf(key), LIMITS.holders + 1)
+        const known = end.remote.routing.table.closest(
+          getOrCreate(POSITIONS, key, () => positionOf(key)),
+          LIMITS.holders + 1,
+        )
         const named = known.filter((other) => other !== this.self).slice(0, LIMITS.holders)
         reply(named, 4 + each * named.length)
       },
