@@ -12,6 +12,7 @@ extraMetadata:
 # The native modules come built, for an interface that Node and Electron share.
 npmRebuild: false
 files:
+  # dist/native has the native engine, with the licences of blst and the other libraries in it.
   - dist/**
   - '!dist/{types/**,library.js}'
   - '!**/.built'

@@ -11,11 +11,10 @@ import type { InspectView } from './features/posts/views.ts'
 import { MOST_PEERS, writeKit } from './identity/kit.ts'
 import { networkApi } from './network/api.ts'
 import { introductions } from './network/invitation.ts'
-import type { NetworkView } from './network/views.ts'
 import type { KithNode } from './node.ts'
 import type { UnreadView } from './people/notice-views.ts'
 import { featureRoutes } from './services.ts'
-import type { IdentityView, RestoredView, StatusView } from './views.ts'
+import type { DoctorView, IdentityView, RestoredView, StatusView } from './views.ts'
 
 type Result<R> = R extends Route<never, z.ZodType, infer O> ? O : never
 
@@ -61,7 +60,7 @@ export const nodeApi = {
   /** Joins the network through a node's address, or through the addresses in anyone's invite. */
   'network.connect': route({ peer: z.string() }, (node: KithNode, i): Promise<void> => node.connect(i.peer)),
   /** What is wrong with the connection, if anything, and what to do about it. */
-  'network.examine': route({}, (node: KithNode): NetworkView => node.examine()),
+  'network.examine': route({}, (node: KithNode): DoctorView => node.examine()),
   /** What is only on this device, and what takes room on it. */
   'storage.get': route({}, (node: KithNode): StorageView =>
     describeStorage(node.network, node.accounts.account),

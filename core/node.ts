@@ -19,7 +19,6 @@ import { Network } from './network/network.ts'
 import { parseAddress } from './network/peer.ts'
 import { deviceSecret } from './network/public/keys.ts'
 import { serve } from './network/server.ts'
-import type { NetworkView } from './network/views.ts'
 import type { NodeOptions } from './options.ts'
 import { RoleHost } from './roles/host.ts'
 import { ROLE_PROTOCOL } from './roles/procedure.ts'
@@ -28,7 +27,7 @@ import type { Foundation } from './services.ts'
 import { inspectWall } from './spaces/wall/inspect.ts'
 import { Home } from './store/home.ts'
 import type { Store } from './store/store.ts'
-import type { StatusView } from './views.ts'
+import type { DoctorView, StatusView } from './views.ts'
 
 /** A Kith node: a place in the network, and on it at most one account. */
 export class KithNode implements Kith {
@@ -40,6 +39,7 @@ export class KithNode implements Kith {
   readonly #home: Home
   readonly #tasks: Tasks
   readonly #events = new Events()
+  readonly #pool: Pool
   /** Unset when the pool was passed in, and so is not ours to close. */
   readonly #ownPool: Pool | undefined
   #stopped: Promise<void> | undefined
@@ -88,7 +88,7 @@ export class KithNode implements Kith {
     this.roles = roles
     this.#home = home
     this.#tasks = tasks
-    const pool = options.pool ?? (this.#ownPool = new Pool())
+    const pool = (this.#pool = options.pool ?? (this.#ownPool = new Pool()))
     if (options.mode !== 'command')
       for (const play of HOSTED) play({ roles, store: home.network, pool, tasks, clock, time: network.time })
     const dialled = tasks.track(options.offline ? Promise.resolve() : network.join(options.peers ?? []))
@@ -175,8 +175,9 @@ export class KithNode implements Kith {
     }
   }
 
-  examine(): NetworkView {
-    return examine(this.network, { ...this.status(), wasRebuilt: this.#home.network.wasRebuilt })
+  examine(): DoctorView {
+    const view = examine(this.network, { ...this.status(), wasRebuilt: this.#home.network.wasRebuilt })
+    return { ...view, engine: this.#pool.curve }
   }
 
   async connect(peer: string): Promise<void> {

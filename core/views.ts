@@ -1,5 +1,12 @@
+import type { CurveName } from '../wasm/curve.ts'
 import type { FailingView } from './jobs/job.ts'
+import type { NetworkView } from './network/views.ts'
 import type { Protection } from './store/profile-key.ts'
+
+export interface DoctorView extends NetworkView {
+  /** What encrypts and decrypts posts: blst in native code, or mcl-wasm. */
+  engine: CurveName
+}
 
 export interface StatusView {
   /** `empty` has no identity yet, and only holds records for others. `locked` waits for its passphrase. */

@@ -11,9 +11,8 @@
  *   ciphertext  C_0, C_1..C_n   3n + 2 points of G1   1,536 bytes at n = 10
  *   key         K_0, K_1        5 points of G2        480 bytes
  */
-import { type Fr, type G1, G1_BYTES, mcl, randomScalar, readG1 } from './curve.ts'
-import { readG1Sums } from './g1-sums.ts'
-import { at, dot, scale, times } from './scalars.ts'
+import type { Curve } from './curve.ts'
+import { at, dot, Fr, randomScalar, scale, times } from './scalars.ts'
 import type { Master, Scheme } from './scheme.ts'
 
 const HEIGHT = 2
@@ -21,11 +20,11 @@ const HEIGHT = 2
 const WIDTH = 3
 
 /** A list of rows. */
-type Matrix = Fr[][]
+type Matrix = bigint[][]
 
-const column = (matrix: Matrix, j: number): Fr[] => matrix.map((row) => at(row, j))
+const column = <T>(matrix: T[][], j: number): T[] => matrix.map((row) => at(row, j))
 
-function setup(length: number, draw: () => Fr): Master {
+function setup(length: number, draw: () => bigint): Master {
   const drawMatrix = (): Matrix => times(HEIGHT, () => times(WIDTH, draw))
   const A = times(HEIGHT, draw)
   const kappa = times(HEIGHT, draw)
@@ -34,7 +33,7 @@ function setup(length: number, draw: () => Fr): Master {
   const W = times(length, drawMatrix)
 
   // U and W are only ever used through these products.
-  const timesA = (matrix: Matrix): Fr[] => times(WIDTH, (j) => dot(A, column(matrix, j)))
+  const timesA = (matrix: Matrix): bigint[] => times(WIDTH, (j) => dot(A, column(matrix, j)))
   const AU = timesA(U)
   const AW = W.map(timesA)
   const WB = W.map((Wi) => Wi.map((row) => dot(row, B)))
@@ -43,21 +42,22 @@ function setup(length: number, draw: () => Fr): Master {
     encapsulate(x) {
       const s = randomScalar()
       const c = scale(A, s)
-      const C = AW.flatMap((AWi, i) => scale(AU, at(x, i)).map((term, j) => mcl.add(term, at(AWi, j))))
+      const C = AW.flatMap((AWi, i) => scale(AU, at(x, i)).map((term, j) => Fr.add(term, at(AWi, j))))
       return { ciphertext: [...c, ...scale(C, s)], z: dot(c, kappa) }
     },
     issue(y) {
       const r = randomScalar()
-      const K0 = kappa.map((k, row) => mcl.add(k, mcl.mul(r, dot(y, column(WB, row)))))
+      const K0 = kappa.map((k, row) => Fr.add(k, Fr.mul(r, dot(y, column(WB, row)))))
       return [...K0, ...scale(B, r)]
     },
   }
 }
 
-function read(ciphertext: Uint8Array, y: Fr[]): G1[] | undefined {
-  const C0 = readG1(ciphertext.subarray(0, HEIGHT * G1_BYTES), HEIGHT)
-  const sums = C0 && readG1Sums(ciphertext.subarray(HEIGHT * G1_BYTES), y, WIDTH)
-  return sums && [...C0, ...sums.map((sum) => mcl.neg(sum))]
+function combine<G1>(curve: Curve<G1>, ciphertext: G1[], y: bigint[]): G1[] {
+  const C = y.map((_, i) => ciphertext.slice(HEIGHT + i * WIDTH, HEIGHT + (i + 1) * WIDTH))
+  // Negative weights turn the division of Decap into a product.
+  const weights = y.map((entry) => Fr.neg(entry))
+  return [...ciphertext.slice(0, HEIGHT), ...times(WIDTH, (j) => curve.weightedSum(column(C, j), weights))]
 }
 
-export const cgw: Scheme = { setup, read }
+export const cgw: Scheme = { setup, combine }

@@ -1,5 +1,6 @@
 /** The product of (X + x) over a partition's identities, modulo the order of BLS12-381. All of it is public. */
-const ORDER = 0x73eda753299d7d483339d80809a1d80553bda402fffe5bfeffffffff00000001n
+import { Fr } from './scalars.ts'
+
 /** Hex digits for one coefficient of a product before reduction: 2 × 255 bits, and 18 more for carries. */
 const SLOT_DIGITS = 132
 /** Below this many factors, packing costs more than it saves. */
@@ -13,7 +14,7 @@ export function expand(identities: bigint[]): bigint[] {
 }
 
 function timesFactor(polynomial: bigint[], x: bigint): bigint[] {
-  return [...polynomial, 0n].map((value, power) => (value * x + (polynomial[power - 1] ?? 0n)) % ORDER)
+  return [...polynomial, 0n].map((value, power) => (value * x + (polynomial[power - 1] ?? 0n)) % Fr.ORDER)
 }
 
 /** Kronecker substitution: one multiplication of huge integers, which the engine does in subquadratic time. */
@@ -22,7 +23,7 @@ function multiply(left: bigint[], right: bigint[]): bigint[] {
   const digits = (pack(left) * pack(right)).toString(16).padStart(length * SLOT_DIGITS, '0')
   return Array.from(
     { length },
-    (_, power) => BigInt(`0x${digits.slice(power * SLOT_DIGITS, (power + 1) * SLOT_DIGITS)}`) % ORDER,
+    (_, power) => BigInt(`0x${digits.slice(power * SLOT_DIGITS, (power + 1) * SLOT_DIGITS)}`) % Fr.ORDER,
   )
 }
 

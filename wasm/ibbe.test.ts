@@ -1,12 +1,14 @@
 import { createHash } from 'node:crypto'
 import { bls12_381 as bls } from '@noble/curves/bls12-381.js'
 import * as fc from 'fast-check'
-import { beforeAll, expect, test } from 'vitest'
-import { inGT, initCurve, reduceScalar } from './curve.ts'
+import { expect, test } from 'vitest'
 import { expand } from './ibbe-polynomial.ts'
-import { ibbeDecrypt } from './ibbe.ts'
+import { ibbeOn } from './ibbe.ts'
+import { localCurve } from './local.ts'
 import { Pool } from './pool.ts'
 
+const curve = await localCurve()
+const ibbeDecrypt = ibbeOn(curve)
 const { Fr, Fp } = bls.fields
 const member = (number) => Buffer.alloc(32, number)
 const g1 = (exponent) => bls.G1.Point.BASE.multiply(exponent).toBytes()
@@ -28,7 +30,7 @@ function partition(size, gamma = 1234567n, k = 99n) {
     ciphertext: Buffer.concat([g2(Fr.neg(k * gamma)), g1(Fr.mul(k, product))]),
     member: member(1),
     userKey: g2(Fr.inv(gamma + identity(member(1)))),
-    expected: inGT(reduceScalar(Uint8Array.of(Number(k)))).serialize(),
+    expected: curve.inGT(k),
   }
 }
 
@@ -40,8 +42,6 @@ function strayG1() {
   while (Fp.pow(Fp.add(Fp.pow(x, 3n), 4n), (Fp.ORDER - 1n) / 2n) !== 1n) x++
   return Buffer.from((x | (1n << 383n)).toString(16), 'hex')
 }
-
-beforeAll(initCurve)
 
 test('a member finds the broadcast key as their partition grows and shrinks', () => {
   for (const size of [1, 2, 20, 3, 40]) expect(open(partition(size))).toEqual(partition(1).expected)

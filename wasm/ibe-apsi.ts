@@ -5,17 +5,22 @@
  *   Server     secret z, public R = z P.  An element's token is e(H(x), z Q)
  *   Client     e(sigma, R), which is that token exactly when sigma signs x
  *
- * Secrets are 32-byte seeds. `undefined` means that a point is malformed. It blocks, and needs `initCurve`.
+ * Secrets are 32-byte seeds. `undefined` means that a point is malformed. It runs only on mcl-wasm, after `initMcl`.
  */
 import { sha256, sha512 } from '@noble/hashes/sha2.js'
 import { concatBytes, utf8ToBytes } from '@noble/hashes/utils.js'
-import { type Fr, type G1, type G2, inG2, mcl, readG1, readG2, reduceScalar } from './curve.ts'
-import { native, words } from './native.ts'
+import mcl, { type G1, type G2 } from 'mcl-wasm'
+import { secretTimes } from './mcl-internals.ts'
+import { mclCurve, toFr } from './mcl.ts'
+import { reduceScalar } from './scalars.ts'
 
 const labelled = (label: string, ...parts: Uint8Array[]): Uint8Array =>
   concatBytes(utf8ToBytes(`kith/1/ibe-apsi/${label}\0`), ...parts)
 
-const scalarOf = (seed: Uint8Array): Fr => reduceScalar(sha512(labelled('secret', seed)))
+const scalarOf = (seed: Uint8Array): bigint => reduceScalar(sha512(labelled('secret', seed)))
+
+const only = <Point>(points: Point[] | undefined): Point | undefined =>
+  points?.length === 1 ? points[0] : undefined
 
 function hashToG1(element: Uint8Array): G1 {
   mcl.setMapToMode(mcl.IRTF)
@@ -35,16 +40,12 @@ function tokens(points: G1[], base: G2): Uint8Array[] {
 
 /** Q or R. */
 export function apsiPublic(seed: Uint8Array): Uint8Array {
-  return inG2(scalarOf(seed)).serialize()
+  return mclCurve.inG2([scalarOf(seed)])
 }
 
 export function apsiSign(seed: Uint8Array, elements: Uint8Array[]): Uint8Array[] {
-  const s = scalarOf(seed)
-  return elements.map((element) => {
-    const sigma = new mcl.G1()
-    native().callOp2(native()._mclBnG1_mulCT, words(sigma), words(hashToG1(element)), words(s))
-    return sigma.serialize()
-  })
+  const s = toFr(scalarOf(seed))
+  return elements.map((element) => secretTimes(hashToG1(element), s).serialize())
 }
 
 export function apsiServerTokens(
@@ -52,15 +53,12 @@ export function apsiServerTokens(
   authority: Uint8Array,
   elements: Uint8Array[],
 ): Uint8Array[] | undefined {
-  const [q] = readG2(authority, 1) ?? []
-  if (!q) return undefined
-  const zq = new mcl.G2()
-  native().callOp2(native()._mclBnG2_mulCT, words(zq), words(q), words(scalarOf(seed)))
-  return tokens(elements.map(hashToG1), zq)
+  const q = only(mclCurve.readG2(authority))
+  return q && tokens(elements.map(hashToG1), secretTimes(q, toFr(scalarOf(seed))))
 }
 
 export function apsiClientTokens(server: Uint8Array, signatures: Uint8Array[]): Uint8Array[] | undefined {
-  const [r] = readG2(server, 1) ?? []
-  const sigmas = signatures.flatMap((signature) => readG1(signature, 1) ?? [])
+  const r = only(mclCurve.readG2(server))
+  const sigmas = signatures.flatMap((signature) => only(mclCurve.readG1(signature)) ?? [])
   return r && sigmas.length === signatures.length ? tokens(sigmas, r) : undefined
 }

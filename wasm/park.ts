@@ -18,47 +18,46 @@
  *
  * The right column is the left one under other names, so the code has one `Half` and uses it twice.
  */
-import { type Fr, mcl, randomScalar, readG1 } from './curve.ts'
-import { at, dot, sum, times } from './scalars.ts'
+import { at, dot, Fr, randomScalar, sum, times } from './scalars.ts'
 import type { Master, Scheme } from './scheme.ts'
 
 interface Half {
-  d1: Fr
-  d2: Fr
-  entries: { w1: Fr; w2: Fr; f1: Fr; f2: Fr }[]
+  d1: bigint
+  d2: bigint
+  entries: { w1: bigint; w2: bigint; f1: bigint; f2: bigint }[]
 }
 
-function drawHalf(length: number, omega: Fr, draw: () => Fr): Half {
+function drawHalf(length: number, omega: bigint, draw: () => bigint): Half {
   const d1 = draw()
   const d2 = draw()
-  const inverse = mcl.inv(d1)
+  const inverse = Fr.inv(d1)
   const entries = times(length, () => {
     const w1 = draw()
-    return { w1, w2: mcl.mul(mcl.add(omega, mcl.mul(d2, w1)), inverse), f1: draw(), f2: draw() }
+    return { w1, w2: Fr.mul(Fr.add(omega, Fr.mul(d2, w1)), inverse), f1: draw(), f2: draw() }
   })
   return { d1, d2, entries }
 }
 
-function encapsulateHalf({ d1, d2, entries }: Half, x: Fr[], s1: Fr, s2: Fr): Fr[] {
+function encapsulateHalf({ d1, d2, entries }: Half, x: bigint[], s1: bigint, s2: bigint): bigint[] {
   const s3 = randomScalar()
   return entries.flatMap(({ w1, w2, f1, f2 }, i) => {
-    const s = [s1, s2, mcl.mul(at(x, i), s3)]
+    const s = [s1, s2, Fr.mul(at(x, i), s3)]
     return [dot([w1, f1, d1], s), dot([w2, f2, d2], s)]
   })
 }
 
 /** Each entry's k1 and k2, and what it takes from kA and kB. */
-function issueHalf({ d1, d2, entries }: Half, y: Fr[]): { k: Fr[]; fk: Fr; r: Fr }[] {
+function issueHalf({ d1, d2, entries }: Half, y: bigint[]): { k: bigint[]; fk: bigint; r: bigint }[] {
   const l1 = randomScalar()
   return entries.map(({ w1, w2, f1, f2 }, i) => {
     const r = randomScalar()
-    const ly = mcl.mul(l1, at(y, i))
-    const k = [mcl.sub(mcl.mul(ly, w2), mcl.mul(d2, r)), mcl.sub(mcl.mul(d1, r), mcl.mul(ly, w1))]
+    const ly = Fr.mul(l1, at(y, i))
+    const k = [Fr.sub(Fr.mul(ly, w2), Fr.mul(d2, r)), Fr.sub(Fr.mul(d1, r), Fr.mul(ly, w1))]
     return { k, fk: dot([f1, f2], k), r }
   })
 }
 
-function setup(length: number, draw: () => Fr): Master {
+function setup(length: number, draw: () => bigint): Master {
   const omega = draw()
   const alpha = draw()
   const halves = times(2, () => drawHalf(length, omega, draw))
@@ -67,15 +66,15 @@ function setup(length: number, draw: () => Fr): Master {
       const s1 = randomScalar()
       const s2 = randomScalar()
       const C = halves.flatMap((half) => encapsulateHalf(half, x, s1, s2))
-      return { ciphertext: [s2, mcl.mul(omega, s1), ...C], z: mcl.mul(alpha, s2) }
+      return { ciphertext: [s2, Fr.mul(omega, s1), ...C], z: Fr.mul(alpha, s2) }
     },
     issue(y) {
       const parts = halves.flatMap((half) => issueHalf(half, y))
-      const kA = mcl.sub(alpha, sum(parts.map(({ fk }) => fk)))
-      const kB = mcl.neg(sum(parts.map(({ r }) => r)))
+      const kA = Fr.sub(alpha, sum(parts.map(({ fk }) => fk)))
+      const kB = Fr.neg(sum(parts.map(({ r }) => r)))
       return [kA, kB, ...parts.flatMap(({ k }) => k)]
     },
   }
 }
 
-export const park: Scheme = { setup, read: (ciphertext, y) => readG1(ciphertext, 4 * y.length + 2) }
+export const park: Scheme = { setup, combine: (_curve, ciphertext) => ciphertext }

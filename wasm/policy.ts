@@ -6,11 +6,10 @@
  *
  * So <x, y> is the polynomial's value at a, which is zero exactly when a is a root.
  */
-import { type Fr, mcl, randomScalar } from './curve.ts'
-import { at, one, times } from './scalars.ts'
+import { at, Fr, randomScalar, times } from './scalars.ts'
 
 /** Random roots fill the polynomial to its full degree, so that it does not show how many are real. */
-export function policyVector(length: number, roots: Fr[]): Fr[] {
+export function policyVector(length: number, roots: bigint[]): bigint[] {
   if (roots.length >= length) {
     throw new RangeError(
       `A policy of length ${length} holds at most ${length - 1} attributes, not ${roots.length}.`,
@@ -20,14 +19,13 @@ export function policyVector(length: number, roots: Fr[]): Fr[] {
   return [...roots, ...padding].reduce(withRoot, [randomScalar()])
 }
 
-export function attributeVector(length: number, attribute: Fr): Fr[] {
-  const powers = [one()]
-  while (powers.length < length) powers.push(mcl.mul(at(powers, powers.length - 1), attribute))
+export function attributeVector(length: number, attribute: bigint): bigint[] {
+  const powers = [1n]
+  while (powers.length < length) powers.push(Fr.mul(at(powers, powers.length - 1), attribute))
   return powers
 }
 
 /** Multiplies a polynomial by (t - root). */
-function withRoot(coefficients: Fr[], root: Fr): Fr[] {
-  const zero = new mcl.Fr()
-  return [zero, ...coefficients].map((shifted, i) => mcl.sub(shifted, mcl.mul(coefficients[i] ?? zero, root)))
+function withRoot(coefficients: bigint[], root: bigint): bigint[] {
+  return [0n, ...coefficients].map((shifted, i) => Fr.sub(shifted, Fr.mul(coefficients[i] ?? 0n, root)))
 }

@@ -6,14 +6,16 @@ import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
 import { keyBalancer } from './balancer.ts'
-import { localEngine } from './engine.ts'
+import { kemOn } from './kem.ts'
+import { localCurve } from './local.ts'
 import { Pool } from './pool.ts'
 import { DEFAULT_SUITE as suite } from './predicate.ts'
 
 const master = new Uint8Array(32).fill(1)
 const attribute = new Uint8Array(32).fill(2)
-const key = await localEngine.issue(suite, master, attribute)
-const sent = await localEngine.encapsulate(suite, master, [attribute])
+const local = kemOn(await localCurve('wasm'))
+const key = local.issue(suite, master, attribute)
+const sent = local.encapsulate(suite, master, [attribute])
 
 function openPool(threads: number) {
   const pool = new Pool({ threads })
@@ -90,7 +92,7 @@ test('threads that cannot start fail every job, and leave none waiting', async (
   onTestFinished(() => rm(folder, { recursive: true }))
   await symlink(join(import.meta.dirname, '../node_modules'), join(folder, 'node_modules'), 'junction')
   await writeFile(join(folder, 'package.json'), '{"type": "module"}')
-  for (const file of ['pool.ts', 'balancer.ts', 'thread.ts'])
+  for (const file of ['pool.ts', 'addon.ts', 'balancer.ts', 'thread.ts'])
     await copyFile(join(import.meta.dirname, file), join(folder, file))
   const broken = await import(pathToFileURL(join(folder, 'pool.ts')).href)
   const pool = new broken.Pool({ threads: 1 })

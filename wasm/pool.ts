@@ -7,11 +7,16 @@
  */
 import { availableParallelism } from 'node:os'
 import pLimit, { type LimitFunction } from 'p-limit'
+import { defaultCurve } from './addon.ts'
 import { keyBalancer } from './balancer.ts'
+import type { CurveName } from './curve.ts'
 import type { Engine } from './engine.ts'
 import { Thread, workerFile, type Job, type ThreadOptions } from './thread.ts'
 
-const CURVE = workerFile('pairing', import.meta.url).href
+const CURVES: Record<CurveName, string> = {
+  native: workerFile('blst', import.meta.url).href,
+  wasm: workerFile('mcl', import.meta.url).href,
+}
 /** Jobs of one curve operation that each thread holds, so that it has work while the main thread is busy. */
 const JOBS_AHEAD = 8
 /** Enough to tell keys apart for choosing a thread, where a mix-up costs only time. */
@@ -29,6 +34,7 @@ export class Pool implements Engine {
   readonly #windows = new Map<string, LimitFunction>()
   readonly #running = new Set<Promise<unknown>>()
   readonly #balance = keyBalancer<Thread>()
+  readonly #curve: CurveName | undefined
   #closing: Promise<unknown> | undefined
 
   encapsulate = this.#operation('encapsulate')
@@ -40,9 +46,15 @@ export class Pool implements Engine {
   apsiClientTokens = this.#operation('apsiClientTokens')
   apsiServerTokens = this.#operation('apsiServerTokens')
 
-  constructor({ threads = availableParallelism() }: { threads?: number } = {}) {
+  constructor({ threads = availableParallelism(), curve }: { threads?: number; curve?: CurveName } = {}) {
     if (!Number.isInteger(threads) || threads < 1) throw new RangeError('A pool needs at least one thread.')
     this.threads = threads
+    this.#curve = curve
+  }
+
+  /** The curve of the next operation. Unless one was chosen, it becomes `native` as soon as that has been built. */
+  get curve(): CurveName {
+    return this.#curve ?? defaultCurve()
   }
 
   /** Whether any job is running or waiting. */
@@ -66,7 +78,8 @@ export class Pool implements Engine {
 
   /** Starts the curve's threads at once, so that they load while the caller keeps this thread busy. */
   async warm(): Promise<void> {
-    const load = (): Promise<unknown> => this.#track(this.#send({ file: CURVE, args: [] }, 'curve', {}))
+    const job = { file: CURVES[this.curve], args: [] }
+    const load = (): Promise<unknown> => this.#track(this.#send(job, 'curve', {}))
     await Promise.all(Array.from({ length: this.threads }, load))
   }
 
@@ -82,7 +95,8 @@ export class Pool implements Engine {
   ): Engine[Name] {
     const operation = (...args: Parameters<Engine[Name]>): Promise<unknown> => {
       if (name in this.counts) this.counts[name as keyof Pool['counts']]++
-      const job = { file: CURVE, name, args: args.map(ownBytes) }
+      const file = CURVES[name.startsWith('apsi') ? 'wasm' : this.curve]
+      const job = { file, name, args: args.map(ownBytes) }
       const key = keyOf?.(...args)
         .subarray(0, KEY_NAME_BYTES)
         .join()

@@ -1,4 +1,5 @@
-/** What the rest of Kith knows of inner-product predicate encryption. This file loads no WebAssembly. */
+/** What the rest of Kith knows of inner-product predicate encryption. This file loads no curve. */
+import { G1_BYTES, G2_BYTES } from './curve.ts'
 
 export const SCHEMES = ['cgw', 'park'] as const
 export type SchemeName = (typeof SCHEMES)[number]
@@ -16,9 +17,6 @@ export const DEFAULT_SUITE: Suite = { scheme: 'cgw', length: 10 }
 
 /** An attribute travels as this many random bytes, which are hashed to a field element. */
 export const ATTRIBUTE_BYTES = 32
-
-const G1_BYTES = 48
-const G2_BYTES = 96
 
 export function ciphertextBytes({ scheme, length }: Suite): number {
   return G1_BYTES * (scheme === 'cgw' ? 3 * length + 2 : 4 * length + 2)

@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { launch } from './launch.js'
 import { once } from './lock.js'
+import { buildNative } from './native.js'
 import { CACHE, DIST, isAlive, readIfThere, ROOT, say, writeWhole } from './setup.js'
 
 const USERS = join(CACHE, 'dist-users')
@@ -96,4 +97,9 @@ export async function buildAll() {
   await build('ui')
 }
 
-if (resolve(process.argv[1] ?? '') === fileURLToPath(import.meta.url)) await launch(import.meta.url, buildAll)
+if (resolve(process.argv[1] ?? '') === fileURLToPath(import.meta.url)) {
+  await launch(import.meta.url, async () => {
+    await buildAll()
+    await buildNative()
+  })
+}

@@ -8,6 +8,7 @@ await launch(import.meta.url, async (args) => {
   const frozen = !IS_CHECKOUT || process.env.KITH_NO_BUILD === '1'
   if (IS_CHECKOUT) holdBuild()
   if (!frozen) await build('node')
+  if (!frozen) await (await import('./native.js')).buildNativeInBackground()
   const { main } = await import('../../dist/cli.js')
   await main(args, async () => {
     if (!frozen) await build('ui')

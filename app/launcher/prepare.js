@@ -2,7 +2,7 @@
 import { launch } from './launch.js'
 import { say } from './setup.js'
 
-const { _PACOTE_NO_PREPARE_: fromGit, npm_config_global, npm_config_install_links } = process.env
+const { _PACOTE_NO_PREPARE_: fromGit, npm_command, npm_config_global, npm_config_install_links } = process.env
 
 // npm would link to its temporary clone, delete that, and report success.
 if (fromGit && npm_config_global === 'true' && npm_config_install_links !== 'true') {
@@ -14,4 +14,6 @@ await launch(import.meta.url, async () => {
   const { build, buildAll } = await import('./build.js')
   await buildAll()
   await build('types')
+  // After a plain `npm install` in a checkout, the first start builds it in the background.
+  if (fromGit || !['install', 'ci'].includes(npm_command)) await (await import('./native.js')).buildNative()
 })

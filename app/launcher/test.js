@@ -33,6 +33,7 @@ await launch(import.meta.url, async (args) => {
   const { build, holdBuild } = await import('./build.js')
   holdBuild()
   await build('node')
+  await (await import('./native.js')).buildNative()
   if (tiers.some((tier) => tier !== 'quick')) await build('ui')
   process.chdir(ROOT)
   // Every test sees this one build, whatever is edited while they run.

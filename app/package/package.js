@@ -2,6 +2,7 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { launch } from '../launcher/launch.js'
+import { buildNative } from '../launcher/native.js'
 import { CACHE, ROOT, say } from '../launcher/setup.js'
 
 function onPath(name) {
@@ -32,6 +33,8 @@ await launch(import.meta.url, async (args) => {
   const { buildAll, holdBuild } = await import('../launcher/build.js')
   holdBuild()
   await buildAll()
+  if (!(await buildNative()))
+    throw new Error('A package must carry the native curve, which needs cargo and a C compiler.')
   if (process.platform !== 'win32') await stageHelper()
 
   // Without one, electron-builder downloads its own.

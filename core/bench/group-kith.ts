@@ -1,7 +1,7 @@
 /** Kith's group operations, timed from the node's side of the pipe, with the records kept in memory. */
 import { createHash } from 'node:crypto'
-import { inG1, inG2, mcl, randomScalar } from '../../wasm/curve.ts'
-import { ibbeDecrypt } from '../../wasm/ibbe.ts'
+import { ibbeOn } from '../../wasm/ibbe.ts'
+import { localCurve } from '../../wasm/local.ts'
 import { randomBytes } from '../base/crypto.ts'
 import { agreerFrom, type Agreer } from '../base/keys.ts'
 import type { SgxHelper } from '../spaces/group/sgx/client.ts'
@@ -13,6 +13,10 @@ import { median } from './measure.ts'
 
 const ADDS = 41
 const REMOVALS = 7
+
+const curve = await localCurve()
+const ibbeDecrypt = ibbeOn(curve)
+const [p = [], q = []] = [curve.readG1(curve.inG1([2n])), curve.readG2(curve.inG2([3n]))]
 
 export interface KithCosts extends Costs {
   /** Making every member's user key, which is needed once. */
@@ -51,8 +55,7 @@ export async function measureKith(
   for (const member of newcomers.slice(-REMOVALS)) {
     await timed(samples.remove, async () => state.apply(await helper.update(state, { remove: [member] })))
     await timed(samples.decrypt, read())
-    const [p, q] = [inG1(randomScalar()), inG2(randomScalar())]
-    for (let again = 0; again < 5; again++) await timed(samples.pairing, () => mcl.pairing(p, q))
+    for (let again = 0; again < 5; again++) await timed(samples.pairing, () => curve.pair(p, q))
   }
   return {
     ...sizes,

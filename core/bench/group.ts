@@ -1,6 +1,5 @@
 /** IBBE-SGX in software mode beside native hybrid encryption, and beside ts-mls. */
 import { join } from 'node:path'
-import { initCurve } from '../../wasm/curve.ts'
 import { randomBytes } from '../base/crypto.ts'
 import { build, SOFTWARE } from '../spaces/group/sgx/build.ts'
 import { SgxHelper } from '../spaces/group/sgx/client.ts'
@@ -19,7 +18,6 @@ export async function benchGroup({ quick, progress }: BenchOptions): Promise<Rep
   const { smaller, largest, traced } = quick ? QUICK : FULL
   const program = join(await build(SOFTWARE, { log: progress }), 'sgx-helper')
   if (!quick) await installPeers()
-  await initCurve()
   const helper = new SgxHelper({ program, sealingKey: randomBytes(32) })
   try {
     // Has the helper build its tables, and the engine compile the decryption.

@@ -9,13 +9,13 @@ import { boxSecret, entryKey } from '../../core/spaces/group/card.ts'
 import { SAID } from '../../core/spaces/group/inbox.ts'
 import { FIRST } from '../../core/spaces/group/items.ts'
 import { openGroupKey, openUserKey } from '../../core/spaces/group/sgx/member.ts'
-import { initCurve } from '../../wasm/curve.ts'
-import { ibbeDecrypt } from '../../wasm/ibbe.ts'
+import { ibbeOn } from '../../wasm/ibbe.ts'
+import { localCurve } from '../../wasm/local.ts'
 
 /** Every group key that they kept, and any that a user key of theirs opens in any partition today. */
 async function everyKey(account: Account, group: string) {
   const { identity, groups, groupEpochs, groupRoll } = account
-  await initCurve()
+  const ibbeDecrypt = ibbeOn(await localCurve())
   await groups.pullOne(group)
   const newest = groups.header(group)
   const epochs = Array.from({ length: newest.epoch + 1 }, (_, epoch) => epoch)

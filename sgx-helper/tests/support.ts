@@ -12,8 +12,8 @@ import { SgxHelper } from '../../core/spaces/group/sgx/client.ts'
 import { openGroupKey, openUserKey } from '../../core/spaces/group/sgx/member.ts'
 import { MemoryGroup } from '../../core/spaces/group/sgx/memory.ts'
 import type { NewGroup } from '../../core/spaces/group/sgx/types.ts'
-import { initCurve } from '../../wasm/curve.ts'
-import { ibbeDecrypt } from '../../wasm/ibbe.ts'
+import { ibbeOn } from '../../wasm/ibbe.ts'
+import { localCurve } from '../../wasm/local.ts'
 
 export const SEALING_KEY = new Uint8Array(32).fill(7)
 const SANITIZED: Variant = {
@@ -53,7 +53,8 @@ export const test = base.extend<{ program: string; helper: SgxHelper }>({
   },
 })
 
-export const decrypt = (...args) => initCurve().then(() => ibbeDecrypt(...args))
+const ibbeDecrypt = ibbeOn(await localCurve())
+export const decrypt = async (...args) => ibbeDecrypt(...args)
 
 const known: Agreer[] = []
 

@@ -1,6 +1,7 @@
 import { Argument } from 'commander'
 import type { Kith } from '../../../core/api.ts'
 import type { Finding, NetworkView, NextStep } from '../../../core/network/views.ts'
+import type { DoctorView } from '../../../core/views.ts'
 import { openProfile } from '../../host/profile.ts'
 import type { Commands } from '../cli.ts'
 import { indented, nameOf, size, table } from '../render.ts'
@@ -20,7 +21,12 @@ const STEPS: Record<NextStep, (view: NetworkView) => string> = {
 const PUBLIC_ON =
   'Kith may use the public network to find friends. Its nodes see IP addresses, and nothing that you write.'
 
-function doctorLines(view: NetworkView): string[] {
+const ENGINES: Record<DoctorView['engine'], string> = {
+  native: 'Decrypting with native code (blst).',
+  wasm: 'Decrypting with WebAssembly (mcl-wasm). Native code is faster: see "The native engine" in docs/install.md.',
+}
+
+function doctorLines(view: DoctorView): string[] {
   const { findings, next, addresses, links, budget } = view
   const linkRows = links.map(({ kind, textOnly, address }) => [textOnly ? 'text only' : kind, address])
   return [
@@ -33,6 +39,7 @@ function doctorLines(view: NetworkView): string[] {
     ...(next ? ['', `Next: ${STEPS[next](view)}`] : []),
     '',
     `Holding ${size(budget.held)} for others, within a disk budget of ${size(budget.bytes)}.`,
+    ENGINES[view.engine],
     ...(addresses.length > 0 ? ['', 'Addresses:', ...indented(addresses.join('\n'))] : []),
     ...(links.length > 0 ? ['', 'Links:', ...indented(table(linkRows).join('\n'))] : []),
   ]
