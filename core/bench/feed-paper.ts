@@ -1,9 +1,9 @@
 /**
- * The paper's feed (section IV-C): four look-ups in a row for each friend, one for each post, and Park's scheme on
- * one thread. It decrypts real ciphertexts with our own tuned Park, and is spared signatures, storage and indexing.
+ * The paper's feed (section IV-C): four look-ups in a row for each friend, one for each post, and Park's scheme.
+ * It decrypts real ciphertexts with the Park that Kith ships, and is spared signatures, storage and indexing.
  */
 import pLimit from 'p-limit'
-import { Pool } from '../../wasm/pool.ts'
+import type { Pool } from '../../wasm/pool.ts'
 import { ATTRIBUTE_BYTES, DEFAULT_SUITE, type Encapsulation, type Suite } from '../../wasm/predicate.ts'
 import { equal } from '../base/bytes.ts'
 import { KEY_BYTES, randomBytes } from '../base/crypto.ts'
@@ -17,7 +17,7 @@ interface Wall {
   master: Uint8Array
   attribute: Uint8Array
   key: Uint8Array | undefined
-  unread: Encapsulation[]
+  posts: Encapsulation[]
 }
 
 export interface Timing {
@@ -28,48 +28,62 @@ export interface Timing {
   lookups: number
 }
 
-export class PaperFeed {
-  readonly #walls: Wall[]
-  readonly #thread = new Pool({ threads: 1 })
+export class PaperWalls {
+  readonly all: Wall[]
 
   constructor(friends: number) {
-    this.#walls = Array.from({ length: friends }, () => ({
+    this.all = Array.from({ length: friends }, () => ({
       master: randomBytes(KEY_BYTES),
       attribute: randomBytes(ATTRIBUTE_BYTES),
       key: undefined,
-      unread: [],
+      posts: [],
     }))
   }
 
   /** Friend `i` makes `posts[i]` more posts. */
   async post(pool: Pool, posts: number[]): Promise<void> {
     await Promise.all(
-      this.#walls.map(async (wall, index) => {
+      this.all.map(async (wall, index) => {
         for (let left = posts[index] ?? 0; left > 0; left--) {
           wall.key ??= await pool.issue(PARK, wall.master, wall.attribute)
-          wall.unread.push(await pool.encapsulate(PARK, wall.master, [wall.attribute]))
+          wall.posts.push(await pool.encapsulate(PARK, wall.master, [wall.attribute]))
         }
       }),
     )
+  }
+}
+
+export class PaperReader {
+  readonly #walls: Wall[]
+  readonly #pool: Pool
+  readonly #seen = new Set<Encapsulation>()
+
+  /** It decrypts on `pool`, whose threads have not started yet, and which `close` closes. */
+  constructor(walls: PaperWalls, pool: Pool) {
+    this.#walls = walls.all
+    this.#pool = pool
   }
 
   /** Walks to every wall again, but neither fetches nor decrypts a post that it has already shown. */
   async read(delays: Delays): Promise<Timing> {
     const start = performance.now()
     const shown: number[] = []
-    const work: Promise<unknown>[] = [this.#thread.warm()]
+    const work: Promise<unknown>[] = [this.#pool.warm()]
     const open = async ({ attribute, key }: Wall, { ciphertext, secret }: Encapsulation): Promise<void> => {
-      const found = key && (await this.#thread.decapsulate(PARK, attribute, key, ciphertext))
+      const found = key && (await this.#pool.decapsulate(PARK, attribute, key, ciphertext))
       if (!found || !equal(found, secret)) throw new Error('Park decrypted a post wrongly.')
       shown.push(performance.now() - start)
     }
     // Finishing friends before starting others brings the first posts soonest, as in the paper's figures.
     await pLimit(LOOKUPS_AT_ONCE).map(this.#walls, async (wall) => {
       for (let step = 0; step < LOOKUPS_FOR_A_FRIEND; step++) await delays.lookUp()
-      const fetches = wall.unread.splice(0).map(async (post) => {
-        await delays.lookUp()
-        work.push(open(wall, post))
-      })
+      const fetches = wall.posts
+        .filter((post) => !this.#seen.has(post))
+        .map(async (post) => {
+          this.#seen.add(post)
+          await delays.lookUp()
+          work.push(open(wall, post))
+        })
       await Promise.all(fetches)
     })
     await Promise.all(work)
@@ -77,6 +91,6 @@ export class PaperFeed {
   }
 
   close(): Promise<void> {
-    return this.#thread.close()
+    return this.#pool.close()
   }
 }

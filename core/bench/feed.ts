@@ -1,19 +1,22 @@
 /** The PE-MAP paper's experiment (section IV-C), by Kith's real reader and by the paper's method. */
+import type { CurveName } from '../../wasm/curve.ts'
 import { Pool } from '../../wasm/pool.ts'
 import type { HostedAccount } from '../sim/hosted-account.ts'
 import { Random } from '../sim/random.ts'
 import { Crowd } from './feed-crowd.ts'
 import { Delays } from './feed-delay.ts'
-import { PaperFeed, type Timing } from './feed-paper.ts'
+import { PaperReader, PaperWalls, type Timing } from './feed-paper.ts'
 import { timeRefresh, type Refresh } from './feed-read.ts'
 import { median, msOf } from './measure.ts'
 import { detail, row, type BenchOptions, type Report } from './report.ts'
 
 const POSTING_AGAIN = 10
 const FIRST_SCREEN = 25
-const BASELINE = 'the paper’s method, with Park on one thread'
+const PAPER = 'the paper’s method, with Park on mcl-wasm'
 
 export interface FeedReport extends Report {
+  /** What Kith decrypted on. */
+  engine: CurveName
   /** When each post of the cold feed was shown, in ms. */
   shown: { kith: number[]; baseline: number[] }
 }
@@ -76,7 +79,8 @@ async function decryptionFloor({ decryptions }: Trial): Promise<number> {
 export async function benchFeed({ quick, progress }: BenchOptions): Promise<FeedReport> {
   const posts = paperWorkload(quick ? 60 : 300)
   const random = new Random('delays')
-  const paper = new PaperFeed(posts.length)
+  const walls = new PaperWalls(posts.length)
+  const paper = new PaperReader(walls, new Pool({ threads: 1, curve: 'wasm' }))
   const trials: Trial[] = []
   const inTurn = async (): Promise<Refresh[]> => {
     const results: Refresh[] = []
@@ -85,17 +89,24 @@ export async function benchFeed({ quick, progress }: BenchOptions): Promise<Feed
   }
 
   const measure = async (crowd: Crowd): Promise<FeedReport> => {
+    const { threads, curve } = crowd.world.pool
     for (let run = 0; run < (quick ? 1 : 3); run++) trials.push(new Trial(crowd, random.fork(`kith ${run}`)))
-    await paper.post(crowd.world.pool, posts)
+    await walls.post(crowd.world.pool, posts)
     progress('Reading the cold feed with Kith.')
     const cold = await inTurn()
     const floor = await decryptionFloor(trials[0] as Trial)
     progress('Reading it by the paper’s method.')
-    const paperCold = await paper.read(new Delays(random.fork('paper cold')))
+    const paperDelays = (): Delays => new Delays(random.fork('paper cold'))
+    const paperCold = await paper.read(paperDelays())
+    const readOnce = (pool: Pool): Promise<Timing> =>
+      new PaperReader(walls, pool).read(paperDelays()).finally(() => pool.close())
+    progress('Reading it by the paper’s method, on as many threads as Kith.')
+    const paperEqual = await readOnce(new Pool({ curve: 'wasm' }))
+    const paperNative = curve === 'native' ? await readOnce(new Pool({ curve })) : undefined
 
     progress(`Refreshing after ${POSTING_AGAIN} new posts.`)
     await Promise.all(crowd.awake.map((friend) => crowd.post(friend)))
-    await paper.post(crowd.world.pool, Array<number>(POSTING_AGAIN).fill(1))
+    await walls.post(crowd.world.pool, Array<number>(POSTING_AGAIN).fill(1))
     const warm = await inTurn()
     const paperWarm = await paper.read(new Delays(random.fork('paper warm')))
     const bare = new Delays(random.fork('floor'))
@@ -104,17 +115,36 @@ export async function benchFeed({ quick, progress }: BenchOptions): Promise<Feed
     const of = (runs: Refresh[], figure: Exclude<keyof Refresh, 'shown'>): number =>
       median(runs.map((run) => run[figure]))
     const typical = cold.find(({ whole }) => whole === of(cold, 'whole'))
+    const single = `${PAPER} and 1 thread against Kith’s ${threads}`
+    const unconfirmed = 'Kith’s confirming reads come later'
     return {
       name: 'feed',
+      engine: curve,
       rows: [
-        row('first25', 'ms', median(cold.map(firstScreen)), firstScreen(paperCold), BASELINE),
-        row('cold', 'ms', of(cold, 'whole'), paperCold.whole, BASELINE),
-        row('warm', 'ms', of(warm, 'whole'), paperWarm.whole, BASELINE),
-        row('lookups', 'records', of(cold, 'lookups'), paperCold.lookups, BASELINE),
+        row('first25', 'ms', median(cold.map(firstScreen)), firstScreen(paperCold), single),
+        row('cold', 'ms', of(cold, 'whole'), paperCold.whole, `${single}; ${unconfirmed}`),
+        row(
+          'cold-equal',
+          'ms',
+          of(cold, 'whole'),
+          paperEqual.whole,
+          `${PAPER} and ${threads} threads; ${unconfirmed}`,
+        ),
+        row('warm', 'ms', of(warm, 'whole'), paperWarm.whole, `${single}; ${unconfirmed}`),
+        row(
+          'lookups',
+          'records',
+          of(cold, 'lookups'),
+          paperCold.lookups,
+          `the paper’s method; ${unconfirmed}`,
+        ),
       ],
       details: [
         detail('Friends, and posts', posts.length),
-        detail('Threads that Kith decrypts on', crowd.world.pool.threads),
+        detail(`Threads that Kith decrypts on, with ${curve === 'native' ? 'blst' : 'mcl-wasm'}`, threads),
+        ...(paperNative
+          ? [detail('Cold feed by the paper’s method, with Kith’s threads and blst', paperNative.whole, 'ms')]
+          : []),
         detail('Floor of the network: two look-ups for each friend', network, 'ms'),
         detail('Floor of decryption, on all threads', floor, 'ms'),
         detail('Confirming reads after the cold feed', of(cold, 'confirming'), 'records'),
