@@ -1,3 +1,5 @@
+import type { Topic } from '../base/events.ts'
+
 /** One piece of work that has to reach another node. */
 export interface Job {
   /** Tells it from the other jobs of its kind. */
@@ -16,6 +18,8 @@ export interface JobKind<Services> {
   waiting(services: Services): Job[]
   /** Throws if it failed, and may be called again after it has succeeded. */
   run(services: Services, key: string): Promise<unknown>
+  /** What a try can change besides `status`, whether it succeeds or fails. */
+  topics?: Topic[]
   /** With no peer connected it is not tried, since being offline is no failure. */
   needsPeer?: boolean
   /** Only a long-running node tries it. A single command does not, because the call that made the work has just tried. */

@@ -50,6 +50,14 @@ test('a job that keeps failing is counted, tried ever more seldom, shown with it
   expect(await ada.call('status', {})).toMatchObject({ waiting: 0, failing: [] })
 })
 
+test('a try announces the topics that its kind declares, and no others', async () => {
+  addKind({ topics: ['bookmarks'] })
+  const topics = new Set()
+  ada.subscribe((event) => event.type === 'changed' && topics.add(event.topic))
+  await runAfter(0)
+  await expect.poll(() => topics).toEqual(new Set(['status', 'bookmarks']))
+})
+
 test('a slow failure rests through a restart, a quick one does not, and new work never waits', async () => {
   await runAfter(0)
   await restart()

@@ -184,7 +184,7 @@ export class Jobs extends Part<Services> {
       if (!tasks.stopped) this.#noteFailure(job, error, clock.monotonic() - started)
     }
     this.#listed.clear()
-    events.changed('status', 'archives', 'tallies')
+    events.changed('status', ...(this.#kindOf(kind).topics ?? []))
   }
 
   #noteFailure(job: Listed, error: unknown, tookMs: number): void {

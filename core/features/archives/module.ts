@@ -33,21 +33,25 @@ export const archives = {
     'archive access': {
       waiting: (s) => s.archiveUpdater.stale('access'),
       run: (s, id) => s.archiveUpdater.updateAccess(id),
+      topics: ['archives'],
       patienceMs: MINUTE,
       longestRestMs: 5 * MINUTE,
     },
     'archive documents': {
       waiting: (s) => s.archiveUpdater.stale('documents'),
       run: (s, id) => s.archiveUpdater.updateDocuments(id),
+      topics: ['archives'],
       patienceMs: 20 * SECOND,
     },
     'archive announcement': {
       waiting: (s) => s.archives.unannounced(),
       run: (s, id) => s.archives.announce(s.ownArchives.get(id) as Archive),
+      topics: ['archives'],
     },
     'archive clearing': {
       waiting: (s) => s.archiveUpdater.disused(),
       run: (s, gate) => s.archiveUpdater.clear(gate),
+      topics: ['archives'],
       isQuiet: true,
       expiry: { ms: LIMITS.recordLifetimeMs, giveUp: (s, gate) => s.archiveUpdater.forget(gate) },
     },

@@ -26,22 +26,26 @@ export const polls = {
     votes: {
       waiting: (s) => s.tallyOutbox.waiting(),
       run: (s, tally) => s.tallyOutbox.send(tally),
+      topics: ['tallies'],
       isUrgent: true,
       expiry: { ms: LIMITS.tallyPatienceMs, giveUp: (s, tally) => s.tallyOutbox.giveUp(tally) },
     },
     'poll rolls': {
       waiting: (s) => s.pollRolls.waiting(),
       run: (s, post) => s.pollRolls.trim(post),
+      topics: ['tallies'],
       isUrgent: true,
     },
     'group rolls': {
       waiting: (s) => s.groupCounts.staleRolls(),
       run: (s, group) => s.groupCounts.updateRolls(group),
+      topics: ['tallies'],
       isUrgent: true,
     },
     'trend periods': {
       waiting: (s) => s.groupCounts.endedPeriods(),
       run: (s, group) => s.groupCounts.nextPeriod(group),
+      topics: ['tallies'],
     },
   },
   routes: tallyApi,
