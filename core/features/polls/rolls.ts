@@ -14,7 +14,8 @@ interface Row {
   serial: number
 }
 
-const ROWS = 'SELECT poll_rolls.*, space FROM poll_rolls JOIN posts ON id = post WHERE content NOT NULL'
+/** `CROSS` makes SQLite start from the few rolls. Left to choose, it reads every post. */
+const ROWS = 'SELECT poll_rolls.*, space FROM poll_rolls CROSS JOIN posts ON id = post WHERE content NOT NULL'
 
 export class Rolls extends Part<Services> {
   constructor(services: Services) {
