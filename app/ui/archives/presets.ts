@@ -1,4 +1,5 @@
-import type { Preset, Settings } from '../../../core/roles/archive/settings.ts'
+import type { Preset } from '../../../core/roles/archive/presets.ts'
+import type { Settings } from '../../../core/roles/archive/settings.ts'
 import { t } from '../lib/i18n.ts'
 
 export const PRESET_WORDS: Record<Preset, { name: string; learns: string }> = {

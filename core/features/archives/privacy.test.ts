@@ -18,7 +18,7 @@ import {
 } from '../../roles/archive/rerouting.ts'
 import { answerChoices, documentKey, retrievalPublicKey, signSlots } from '../../roles/archive/retrieval.ts'
 import { clientSecret, clientSeed, handleOf, ownerSecret } from '../../roles/archive/secrets.ts'
-import { PRESET_NAMES, PRESETS } from '../../roles/archive/settings.ts'
+import { PRESET_NAMES, PRESETS } from '../../roles/archive/presets.ts'
 import { GATE, KEYS, SEARCH } from '../../roles/archive/wire.ts'
 
 const world = new World()

@@ -1,6 +1,7 @@
 import type { PersonView } from '../../people/views.ts'
 import type { HelperView } from '../helpers/views.ts'
-import type { Preset, Settings } from '../../roles/archive/settings.ts'
+import type { Preset } from '../../roles/archive/presets.ts'
+import type { Settings } from '../../roles/archive/settings.ts'
 
 /** Something to say about one file, row or message. */
 export interface Remark {
