@@ -1,3 +1,4 @@
+import { hash, randomBytes } from 'node:crypto'
 import { once } from 'node:events'
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs'
 import { connect, createServer } from 'node:net'
@@ -6,6 +7,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { WebSocket } from 'ws'
 import { attach } from './attach.ts'
+import { openFrames } from './frames.ts'
 import { findRunning, listenLocally } from './local-socket.ts'
 import { remote } from './remote.ts'
 import { isSecret, socketServer } from './socket-server.ts'
@@ -71,4 +73,40 @@ test('a running 0.1.0 is used only where the system says whose socket it is', as
   onTestFinished(close)
   leave(home, { version: 1, home: realpathSync(home), path, secret: 'secret' })
   expect(await (await findRunning(home))?.call('status', {})).toBe(isWindows ? undefined : 'answered')
+})
+
+test('calls and answers of any size cross whole and in order, and a node that stops says so', async () => {
+  const { home } = newHome()
+  const echo = { ...node, call: async (_, input) => input }
+  const stop = await listenLocally(home, (channel) => attach(channel, echo, {}))
+  const running = await findRunning(home)
+  const inputs = [0, 1, 70_000, 3_000_000, 5].map((size) => new Uint8Array(randomBytes(size)))
+  const answers = await Promise.all(inputs.map((data) => running.call('status', data)))
+  expect(answers.map((answer) => hash('sha256', answer))).toEqual(inputs.map((data) => hash('sha256', data)))
+  stop()
+  await running.closed
+  await expect(running.call('status', {})).rejects.toMatchObject({ code: 'stopped' })
+})
+
+test('bare frames need the secret too', async () => {
+  const { home } = newHome()
+  onTestFinished(await listenLocally(home, serve))
+  const guessing = remote(openFrames(connect(noteIn(home).path), 'a guess'))
+  await expect(guessing.call('status', {})).rejects.toMatchObject({ code: 'stopped' })
+})
+
+test.for([
+  ['is empty', [0, 0, 0, 0]],
+  ['is too long', [255, 255, 255, 255]],
+  ['is no call', [0, 0, 0, 1, 7]],
+])('a frame that %s ends its own connection, and no other', async ([, bytes]) => {
+  const { home } = newHome()
+  onTestFinished(await listenLocally(home, serve))
+  const other = await findRunning(home)
+  const { path, secret } = noteIn(home)
+  const socket = connect(path)
+  const broken = remote(openFrames(socket, secret))
+  socket.write(Uint8Array.from(bytes))
+  await broken.closed
+  expect(await other.call('status', {})).toBe('answered')
 })

@@ -15,6 +15,7 @@ import {
 import { connect } from 'node:net'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
+import { openFrames } from './frames.ts'
 import { prover, proves } from './proof.ts'
 import { remote, type Remote } from './remote.ts'
 import { openSocket } from './web-socket.ts'
@@ -32,6 +33,8 @@ interface Note {
   secret: string
   /** The node answers a challenge. 0.1.0 does not, and passes over this field. */
   proves?: true
+  /** The node also takes bare frames. Without this it speaks only WebSocket. */
+  frames?: true
 }
 
 const notePath = (home: string): string => join(home, 'running.json')
@@ -74,6 +77,7 @@ export async function listenLocally(home: string, attach: (channel: Channel) => 
     path: newSocketPath(),
     secret: newSecret(),
     proves: true,
+    frames: true,
   }
   const { close } = await socketServer(
     { path: note.path },
@@ -101,10 +105,12 @@ export function isUnprovable(home: string): boolean {
 export async function findRunning(home: string): Promise<Remote | undefined> {
   const note = readNote(home)
   if (!note || (WINDOWS && !note.proves)) return undefined
-  const { WebSocket } = await import('ws')
+  // Loaded before connecting, because nothing would hear of a failure to connect meanwhile.
+  const ws = note.frames ? undefined : await import('ws')
   const connection = connect(note.path)
   if (note.proves && !(await proves(connection, note.secret))) return void connection.destroy()
-  const socket = new WebSocket('ws://localhost', {
+  if (!ws) return remote(openFrames(connection, note.secret))
+  const socket = new ws.WebSocket('ws://localhost', {
     createConnection: () => connection,
     headers: { authorization: note.secret },
     perMessageDeflate: false,
