@@ -39,6 +39,7 @@ function checkout() {
     'app/main/utility',
     'app/preload/preload',
     'core/a-worker',
+    'core/base/errors',
     'wasm/b',
   ]) {
     write(`${path}.ts`, '')

@@ -55,40 +55,45 @@ function bareProgram(): Command {
     .exitOverride()
 }
 
-/** Nothing but flags, or a kith:// link, means the app. */
-function withCommand(args: string[]): string[] {
+/** The line to parse, and the command that it names. Nothing but flags, or a kith:// link, means the app. */
+function withCommand(args: string[]): { line: string[]; name: string | undefined } {
   const { operands, unknown } = bareProgram().parseOptions(args)
   const asksUs = unknown.some((flag) => ['-h', '--help', '--version'].includes(flag))
   const opensApp = operands[0] === undefined ? !asksUs : isInviteLink(operands[0])
-  return opensApp ? ['app', ...args] : args
+  return opensApp ? { line: ['app', ...args], name: 'app' } : { line: args, name: operands[0] }
 }
 
-/** Every command with its flags, ready to parse. */
-export function fullProgram(prepareUi: () => Promise<void>): { program: Command; cli: Cli } {
+/** The commands with their flags, ready to parse. Defining them takes time, so it stops once it has `wanted`. */
+export function fullProgram(prepareUi: () => Promise<void>, wanted?: string): { program: Command; cli: Cli } {
   const program = bareProgram().version(manifest.version, '--version')
   const cli = new Cli(program, prepareUi)
   for (const [heading, groups] of Object.entries(GROUPS)) {
     program.commandsGroup(heading)
-    for (const add of groups) add(program, cli)
+    for (const add of groups) {
+      if (!program.commands.some((command) => command.name() === wanted)) add(program, cli)
+    }
   }
   return { program, cli }
 }
 
 async function run(args: string[], prepareUi: () => Promise<void>): Promise<KithError | undefined> {
-  const { program, cli } = fullProgram(prepareUi)
   let reached = 'kith'
-  for (const parent of [program, ...program.commands]) {
-    parent.hook('preSubcommand', (_, command) => void (reached += ` ${command.name()}`))
-  }
+  let used: Cli | undefined
   try {
-    await program.parseAsync(withCommand(args), { from: 'user' })
+    const { line, name } = withCommand(args)
+    const { program, cli } = fullProgram(prepareUi, name)
+    used = cli
+    for (const parent of [program, ...program.commands]) {
+      parent.hook('preSubcommand', (_, command) => void (reached += ` ${command.name()}`))
+    }
+    await program.parseAsync(line, { from: 'user' })
     return undefined
   } catch (error) {
     if (!(error instanceof CommanderError)) return toKithError(error)
     return error.exitCode === 0 ? undefined : usageError(error, reached)
   } finally {
     // The answer is already out, and whatever it reported is on disk.
-    await cli.close().catch((error: unknown) => log(toKithError(error).message))
+    await used?.close().catch((error: unknown) => log(toKithError(error).message))
   }
 }
 

@@ -1,11 +1,12 @@
 // Keeps dist/ up to date with the sources. `npm run build` runs this file.
-import { hash } from 'node:crypto'
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { launch } from './launch.js'
 import { once } from './lock.js'
-import { CACHE, DIST, isAlive, readIfThere, ROOT, say, writeWhole } from './setup.js'
+import { CACHE, DIST, isAlive, readIfThere, require, ROOT, say, writeWhole } from './setup.js'
+
+const { hash } = require('node:crypto')
+const { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } = require('node:fs')
 
 const USERS = join(CACHE, 'dist-users')
 
@@ -42,7 +43,7 @@ function sourcesIn(folder, except) {
 
 function fingerprint(paths) {
   const stats = paths.map((path) => {
-    const stat = statSync(join(ROOT, path), { throwIfNoEntry: false })
+    const stat = statSync(ROOT + path, { throwIfNoEntry: false })
     return [path, stat?.size, stat?.mtimeMs]
   })
   return hash('sha256', JSON.stringify(stats))

@@ -1,10 +1,11 @@
 // Each bundler returns its files as a map from names to contents, and leaves dist/ alone.
 import { readdirSync, readFileSync, rmSync } from 'node:fs'
-import { basename, dirname, join, relative } from 'node:path'
+import { basename, dirname, join, relative, sep } from 'node:path'
 import { attempt, CACHE, DIST, ROOT } from './setup.js'
 
 const ENTRIES = {
   cli: 'app/cli/main.ts',
+  errors: 'core/base/errors.ts',
   library: 'app/host/library.ts',
   main: 'app/main/start.ts',
   utility: 'app/main/utility.ts',
@@ -53,6 +54,38 @@ const LAZY_HTTP = {
   },
 }
 
+/** Over half of zod is its messages in other languages, which Kith never shows. */
+const NO_ZOD_LOCALES = {
+  name: 'no-zod-locales',
+  setup: (build) =>
+    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: '' })),
+}
+
+/** Commander loads this for subcommands that are programs of their own, and Kith has none. */
+const NO_SUBPROGRAMS = {
+  name: 'no-subprograms',
+  setup(build) {
+    build.onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      /node_modules[\\/]commander[\\/]/.test(importer) ? { path, namespace: 'unused' } : undefined,
+    )
+    build.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'export default {}' }))
+  },
+}
+
+/** Takes whatever is loaded on demand from the chunks of another build. So too `KithError`, which must be one class. */
+const chunksOf = ({ inputs, outputs }) => ({
+  name: 'chunks',
+  setup(build) {
+    const built = new Map(Object.entries(outputs).map(([file, { entryPoint }]) => [entryPoint, file]))
+    build.onResolve({ filter: /./ }, ({ path, kind, importer }) => {
+      const imports = inputs[relative(ROOT, importer).replaceAll(sep, '/')]?.imports
+      const source = imports?.find(({ original }) => original === path)?.path
+      if (!source || (kind !== 'dynamic-import' && source !== ENTRIES.errors)) return undefined
+      return { path: `./${basename(built.get(source))}`, external: true }
+    })
+  },
+})
+
 export async function node(sources) {
   const esbuild = await import('esbuild')
   const workers = sources.filter((path) => path.endsWith('-worker.ts'))
@@ -67,28 +100,31 @@ export async function node(sources) {
     logLevel: 'error',
   }
   try {
+    const whole = await esbuild.build({
+      ...shared,
+      entryPoints: {
+        ...ENTRIES,
+        ...Object.fromEntries(workers.map((path) => [basename(path, '.ts'), path])),
+      },
+      format: 'esm',
+      splitting: true,
+      chunkNames: 'chunk-[hash]',
+      banner: { js: REQUIRE },
+      metafile: true,
+      plugins: [SSDP_MANIFEST, NO_ZOD_LOCALES, LAZY_HTTP],
+    })
+    const single = { ...shared, format: 'cjs', outExtension: { '.js': '.cjs' } }
     const results = await Promise.all([
+      // The command again, as one file. Importing its chunks, and Node's modules as ESM, takes longer than its work.
       esbuild.build({
-        ...shared,
-        entryPoints: {
-          ...ENTRIES,
-          ...Object.fromEntries(workers.map((path) => [basename(path, '.ts'), path])),
-        },
-        format: 'esm',
-        splitting: true,
-        chunkNames: 'chunk-[hash]',
-        banner: { js: REQUIRE },
-        plugins: [SSDP_MANIFEST, LAZY_HTTP],
+        ...single,
+        entryPoints: { cli: ENTRIES.cli },
+        plugins: [chunksOf(whole.metafile), NO_SUBPROGRAMS],
       }),
       // A sandboxed preload has to be one CommonJS file.
-      esbuild.build({
-        ...shared,
-        entryPoints: ['app/preload/preload.ts'],
-        format: 'cjs',
-        outExtension: { '.js': '.cjs' },
-      }),
+      esbuild.build({ ...single, entryPoints: ['app/preload/preload.ts'] }),
     ])
-    const files = results.flatMap((result) => result.outputFiles)
+    const files = [whole, ...results].flatMap((result) => result.outputFiles)
     return new Map(files.map((file) => [basename(file.path), file.contents]))
   } catch (cause) {
     throw new Error('The sources do not build. Mend the errors above and try again.', { cause })

@@ -1,7 +1,8 @@
-import { mkdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { CACHE, isAlive, readIfThere } from './setup.js'
+import { CACHE, isAlive, readIfThere, require } from './setup.js'
+
+const { mkdirSync, rmSync, statSync, utimesSync, writeFileSync } = require('node:fs')
 
 const HEARTBEAT_MS = 2000
 /** Process ids are reused, so a living owner must also keep touching its lock. */

@@ -1,8 +1,9 @@
-import { hash } from 'node:crypto'
-import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { once } from './lock.js'
-import { attempt, readIfThere, ROOT, say, writeWhole } from './setup.js'
+import { attempt, readIfThere, require, ROOT, say, writeWhole } from './setup.js'
+
+const { hash } = require('node:crypto')
+const { existsSync, readFileSync } = require('node:fs')
 
 const STAMP = join(ROOT, 'node_modules/.kith-lock-hash')
 

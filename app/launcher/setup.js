@@ -1,7 +1,11 @@
 // What every step of the set-up shares. Standard output belongs to the command, so nothing here writes to it.
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+
+/** To import `node:fs` or `node:crypto` is to load all that they can export, which every command would wait for. */
+export const require = createRequire(import.meta.url)
+const { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } = require('node:fs')
 
 export const NODE_MAJOR = 24
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url))

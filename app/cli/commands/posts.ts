@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises'
+import { writeFileSync } from 'node:fs'
 import type { Commands } from '../cli.ts'
 import { fileError } from '../errors.ts'
 import { withAttachments } from '../flags.ts'
@@ -104,9 +104,11 @@ export const postCommands: Commands = (program, cli) => {
     .description('write an attachment to a file')
     .action(async (id: string, file: string) => {
       const { data, ...attachment } = await cli.call('media.read', { id })
-      await writeFile(file, data).catch((error: unknown) => {
+      try {
+        writeFileSync(file, data)
+      } catch (error) {
         throw fileError('write', file, error)
-      })
+      }
       cli.print({ ...attachment, file }, [`Saved ${size(data.length)} to ${file}.`])
     })
 }
