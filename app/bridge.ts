@@ -10,6 +10,10 @@ export type ShellCommand =
 
 export interface Shell {
   state(): Promise<{ demo: boolean; desktop: boolean }>
+  /** The first screen is up. Until it hears so, the node leaves the processor to the window. */
+  drawn(): Promise<void>
+  /** Resolves once the node has tried the peers that it knows. */
+  joined(): Promise<void>
   /** Switches this window to the person's own, possibly empty, profile. The page reloads itself afterwards. */
   leaveDemo(): Promise<void>
   enterDemo(): Promise<void>

@@ -158,15 +158,18 @@ export class AccountManager {
   }
 
   #run(account: Account): void {
-    const { foundation, options, dialled } = this.#parts
+    const { foundation, options } = this.#parts
     const { events, tasks, pool } = foundation
     const serving = options.mode === 'serve'
     this.#account = account
     events.changed('status')
     if (options.offline) return
     if (serving) account.upkeep.watch()
+    const released = Promise.resolve(options.holdUntil)
+    const dialled = options.holdUntil?.then(() => this.#parts.dialled) ?? this.#parts.dialled
     // The threads start while we dial, and not when the first post is already waiting.
-    if (serving && account.people.followed().length > 0) tasks.run('starting threads', () => pool.warm())
+    if (serving && account.people.followed().length > 0)
+      tasks.run('starting threads', () => released.then(() => pool.warm()))
     this.#caughtUp = tasks.track(dialled.then(() => account.upkeep.catchUp()).catch(unlessDiskFull))
     if (serving) tasks.run('starting', () => dialled.then(() => account.upkeep.start()))
   }

@@ -18,6 +18,8 @@ export interface NodeOptions extends PeerOptions {
   helps?: boolean
   /** Dial nobody at the start, and do not catch up. */
   offline?: boolean
+  /** The node answers calls, but starts no work of its own until this resolves. It must resolve before `stop`. */
+  holdUntil?: Promise<void>
   /** A restore is to follow, so a profile with damage anywhere is left unopened. */
   restoring?: boolean
   /** Tried at once. A profile that needs one and does not get the right one stays locked. */

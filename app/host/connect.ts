@@ -14,6 +14,8 @@ export async function connect(): Promise<Bridge> {
     kith,
     shell: {
       state: async () => ({ demo: (await (await host()).state()).demo, desktop: desktop !== undefined }),
+      drawn: async () => (await host()).drawn(),
+      joined: async () => (await host()).joined(),
       leaveDemo: async () => (await host()).setDemo(false),
       enterDemo: async () => (await host()).setDemo(true),
       openLink: async (url) => platform.openLink(checkLink(url)),

@@ -1,11 +1,15 @@
 import pLimit from 'p-limit'
 import type { Input, Kith, Method, Output } from '../../core/api.ts'
 import { Emitter, type KithEvent } from '../../core/base/events.ts'
+import { SECOND } from '../../core/base/limits.ts'
 import type { PostView } from '../../core/features/posts/views.ts'
 import type { Town } from '../demo/town.ts'
 import { attach } from './attach.ts'
 import { serveProfile, type Profile, type ProfileOptions } from './profile.ts'
 import { stoppedError, type Channel, type HostState } from './wire.ts'
+
+/** A window that is hidden draws nothing, and the node must not wait for it for ever. */
+const DRAWING_MS = SECOND
 
 export interface HostOptions extends ProfileOptions {
   /** Left out, the demo town opens if the profile has no identity yet. */
@@ -19,6 +23,8 @@ export class Host implements Kith {
   readonly #options: HostOptions
   readonly #events = new Emitter<KithEvent>()
   readonly #inTurn = pLimit(1)
+  /** Dialling and syncing would take the processor from the first screen, so they come after it. */
+  readonly #drawn = Promise.withResolvers<void>()
   /** Once started it keeps running behind the demo, so that friends and commands still reach it. */
   #profile: Profile | undefined
   #town: Town | undefined
@@ -34,6 +40,7 @@ export class Host implements Kith {
     try {
       await host.setDemo(options.demo ?? false)
       if (options.demo === undefined && !(await host.state()).identity) await host.setDemo(true)
+      setTimeout(() => host.drawn(), DRAWING_MS).unref()
       return host
     } catch (error) {
       await host.stop()
@@ -50,6 +57,14 @@ export class Host implements Kith {
     return this.#events.on(listener)
   }
 
+  drawn(): void {
+    this.#drawn.resolve()
+  }
+
+  async joined(): Promise<void> {
+    if (!this.#town) await this.#profile?.joined()
+  }
+
   async state(): Promise<HostState> {
     const status = await this.#profile?.kith.call('status', {})
     return { demo: this.#town !== undefined, identity: status !== undefined && status.state !== 'empty' }
@@ -60,9 +75,10 @@ export class Host implements Kith {
     return this.#inTurn(async () => {
       if (this.#stopped) throw stoppedError()
       const { home, peers, listen, log, friends } = this.#options
+      const own = { home, peers, listen, log, helps: false, holdUntil: this.#drawn.promise }
       const shown = demo
         ? (this.#town ??= await this.#openTown(friends)).visitor
-        : (this.#profile ??= await serveProfile({ home, peers, listen, log, helps: false })).kith
+        : (this.#profile ??= await serveProfile(own)).kith
       this.#unsubscribe?.()
       // The town's past is no news, and would otherwise fill the desktop with notifications.
       let live = !demo
@@ -77,6 +93,7 @@ export class Host implements Kith {
 
   stop(): Promise<void> {
     this.#stopped = true
+    this.drawn()
     return this.#inTurn(async () => {
       const profile = this.#profile
       this.#profile = undefined
@@ -114,6 +131,8 @@ export function attachWindow(channel: Channel, starting: Promise<Host>): void {
     },
   }
   attach(channel, kith, {
+    drawn: async () => (await starting).drawn(),
+    joined: async () => (await starting).joined(),
     state: async () => (await starting).state(),
     setDemo: async (demo) => (await starting).setDemo(demo === true),
   })

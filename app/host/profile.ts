@@ -26,6 +26,8 @@ export interface ProfileOptions {
   alwaysOn?: boolean
   /** A node that we start dials nobody. */
   offline?: boolean
+  /** A node that we start begins no work of its own until then. */
+  holdUntil?: Promise<void>
   /** A restore is to follow, so a profile that is damaged is no obstacle. */
   restoring?: boolean
   log: Log

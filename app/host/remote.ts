@@ -17,6 +17,7 @@ export function remote(channel: Channel): Remote {
     call: <M extends Method>(method: M, input: Input<M>) => ask('call', method, input) as Promise<Output<M>>,
     subscribe: (listener) => events.on(listener),
     joined: () => ask('joined'),
+    drawn: () => ask('drawn'),
     state: () => ask('state'),
     setDemo: (demo) => ask('setDemo', demo),
     closed: new Promise((resolve) => channel.onClose(resolve)),

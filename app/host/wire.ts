@@ -23,6 +23,8 @@ export interface HostCalls {
   call(method: Method, input: unknown): Promise<unknown>
   /** Resolves once the node has joined the network. */
   joined(): Promise<void>
+  /** The window has drawn its first screen, so the node no longer needs to hold back. */
+  drawn(): Promise<void>
   state(): Promise<HostState>
   setDemo(demo: boolean): Promise<void>
 }

@@ -9,7 +9,7 @@ import { Boundary, Empty, Loading } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
-import { useKith, useShellState } from '../lib/queries.ts'
+import { useIsJoining, useKith, useShellState } from '../lib/queries.ts'
 import { Cautions } from './Cautions.tsx'
 import { PostList } from './PostList.tsx'
 import { HOME } from './usePosts.ts'
@@ -17,10 +17,11 @@ import { HOME } from './usePosts.ts'
 function NoPosts(): ReactNode {
   const people = useKith('people.list', {}).data
   const syncing = useKith('status', {}).data?.syncing
+  const isJoining = useIsJoining()
   const demo = useShellState().data?.demo
   if (!people) return null
   if (demo) return <Loading label={t('The town is waking up…')} />
-  if (people.length > 0 && syncing) return <Loading label={t('Looking for news…')} />
+  if (people.length > 0 && (syncing || isJoining)) return <Loading label={t('Looking for news…')} />
   if (people.length > 0)
     return (
       <Empty

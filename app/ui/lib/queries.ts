@@ -109,3 +109,9 @@ export function usePull<M extends 'threads.get' | 'profile.get' | 'groups.get'>(
 export function useShellState(): UseQueryResult<ShellState> {
   return useQuery({ queryKey: ['shell'], queryFn: () => withShell((shell) => shell.state()) })
 }
+
+/** True until the node has tried the peers that it knows. Having none in reach is no news before that. */
+export function useIsJoining(): boolean {
+  const joined = (): Promise<boolean> => withShell((shell) => shell.joined()).then(() => true)
+  return useQuery({ queryKey: ['shell', 'joined'], queryFn: joined }).isPending
+}

@@ -1,4 +1,4 @@
-import { lazy, Suspense, type ReactNode } from 'react'
+import { Activity, lazy, Suspense, type ReactNode } from 'react'
 import { Dialogs } from '../kit/dialogs.tsx'
 import { Boundary, Loading, Problem } from '../kit/states.tsx'
 import { Toasts } from '../kit/toasts.tsx'
@@ -7,6 +7,7 @@ import { useKith, useShellState } from '../lib/queries.ts'
 import { useStore } from '../lib/store.ts'
 import { PHRASE_OWED, restoring } from '../welcome/progress.ts'
 import { Frame } from './Frame.tsx'
+import { useDrawn } from './head-start.ts'
 
 const Welcome = lazy(() => import('../welcome/Welcome.tsx'))
 const Unlock = lazy(() => import('../welcome/Unlock.tsx'))
@@ -14,6 +15,16 @@ const KeepPhrase = lazy(() => import('../welcome/KeepPhrase.tsx'))
 const AskPublic = lazy(() => import('../welcome/AskPublic.tsx'))
 
 const frame = <Frame />
+
+/** The frame is rendered unseen while the node starts, so that little is left to do when it answers. */
+function Opening({ isOver }: { isOver: boolean }): ReactNode {
+  return (
+    <>
+      {!isOver && <Loading label={t('Opening Kith…')} />}
+      <Activity mode={isOver ? 'visible' : 'hidden'}>{frame}</Activity>
+    </>
+  )
+}
 
 /** Decides between the first run, unlocking and Kith itself. */
 function Gate(): ReactNode {
@@ -23,14 +34,16 @@ function Gate(): ReactNode {
   const owed = useKith('local.get', { key: PHRASE_OWED }, { enabled: state === 'open' })
   const choice = useKith('network.public', {})
   const shown = useStore(restoring) ?? state
+  const isOpening = !shell.data || owed.isPending || choice.isPending
+  useDrawn(!isOpening || shown === 'empty' || shown === 'locked')
 
   const failed = [shell, status, owed, choice].find((query) => query.isLoadingError)
   if (failed) return <Problem error={failed.error} retry={() => location.reload()} />
   if (shown === 'empty') return <Welcome />
   if (shown === 'locked') return <Unlock />
-  if (!shell.data || owed.isPending || choice.isPending) return <Loading label={t('Opening Kith…')} />
+  if (isOpening) return <Opening isOver={false} />
   if (owed.data !== null) return <KeepPhrase />
-  return choice.data?.undecided ? <AskPublic /> : frame
+  return choice.data?.undecided ? <AskPublic /> : <Opening isOver />
 }
 
 export function App(): ReactNode {

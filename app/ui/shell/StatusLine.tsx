@@ -5,7 +5,7 @@ import { useAgo } from '../kit/Time.tsx'
 import { act } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
-import { useKith } from '../lib/queries.ts'
+import { useIsJoining, useKith } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
 
 function Synced({ time }: { time: string }): ReactNode {
@@ -22,16 +22,17 @@ function advice(text: string, screen: string, link = t('What helps')): ReactNode
 
 export function StatusLine(): ReactNode {
   const { data: status, isError } = useKith('status', {})
+  const isJoining = useIsJoining()
   if (!status) return null
   const alone = status.peers === 0
   const isTextOnly = !alone && status.textOnly === status.peers
   const isOutOfRoom = !alone && !isTextOnly && status.outOfRoom
   let headline = t('Up to date')
   if (isError) headline = t('Kith has stopped')
-  else if (alone) headline = t('Nobody in reach')
+  else if (alone) headline = isJoining ? t('Connecting…') : t('Nobody in reach')
   else if (isTextOnly) headline = t('Text only')
   else if (isOutOfRoom) headline = t('Out of room')
-  else if (status.syncing) headline = t('Looking for news…')
+  else if (status.syncing || isJoining) headline = t('Looking for news…')
   else if (status.failing.length > 0) headline = t('Something is stuck')
   else if (status.waiting > 0) headline = t('Sending…')
   else if (status.lastSync === null) headline = t('Connected')
@@ -52,6 +53,7 @@ export function StatusLine(): ReactNode {
           {!isError && isOutOfRoom && advice(t('Some of what you sent is only on this device.'), 'storage')}
           {!isError &&
             alone &&
+            !isJoining &&
             advice(t('What you write waits here and goes out by itself.'), 'network', t('Connect'))}
         </span>
       </p>

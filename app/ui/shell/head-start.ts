@@ -1,6 +1,7 @@
+import { useEffect } from 'react'
 import { fetchPage, HOME } from '../feed/usePosts.ts'
 import { intl, t } from '../lib/i18n.ts'
-import { call, quietly } from '../lib/node.ts'
+import { call, quietly, withShell } from '../lib/node.ts'
 import { queries } from '../lib/queries.ts'
 import { PHRASE_OWED } from '../welcome/progress.ts'
 
@@ -24,4 +25,13 @@ export function takeHeadStart(): void {
     t('{count, plural, one {# new post} other {# new posts}}', { count: 1 })
     quietly(import('../text/Markdown.tsx'))
   })
+}
+
+/** Tells the node, once the first screen has been painted, that it may begin its own work. */
+export function useDrawn(isShowing: boolean): void {
+  useEffect(() => {
+    const tell = (): void => quietly(withShell((shell) => shell.drawn()))
+    // A frame's callback runs before its paint, and a timer that it sets runs after.
+    if (isShowing) requestAnimationFrame(() => setTimeout(tell))
+  }, [isShowing])
 }
