@@ -47,10 +47,18 @@ export async function benchGroup({ quick, progress }: BenchOptions): Promise<Rep
     const rows = METRICS.map((metric) =>
       row(metric, unitOf(metric), kith[metric], hybrid[metric], 'hybrid encryption'),
     )
+    rows.push(
+      row('metadata-and-keys', 'bytes', withUserKeys(largest, kith), hybrid.metadata, 'hybrid encryption'),
+    )
     return { name: 'group', rows, details }
   } finally {
     await helper.stop()
   }
+}
+
+/** Each member is also sent a user key, once. Hybrid encryption sends nothing beyond its metadata. */
+function withUserKeys(size: number, { metadata }: Costs): number {
+  return metadata + size * SEALED_USER_KEY_BYTES
 }
 
 function headline(size: number, kith: KithCosts, hybrid: Costs): Detail[] {
@@ -59,6 +67,7 @@ function headline(size: number, kith: KithCosts, hybrid: Costs): Detail[] {
     detail('Partition size', DEFAULT_PARTITION_SIZE, 'members'),
     detail('Remove is faster by', hybrid.remove / kith.remove, 'times'),
     detail('Metadata is smaller by', hybrid.metadata / kith.metadata, 'times'),
+    detail('With every user key, metadata is larger by', withUserKeys(size, kith) / hybrid.metadata, 'times'),
     detail('One pairing', kith.pairing, 'ms'),
     detail('Decrypt', kith.decrypt / kith.pairing, 'pairings'),
     detail('First decrypt, checking the powers', kith.firstDecrypt / kith.pairing, 'pairings'),

@@ -17,7 +17,6 @@ const [WARM_UPS, RUNS] = [5, 15]
 const SPREADS = [2, 12, 50, 365, 2000]
 const NAMES = Array.from({ length: COLUMNS }, (_, column) => `c${column}`)
 
-const HELLO = procedure('person', 'plain-hello', z.null(), z.null())
 const SELECT = procedure('person', 'plain-select', z.string(), bytesUpTo(LIMITS.roleMessageBytes))
 
 /** The first column is unique, and each value of the second is in 1,000 rows. */
@@ -58,7 +57,7 @@ export async function measureDirectory(
     const server = await world.holder()
     const [owner, member] = [await world.person('Owner'), await world.person('Member')]
     await world.befriend(owner, member)
-    const [address = '', ownerAddress = ''] = [server, owner].map(({ node }) => node.status().addresses[0])
+    const [address = ''] = server.node.status().addresses
     let shown = ''
     owner.subscribe((event) => {
       if (event.type !== 'directory') return
@@ -79,14 +78,12 @@ export async function measureDirectory(
     const plain = plainTable(rows)
     // SQLite writes the JSON itself, which is quicker than making an object of each row first.
     const select = `SELECT json_group_array(json_array(${NAMES.join()})) FROM plain WHERE c1 = ?`
-    owner.node.roles.host.handle(HELLO, () => null)
     server.node.roles.host.handle(SELECT, (value) => utf8(plain.column<string>(select, value).join()))
     const ways = {
       kith: (value: string): Promise<unknown[]> =>
         member.call('directories.query', { directory: id, query: `c1=${value}` }),
       async baseline(value: string): Promise<unknown[]> {
         const { line } = member.node.roles
-        await line.call(ownerAddress, HELLO, null)
         const found = JSON.parse(
           Buffer.from(await line.call(address, SELECT, value)).toString(),
         ) as string[][]
@@ -106,7 +103,7 @@ export async function measureDirectory(
     }
     plain.close()
     const [kith, baseline] = [median(times.kith), median(times.baseline)]
-    const baselineName = 'plain SQLite in memory, in the same two round trips'
+    const baselineName = 'plain SQLite in memory, in one round trip'
     return { row: { metric: 'directory', unit: 'ms', kith, baseline, baselineName }, details }
   } finally {
     await world.stop()

@@ -1,4 +1,4 @@
-/** The baseline of `bench search`: SQLite FTS5 with no privacy, behind the same requests and along the same route. */
+/** The baseline of `bench search`: SQLite FTS5 with no privacy, behind the same kind of request. It needs no router. */
 import { join } from 'node:path'
 import { z } from 'zod'
 import { count } from '../base/codec.ts'
@@ -16,7 +16,6 @@ type Rows = z.infer<typeof rows>
 
 const INSERT = procedure('index', 'plain-insert', z.array(z.string()), z.null())
 const QUERY = procedure('index', 'plain-query', asked, rows)
-const FORWARD = procedure('router', 'plain-query', asked, rows)
 
 export const addressOf = (member: Member): string => member.node.status().addresses[0] ?? ''
 
@@ -25,13 +24,11 @@ export class PlainSearch {
   insertMs = 0
   readonly #store: Store
   readonly #index: Member
-  readonly #router: Member
 
-  constructor(index: Member, router: Member) {
+  constructor(index: Member) {
     const migrations = ["CREATE VIRTUAL TABLE texts USING fts5 (text, tokenize = 'porter unicode61')"]
     const store = (this.#store = new Store({ path: join(index.home ?? '', 'plain.db'), migrations }))
     this.#index = index
-    this.#router = router
     index.node.roles.host.handle(INSERT, (texts) => {
       const start = performance.now()
       store.transaction(() => texts.forEach((text) => store.run('INSERT INTO texts VALUES (?)', text)))
@@ -41,9 +38,6 @@ export class PlainSearch {
     const sql = `SELECT rowid AS id, 'texts.csv, row ' || rowid AS title, text FROM texts WHERE texts MATCH ? LIMIT ? OFFSET ?`
     index.node.roles.host.handle(QUERY, ({ match, skip }) =>
       store.all<Rows[number]>(sql, match, LIMITS.archivePage, skip),
-    )
-    router.node.roles.host.handle(FORWARD, (input) =>
-      router.node.roles.line.call(addressOf(index), QUERY, input),
     )
   }
 
@@ -67,10 +61,7 @@ export class PlainSearch {
   async query(client: Member, match: string): Promise<Rows> {
     const found: Rows = []
     for (let page: Rows | undefined; !page || page.length === LIMITS.archivePage; found.push(...page)) {
-      page = await client.node.roles.line.call(addressOf(this.#router), FORWARD, {
-        match,
-        skip: found.length,
-      })
+      page = await client.node.roles.line.call(addressOf(this.#index), QUERY, { match, skip: found.length })
     }
     return found
   }

@@ -93,7 +93,7 @@ async function measure(
   const { queries, commonest } = inventQueries(texts, 2 * count)
   const [first, second] = [queries.slice(0, count), queries.slice(count)]
   const file = utf8(['text', ...texts.map((text) => `"${text.replaceAll('"', '""')}"`)].join('\n'))
-  const plain = new PlainSearch(index, router)
+  const plain = new PlainSearch(index)
   const start = cpuMs()
   const plainMs = await msOf(() => plain.build(cast.owner, file))
   const between = cpuMs()
@@ -109,7 +109,7 @@ async function measure(
   const [wide = 0, plainWide = 0] = await delayed(ways, [commonest, commonest])
   const rows = [
     row('build', 'ms', kith.ms, plainMs, BASELINE),
-    row('query', 'ms', slow, plainSlow, `${BASELINE}, same route, ${DELAY_MS} ms a link`),
+    row('query', 'ms', slow, plainSlow, `${BASELINE}, asked directly, ${DELAY_MS} ms a link`),
     row('index', 'MB', kith.filterMB, plain.indexBytes / 1e6, `${BASELINE}, without texts`),
   ]
   plain.close()
