@@ -91,7 +91,10 @@ export class KithNode implements Kith {
     const pool = options.pool ?? (this.#ownPool = new Pool())
     if (options.mode !== 'command')
       for (const play of HOSTED) play({ roles, store: home.network, pool, tasks, clock, time: network.time })
-    const dialled = tasks.track(options.offline ? Promise.resolve() : network.join(options.peers ?? []))
+    const join = (): Promise<void> => network.join(options.peers ?? [])
+    const dialled = tasks.track(
+      options.offline ? Promise.resolve() : (options.holdUntil?.then(join) ?? join()),
+    )
     if (options.mode === 'serve') network.maintain()
     for (const source of [
       network.reach.changed,

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { Kith } from '../../core/api.ts'
 import type { Published } from '../../core/base/route.ts'
+import type { StatusView } from '../../core/views.ts'
 import { homeFrom, openProfile, type Profile, type ProfileOptions } from '../host/profile.ts'
 import { hasCode } from './errors.ts'
 import { unlock } from './passphrase.ts'
@@ -53,12 +54,15 @@ export class Cli {
     const { options } = this
     const addresses = options.peers.filter((peer) => peer.startsWith('/'))
     const profile = (this.#profile = await open({ ...options, peers: addresses }))
-    if (!this.#isRestoring) await unlock(profile.kith)
+    const status = (): Promise<StatusView> => profile.kith.call('status', {})
+    const first = await status()
+    if (first.state === 'locked' && !this.#isRestoring) await unlock(profile.kith)
     // A node that was already running has seen no --peer, and none starts from an invite.
     const unseen = options.peers.filter((peer) => profile.gone !== undefined || !addresses.includes(peer))
     await introduce(profile.kith, unseen, this.#isRestoring)
     if (this.pull) await profile.joined()
-    await warnOfTrouble(profile.kith)
+    const mayHaveChanged = first.state === 'locked' || unseen.length > 0 || this.pull
+    warnOfTrouble(mayHaveChanged ? await status() : first)
     return profile
   }
 
@@ -110,9 +114,8 @@ export class Cli {
   }
 }
 
-async function warnOfTrouble(kith: Kith): Promise<void> {
-  // A node that is still running an earlier version says neither.
-  const { clockErrorMs, needsNewer } = await kith.call('status', {})
+/** A node that is still running an earlier version says neither. */
+function warnOfTrouble({ clockErrorMs, needsNewer }: StatusView): void {
   if (clockErrorMs)
     warn(
       `This computer's clock seems to be ${clockErrorMs > 0 ? 'ahead' : 'behind'}. Check its date and time.`,

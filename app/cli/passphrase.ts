@@ -29,7 +29,6 @@ export async function askSecret(question: string): Promise<string> {
 }
 
 export async function unlock(kith: Kith): Promise<void> {
-  if ((await kith.call('status', {})).state !== 'locked') return
   const given = givenPassphrase()
   let passphrase = given
   for (let asked = 0; ; asked++) {

@@ -1,5 +1,5 @@
 /** The libp2p node, and the defaults that had to change for a network of home computers. */
-import { generateKeyPairFromSeed } from '@libp2p/crypto/keys'
+import { privateKeyFromRaw } from '@libp2p/crypto/keys'
 import {
   identify,
   identifyPush,
@@ -18,9 +18,10 @@ import { getNetConfig, isLoopback } from '@libp2p/utils'
 import { yamux } from '@libp2p/yamux'
 import { multiaddr, type Multiaddr } from '@multiformats/multiaddr'
 import { createLibp2p, type Libp2pOptions } from 'libp2p'
-import { fromHex, toHex } from '../base/bytes.ts'
+import { concat, fromHex, toHex } from '../base/bytes.ts'
 import { randomBytes } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
+import { signerFrom } from '../base/keys.ts'
 import { LIMITS, MINUTE, SECOND } from '../base/limits.ts'
 import { quoted } from '../base/text.ts'
 import type { Store } from '../store/store.ts'
@@ -136,10 +137,12 @@ async function create(
   addresses: () => Multiaddr[],
 ): Promise<Libp2pNode> {
   const traversal = await traversalFor(options)
+  const seed = peerSeed(store)
   const identifying = { protocolPrefix: 'kith', timeout: IDENTIFY_MS }
   return createLibp2p({
     start: false,
-    privateKey: await generateKeyPairFromSeed('Ed25519', peerSeed(store)),
+    // libp2p would derive the public key in JavaScript, and first spend 50 ms on tables.
+    privateKey: privateKeyFromRaw(concat(seed, signerFrom(seed).publicKey)),
     nodeInfo: { name: 'kith', version: '1', userAgent: options.alwaysOn ? ALWAYS_ON_AGENT : 'kith' },
     // libp2p hides a public address until AutoNAT confirms it, which takes more peers than a family has.
     addresses: { listen, announceFilter: addresses },

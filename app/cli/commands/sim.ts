@@ -1,4 +1,3 @@
-import { SingleBar } from 'cli-progress'
 import { accessSync, constants, writeFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { LIMITS } from '../../../core/base/limits.ts'
@@ -18,7 +17,8 @@ interface Flags extends EncodingFlags {
 }
 
 /** A bar for each phase on a terminal, and elsewhere a line as each one ends. */
-function showProgress(): Progress {
+async function showProgress(): Promise<Progress> {
+  const { SingleBar } = (await import('cli-progress')).default
   const bar = new SingleBar({
     stream: process.stderr,
     format: '{bar} {phase} {value}/{total}',
@@ -57,7 +57,7 @@ export const simCommands: Commands = (program, cli) => {
       const scenario = { ...loadScenario(name, changes.encoding), ...changes }
       // Better to learn of a mistyped folder now than after the run.
       if (report) writing(report, () => accessSync(dirname(resolve(report)), constants.W_OK))
-      const outcome = await simulate(scenario, showProgress())
+      const outcome = await simulate(scenario, await showProgress())
       // The long series are for the charts.
       const brief = { ...outcome, shown: undefined, readDelays: undefined }
       if (report) writing(report, () => writeFileSync(report, pageOf(outcome)))
