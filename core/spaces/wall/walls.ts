@@ -74,12 +74,14 @@ export class Walls extends Part<Services> {
       head,
       show: () =>
         batch.during(async () => {
-          const firstVisit = this.#wall(author).keys === null
-          const [record] = await Promise.all([head.first(), firstVisit && readKeys('first')])
-          await Promise.all([
-            this.#takeHead(author, record),
-            !firstVisit && keysDue(record) && readKeys('first'),
-          ])
+          // On a first visit nothing opens without the key file, so it is read beside the head and not after it.
+          const firstKeys = this.#wall(author).keys === null ? readKeys('first') : undefined
+          const take = (record: DhtRecord | undefined): Promise<unknown> =>
+            Promise.all([
+              this.#takeHead(author, record, firstKeys),
+              !firstKeys && keysDue(record) && readKeys('first'),
+            ])
+          await Promise.all([head.first().then(take), firstKeys])
         }),
       confirm: () =>
         batch.during(async () => {
@@ -122,11 +124,17 @@ export class Walls extends Part<Services> {
     return whole
   }
 
-  async #takeHead(author: PersonId, record: DhtRecord | undefined): Promise<void> {
+  /** Keeps its envelopes at once, but tries them only when `keysRead` has resolved. */
+  async #takeHead(
+    author: PersonId,
+    record: DhtRecord | undefined,
+    keysRead?: Promise<unknown>,
+  ): Promise<void> {
     const { identity, batch, pages, opener } = this.services
     const isNew = record?.kind === 'slot' && record.tag !== this.#wall(author).head
     const head = isNew ? unlessRefused(() => decodePage(record.value)) : undefined
     if (head) await batch.write(() => opener.keep(author, head.envelopes))
+    await keysRead
     await opener.open(author)
     if (!head || !record) return
     // Every envelope of a page is fetched, so holders do not see which ones we can open.
