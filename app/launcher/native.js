@@ -1,11 +1,12 @@
 // Builds wasm/blst, the native curve, into dist/native. Kith works without it, so no failure here stops anything.
-import { hash } from 'node:crypto'
-import { existsSync, openSync, readFileSync, rmSync, statSync } from 'node:fs'
-import { homedir, setPriority } from 'node:os'
 import { delimiter, join, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { once } from './lock.js'
-import { attempt, CACHE, DIST, readIfThere, ROOT, say, writeWhole } from './setup.js'
+import { attempt, CACHE, DIST, readIfThere, require, ROOT, say, writeWhole } from './setup.js'
+
+const { hash } = require('node:crypto')
+const { existsSync, openSync, readFileSync, rmSync, statSync } = require('node:fs')
+const { homedir, setPriority } = require('node:os')
 
 const CRATE = join(ROOT, 'wasm/blst')
 const SOURCES = ['Cargo.toml', 'Cargo.lock', 'NOTICE', 'src/lib.rs', 'src/curve.rs']
