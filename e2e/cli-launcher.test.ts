@@ -1,21 +1,31 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs'
-import { dirname, join } from 'node:path'
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs'
+import { delimiter, dirname, join } from 'node:path'
 import { expect, test } from 'vitest'
 import { ROOT } from '../app/launcher/setup.js'
 import { environment } from './support/kith.ts'
-import { Process, scratch } from './support/processes.ts'
+import { eventually, Process, scratch } from './support/processes.ts'
 
 /** Has the launcher believe that its Node is too old, so that it hands over to the one that it keeps. */
 const OLD_NODE = `--import=data:text/javascript,Object.defineProperty(process.versions,'node',{value:'20.0.0'})`
 
 const command = (word: string) => `
-  export async function main([mode]) {
+  export async function main([mode], prepare) {
     if (mode === 'echo') return void process.stdin.on('end', () => (process.exitCode = 7)).pipe(process.stdout)
     process.on('SIGTERM', () => (console.log('stopping'), process.exit(3)))
     console.log('started')
     if (mode === 'wait') await new Promise((resolve) => process.stdin.once('data', resolve))
+    if (mode === 'bench') await prepare('native')
     if (mode === 'stay') await new Promise(() => setInterval(() => {}, 1000))
     console.log((await import('./${word}.ts')).word)
     process.exit()
@@ -57,7 +67,11 @@ function checkout() {
     new Process(
       process.execPath,
       [OLD_NODE, join(root, 'app/launcher/kith.js'), ...args],
-      environment({ KITH_NO_BUILD: undefined }),
+      environment({
+        KITH_NO_BUILD: undefined,
+        KITH_NATIVE: undefined,
+        PATH: join(root, 'bin') + delimiter + process.env.PATH,
+      }),
     )
   const run = async (...args: string[]) => {
     const running = start(...args)
@@ -65,6 +79,54 @@ function checkout() {
   }
   return { root, write, say, start, run }
 }
+
+/** A checkout with the native engine's sources, and a cargo that ends with `status`, but only once it is let go. */
+function slowlyCompiling(status: number) {
+  const made = checkout()
+  const { root, write } = made
+  cpSync(join(ROOT, 'wasm/blst'), join(root, 'wasm/blst'), { recursive: true })
+  write('LICENSE', '')
+  write(
+    'bin/cargo',
+    `#!/bin/sh
+    cd '${root}'
+    echo run >> runs
+    while [ -e bin/cargo ] && [ ! -e go ]; do sleep 0.05; done
+    exit ${status}`,
+  )
+  chmodSync(join(root, 'bin/cargo'), 0o755)
+  for (const ending of ['so', 'dylib']) write(`.cache/cargo/release/libkith_blst.${ending}`, 'the addon')
+  return {
+    ...made,
+    addon: join(root, `dist/native/blst-${process.platform}-${process.arch}.node`),
+    runs: () => (existsSync(join(root, 'runs')) ? readFileSync(join(root, 'runs'), 'utf8') : ''),
+    letGo: () => write('go', ''),
+  }
+}
+
+test('no command but a benchmark waits for the native engine, which is built once', async () => {
+  const { start, run, addon, runs, letGo } = slowlyCompiling(0)
+  expect(await run()).toMatchObject({ status: 0, stdout: 'started\nfirst\n' })
+  await eventually(runs, 'cargo')
+  const bench = start('bench')
+  await bench.output(/started/)
+  expect(await run()).toMatchObject({ status: 0, stderr: '' })
+  expect([existsSync(addon), bench.stdout]).toEqual([false, 'started\n'])
+  letGo()
+  await bench.ended
+  expect([readFileSync(addon, 'utf8'), runs()]).toEqual(['the addon', 'run\n'])
+})
+
+test('a native build that fails stops no command, and the next command does not repeat it', async () => {
+  const { root, run, addon, runs, letGo } = slowlyCompiling(1)
+  letGo()
+  expect(await run()).toMatchObject({ status: 0 })
+  const log = () => readFileSync(join(root, '.cache/native.log'), 'utf8')
+  await eventually(() => log().includes('did not build'), 'the failure')
+  const told = log()
+  expect(await run()).toMatchObject({ status: 0, stderr: '' })
+  expect([existsSync(addon), runs(), log()]).toEqual([false, 'run\n', told])
+})
 
 test('launchers that start together build once, and say so only on standard error', async () => {
   const { root, run } = checkout()

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { defaultCurve } from '../wasm/addon.ts'
 import { befriend, holder, Home, person } from './support/kith.ts'
 import { eventually } from './support/processes.ts'
 
@@ -115,4 +116,11 @@ test('the public network is off until someone says so, needs no identity, and st
     1,
     expect.stringContaining('"example.org" is not an address'),
   ])
+})
+
+test('doctor names the engine that decrypts, and the native one can be switched off', async () => {
+  const home = await person('Aurelia Voss')
+  expect(await home.json('doctor')).toMatchObject({ engine: defaultCurve() })
+  const { stdout } = await home.run(['doctor'], { env: { KITH_NATIVE: '0' } })
+  expect(stdout).toContain('Decrypting with WebAssembly')
 })

@@ -11,6 +11,9 @@ import { log, printJson, printLines, warn, type Line } from './terminal.ts'
 /** Each file in commands/ exports one of these. */
 export type Commands = (program: Command, cli: Cli) => void
 
+/** Builds the screens or the native engine, if out of date. Only the commands that need one wait for it. */
+export type Prepare = (part: 'ui' | 'native') => Promise<void>
+
 interface Flags {
   home?: string
   json?: boolean
@@ -23,12 +26,11 @@ export class Cli {
   readonly #program: Command
   #profile: Profile | undefined
   #isRestoring = false
-  /** Builds the screens if they are out of date. Only commands that show them wait for that. */
-  readonly prepareUi: () => Promise<void>
+  readonly prepare: Prepare
 
-  constructor(program: Command, prepareUi: () => Promise<void>) {
+  constructor(program: Command, prepare: Prepare) {
     this.#program = program
-    this.prepareUi = prepareUi
+    this.prepare = prepare
   }
 
   get #flags(): Flags {

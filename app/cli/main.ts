@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander'
 import { toKithError, type KithError } from '../../core/base/errors.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { isInviteLink } from '../host/links.ts'
-import { Cli, type Commands } from './cli.ts'
+import { Cli, type Commands, type Prepare } from './cli.ts'
 import { appCommands } from './commands/app.ts'
 import { archiveCommands } from './commands/archives.ts'
 import { benchCommands } from './commands/bench.ts'
@@ -64,9 +64,9 @@ function withCommand(args: string[]): { line: string[]; name: string | undefined
 }
 
 /** The commands with their flags, ready to parse. Defining them takes time, so it stops once it has `wanted`. */
-export function fullProgram(prepareUi: () => Promise<void>, wanted?: string): { program: Command; cli: Cli } {
+export function fullProgram(prepare: Prepare, wanted?: string): { program: Command; cli: Cli } {
   const program = bareProgram().version(manifest.version, '--version')
-  const cli = new Cli(program, prepareUi)
+  const cli = new Cli(program, prepare)
   for (const [heading, groups] of Object.entries(GROUPS)) {
     program.commandsGroup(heading)
     for (const add of groups) {
@@ -76,12 +76,12 @@ export function fullProgram(prepareUi: () => Promise<void>, wanted?: string): { 
   return { program, cli }
 }
 
-async function run(args: string[], prepareUi: () => Promise<void>): Promise<KithError | undefined> {
+async function run(args: string[], prepare: Prepare): Promise<KithError | undefined> {
   let reached = 'kith'
   let used: Cli | undefined
   try {
     const { line, name } = withCommand(args)
-    const { program, cli } = fullProgram(prepareUi, name)
+    const { program, cli } = fullProgram(prepare, name)
     used = cli
     for (const parent of [program, ...program.commands]) {
       parent.hook('preSubcommand', (_, command) => void (reached += ` ${command.name()}`))
@@ -98,7 +98,7 @@ async function run(args: string[], prepareUi: () => Promise<void>): Promise<Kith
 }
 
 /** Runs one command and ends the process. */
-export async function main(args: string[], prepareUi: () => Promise<void>): Promise<never> {
+export async function main(args: string[], prepare: Prepare): Promise<never> {
   async function end(error: KithError | undefined): Promise<never> {
     if (error) {
       const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args
@@ -118,5 +118,5 @@ export async function main(args: string[], prepareUi: () => Promise<void>): Prom
   // A stray rejection deep in a library, such as a peer's broken stream, must not end a node that serves.
   process.on('unhandledRejection', (error) => log(toKithError(error).message))
   process.on('uncaughtException', (error) => void end(toKithError(error)))
-  return end(await run(args, prepareUi))
+  return end(await run(args, prepare))
 }

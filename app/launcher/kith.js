@@ -5,12 +5,13 @@ import { IS_CHECKOUT, require } from './setup.js'
 
 await launch(import.meta.url, async (args) => {
   const { build, holdBuild } = await import('./build.js')
+  const { buildNative, buildNativeInBackground } = await import('./native.js')
   const frozen = !IS_CHECKOUT || process.env.KITH_NO_BUILD === '1'
   if (IS_CHECKOUT) holdBuild()
   if (!frozen) await build('node')
-  if (!frozen) await (await import('./native.js')).buildNativeInBackground()
+  if (!frozen) await buildNativeInBackground()
   const { main } = require('../../dist/cli.cjs')
-  await main(args, async () => {
-    if (!frozen) await build('ui')
+  await main(args, async (part) => {
+    if (!frozen) await (part === 'native' ? buildNative() : build(part))
   })
 })

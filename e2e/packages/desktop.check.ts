@@ -62,6 +62,10 @@ test('it carries the native code that punches through two routers', async (conte
   expect(await one.links(other, 'direct')).toMatchObject({ address: expect.stringMatching(/^\/webrtc/) })
 })
 
+test('it decrypts with the native engine', async () => {
+  expect(await ben.json('doctor')).toMatchObject({ engine: 'native' })
+})
+
 test('the demo town prints its feed', async () => {
   expect((await new InstalledHome('kith', bare).json('demo')).length).toBeGreaterThan(10)
 })

@@ -51,7 +51,7 @@ async function serveBrowser(cli: Cli, options: HostOptions, port: number): Promi
 /** `demo` is left out to let the profile decide. */
 async function openApp(cli: Cli, flags: Flags, demo?: boolean, link?: string): Promise<void> {
   const options = { ...cli.options, listen: flags.listen, friends: flags.friends, demo }
-  await cli.prepareUi()
+  await cli.prepare('ui')
   if (!flags.browser) {
     const [{ runDesktop }, { toArguments }] = await Promise.all([
       import('../desktop.ts'),

@@ -59,7 +59,9 @@ export const benchCommands: Commands = (program, cli) => {
       // Several start Node for their baselines, and the packaged app has none.
       if (process.versions.electron)
         throw new KithError('usage', 'The packaged app cannot run benchmarks. Run them from a checkout.')
-      if (name === 'window') await cli.prepareUi()
+      // Other commands do not wait for it, but a figure must not depend on how far its build has come.
+      await cli.prepare('native')
+      if (name === 'window') await cli.prepare('ui')
       const bench = await BENCHMARKS[name]()
       const report = await bench({ quick, progress: log })
       cli.print(report, reportLines(report))

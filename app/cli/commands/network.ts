@@ -50,7 +50,9 @@ export const networkCommands: Commands = (program, cli) => {
     .command('doctor')
     .description('say what is wrong with the connection, and what to do')
     .action(async () => {
-      const view = await cli.call('network.examine', {})
+      const found: NetworkView & Partial<DoctorView> = await cli.call('network.examine', {})
+      // A node that is still running an earlier version names no engine, and has only this one.
+      const view = { ...found, engine: found.engine ?? 'wasm' }
       cli.print(view, doctorLines(view))
     })
 
