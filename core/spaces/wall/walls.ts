@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import { unlessRefused } from '../../base/errors.ts'
 import { DAY } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
@@ -6,6 +7,9 @@ import type { Reading } from '../../network/reading.ts'
 import type { DhtRecord } from '../../network/record.ts'
 import { decodePage, headAddress } from './head.ts'
 import type { Services } from './module.ts'
+
+/** The questions for so many walls leave before the others are prepared, so that preparing overlaps with waiting. */
+const FIRST_WAVE = 50
 
 interface Wall {
   head: string | null
@@ -28,14 +32,16 @@ export class Walls extends Part<Services> {
   /** Pulls these walls all at once. `onShown` is called when every first answer has been opened, before the reads that confirm them. */
   async pull(authors: PersonId[], onShown?: () => void): Promise<void> {
     const { watches, people } = this.services
-    const visits = this.likeliestFirst(authors.filter((author) => !people.contact(author).blocked)).map(
-      (author) => {
-        const watch = watches.enabled && people.follows(author)
-        if (watch) watches.add(headAddress(author), () => people.follows(author) && this.pull([author]))
-        return this.visit(author, { watch })
-      },
-    )
-    await Promise.all(visits.map((visit) => visit.show()))
+    const show = async (author: PersonId, rank: number): Promise<Visit> => {
+      if (rank >= FIRST_WAVE) await setImmediate()
+      const watch = watches.enabled && people.follows(author)
+      if (watch) watches.add(headAddress(author), () => people.follows(author) && this.pull([author]))
+      const visit = this.visit(author, { watch })
+      await visit.show()
+      return visit
+    }
+    const wanted = this.likeliestFirst(authors.filter((author) => !people.contact(author).blocked))
+    const visits = await Promise.all(wanted.map(show))
     onShown?.()
     await Promise.all(visits.map((visit) => visit.confirm()))
   }
