@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { Kith } from '../../core/api.ts'
 import type { Published } from '../../core/base/route.ts'
+import type { StatusView } from '../../core/views.ts'
 import { homeFrom, openProfile, type Profile, type ProfileOptions } from '../host/profile.ts'
 import { hasCode } from './errors.ts'
 import { unlock } from './passphrase.ts'
@@ -9,6 +10,9 @@ import { log, printJson, printLines, warn, type Line } from './terminal.ts'
 
 /** Each file in commands/ exports one of these. */
 export type Commands = (program: Command, cli: Cli) => void
+
+/** Builds the screens or the native engine, if out of date. Only the commands that need one wait for it. */
+export type Prepare = (part: 'ui' | 'native') => Promise<void>
 
 interface Flags {
   home?: string
@@ -22,12 +26,11 @@ export class Cli {
   readonly #program: Command
   #profile: Profile | undefined
   #isRestoring = false
-  /** Builds the screens if they are out of date. Only commands that show them wait for that. */
-  readonly prepareUi: () => Promise<void>
+  readonly prepare: Prepare
 
-  constructor(program: Command, prepareUi: () => Promise<void>) {
+  constructor(program: Command, prepare: Prepare) {
     this.#program = program
-    this.prepareUi = prepareUi
+    this.prepare = prepare
   }
 
   get #flags(): Flags {
@@ -53,12 +56,15 @@ export class Cli {
     const { options } = this
     const addresses = options.peers.filter((peer) => peer.startsWith('/'))
     const profile = (this.#profile = await open({ ...options, peers: addresses }))
-    if (!this.#isRestoring) await unlock(profile.kith)
+    const status = (): Promise<StatusView> => profile.kith.call('status', {})
+    const first = await status()
+    if (first.state === 'locked' && !this.#isRestoring) await unlock(profile.kith)
     // A node that was already running has seen no --peer, and none starts from an invite.
     const unseen = options.peers.filter((peer) => profile.gone !== undefined || !addresses.includes(peer))
     await introduce(profile.kith, unseen, this.#isRestoring)
     if (this.pull) await profile.joined()
-    await warnOfTrouble(profile.kith)
+    const mayHaveChanged = first.state === 'locked' || unseen.length > 0 || this.pull
+    warnOfTrouble(mayHaveChanged ? await status() : first)
     return profile
   }
 
@@ -110,9 +116,8 @@ export class Cli {
   }
 }
 
-async function warnOfTrouble(kith: Kith): Promise<void> {
-  // A node that is still running an earlier version says neither.
-  const { clockErrorMs, needsNewer } = await kith.call('status', {})
+/** A node that is still running an earlier version says neither. */
+function warnOfTrouble({ clockErrorMs, needsNewer }: StatusView): void {
   if (clockErrorMs)
     warn(
       `This computer's clock seems to be ${clockErrorMs > 0 ? 'ahead' : 'behind'}. Check its date and time.`,

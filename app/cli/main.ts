@@ -2,7 +2,7 @@ import { Command, CommanderError } from 'commander'
 import { toKithError, type KithError } from '../../core/base/errors.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { isInviteLink } from '../host/links.ts'
-import { Cli, type Commands } from './cli.ts'
+import { Cli, type Commands, type Prepare } from './cli.ts'
 import { appCommands } from './commands/app.ts'
 import { archiveCommands } from './commands/archives.ts'
 import { benchCommands } from './commands/bench.ts'
@@ -55,45 +55,50 @@ function bareProgram(): Command {
     .exitOverride()
 }
 
-/** Nothing but flags, or a kith:// link, means the app. */
-function withCommand(args: string[]): string[] {
+/** The line to parse, and the command that it names. Nothing but flags, or a kith:// link, means the app. */
+function withCommand(args: string[]): { line: string[]; name: string | undefined } {
   const { operands, unknown } = bareProgram().parseOptions(args)
   const asksUs = unknown.some((flag) => ['-h', '--help', '--version'].includes(flag))
   const opensApp = operands[0] === undefined ? !asksUs : isInviteLink(operands[0])
-  return opensApp ? ['app', ...args] : args
+  return opensApp ? { line: ['app', ...args], name: 'app' } : { line: args, name: operands[0] }
 }
 
-/** Every command with its flags, ready to parse. */
-export function fullProgram(prepareUi: () => Promise<void>): { program: Command; cli: Cli } {
+/** The commands with their flags, ready to parse. Defining them takes time, so it stops once it has `wanted`. */
+export function fullProgram(prepare: Prepare, wanted?: string): { program: Command; cli: Cli } {
   const program = bareProgram().version(manifest.version, '--version')
-  const cli = new Cli(program, prepareUi)
+  const cli = new Cli(program, prepare)
   for (const [heading, groups] of Object.entries(GROUPS)) {
     program.commandsGroup(heading)
-    for (const add of groups) add(program, cli)
+    for (const add of groups) {
+      if (!program.commands.some((command) => command.name() === wanted)) add(program, cli)
+    }
   }
   return { program, cli }
 }
 
-async function run(args: string[], prepareUi: () => Promise<void>): Promise<KithError | undefined> {
-  const { program, cli } = fullProgram(prepareUi)
+async function run(args: string[], prepare: Prepare): Promise<KithError | undefined> {
   let reached = 'kith'
-  for (const parent of [program, ...program.commands]) {
-    parent.hook('preSubcommand', (_, command) => void (reached += ` ${command.name()}`))
-  }
+  let used: Cli | undefined
   try {
-    await program.parseAsync(withCommand(args), { from: 'user' })
+    const { line, name } = withCommand(args)
+    const { program, cli } = fullProgram(prepare, name)
+    used = cli
+    for (const parent of [program, ...program.commands]) {
+      parent.hook('preSubcommand', (_, command) => void (reached += ` ${command.name()}`))
+    }
+    await program.parseAsync(line, { from: 'user' })
     return undefined
   } catch (error) {
     if (!(error instanceof CommanderError)) return toKithError(error)
     return error.exitCode === 0 ? undefined : usageError(error, reached)
   } finally {
     // The answer is already out, and whatever it reported is on disk.
-    await cli.close().catch((error: unknown) => log(toKithError(error).message))
+    await used?.close().catch((error: unknown) => log(toKithError(error).message))
   }
 }
 
 /** Runs one command and ends the process. */
-export async function main(args: string[], prepareUi: () => Promise<void>): Promise<never> {
+export async function main(args: string[], prepare: Prepare): Promise<never> {
   async function end(error: KithError | undefined): Promise<never> {
     if (error) {
       const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args
@@ -113,5 +118,5 @@ export async function main(args: string[], prepareUi: () => Promise<void>): Prom
   // A stray rejection deep in a library, such as a peer's broken stream, must not end a node that serves.
   process.on('unhandledRejection', (error) => log(toKithError(error).message))
   process.on('uncaughtException', (error) => void end(toKithError(error)))
-  return end(await run(args, prepareUi))
+  return end(await run(args, prepare))
 }

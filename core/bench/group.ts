@@ -1,6 +1,5 @@
 /** IBBE-SGX in software mode beside native hybrid encryption, and beside ts-mls. */
 import { join } from 'node:path'
-import { initCurve } from '../../wasm/curve.ts'
 import { randomBytes } from '../base/crypto.ts'
 import { build, SOFTWARE } from '../spaces/group/sgx/build.ts'
 import { SgxHelper } from '../spaces/group/sgx/client.ts'
@@ -19,7 +18,6 @@ export async function benchGroup({ quick, progress }: BenchOptions): Promise<Rep
   const { smaller, largest, traced } = quick ? QUICK : FULL
   const program = join(await build(SOFTWARE, { log: progress }), 'sgx-helper')
   if (!quick) await installPeers()
-  await initCurve()
   const helper = new SgxHelper({ program, sealingKey: randomBytes(32) })
   try {
     // Has the helper build its tables, and the engine compile the decryption.
@@ -47,10 +45,18 @@ export async function benchGroup({ quick, progress }: BenchOptions): Promise<Rep
     const rows = METRICS.map((metric) =>
       row(metric, unitOf(metric), kith[metric], hybrid[metric], 'hybrid encryption'),
     )
+    rows.push(
+      row('metadata-and-keys', 'bytes', withUserKeys(largest, kith), hybrid.metadata, 'hybrid encryption'),
+    )
     return { name: 'group', rows, details }
   } finally {
     await helper.stop()
   }
+}
+
+/** Each member is also sent a user key, once. Hybrid encryption sends nothing beyond its metadata. */
+function withUserKeys(size: number, { metadata }: Costs): number {
+  return metadata + size * SEALED_USER_KEY_BYTES
 }
 
 function headline(size: number, kith: KithCosts, hybrid: Costs): Detail[] {
@@ -59,6 +65,7 @@ function headline(size: number, kith: KithCosts, hybrid: Costs): Detail[] {
     detail('Partition size', DEFAULT_PARTITION_SIZE, 'members'),
     detail('Remove is faster by', hybrid.remove / kith.remove, 'times'),
     detail('Metadata is smaller by', hybrid.metadata / kith.metadata, 'times'),
+    detail('With every user key, metadata is larger by', withUserKeys(size, kith) / hybrid.metadata, 'times'),
     detail('One pairing', kith.pairing, 'ms'),
     detail('Decrypt', kith.decrypt / kith.pairing, 'pairings'),
     detail('First decrypt, checking the powers', kith.firstDecrypt / kith.pairing, 'pairings'),
