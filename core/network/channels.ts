@@ -191,7 +191,7 @@ export class Channels {
     const results = await writeBy(
       holders,
       placed.map(({ box }) => box),
-      way,
+      { ...way, watched: true },
     )
     store.transaction(() => {
       results.forEach(({ record, storedBy }, index) => {

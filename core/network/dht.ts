@@ -151,7 +151,7 @@ export class Dht implements Holders {
     tasks.repeat(
       'looking around',
       // Whoever joins calls on their neighbours, so only a node that may be missing some has to look often.
-      () => (rounds++ === 0 ? MINUTE : routing.isSmall ? HOUR / 2 : twiceADay()),
+      () => (rounds++ === 0 ? MINUTE : routing.isSmall ? HOUR / 2 : 2 * twiceADay()),
       async () => {
         if (rounds > 1) await routing.lookAround()
         await routing.fillBuckets()

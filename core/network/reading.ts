@@ -13,7 +13,7 @@ const ENOUGH_NEAR = 3
 /** Among this many of the closest, a holder who is already connected is preferred. */
 const CHOICE = 8
 /** A writer may know of a few closer holders than we do, so the furthest of ours may never hear of a change. */
-export const SURELY_WRITTEN = 12
+export const SURELY_WRITTEN = 10
 /** In a routine read, only so many holders are worth a dial. */
 const ROUTINE_AGREEMENT = 2
 
@@ -103,7 +103,7 @@ export class Reading {
     const connected = known.filter((peer) => this.#holders.isConnected(peer)).length
     const { thorough, routine, onAgreed } = this.#options
     const everyone = thorough ? known.length : known.length <= FEW ? connected : 0
-    const agreement = routine ? Math.min(Math.max(connected, ROUTINE_AGREEMENT), AGREEMENT) : AGREEMENT
+    const agreement = routine && 2 * connected <= known.length ? ROUTINE_AGREEMENT : AGREEMENT
     const ranges = Math.min(agreement, this.#rangesOf(known))
     const agreeing = (): number =>
       this.#answers().filter(([, { tag, near, full }]) => near && !full && agrees(tag)).length
@@ -116,7 +116,9 @@ export class Reading {
     )
     if (!routine && agreeing() >= AGREEMENT) onAgreed?.()
     const stale = this.#answers().filter(([, { tag, near, full }]) => near && !full && !agrees(tag))
-    if (best && stale.length > 0)
+    // The writer of a version that has only just been announced is still on its way to the other holders.
+    const isSpreading = routine && best?.tag !== this.#options.known?.tag
+    if (best && stale.length > 0 && !isSpreading)
       this.#options.repair?.(
         best,
         stale.map(([peer]) => peer),

@@ -250,7 +250,7 @@ export class Records {
       for (const run of runs) {
         const records = run.flatMap(({ address }) => (this.isWaiting(address) && this.get(address)) || [])
         if (records.length < run.length && (run[0]?.stage ?? 0) > STAGES.blocks) flushed.superseded = true
-        const results = await writeBy(this.#holders, records, { hidden: run[0]?.hidden === 1, selfOnly })
+        const results = await writeBy(this.#holders, records, { hidden: run[0]?.hidden === 1, selfOnly, watched: run[0]?.stage === STAGES.heads })
         this.#store.transaction(() => {
           for (const { record, storedBy, newer, noRoom } of results) {
             if (newer) this.adopt(newer)

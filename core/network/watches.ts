@@ -11,7 +11,7 @@ const SETTLE_MS = 60
 /** Holders often leave several at a time. */
 const MEND_MS = 2 * SECOND
 /** A record is looked at again after as long as it has been quiet, within these. */
-const GAP_MS = { least: 45 * MINUTE, most: 5 * HOUR }
+export const GAP_MS = { least: 45 * MINUTE, most: 5 * HOUR }
 /** So that the cost of a refresh does not grow with the number of friends. */
 const LOOKS_PER_REFRESH = 16
 

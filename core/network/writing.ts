@@ -85,11 +85,21 @@ async function round(holders: Holders, writes: Write[], include: (peer: Peer) =>
   await enough.promise
 }
 
-/** Puts records with their closest holders, in one batch for each. A slow holder does not hold up the rest. */
+/** A reader may be watching at any of the closest holders, also at one that the writer has not heard of. */
+async function reachTheRest(holders: Holders, writes: Write[], include: (peer: Peer) => boolean): Promise<void> {
+  await Promise.all(writes.map(({ record }) => holders.lookUp(record.address)))
+  await round(holders, writes, include)
+}
+
+/**
+ * Puts records with their closest holders, in one batch for each. A slow holder does not hold up the rest. For records
+ * that are `watched`, the search for further holders goes on after it has resolved.
+ */
 export async function write(
   holders: Holders,
   records: DhtRecord[],
   include: (peer: Peer) => boolean = () => true,
+  { watched = false } = {},
 ): Promise<Written[]> {
   const writes = records.map((record): Write => ({
     record,
@@ -99,6 +109,11 @@ export async function write(
     tried: new Set(),
     missed: 0,
   }))
+  // A node that is connected to all of them has looked lately, or knows everyone.
+  const doubted = writes.filter(({ record }) => {
+    const closest = watched ? holders.closest(record.address) : []
+    return closest.length === LIMITS.holders && !closest.every((peer) => holders.isConnected(peer))
+  })
   const uncharted = records.filter(({ address }) => holders.isUncharted?.(address))
   await Promise.all(uncharted.map(({ address }) => holders.lookUp(address)))
   let unfinished = writes
@@ -111,6 +126,8 @@ export async function write(
     )
     await Promise.all(far.map(({ record }) => holders.lookUp(record.address)))
   }
+  const stored = doubted.filter(({ storedBy, newer }) => storedBy.length > 0 && !newer)
+  if (stored.length > 0) reachTheRest(holders, stored, include).catch(() => undefined)
   return writes
 }
 
@@ -118,14 +135,14 @@ export async function write(
 export async function writeBy(
   holders: Holders,
   records: DhtRecord[],
-  { hidden, selfOnly }: { hidden: boolean; selfOnly: boolean },
+  { hidden, selfOnly, watched }: { hidden: boolean; selfOnly: boolean; watched: boolean },
 ): Promise<Written[]> {
   const results = new Map<DhtRecord, Written>()
   const isAnswered = (written: Written | undefined): boolean =>
     !!written?.noRoom || !!written?.storedBy.length
   for await (const route of routesOf(holders, hidden)) {
     const left = records.filter((record) => !isAnswered(results.get(record)))
-    for (const written of await write(route, left, (peer) => !selfOnly || peer === holders.self))
+    for (const written of await write(route, left, (peer) => !selfOnly || peer === holders.self, { watched }))
       results.set(written.record, written)
     if (records.every((record) => isAnswered(results.get(record)))) break
   }

@@ -1,6 +1,7 @@
 /** The people of a simulation on their nodes, and the things that they do. */
 import pLimit from 'p-limit'
 import { HOUR, MINUTE } from '../../base/limits.ts'
+import { GAP_MS } from '../../network/watches.ts'
 import type { LookUp } from '../measures.ts'
 import type { Random } from '../random.ts'
 import { Ledger, type Verdict } from './ledger.ts'
@@ -16,8 +17,8 @@ const MEETING_AT_ONCE = 2
 const ANCHORS = 3
 
 const PROBES = 12
-/** How long nodes get, at the end of a light run, to fetch by themselves what they still lack. */
-const SETTLING = { mostMs: HOUR, stepMs: MINUTE }
+/** At the end of a light run, nodes get the longest gap between two looks at a record to find what they still lack. */
+const SETTLING = { mostMs: GAP_MS.most + HOUR, stepMs: MINUTE }
 
 export type Progress = (phase: string, done: number, total: number) => void
 
