@@ -2,11 +2,18 @@
  * Kademlia's look-up. kad-dht's own starts from its table alone, and asks twenty peers there however far they are, so
  * it costs three times the requests. This one starts from all that the node knows.
  */
-import { LIMITS } from '../base/limits.ts'
+import type { Clock } from '../base/clock.ts'
+import { LIMITS, SECOND } from '../base/limits.ts'
 import type { Peer } from './holders.ts'
 import { positionOfPeer } from './positions.ts'
 
+/** A dial to a sleeping laptop takes many seconds to fail, so after this long the look-up goes on without it. */
+const LATE_MS = SECOND
+/** With fewer answers than this, the late ones may be all that there is, and are waited for. */
+const ENOUGH_ANSWERS = LIMITS.holders / 2
+
 export interface Question {
+  clock: Clock
   target: number
   self: Peer
   start: Peer[]
@@ -30,11 +37,11 @@ interface Candidate {
   distance: number
   /** How many referrals led to it. */
   depth: number
-  state: 'named' | 'asked' | 'answered'
+  state: 'named' | 'asked' | 'late' | 'answered' | 'failed'
 }
 
 /** Asks ever closer peers, until the closest that anyone has named have all answered. */
-export async function lookUp({ target, self, start, ask, atOnce, isDone }: Question): Promise<Walk> {
+export async function lookUp({ clock, target, self, start, ask, atOnce, isDone }: Question): Promise<Walk> {
   const [seen, named] = [new Set([self]), new Set<Peer>()]
   /** The closest first. */
   const candidates: Candidate[] = []
@@ -45,28 +52,36 @@ export async function lookUp({ target, self, start, ask, atOnce, isDone }: Quest
     const place = candidates.findLastIndex((other) => other.distance <= distance) + 1
     candidates.splice(place, 0, { peer, distance, depth, state: 'named' })
   }
-  let [requests, running, wake] = [0, 0, (): void => undefined]
+  const counts = { named: 0, asked: 0, late: 0, answered: 0, failed: 0 }
+  let wake = (): void => undefined
+  const move = (candidate: Candidate, state: Candidate['state']): void => {
+    counts[candidate.state]--
+    counts[(candidate.state = state)]++
+    wake()
+  }
   const visit = async (candidate: Candidate): Promise<void> => {
-    candidate.state = 'asked'
-    requests++
-    running++
+    move(candidate, 'asked')
+    const cancel = clock.after(LATE_MS, () => move(candidate, 'late'), { awaited: true })
     const closer = await ask(candidate.peer)
-    running--
-    if (closer) candidate.state = 'answered'
-    else candidates.splice(candidates.indexOf(candidate), 1)
+    cancel()
     // The reply may also name the very peer that was looked for.
     for (const each of closer ? [candidate.peer, ...closer.slice(0, LIMITS.holders + 2)] : []) {
       named.add(each)
       consider(each, candidate.depth + 1)
     }
-    wake()
+    move(candidate, closer ? 'answered' : 'failed')
   }
   for (const peer of start) consider(peer, 1)
   for (;;) {
-    const closest = candidates.slice(0, LIMITS.holders)
-    if (isDone() || closest.every(({ state }) => state === 'answered'))
-      return { named, hops: closest[0]?.depth ?? 0, requests }
-    for (const each of closest) if (running < atOnce && each.state === 'named') void visit(each)
+    const closest: Candidate[] = []
+    for (const each of candidates) {
+      if (each.state !== 'late' && each.state !== 'failed' && closest.push(each) === LIMITS.holders) break
+    }
+    const { asked, late, answered, failed } = counts
+    const isPatient = late > 0 && answered < ENOUGH_ANSWERS
+    if (isDone() || (!isPatient && closest.every(({ state }) => state === 'answered')))
+      return { named, hops: closest[0]?.depth ?? 0, requests: asked + late + answered + failed }
+    for (const each of closest) if (counts.asked < atOnce && each.state === 'named') void visit(each)
     await new Promise<void>((resolve) => (wake = resolve))
   }
 }
