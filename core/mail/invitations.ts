@@ -143,7 +143,9 @@ export abstract class Invitations<
   /** By default also of links that expired lately, because a guest may ask on the last day, while we are away. */
   protected async pullRequests(links?: string[]): Promise<void> {
     links ??= this.#linksGoodAt(this.services.clock.now() - LIMITS.inviteLifetimeMs).map(([link]) => link)
-    await Promise.all(links.map((link) => this.#pullRequests(link)))
+    // Among many holders each watch keeps a connection, so a late guest of a closed link waits for the next sync.
+    const closed = this.services.network.routing.isSmall ? new Set() : this.closedLinks()
+    await Promise.all(links.map((link) => this.#pullRequests(link, { watch: !closed.has(link) })))
     await this.afterRequests?.()
   }
 
@@ -215,7 +217,7 @@ export abstract class Invitations<
     return replyMailbox(this.#kind, shared, { secret: fromHex(link), guest, at })
   }
 
-  async #pullRequests(link: string): Promise<void> {
+  async #pullRequests(link: string, { watch }: { watch: boolean }): Promise<void> {
     const { identity, mail, publisher } = this.services
     const own = { id: identity.id, agreement: identity.agreer.publicKey, secret: fromHex(link) }
     const mailbox = requestMailbox(this.#kind, own)
@@ -227,7 +229,7 @@ export abstract class Invitations<
         if (author === identity.id || (body.proof && !equal(body.proof, expected))) return
         if (this.receiveRequest(link, request)) hasReplied = true
       },
-      onChange: () => this.pullRequests([link]),
+      ...(watch && { onChange: () => this.pullRequests([link]) }),
     })
     if (hasReplied) await publisher.publish()
   }

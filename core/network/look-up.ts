@@ -81,7 +81,9 @@ export async function lookUp({ clock, target, self, start, ask, atOnce, isDone }
     const isPatient = late > 0 && answered < ENOUGH_ANSWERS
     if (isDone() || (!isPatient && closest.every(({ state }) => state === 'answered')))
       return { named, hops: closest[0]?.depth ?? 0, requests: asked + late + answered + failed }
-    for (const each of closest) if (counts.asked < atOnce && each.state === 'named') void visit(each)
+    // Where many are asleep, more must be asked at once for as many to answer.
+    const room = atOnce + late + failed
+    for (const each of closest) if (counts.asked < room && each.state === 'named') void visit(each)
     await new Promise<void>((resolve) => (wake = resolve))
   }
 }

@@ -37,7 +37,7 @@ export async function look(
       report: (progress) => progress !== 'late' && resolve(progress),
     }),
   )
-  if (typeof answer === 'string' || !answer.near) return true
+  if (typeof answer === 'string' || !answer.near || answer.full) return true
   if (watches) watch.by.add(peer)
   return answer.found !== (have === undefined ? 'missing' : 'same')
 }

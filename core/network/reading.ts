@@ -211,7 +211,9 @@ export class Reading {
     const report = (progress: Progress): void => {
       const state = typeof progress === 'string' ? progress : this.#judge(peer, progress, have)
       this.#states.set(peer, state)
-      if (typeof state === 'string' ? state !== 'late' : !state.near) this.#options.watch?.by.delete(peer)
+      // A holder with no room refuses the next version, and so tells nobody of it.
+      if (typeof state === 'string' ? state !== 'late' : !state.near || state.full)
+        this.#options.watch?.by.delete(peer)
       this.#wake?.()
     }
     this.#asker.ask(peer, { item: { address: this.#address, have, watch }, report })

@@ -240,6 +240,9 @@ export class Records {
     const sql = `SELECT address, stage, size, part = 'channel' AS hidden FROM copies JOIN ledger USING (address)
                  WHERE stage IS NOT NULL ORDER BY stage, hidden, copies.rowid`
     const waiting = this.#store.all<{ address: Address; stage: number; size: number; hidden: number }>(sql)
+    // The stages leave in turn, but the search for their holders need not.
+    for (const { address, hidden } of waiting)
+      if (!hidden && this.#holders.isUncharted?.(address)) void this.#holders.lookUp(address)
     const flushed = { replicas: Infinity, superseded: false, alone: false }
     for (const stage of Map.groupBy(waiting, (row) => row.stage).values()) {
       // With nobody else to store them, a holder still serves its own records to whoever calls.
@@ -250,7 +253,11 @@ export class Records {
       for (const run of runs) {
         const records = run.flatMap(({ address }) => (this.isWaiting(address) && this.get(address)) || [])
         if (records.length < run.length && (run[0]?.stage ?? 0) > STAGES.blocks) flushed.superseded = true
-        const results = await writeBy(this.#holders, records, { hidden: run[0]?.hidden === 1, selfOnly, watched: run[0]?.stage === STAGES.heads })
+        const results = await writeBy(this.#holders, records, {
+          hidden: run[0]?.hidden === 1,
+          selfOnly,
+          watched: run[0]?.stage === STAGES.heads,
+        })
         this.#store.transaction(() => {
           for (const { record, storedBy, newer, noRoom } of results) {
             if (newer) this.adopt(newer)

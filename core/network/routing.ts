@@ -248,7 +248,15 @@ export class Routing {
     const ask = (peer: Peer): Promise<Peer[] | undefined> =>
       this.#findNode(peer, key, signal).catch(() => void (signal.aborted || this.unreachable(peer)))
     const start = this.#known.closest(target, 3 * LIMITS.holders)
-    return lookUp({ clock: this.#clock, target, self: this.#self, start, ask, atOnce, isDone: () => signal.aborted || until() })
+    return lookUp({
+      clock: this.#clock,
+      target,
+      self: this.#self,
+      start,
+      ask,
+      atOnce,
+      isDone: () => signal.aborted || until(),
+    })
   }
 
   stop(): void {

@@ -86,7 +86,11 @@ async function round(holders: Holders, writes: Write[], include: (peer: Peer) =>
 }
 
 /** A reader may be watching at any of the closest holders, also at one that the writer has not heard of. */
-async function reachTheRest(holders: Holders, writes: Write[], include: (peer: Peer) => boolean): Promise<void> {
+async function reachTheRest(
+  holders: Holders,
+  writes: Write[],
+  include: (peer: Peer) => boolean,
+): Promise<void> {
   await Promise.all(writes.map(({ record }) => holders.lookUp(record.address)))
   await round(holders, writes, include)
 }
@@ -109,11 +113,6 @@ export async function write(
     tried: new Set(),
     missed: 0,
   }))
-  // A node that is connected to all of them has looked lately, or knows everyone.
-  const doubted = writes.filter(({ record }) => {
-    const closest = watched ? holders.closest(record.address) : []
-    return closest.length === LIMITS.holders && !closest.every((peer) => holders.isConnected(peer))
-  })
   const uncharted = records.filter(({ address }) => holders.isUncharted?.(address))
   await Promise.all(uncharted.map(({ address }) => holders.lookUp(address)))
   let unfinished = writes
@@ -126,8 +125,11 @@ export async function write(
     )
     await Promise.all(far.map(({ record }) => holders.lookUp(record.address)))
   }
-  const stored = doubted.filter(({ storedBy, newer }) => storedBy.length > 0 && !newer)
-  if (stored.length > 0) reachTheRest(holders, stored, include).catch(() => undefined)
+  // Whoever knows of fewer than a record's full number of holders knows everyone.
+  const doubted = writes.filter(
+    ({ tried, storedBy, newer }) => tried.size >= LIMITS.holders && storedBy.length > 0 && !newer,
+  )
+  if (watched && doubted.length > 0) reachTheRest(holders, doubted, include).catch(() => undefined)
   return writes
 }
 

@@ -1,15 +1,15 @@
 import type { Pool } from '../../wasm/pool.ts'
 import { DEFAULT_SUITE, type Suite } from '../../wasm/predicate.ts'
 import { foundAccount, openAccount, type Account } from '../account.ts'
-import { accountApi, type Input, type Kith, type Method, type Output } from '../api.ts'
+import type { Input, Kith, Method, Output } from '../api.ts'
 import { Events, type KithEvent } from '../base/events.ts'
-import { invoke } from '../base/route.ts'
 import { Tasks } from '../base/tasks.ts'
 import { newPhrase } from '../identity/identity.ts'
 import type { Holders } from '../network/holders.ts'
 import type { KithNode } from '../node.ts'
 import { PROFILE_MIGRATIONS } from '../store/migrations/index.ts'
 import { Store } from '../store/store.ts'
+import { callAccount } from './measures.ts'
 
 export interface HostedOn {
   host: KithNode
@@ -52,13 +52,8 @@ export class HostedAccount implements Kith {
     return this.account.identity.id
   }
 
-  async call<M extends Method>(method: M, input: Input<M>): Promise<Output<M>> {
-    if (!Object.hasOwn(accountApi, method)) throw new Error(`${method} needs a node of one's own.`)
-    return (await invoke<Account>(
-      accountApi[method as keyof typeof accountApi],
-      this.account,
-      input,
-    )) as Output<M>
+  call<M extends Method>(method: M, input: Input<M>): Promise<Output<M>> {
+    return callAccount(this.account, method, input)
   }
 
   subscribe(listener: (event: KithEvent) => void): () => void {

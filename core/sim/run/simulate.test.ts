@@ -41,3 +41,34 @@ test('a leak, a loss and a changed text are each reported', () => {
     ],
   })
 })
+
+test('in the light simulator, homes that sleep, cannot be dialled or are full get every post without asking', async () => {
+  const outcome = await run('homes', {
+    ...{ light: true, peers: 50, people: 5, hours: 12, posts: { each: 4 }, link: { delay: 15 } },
+    homes: { undialable: 0.3, sleeping: 0.5, smallDisks: 0.3, diskMegabytes: 0.05 },
+    events: [{ type: 'misbehave', share: 0.1, behaviour: 'withhold' }],
+  })
+  expect(outcome).toMatchObject({ delivered: outcome.expected, leaked: 0, problems: [], log: [] })
+  expect(outcome.expected).toBeGreaterThan(5)
+  expect(outcome.bytesPerPersonPerDay).toBeGreaterThan(0)
+  expect(Object.keys(outcome.timings)).not.toContain('reading again')
+  expect(pageOf(outcome)).not.toMatch(/NaN|undefined/)
+})
+
+test('a light run in which every holder withholds reports its losses', async () => {
+  const outcome = await run('silent', {
+    ...{ light: true, peers: 80, people: 3, posts: { each: 4 } },
+    events: [{ type: 'misbehave', share: 0.99, behaviour: 'withhold' }],
+  })
+  expect(outcome.delivered).toBeLessThan(outcome.expected)
+  expect(outcome.problems[0]).toMatch(/never got/)
+})
+
+test.each([
+  [{ hours: 2 }, /Add --light/],
+  [{ peers: 5000 }, /Add --light/],
+  [{ light: true, peers: 5, people: 6 }, /Raise --peers/],
+  [{ light: true, homes: { sleeping: 0.5 } }, /Add --hours/],
+])('%j is refused with what to change', async (input, message) => {
+  await expect(run('wrong', input)).rejects.toThrow(message)
+})
