@@ -73,17 +73,19 @@ export async function lookUp({ clock, target, self, start, ask, atOnce, isDone }
   }
   for (const peer of start) consider(peer, 1)
   for (;;) {
-    const closest: Candidate[] = []
-    for (const each of candidates) {
-      if (each.state !== 'late' && each.state !== 'failed' && closest.push(each) === LIMITS.holders) break
-    }
     const { asked, late, answered, failed } = counts
+    // Where many are asleep, more must be asked, and more at once, for as many to answer.
+    const extra = Math.min(late + failed, LIMITS.holders)
+    const hopeful: Candidate[] = []
+    for (const each of candidates) {
+      if (each.state !== 'late' && each.state !== 'failed' && hopeful.push(each) === LIMITS.holders + extra)
+        break
+    }
     const isPatient = late > 0 && answered < ENOUGH_ANSWERS
-    if (isDone() || (!isPatient && closest.every(({ state }) => state === 'answered')))
-      return { named, hops: closest[0]?.depth ?? 0, requests: asked + late + answered + failed }
-    // Where many are asleep, more must be asked at once for as many to answer.
-    const room = atOnce + late + failed
-    for (const each of closest) if (counts.asked < room && each.state === 'named') void visit(each)
+    const isSettled = hopeful.every(({ state }, rank) => state === 'answered' || rank >= LIMITS.holders)
+    if (isDone() || (isSettled && !isPatient))
+      return { named, hops: hopeful[0]?.depth ?? 0, requests: asked + late + answered + failed }
+    for (const each of hopeful) if (counts.asked < atOnce + extra && each.state === 'named') void visit(each)
     await new Promise<void>((resolve) => (wake = resolve))
   }
 }
