@@ -11,11 +11,11 @@ const PEERS = Array.from({ length: 60 }, (_, index) =>
 )
 const position = fc.nat(2 ** 32 - 1)
 
-test('after any additions and removals, the closest are those that sorting by distance gives', () => {
+test('after any additions and removals, the closest are those that sorting by distance gives', async () => {
   const changes = fc.array(fc.tuple(fc.constantFrom('add', 'add', 'delete'), fc.constantFrom(...PEERS)), {
     size: 'medium',
   })
-  fc.assert(
+  await fc.assert(
     fc.property(changes, position, fc.nat(25), fc.nat(8), (steps, target, count, bits) => {
       const [positions, plain] = [new Positions(), new Set<string>()]
       for (const [change, peer] of steps) for (const set of [positions, plain]) set[change](peer)

@@ -10,7 +10,7 @@ import { COSTS, encodedBytes, framedBytes } from './costs.ts'
 let world: World | undefined
 afterEach(() => world?.stop())
 
-test('a message is counted at the length that it has when encoded', () => {
+test('a message is counted at the length that it has when encoded', async () => {
   const hex = (length) => fc.uint8Array({ minLength: length, maxLength: length }).map(toHex)
   const maybe = (value) => fc.option(value, { nil: undefined })
   const [id, record] = [fc.nat(2 ** 40), fc.nat(70_000).map((length) => new Uint8Array(length))]
@@ -35,7 +35,7 @@ test('a message is counted at the length that it has when encoded', () => {
       [FORWARD_PROTOCOL.request, fc.record({ id, to: maybe(fc.string()), sealed: record })],
     ].map(([format, values]) => values.map((value) => [format, value])),
   )
-  fc.assert(
+  await fc.assert(
     fc.property(
       cases,
       ([format, value]) => void expect(encodedBytes(value)).toBe(format.encode(value).length),

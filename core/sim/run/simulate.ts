@@ -1,4 +1,5 @@
 /** Runs a scenario, and gathers what it measured. */
+import { systemClock } from '../../base/clock.ts'
 import { SECOND } from '../../base/limits.ts'
 import { FullNetwork } from '../full/full-network.ts'
 import { LightNetwork } from '../light/light-network.ts'
@@ -94,7 +95,7 @@ async function live(society: Society, scenario: Scenario): Promise<Hours> {
 }
 
 async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise<Outcome> {
-  const [{ network }, start] = [society, performance.now()]
+  const [{ network }, start] = [society, systemClock.monotonic()]
   const { clock } = network
   await society.found(plans)
   await society.befriend(plans)
@@ -121,7 +122,7 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
     ...society.verdict(),
     ...(light && lightOutcome(scenario, measured)),
     largestKeyFile: await largestKeyFile(society),
-    seconds: Math.round(performance.now() - start) / SECOND,
+    seconds: Math.round(systemClock.monotonic() - start) / SECOND,
     memoryBytes: process.resourceUsage().maxRSS * 1024,
     timings: society.timings,
     rounds: society.rounds,

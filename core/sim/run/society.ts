@@ -1,5 +1,6 @@
 /** The people of a simulation on their nodes, and the things that they do. */
 import pLimit from 'p-limit'
+import { systemClock } from '../../base/clock.ts'
 import { HOUR, MINUTE } from '../../base/limits.ts'
 import { GAP_MS } from '../../network/watches.ts'
 import type { LookUp } from '../measures.ts'
@@ -9,7 +10,7 @@ import type { SimAccount, SimNetwork, SimNode } from '../nodes.ts'
 import type { Scenario } from './scenario.ts'
 import type { Plan } from './workload.ts'
 
-/** All nodes share one thread. More at once would only turn its queue into time-outs. */
+/** Many nodes share a thread. More at once would only turn its queue into time-outs. */
 const AT_ONCE = 8
 /** While they are still meeting, each step dials dozens of nodes. */
 const MEETING_AT_ONCE = 2
@@ -91,13 +92,13 @@ export class Society {
     work: (item: T, index: number) => Promise<unknown>,
     atOnce = this.#founded ? AT_ONCE : MEETING_AT_ONCE,
   ): Promise<void> {
-    const start = performance.now()
+    const start = systemClock.monotonic()
     let done = 0
     await pLimit(atOnce).map(items, async (item, index) => {
       await work(item, index)
       this.#progress(phase, ++done, items.length)
     })
-    this.timings[phase] = Math.round((this.timings[phase] ?? 0) + performance.now() - start)
+    this.timings[phase] = Math.round((this.timings[phase] ?? 0) + systemClock.monotonic() - start)
   }
 
   addNode(restarts = this.#scenario.events.some(({ type }) => type === 'return')): Promise<SimNode> {
