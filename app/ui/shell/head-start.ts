@@ -14,7 +14,8 @@ function keep(queryKey: unknown[], answer: Promise<unknown>): void {
 export function takeHeadStart(): void {
   keep(['local.get', { key: PHRASE_OWED }], call('local.get', { key: PHRASE_OWED }))
   keep([HOME.method, HOME.input], fetchPage(HOME))
-  for (const method of ['profile.get', 'people.list', 'friends.list', 'circles.list', 'unread'] as const) {
+  // What is unread is counted later, because with many posts that would hold up the answers behind it.
+  for (const method of ['profile.get', 'people.list', 'friends.list', 'circles.list'] as const) {
     keep([method, {}], call(method, {}))
   }
   setTimeout(() => {
