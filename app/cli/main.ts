@@ -43,6 +43,9 @@ const GROUPS: Record<string, Commands[]> = {
   'Measuring:': [simCommands, benchCommands],
 }
 
+/** What scripts run again and again. */
+const POLLED = [feedCommands, messageCommands, postCommands]
+
 function bareProgram(): Command {
   return new Command('kith')
     .description('A social network with no server. With no command, opens the app.')
@@ -63,17 +66,31 @@ function withCommand(args: string[]): { line: string[]; name: string | undefined
   return opensApp ? { line: ['app', ...args], name: 'app' } : { line: args, name: operands[0] }
 }
 
-/** The commands with their flags, ready to parse. Defining them takes time, so it stops once it has `wanted`. */
-export function fullProgram(prepare: Prepare, wanted?: string): { program: Command; cli: Cli } {
+type Program = { program: Command; cli: Cli }
+
+function emptyProgram(prepare: Prepare): Program {
   const program = bareProgram().version(manifest.version, '--version')
-  const cli = new Cli(program, prepare)
+  return { program, cli: new Cli(program, prepare) }
+}
+
+/** Every command with its flags, ready to parse. */
+export function fullProgram(prepare: Prepare): Program {
+  const { program, cli } = emptyProgram(prepare)
   for (const [heading, groups] of Object.entries(GROUPS)) {
     program.commandsGroup(heading)
-    for (const add of groups) {
-      if (!program.commands.some((command) => command.name() === wanted)) add(program, cli)
-    }
+    for (const add of groups) add(program, cli)
   }
   return { program, cli }
+}
+
+/** Defining every command takes longer than running one, so this stops once it has the one that is named. */
+function programWith(name: string | undefined, prepare: Prepare): Program {
+  const { program, cli } = emptyProgram(prepare)
+  for (const add of name === undefined ? [] : new Set([...POLLED, ...Object.values(GROUPS).flat()])) {
+    add(program, cli)
+    if (program.commands.some((command) => command.name() === name)) return { program, cli }
+  }
+  return fullProgram(prepare)
 }
 
 async function run(args: string[], prepare: Prepare): Promise<KithError | undefined> {
@@ -81,7 +98,7 @@ async function run(args: string[], prepare: Prepare): Promise<KithError | undefi
   let used: Cli | undefined
   try {
     const { line, name } = withCommand(args)
-    const { program, cli } = fullProgram(prepare, name)
+    const { program, cli } = programWith(name, prepare)
     used = cli
     for (const parent of [program, ...program.commands]) {
       parent.hook('preSubcommand', (_, command) => void (reached += ` ${command.name()}`))

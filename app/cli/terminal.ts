@@ -14,6 +14,9 @@ export function visible(text: string): string {
 
 function styled(line: Line): string {
   if (typeof line === 'string') return visible(line)
+  // `styleText` would leave it plain too, but only after checking its arguments for every line.
+  if (!process.stdout.isTTY && !process.env.FORCE_COLOR)
+    return `${visible(line.title)}  ${visible(line.details)}`
   return `${styleText('bold', visible(line.title))}  ${styleText('dim', visible(line.details))}`
 }
 
