@@ -62,3 +62,6 @@ await launch(import.meta.url, async (args) => {
   }
   for (const path of [unpacked, ...made]) say(`Made ${path}`)
 })
+
+// electron-builder hooks the end of the event loop, and would then exit with 0 whatever had failed.
+if (process.exitCode) process.exit()
