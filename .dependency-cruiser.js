@@ -47,5 +47,9 @@ export default {
       { path: '^(app|core)/' },
     ),
   ],
-  options: { includeOnly: '^(app|core|wasm)/', exclude: '\\.test\\.tsx?$', tsPreCompilationDeps: true },
+  options: {
+    includeOnly: '^(app|core|wasm)/',
+    exclude: '\\.test\\.tsx?$|/node_modules/',
+    tsPreCompilationDeps: true,
+  },
 }
