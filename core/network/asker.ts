@@ -9,6 +9,10 @@ import type { Answer, Item } from './wire.ts'
 const LATE_MS = 600
 /** After this long a reader who has any other answer stops waiting. */
 const OVERDUE_MS = 4 * SECOND
+/** A request with more questions than this may be slow for its size, and asking twice would only make that worse. */
+const SMALL_REQUEST = 2
+/** Where the estimate of the median answer's time starts, its floor, and by what factor each answer moves it. */
+const MEDIAN = { firstMs: 200, leastMs: 100, step: 1.03 }
 const SHUNNED_MS = MINUTE
 /** Small enough that the first posts are being opened while the rest still travel. */
 const BATCH = 64
@@ -18,6 +22,8 @@ export type Progress = 'late' | 'overdue' | 'failed' | Answer<'get'>
 interface Question {
   item: Item<'get'>
   report: (progress: Progress) => void
+  /** Further holders will be asked in any case, so the next may as well be asked when this is slower than most. */
+  isEager?: boolean
   /** When its holder first said `later`. */
   putOff?: number
 }
@@ -29,6 +35,7 @@ export class Asker {
   readonly #holders: Holders
   readonly #inFlight = pLimit(LIMITS.requestsInFlight)
   readonly #shunned = new Set<Peer>()
+  #medianMs = MEDIAN.firstMs
   #queued = new Map<Peer, Question[]>()
 
   constructor(holders: Holders) {
@@ -51,6 +58,11 @@ export class Asker {
     getOrCreate(this.#queued, peer, () => []).push(question)
   }
 
+  #noteAnswer(ms: number): void {
+    const moved = ms > this.#medianMs ? this.#medianMs * MEDIAN.step : this.#medianMs / MEDIAN.step
+    this.#medianMs = Math.min(Math.max(moved, MEDIAN.leastMs), LATE_MS)
+  }
+
   #flush(): void {
     const runs = [...this.#queued].flatMap(([peer, questions]) =>
       batches(questions, BATCH).map((run, round) => ({ peer, run, round })),
@@ -70,14 +82,17 @@ export class Asker {
       release()
       tell('overdue')
     }
+    const [start, isSmall] = [clock.monotonic(), questions.length <= SMALL_REQUEST]
+    const isEager = isSmall && questions.every((question) => question.isEager)
     const timers = [
-      clock.after(LATE_MS, () => tell('late'), { awaited: true }),
+      clock.after(isEager ? this.#medianMs : LATE_MS, () => tell('late'), { awaited: true }),
       clock.after(OVERDUE_MS, giveUp, { awaited: true }),
     ]
     const items = questions.map(({ item }) => item)
     const answers = await this.#holders.ask(peer, 'get', items).catch(() => undefined)
     for (const cancel of timers) cancel()
     release()
+    if (answers && isSmall) this.#noteAnswer(clock.monotonic() - start)
     // A holder that puts off everything would otherwise be asked for ever.
     if (!answers || answers.every(({ found }) => found === 'later')) return tell('failed')
     questions.forEach((question, index) => {

@@ -16,6 +16,8 @@ const CHOICE = 8
 export const SURELY_WRITTEN = 10
 /** In a routine read, only so many holders are worth a dial. */
 const ROUTINE_AGREEMENT = 2
+/** Of the holders that must agree, so many are followed by the next as soon as they are slower than most. */
+const EAGER_ASKS = 3
 
 export interface ReadingOptions {
   /** The version that we already have. The result is never older. */
@@ -164,7 +166,7 @@ export class Reading {
     return near < ENOUGH_NEAR && (misses >= ENOUGH_NEAR || (misses > 0 && this.#candidates.length === 0))
   }
 
-  #order(): Peer[] {
+  #order({ byLot = this.#isConfirming } = {}): Peer[] {
     const { holder, block, routine, watch, except = [] } = this.#options
     const closest = this.#holders.closest(this.#address).filter((peer) => !except.includes(peer))
     const rank = (peer: Peer, index: number): number => {
@@ -175,9 +177,9 @@ export class Reading {
       if (peer === holder && (isConnected || !routine)) return -1
       if (watch?.by.has(peer)) return 0
       if (routine) return isConnected ? 1 : 2
-      return this.#isConfirming || (index < CHOICE && isConnected) ? 1 : 2
+      return byLot || (index < CHOICE && isConnected) ? 1 : 2
     }
-    return (this.#isConfirming ? this.#draw(closest) : closest)
+    return (byLot ? this.#draw(closest) : closest)
       .map((peer, index) => ({ peer, rank: rank(peer, index) }))
       .filter(({ peer }) => !this.#states.has(peer))
       .sort((a, b) => a.rank - b.rank)
@@ -207,16 +209,20 @@ export class Reading {
   #ask(peer: Peer): void {
     const have = this.#best?.tag
     const watch = this.#enlist(peer) || undefined
+    const { block, routine } = this.#options
+    const isEager = !this.#isConfirming && !block && !routine && this.#states.size < EAGER_ASKS
     this.#states.set(peer, 'waiting')
     const report = (progress: Progress): void => {
       const state = typeof progress === 'string' ? progress : this.#judge(peer, progress, have)
       this.#states.set(peer, state)
+      // The next holder's answer will count towards agreement, so it is drawn as those are.
+      if (state === 'late' && isEager) this.#candidates = this.#order({ byLot: true })
       // A holder with no room refuses the next version, and so tells nobody of it.
       if (typeof state === 'string' ? state !== 'late' : !state.near || state.full)
         this.#options.watch?.by.delete(peer)
       this.#wake?.()
     }
-    this.#asker.ask(peer, { item: { address: this.#address, have, watch }, report })
+    this.#asker.ask(peer, { item: { address: this.#address, have, watch }, isEager, report })
   }
 
   /** Whether `peer` is to watch the record. This node hears of what it is sent without a watch. */
