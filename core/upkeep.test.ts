@@ -127,3 +127,29 @@ test('a holder with no room is not relied on to watch', async () => {
   await clock.sleep(5000)
   expect(await feedOf(reader)).toContain('past the full ones')
 })
+
+test('a message gets through at once, also when its writer has yet to learn that the door has changed', async () => {
+  const { kith, name, place } = friends[5]
+  const deaf = vi.spyOn(place.changed, 'emit').mockImplementation(() => undefined)
+  await hub.kith.call('friends.remove', { who: friends[6].name })
+  await befriend(hub, [await person('Newcomer')])
+  await clock.sleep(2 * HOUR)
+  await hub.kith.call('sync', {})
+  await kith.call('messages.send', { who: 'Hub', text: 'at the old door' })
+  await clock.sleep(10_000)
+  deaf.mockRestore()
+  expect(await lettersOf(hub, name)).toContain('at the old door')
+})
+
+test('a friend can say that their own head has changed, and nothing else', async () => {
+  const { place, kith } = friends[7]
+  const heard = vi.spyOn(hub.place.holder.received, 'emit')
+  const addresses = [kith.id, friends[8].kith.id].map(headAddress)
+  await place.ask(
+    hub.place.self,
+    'offer',
+    addresses.map((address) => ({ address, life: 0, news: true })),
+  )
+  const told = heard.mock.calls.filter(([{ from }]) => from.peer === place.self)
+  expect(told.map(([{ address }]) => address)).toEqual(addresses.slice(0, 1))
+})

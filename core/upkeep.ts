@@ -22,7 +22,7 @@ export class Upkeep {
   readonly sync = coalesced(() => this.#sync())
   readonly #s: Services
   #syncing = false
-  #synced = 0
+  #synced = { at: 0, isWhole: false }
 
   constructor(services: Services) {
     this.#s = services
@@ -141,7 +141,8 @@ export class Upkeep {
   async #refresh(): Promise<void> {
     const { store, network, watches, clock } = this.#s
     const { isSmall, connectedCount } = network.routing
-    if (Math.abs(clock.now() - this.#synced) > SYNC_MS[isSmall ? 'small' : 'large']) return this.sync()
+    const { at, isWhole } = this.#synced
+    if (Math.abs(clock.now() - at) > SYNC_MS[isSmall || !isWhole ? 'small' : 'large']) return this.sync()
     if (connectedCount === 0) return
     await watches.refresh({ all: isSmall })
     store.setSetting('last-sync', iso(clock.now()))
@@ -185,7 +186,8 @@ export class Upkeep {
 
   async #sync(): Promise<void> {
     const { store, network, people, walls, watches, messages, threads, events, clock } = this.#s
-    const started = (this.#synced = clock.now())
+    const started = clock.monotonic()
+    this.#synced = { at: clock.now(), isWhole: false }
     this.#syncing = true
     events.changed('status')
     try {
@@ -200,6 +202,7 @@ export class Upkeep {
       await threads.pullActive({ onlyNew: false })
       await this.#s.groups.pullKnown()
       if (answered) store.setSetting('last-sync', iso(clock.now()))
+      this.#synced.isWhole = answered
     } finally {
       this.#syncing = false
       events.changed('status')

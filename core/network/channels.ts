@@ -152,8 +152,9 @@ export class Channels {
       for await (const { index, address, box, answered } of this.#walk(secret, open, {
         watch: watches.enabled && onChange !== undefined,
         hidden,
+        // A holder may tell of a change while the others are still being asked.
+        beforeRead: (address) => onChange && watches.add(address, onChange, { hidden: hidden ?? false }),
       })) {
-        if (onChange) watches.add(address, onChange, { hidden: hidden ?? false })
         pulled.answered &&= answered
         pulled.ended = !box || box.entries.length < LIMITS.boxEntries
         const isWhole = !box || (await this.#take(secret, index, box, listener))
@@ -274,10 +275,11 @@ export class Channels {
   async *#walk(
     secret: Uint8Array,
     from: number,
-    way: { watch?: boolean; hidden: boolean | undefined },
+    way: { watch?: boolean; hidden: boolean | undefined; beforeRead?: (address: Address) => void },
   ): AsyncGenerator<{ index: number; address: Address; box: Box | undefined; answered: boolean }> {
     for (let index = from; index < from + LIMITS.boxesPerPull; index++) {
       const address = this.#address(secret, index)
+      way.beforeRead?.(address)
       const { box, answered } = await this.#services.records.box(address, way)
       yield { index, address, box, answered }
       if (!box || box.entries.length < LIMITS.boxEntries) return

@@ -1,4 +1,7 @@
+import { multiaddr } from '@multiformats/multiaddr'
 import { afterEach, beforeEach, expect, test, vi } from 'vitest'
+import { randomBytes } from '../base/crypto.ts'
+import { signerFrom } from '../base/keys.ts'
 import { HOUR } from '../base/limits.ts'
 import { OFFER } from '../roles/procedure.ts'
 import { World } from '../sim/world.ts'
@@ -98,4 +101,25 @@ test('an address that names no real peer key neither empties the address book no
   book.remember(['/ip4/11.0.0.1/tcp/1/p2p/*', '/ip4/11.0.0.1/tcp/1/p2p/oops'], 'hearsay')
   expect(book.all().size).toBe(10)
   expect(await ada.call('invite.create', {})).toMatchObject({ reachable: true })
+})
+
+test('a look-up ends, and notes few peers, when a reply names hundreds and one that is no key', async () => {
+  const [liar, asker] = [await world.holder({ onDisk: false }), await world.holder({ onDisk: false })]
+  const multiaddrs = [multiaddr('/ip4/127.0.0.1/tcp/9').bytes]
+  const url = new TextEncoder().encode('http://127.0.0.1:9')
+  const ids = [
+    Uint8Array.of(0, url.length, ...url),
+    ...Array.from({ length: 300 }, () =>
+      Uint8Array.of(0, 36, 8, 1, 18, 32, ...signerFrom(randomBytes(32)).publicKey),
+    ),
+  ]
+  const handler = liar.node.network.libp2p.services.dht.rpc.handlers.FIND_NODE
+  const handle = handler.handle.bind(handler)
+  handler.handle = async (...question) => ({
+    ...(await handle(...question)),
+    closer: ids.map((id) => ({ id, multiaddrs })),
+  })
+  const { routing, libp2p } = asker.node.network
+  expect((await routing.walk(randomBytes(32))).named.size).toBeGreaterThan(10)
+  expect((await libp2p.peerStore.all()).length).toBeLessThan(30)
 })

@@ -20,6 +20,8 @@ export interface Loyalties {
   /** Whose a record is, as far as the account can tell. */
   standingOf(address: Address): 'own' | 'friend' | 'stranger'
   isFriend(peer: Peer): boolean
+  /** Whether `address` is the head of the friend whose device `peer` is. */
+  isHeadOf(peer: Peer, address: Address): boolean
   hasFriends(): boolean
   /** Whether a record of the account's is waiting for others, which it points at, to leave first. */
   isWaiting(address: Address): boolean

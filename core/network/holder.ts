@@ -112,7 +112,7 @@ export class Holder {
   #offer(item: Item<'offer'>, client: Client): Answer<'offer'> {
     const [held, { address, tag, release }] = [this.#held, item]
     if (item.news) {
-      if (held.loyalties?.isFriend(client.peer)) this.received.emit({ address, from: client })
+      if (held.loyalties?.isHeadOf(client.peer, address)) this.received.emit({ address, from: client })
       return { wanted: false }
     }
     if (release) held.release(address, release)

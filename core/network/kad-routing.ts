@@ -3,10 +3,14 @@ import { peerIdFromString } from '@libp2p/peer-id'
 import type { Multiaddr } from '@multiformats/multiaddr'
 import type { Clock } from '../base/clock.ts'
 import { Emitter } from '../base/events.ts'
+import { LIMITS } from '../base/limits.ts'
 import type { Peer } from './holders.ts'
 import { findNode, routingTableOf } from './kad.ts'
 import type { Libp2pNode } from './peer.ts'
 import { Routing } from './routing.ts'
+
+/** A reply has a bucket's worth of peers, and may also name its sender and the very peer that was looked for. */
+const MOST_NAMED = { peers: LIMITS.holders + 2, addresses: 32 }
 
 /** Routing over libp2p: kad-dht keeps the table and carries the questions, and the peer store keeps the addresses. */
 export class KadRouting extends Routing {
@@ -48,7 +52,10 @@ export class KadRouting extends Routing {
     const { services, peerId } = this.#libp2p
     const closer = await findNode(services.dht, peerIdFromString(peer), key, signal)
     this.connected(peer)
-    const others = closer.filter(({ id, multiaddrs }) => !id.equals(peerId) && multiaddrs.length > 0)
+    const others = closer
+      .slice(0, MOST_NAMED.peers)
+      .filter(({ id, multiaddrs }) => id.type === 'Ed25519' && !id.equals(peerId) && multiaddrs.length > 0)
+      .map(({ id, multiaddrs }) => ({ id, multiaddrs: multiaddrs.slice(0, MOST_NAMED.addresses) }))
     for (const info of others) {
       // A connected peer says where it is by itself.
       if (!this.isConnected(String(info.id))) await this.#note(info)

@@ -64,8 +64,7 @@ export async function lookUp({ clock, target, self, start, ask, atOnce, isDone }
     const cancel = clock.after(LATE_MS, () => move(candidate, 'late'), { awaited: true })
     const closer = await ask(candidate.peer)
     cancel()
-    // The reply may also name the very peer that was looked for.
-    for (const each of closer ? [candidate.peer, ...closer.slice(0, LIMITS.holders + 2)] : []) {
+    for (const each of closer ? [candidate.peer, ...closer] : []) {
       named.add(each)
       consider(each, candidate.depth + 1)
     }

@@ -19,7 +19,7 @@ interface Watch {
   reaction: () => unknown
   /** No holder may see who looks. */
   hidden: boolean
-  /** When its feature last asked for it. */
+  /** When its feature last asked for it, on the clock that never goes back. */
   added: number
   /** When it last changed, or else was first watched. */
   changed: number
@@ -73,7 +73,14 @@ export class Watches {
     const now = this.#clock.now()
     const changed = this.#watches.get(address)?.changed ?? now
     this.#watches.delete(address)
-    this.#watches.set(address, { reaction, hidden, changed, added: now, looked: now, isUnfinished: false })
+    this.#watches.set(address, {
+      reaction,
+      hidden,
+      changed,
+      added: this.#clock.monotonic(),
+      looked: now,
+      isUnfinished: false,
+    })
     if (this.#watches.size > LIMITS.watchesPerPeer) this.remove(this.#watches.keys().next().value ?? address)
   }
 
@@ -88,7 +95,7 @@ export class Watches {
     if (watch) watch.isUnfinished = true
   }
 
-  /** Drops the watches that nothing has asked for since `time`. */
+  /** Drops the watches that nothing has asked for since `time`, a monotonic one. */
   prune(time: number): void {
     for (const [address, { added }] of this.#watches) if (added < time) this.#watches.delete(address)
     this.#records.watchers.prune((address) => this.has(address))

@@ -16,6 +16,7 @@ import type { Loyalties } from '../../network/held.ts'
 import { slotAddress, slotOf, type Address } from '../../network/record.ts'
 import { spotCheck } from '../../network/spread.ts'
 import { write } from '../../network/writing.ts'
+import { headAddress } from '../../spaces/wall/head.ts'
 import type { Services } from './module.ts'
 
 const PART = { least: 64, most: 2048 }
@@ -34,12 +35,14 @@ const labelOf = (part: number): string => `keep/${part}`
 export class Keeping extends Part<Services> {
   constructor(services: Services) {
     super(services)
+    const friendsAt = (peer: string): PersonId[] =>
+      services.store
+        .column<PersonId>('SELECT person FROM friend_devices WHERE peer = ?', peer)
+        .filter((person) => services.people.isFriend(person))
     services.network.held.loyalties = {
       standingOf: (address) => this.#standingOf(address),
-      isFriend: (peer) =>
-        services.store
-          .column<PersonId>('SELECT person FROM friend_devices WHERE peer = ?', peer)
-          .some((person) => services.people.isFriend(person)),
+      isFriend: (peer) => friendsAt(peer).length > 0,
+      isHeadOf: (peer, address) => friendsAt(peer).some((person) => headAddress(person) === address),
       hasFriends: () => services.audiences.roster.hasFriends,
       isWaiting: (address) => services.records.isWaiting(address) || services.channels.hidesUnsent(address),
       ownBlock(address) {

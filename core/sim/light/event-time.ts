@@ -66,7 +66,8 @@ export class EventTime {
     this.#isRunning = due <= this.#elapsed || (due < Infinity && this.#awaited > 0)
     if (!this.#isRunning) return
     const work = due > this.#elapsed && process.getActiveResourcesInfo().filter((name) => WORK.test(name))
-    if (work && work.length > 0 && !work.includes('Immediate')) return void systemClock.after(1, this.#step, { awaited: true })
+    if (work && work.length > 0 && !work.includes('Immediate'))
+      return void systemClock.after(1, this.#step, { awaited: true })
     setImmediate(this.#step)
     if (work && work.length > 0) return
     this.#elapsed = due

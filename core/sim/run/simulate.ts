@@ -16,6 +16,8 @@ import { planWorkload, type Plan } from './workload.ts'
 /** What only the light simulator reports. Bytes are those sent and received. */
 interface LightOutcome {
   hours: number | null
+  /** How long the nodes' own upkeep took, after the end, to bring the last missing post. */
+  waitedMs: number
   /** The mean over the people's nodes. A run in rounds counts as one day. */
   bytesPerPersonPerDay: number
   /** The person with the most friends, on each day of the run. The last day may be only a part of one. */
@@ -58,7 +60,11 @@ async function largestKeyFile({ present, busiest }: Society): Promise<KeyFileSiz
   return largest
 }
 
-function lightOutcome({ hours }: Scenario, { arrivals, usages }: Omit<Hours, 'firstSync'>): LightOutcome {
+function lightOutcome(
+  { hours }: Scenario,
+  { arrivals, usages }: Omit<Hours, 'firstSync'>,
+  waitedMs: number,
+): LightOutcome {
   const bytes = ({ sent, received }: NodeUsage): number => sent + received
   const mean = (all: NodeUsage[] = []): number => all.reduce((sum, each) => sum + bytes(each), 0) / all.length
   const busiest = usages.map(([first]) => first as Required<NodeUsage>)
@@ -76,6 +82,7 @@ function lightOutcome({ hours }: Scenario, { arrivals, usages }: Omit<Hours, 'fi
   ]
   return {
     hours: hours ?? null,
+    waitedMs,
     bytesPerPersonPerDay: Math.round(((mean(usages.at(-1)) - mean(usages[0])) * 24) / (hours ?? 24)),
     busiestDays,
     arrival: arrivals.length > 0 ? { count: arrivals.length, median, p95, longest } : null,
@@ -120,7 +127,7 @@ async function run(society: Society, scenario: Scenario, plans: Plan[]): Promise
   return {
     ...{ scenario: name, seed, light, peers, people: plans.length, posts: society.ledger.posts },
     ...society.verdict(),
-    ...(light && lightOutcome(scenario, measured)),
+    ...(light && lightOutcome(scenario, measured, society.waitedMs)),
     largestKeyFile: await largestKeyFile(society),
     seconds: Math.round(systemClock.monotonic() - start) / SECOND,
     memoryBytes: process.resourceUsage().maxRSS * 1024,

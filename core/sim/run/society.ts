@@ -44,6 +44,8 @@ export class Society {
   /** When the making of each post began, on the network's clock. */
   readonly postedAt = new Map<string, number>()
   isPartitioned = false
+  /** How long the end of a light run was put off because somebody lacked a post. */
+  waitedMs = 0
   #busiest = ''
   readonly #scenario: Scenario
   readonly #progress: Progress
@@ -172,7 +174,7 @@ export class Society {
   /** Lets time pass while somebody lacks a post. Nobody reads again, so only their nodes' own upkeep can bring it. */
   async settle(): Promise<void> {
     await this.look()
-    for (let waited = 0; waited < SETTLING.mostMs && this.lacking.length > 0; waited += SETTLING.stepMs) {
+    for (; this.waitedMs < SETTLING.mostMs && this.lacking.length > 0; this.waitedMs += SETTLING.stepMs) {
       await this.network.clock.sleep(SETTLING.stepMs)
       await this.look(this.lacking)
     }

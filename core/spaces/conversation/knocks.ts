@@ -5,7 +5,7 @@
 import { z } from 'zod'
 import { format, instant } from '../../base/codec.ts'
 import { derive } from '../../base/crypto.ts'
-import { DAY } from '../../base/limits.ts'
+import { DAY, SECOND } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { sealed, type Mailbox } from '../../mail/mailbox.ts'
@@ -28,48 +28,69 @@ const mailboxOf = (door: Uint8Array, owner: Uint8Array): Mailbox<{ at: number }>
 export class Knocks extends Part<Services> {
   constructor(services: Services) {
     super(services)
-    const { store, keyring } = services
+    const { store, keyring, tasks } = services
+    const publishSoon = tasks.debounced('knocking', SECOND, () => services.publisher.publish())
     keyring.introduced.on(({ person, keep, knocking }) => {
-      if (!keep || !knocking) return void store.run('DELETE FROM knockers WHERE person = ?', person)
       store.run(
-        `INSERT INTO knockers (person, door) VALUES (?, ?) ON CONFLICT DO UPDATE SET
-           door = excluded.door, knocked = iif(door IS excluded.door, knocked, 0)`,
-        ...[person, knocking.isAsked ? doorOf(keep.secret) : null],
+        `INSERT INTO knockers (person, knocks, door) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET
+           knocks = excluded.knocks, door = excluded.door, knocked = iif(door IS excluded.door, knocked, 0)`,
+        ...[person, Number(!!knocking), keep && knocking?.isAsked ? doorOf(keep.secret) : null],
       )
+      // What we wrote before we knew of this door has not been announced.
+      if (this.#knockIfDue(person)) publishSoon()
     })
   }
 
   /** Knocks at the door of `person`, if they may not be watching. Call it inside a transaction. */
   knock(person: PersonId): void {
-    const { store, mail, friendships, clock } = this.services
-    const sql = `UPDATE knockers SET knocked = ? WHERE person = ? AND door NOT NULL AND abs(? - knocked) > ?
-                 RETURNING door`
-    const [at, agreement] = [clock.now(), friendships.table.get(person)?.agreement]
-    const door = store.value<Uint8Array>(sql, at, person, at, KNOCK_EVERY_MS)
-    if (door && agreement) mail.send(mailboxOf(door, agreement), { at })
+    this.#note(person, 'wrote')
+    this.#knockIfDue(person)
   }
 
   /** Whether `person` would knock before writing, so that their conversation needs no watch. */
   wouldKnock(person: PersonId): boolean {
     const { store, clock } = this.services
     const sql = `SELECT 1 FROM knockers JOIN key_files USING (person)
-                 WHERE person = ? AND asks_knock AND ? - heard > ?`
+                 WHERE person = ? AND knocks AND asks_knock AND ? - heard > ?`
     return store.has(sql, person, clock.now(), WATCHED_MS)
   }
 
   /** Reads our door, and calls `onKnock` for each friend who has knocked, now and whenever one does later. */
   async listen(onKnock: (person: PersonId) => Promise<void>): Promise<void> {
-    const { identity, store, mail, audiences, watches, clock } = this.services
+    const { identity, store, mail, audiences, friendships, watches } = this.services
     if (!watches.enabled || !store.has('SELECT 1 FROM key_files WHERE asks_knock LIMIT 1')) return
-    const door = doorOf(identity.keeping(audiences.roster.unfriendings).secret)
     const callers = new Set<PersonId>()
-    await mail.pull(mailboxOf(door, identity.agreer.publicKey), {
-      receive({ author }) {
-        if (store.run('UPDATE knockers SET heard = ? WHERE person = ?', clock.now(), author))
-          callers.add(author)
-      },
-      onChange: () => this.listen(onKnock),
-    })
+    const receive = ({ author }: { author: PersonId }): void => {
+      if (!friendships.table.get(author)) return
+      this.#note(author, 'heard')
+      callers.add(author)
+    }
+    // A friend who has not yet read of our last unfriending still knocks at the door from before it.
+    const { unfriendings } = audiences.roster
+    const doors = [unfriendings, unfriendings - 1]
+      .filter((count) => count >= 0)
+      .map((count) => doorOf(identity.keeping(count).secret))
+    const onChange = (): Promise<void> => this.listen(onKnock)
+    await Promise.all(
+      doors.map((door) => mail.pull(mailboxOf(door, identity.agreer.publicKey), { receive, onChange })),
+    )
     await Promise.all(Array.from(callers, onKnock))
+  }
+
+  #note(person: PersonId, time: 'wrote' | 'heard'): void {
+    const sql = `INSERT INTO knockers (person, ${time}) VALUES (?, ?) ON CONFLICT DO UPDATE SET ${time} = excluded.${time}`
+    this.services.store.run(sql, person, this.services.clock.now())
+  }
+
+  /** Returns whether it knocked. What was written over a day ago has been found by the friend's daily sync. */
+  #knockIfDue(person: PersonId): boolean {
+    const { store, mail, friendships, clock } = this.services
+    const [at, agreement] = [clock.now(), friendships.table.get(person)?.agreement]
+    if (!agreement) return false
+    const sql = `UPDATE knockers SET knocked = ? WHERE person = ? AND door NOT NULL
+                 AND abs(wrote - knocked) > ? AND abs(? - wrote) < ? RETURNING door`
+    const door = store.value<Uint8Array>(sql, at, person, KNOCK_EVERY_MS, at, DAY)
+    if (door) mail.send(mailboxOf(door, agreement), { at })
+    return door !== undefined
   }
 }
