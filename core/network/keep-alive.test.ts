@@ -3,12 +3,12 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest'
 import { HOUR } from '../base/limits.ts'
 import { pingedYamux, PONG_MS, SILENCE_MS } from './keep-alive.ts'
 
-let ours, theirs
+let ours, theirs, muxers
 
 beforeEach(async () => {
   vi.useFakeTimers()
   ;[ours, theirs] = multiaddrConnectionPair()
-  for (const link of [ours, theirs]) pingedYamux()().createStreamMuxer(link)
+  muxers = [ours, theirs].map((link) => pingedYamux()().createStreamMuxer(link))
   await vi.advanceTimersByTimeAsync(1000)
 })
 afterEach(() => {
@@ -35,3 +35,18 @@ test.each(['outbound', 'inbound'])(
     expect(waiting.status).toBe('aborted')
   },
 )
+
+test('small messages are not answered by a frame each, and more than a window of them still gets through', async () => {
+  let received = 0
+  muxers[1].addEventListener('stream', ({ detail }) =>
+    detail.addEventListener('message', ({ data }) => (received += data.length)),
+  )
+  const [stream, answers] = [await muxers[0].createStream(), vi.spyOn(theirs, 'send')]
+  for (let count = 0; count < 500; count++) {
+    stream.send(new Uint8Array(2000))
+    await vi.advanceTimersByTimeAsync(10)
+  }
+  await vi.advanceTimersByTimeAsync(1000)
+  expect(received).toBe(1_000_000)
+  expect(answers.mock.calls.length).toBeLessThan(50)
+})

@@ -6,6 +6,7 @@ import type { MessageStream, StreamMuxerFactory } from '@libp2p/interface'
 import { yamux } from '@libp2p/yamux'
 import { systemClock, type Clock } from '../base/clock.ts'
 import { MINUTE, SECOND } from '../base/limits.ts'
+import { gatherWindowUpdates } from './window-updates.ts'
 
 /** How long a connection may be silent before it is pinged. The end that was called waits longer, and so seldom has to. */
 export const SILENCE_MS = { outbound: 4 * MINUTE, inbound: 5 * MINUTE }
@@ -16,6 +17,7 @@ export function pingedYamux(clock: Clock = systemClock): () => StreamMuxerFactor
   const factory = yamux({ enableKeepAlive: false })()
   const createStreamMuxer = (link: MessageStream): ReturnType<typeof factory.createStreamMuxer> => {
     const muxer = factory.createStreamMuxer(link)
+    gatherWindowUpdates(muxer)
     let heard = clock.monotonic()
     const ping = (): void => {
       const asked = clock.monotonic()

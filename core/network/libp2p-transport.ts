@@ -1,5 +1,6 @@
 import type { Connection } from '@libp2p/interface'
 import { peerIdFromString } from '@libp2p/peer-id'
+import { getOrCreate } from '../base/collections.ts'
 import { Emitter } from '../base/events.ts'
 import type { AddressBook } from './address-book.ts'
 import type { Dialer } from './dialer.ts'
@@ -34,6 +35,7 @@ export function libp2pTransport({ libp2p, routing, dialer, joiner, relays, book 
     identified.emit({ peer: String(peerId), protocols }),
   )
   libp2p.addEventListener('peer:disconnect', ({ detail }) => disconnected.emit(String(detail)))
+  const ranges = new WeakMap<Connection, string>()
   const search: Search = (peer, found) => routing.find(peer, found)
   // A caller names a peer and never an address, so it cannot have this node dial what is not a Kith node.
   const findWide = async (peer: Peer, bytes: number): Promise<Connection> => {
@@ -56,7 +58,7 @@ export function libp2pTransport({ libp2p, routing, dialer, joiner, relays, book 
     isNarrow: (peer) => connections.kindTo(peer) === 'narrow',
     rangeOf(peer) {
       const [connection] = connections.to(peer)
-      return connection ? rangeOf(connection) : peer
+      return connection ? getOrCreate(ranges, connection, () => rangeOf(connection)) : peer
     },
     joined: () => joiner.settled(),
     canHangUp(peer) {

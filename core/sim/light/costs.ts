@@ -2,13 +2,13 @@
 
 export const COSTS = {
   /** Noise, the choice of protocols, identify in both directions and the first pings, for each end. */
-  dial: 1100,
+  dial: 950,
   /** Opening a stream and agreeing on its protocol, for each end. */
-  stream: 140,
-  /** The headers of Noise and Yamux. A ping is one frame, and a message two, as the reader then widens its window. */
+  stream: 82,
+  /** The headers of Noise and Yamux, on each message. A ping is only that. */
   frame: 30,
   /** A peer with one address takes 52 bytes in an answer. */
-  findNode: { stream: 170, question: 36, peer: 52 },
+  findNode: { stream: 108, question: 36, peer: 52 },
 }
 
 /** The round trips of TCP, the choice of Noise, and Noise itself. */
@@ -42,5 +42,5 @@ export function encodedBytes(message: object): number {
 
 /** With its length and its headers. */
 export function framedBytes(length: number): number {
-  return length + Math.ceil(Math.log2(length + 1) / 7) + 2 * COSTS.frame * Math.ceil(length / 65_000)
+  return length + Math.ceil(Math.log2(length + 1) / 7) + COSTS.frame * Math.ceil(length / 65_000)
 }

@@ -13,7 +13,7 @@ import type { Plan } from './workload.ts'
 /** Many nodes share a thread. More at once would only turn its queue into time-outs. */
 const AT_ONCE = 8
 /** While they are still meeting, each step dials dozens of nodes. */
-const MEETING_AT_ONCE = 2
+const MEETING_AT_ONCE = 4
 /** So many of the first nodes never leave: newcomers join through them, and people without a node lodge there. */
 const ANCHORS = 3
 
