@@ -121,7 +121,12 @@ export class Jobs extends Part<Services> {
     const runKind = async (name: string): Promise<unknown> => {
       const jobs = this.#list(name)
       const keys = JSON.stringify(jobs.map(({ key }) => key))
-      store.run('DELETE FROM jobs WHERE kind = ? AND key NOT IN (SELECT value FROM json_each(?))', name, keys)
+      if (hasRows)
+        store.run(
+          'DELETE FROM jobs WHERE kind = ? AND key NOT IN (SELECT value FROM json_each(?))',
+          name,
+          keys,
+        )
       const due = jobs.filter((job) => this.#isDue(job) && !(onlyNew && this.#row(job)))
       return Promise.all(due.map((job) => this.#start(job)))
     }
@@ -129,6 +134,7 @@ export class Jobs extends Part<Services> {
       kind === undefined ? background || !this.#kindOf(name).inBackground : name === kind,
     )
     if (tasks.stopped) return
+    const hasRows = store.has('SELECT 1 FROM jobs LIMIT 1')
     await Promise.all(names.map((name) => runKind(name).catch((error: unknown) => this.#log(name, error))))
   }
 

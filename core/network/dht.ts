@@ -141,21 +141,23 @@ export class Dht implements Holders {
     const twiceADay = (): number => (DAY / 2) * (0.5 + clock.chance())
     held.tidy()
     this.#idle.start(tasks)
-    tasks.repeat('repairing', twiceADay, () => handover.repair())
-    tasks.repeat(
-      'passing promises on',
-      () => 10 * MINUTE,
-      () => held.excess > 0 && handover.shed(),
+    const shedLater = tasks.debounced('passing promises on', 10 * MINUTE, async () => {
+      if (held.excess > 0) await handover.shed().finally(shedLater)
+    })
+    shedLater()
+    this.budget.changed.on(shedLater)
+    tasks.repeat('repairing', twiceADay, () =>
+      handover.repair().finally(() => held.excess > 0 && shedLater()),
     )
+    // Newcomers ask this node the way at once, and would be led to a wrong neighbourhood by empty buckets.
+    routing.lookedAround.on(() => tasks.run('filling buckets', () => routing.fillBuckets()))
     let rounds = 0
     tasks.repeat(
       'looking around',
       // Whoever joins calls on their neighbours, so only a node that may be missing some has to look often.
-      () => (rounds++ === 0 ? MINUTE : routing.isSmall ? HOUR / 2 : 2 * twiceADay()),
-      async () => {
-        if (rounds > 1) await routing.lookAround()
-        await routing.fillBuckets()
-      },
+      () => (routing.isSmall ? HOUR / 2 : 2 * twiceADay()),
+      // The first pause is chosen before the node has joined.
+      () => (rounds++ > 0 || routing.isSmall) && routing.lookAround(),
     )
   }
 

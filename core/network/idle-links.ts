@@ -35,8 +35,7 @@ export class IdleLinks {
   start(tasks: Tasks): void {
     const { routing } = this.#transport
     const sweep = (idleMs: number): void => {
-      this.#sweep(idleMs)
-      if (routing.connectedCount > LIMITS.idleLinks) sweepLater()
+      if (this.#sweep(idleMs)) sweepLater()
     }
     const sweepLater = tasks.debounced('hanging up', IDLE_MS, () => sweep(IDLE_MS))
     const sweepSoon = tasks.debounced('hanging up', CROWDED.idleMs, () => sweep(CROWDED.idleMs))
@@ -46,17 +45,23 @@ export class IdleLinks {
     })
   }
 
-  #sweep(idleMs: number): void {
+  /** Returns whether there are still too many links, of which some may yet fall idle. */
+  #sweep(idleMs: number): boolean {
     const [transport, now] = [this.#transport, this.#clock.monotonic()]
     const { routing } = transport
+    const excess = routing.connectedCount - LIMITS.idleLinks
+    if (excess <= 0) return false
     const neighbours = new Set(routing.neighbours())
-    const spare = [...this.#uses]
-      .filter(([, { last, keptUntil }]) => now - last >= idleMs && now >= keptUntil)
-      .filter(([peer]) => !neighbours.has(peer) && transport.canHangUp(peer) && !this.#isFriend(peer))
+    const ours = [...this.#uses].filter(([peer]) => !neighbours.has(peer) && transport.canHangUp(peer))
+    const spare = ours
+      .filter(
+        ([peer, { last, keptUntil }]) => now - last >= idleMs && now >= keptUntil && !this.#isFriend(peer),
+      )
       .sort(([, a], [, b]) => a.last - b.last)
-    for (const [peer] of spare.slice(0, Math.max(0, routing.connectedCount - LIMITS.idleLinks))) {
+    for (const [peer] of spare.slice(0, excess)) {
       routing.rest(peer)
       transport.hangUp(peer)
     }
+    return spare.length < excess && spare.length < ours.length
   }
 }

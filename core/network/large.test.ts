@@ -30,6 +30,16 @@ function closestTo({ address }) {
 }
 const names = (some) => some.map(({ place }) => place.self)
 
+test('hardly any holder says that it is near an address unless it is among the closest', () => {
+  const addresses = Array.from({ length: 200 }, newSlot)
+  const claims = addresses.flatMap((slot) =>
+    closestTo(slot)
+      .slice(LIMITS.holders + 2)
+      .filter(({ place }) => place.routing.isNear(slot.address)),
+  )
+  expect(claims.length / addresses.length).toBeLessThan(0.5)
+})
+
 test('a look-up from anywhere finds the closest holders', async () => {
   for (const { place } of nodes.slice(-20)) {
     const slot = newSlot()

@@ -46,6 +46,7 @@ export class Routing {
   readonly left = new Emitter<Peer>()
   /** A holder could not be reached, and must lose its place in the table. */
   readonly failed = new Emitter<Peer>()
+  readonly lookedAround = new Emitter<void>()
   /** The peers that this node names to others: a bucket for each length of prefix that they share with it. */
   readonly table = new Positions()
   readonly #self: Peer
@@ -215,15 +216,18 @@ export class Routing {
   }
 
   /** Asks who our neighbours are, and connects to them. */
-  lookAround(): Promise<void> {
+  async lookAround(): Promise<void> {
     this.#regions = []
-    return this.lookUp(keyOfPeer(this.#self))
+    await this.lookUp(keyOfPeer(this.#self))
+    this.lookedAround.emit()
   }
 
-  /** Finds peers for the far buckets that have too few, without which this node could not pass a look-up on. */
+  /** Finds peers for the buckets that have too few, without which this node could not pass a look-up on. */
   async fillBuckets(): Promise<void> {
-    for (let bits = 0; bits < this.#regionBits - 1; bits++) {
-      const isFilled = (): boolean => this.#bucketSize(bits) >= THIN_BUCKET
+    for (let bits = 0; bits < this.#regionBits; bits++) {
+      // This node may hold records of the last bucket, and must know enough of its peers to tell which.
+      const wanted = bits === this.#regionBits - 1 ? LIMITS.holders : THIN_BUCKET
+      const isFilled = (): boolean => this.#bucketSize(bits) >= wanted
       // A random place in the bucket keeps all nodes from filling their buckets with the same few peers.
       const target = this.#position ^ (1 << (31 - bits)) ^ (this.#clock.chance() * 2 ** (31 - bits))
       if (!isFilled())

@@ -2,6 +2,7 @@
 import pLimit from 'p-limit'
 import { systemClock } from '../../base/clock.ts'
 import { HOUR, MINUTE } from '../../base/limits.ts'
+import { LOOKUP_GOOD_FOR_MS } from '../../network/routing.ts'
 import { GAP_MS } from '../../network/watches.ts'
 import type { LookUp } from '../measures.ts'
 import type { Random } from '../random.ts'
@@ -114,6 +115,8 @@ export class Society {
     while (nodes.length < Math.min(ANCHORS, peers - 1)) await this.addNode()
     await this.each('joining', Array.from({ length: peers - 1 - nodes.length }), () => this.addNode())
     await this.addNode(true)
+    // What the first nodes learnt of a network that has since grown a hundredfold must lapse.
+    if (this.#scenario.light) await this.network.clock.sleep(LOOKUP_GOOD_FOR_MS)
     await this.each('making identities', plans.slice(0, peers), async (plan, index) => {
       const node = nodes.at(index - 1) as SimNode
       const kith = await node.settle(`Person ${plan.name}`, { scheme, length })
