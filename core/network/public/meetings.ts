@@ -66,6 +66,7 @@ export class Meetings {
   readonly #parts: Parts
   readonly #queries = pLimit(QUERIES_AT_ONCE)
   readonly #tries: Record<'announce' | 'awaited' | 'absent', Backoff>
+  readonly #deviceSearches = new Map<Peer, Promise<unknown>>()
   readonly #deviceTries = new LRUCache<Peer, Backoff>({ max: LIMITS.connections })
   /** Each key that we are announced under, the addresses that we gave, and when. */
   #announced = new Map<string, { addresses: string; at: number }>()
@@ -167,8 +168,11 @@ export class Meetings {
       peer,
       () => new Backoff(this.#parts.clock, SECOND, 15 * MINUTE),
     )
+    // A second caller would be refused a search of its own, and give up while the first is still finding the way.
+    const running = this.#deviceSearches.get(peer)
+    if (running) return running.then(() => found([]))
     if (!this.#parts.access.on || !tries.take()) return
-    await this.#find(deviceSecret(peer), (named, addresses) => {
+    const search = this.#find(deviceSecret(peer), (named, addresses) => {
       if (named !== peer) return
       this.#parts.book.remember(
         addresses.map((address) => String(withPeer(address, peer))),
@@ -176,6 +180,8 @@ export class Meetings {
       )
       found(addresses)
     })
+    this.#deviceSearches.set(peer, search)
+    await search.finally(() => this.#deviceSearches.delete(peer))
   }
 
   async stop(): Promise<void> {
