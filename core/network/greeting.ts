@@ -2,6 +2,7 @@
 import type { IdentifyResult } from '@libp2p/interface'
 import { LIMITS, SECOND } from '../base/limits.ts'
 import type { Tasks } from '../base/tasks.ts'
+import { inTurn } from '../base/turns.ts'
 import { isRelayed } from './address.ts'
 import type { Network } from './network.ts'
 import { HOP_PROTOCOL } from './relays.ts'
@@ -27,7 +28,7 @@ export function greetPeers(network: Network, tasks: Tasks): void {
     reach.observe(result)
     if (!protocols.includes(RECORD_PROTOCOL.name)) return
     routing.connected(String(peerId))
-    tasks.run('remembering a peer', () => admission.consider(result))
+    tasks.run('remembering a peer', () => inTurn(() => admission.consider(result)))
     if (!directLinks) return
     const weDialled = connection.direction === 'outbound'
     tasks.run('going direct', () => directLinks.greeted(String(peerId), listenAddrs, weDialled))

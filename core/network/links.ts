@@ -2,6 +2,7 @@ import type { Connection, Stream } from '@libp2p/interface'
 import type { Clock } from '../base/clock.ts'
 import { getOrCreate } from '../base/collections.ts'
 import { LIMITS } from '../base/limits.ts'
+import { inTurn } from '../base/turns.ts'
 import { abort, readFrames, writeFrame, type Protocol } from './frames.ts'
 
 /** All links share one uplink, so a request may have to wait for everything sent before it. 256 kbit/s. */
@@ -41,7 +42,7 @@ export class Links<Request extends { id: number }, Reply extends object> {
 
   /** `replyBytes` is how much room a relay must have left for the answer. */
   async send(target: string, request: Request, replyBytes = 0): Promise<Reply> {
-    const frame = this.#protocol.request.encode(request)
+    const frame = await inTurn(() => this.#protocol.request.encode(request))
     const connection = await this.#connect(target, frame.length + replyBytes)
     const { stream, waiting } = await getOrCreate(this.#links, connection, () => this.#open(connection))
     const reply = Promise.withResolvers<Reply>()
@@ -89,7 +90,7 @@ export class Links<Request extends { id: number }, Reply extends object> {
     let reason: unknown = new Error('the peer hung up')
     try {
       for await (const frame of readFrames(stream)) {
-        const reply = this.#protocol.reply.decode(frame)
+        const reply = await inTurn(() => this.#protocol.reply.decode(frame))
         if ('id' in reply) waiting.get(reply.id as number)?.resolve(reply)
         else this.#onUnasked?.(connection.remotePeer.toString(), reply)
       }

@@ -1,6 +1,7 @@
 import type { Libp2p, Stream } from '@libp2p/interface'
 import type { Clock } from '../base/clock.ts'
 import { LIMITS } from '../base/limits.ts'
+import { inTurn } from '../base/turns.ts'
 import { roomOn } from './connections.ts'
 import { abort, readFrames, writeFrame, type Protocol } from './frames.ts'
 import type { Peer } from './holders.ts'
@@ -37,7 +38,7 @@ async function converse<Request extends { id: number }, Reply extends object>(
     writeFrame(stream, protocol.reply.encode(await responder.answer(protocol.request.decode(frame), caller)))
   }
   for await (const frame of readFrames(stream)) {
-    const reply = respond(frame).catch((error: unknown) => abort(stream, error))
+    const reply = inTurn(() => respond(frame)).catch((error: unknown) => abort(stream, error))
     running.add(reply)
     void reply.then(() => running.delete(reply))
     if (running.size < LIMITS.requestsPerStream && !stream.writableNeedsDrain) continue
