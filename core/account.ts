@@ -28,12 +28,21 @@ export function foundAccount(
   audiences.provide(['public', 'friends'])
 }
 
-export function countUnread({ feed, messages, notices, invites, contacts }: Account): UnreadView {
+export function countUnread({
+  feed,
+  messageLog,
+  groups,
+  notices,
+  invites,
+  offers,
+  contacts,
+}: Account): UnreadView {
   return {
     feed: feed.unreadCount(),
-    messages: messages.unreadCount(),
+    messages: messageLog.unreadCount(),
+    groups: groups.unreadCount(),
     notices: notices.unreadCount(),
-    requests: invites.requests().length,
+    requests: invites.requests().length + offers.requests().length,
     comparisons: contacts.requests().length,
   }
 }

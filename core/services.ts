@@ -4,15 +4,18 @@ import type { Built, Merged } from './base/module.ts'
 import { archives } from './features/archives/module.ts'
 import { bookmarks } from './features/bookmarks/module.ts'
 import { chat } from './features/chat/module.ts'
+import { events } from './features/events/module.ts'
 import { feed } from './features/feed/module.ts'
 import { friends } from './features/friends/module.ts'
 import { groups } from './features/groups/module.ts'
 import { helpers } from './features/helpers/module.ts'
+import { introductions } from './features/introductions/module.ts'
 import { keeping } from './features/keeping/module.ts'
 import { matching } from './features/matching/module.ts'
 import { media } from './features/media/module.ts'
 import { meeting } from './features/meeting/module.ts'
 import { moving } from './features/moving/module.ts'
+import { openPolls } from './features/open-polls/module.ts'
 import { polls } from './features/polls/module.ts'
 import { posts } from './features/posts/module.ts'
 import { profiles } from './features/profiles/module.ts'
@@ -23,6 +26,7 @@ import { exchange } from './mail/exchange/module.ts'
 import { mail } from './mail/module.ts'
 import { people } from './people/module.ts'
 import type { Helping } from './roles/roles.ts'
+import { chatSpace } from './spaces/chat/module.ts'
 import { conversation } from './spaces/conversation/module.ts'
 import { group } from './spaces/group/module.ts'
 import type { Module, Table } from './spaces/module.ts'
@@ -39,6 +43,7 @@ const MODULES = [
   spaces,
   wall,
   conversation,
+  chatSpace,
   group,
   helpers,
   friends,
@@ -48,6 +53,9 @@ const MODULES = [
   meeting,
   posts,
   threads,
+  events,
+  openPolls,
+  introductions,
   profiles,
   feed,
   bookmarks,

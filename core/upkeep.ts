@@ -13,6 +13,7 @@ const SYNC_MS = { small: HOUR, large: 22 * HOUR }
 /** How long a watch outlasts the last read that asked for it, such as that of an old thread that was opened. */
 const UNASKED_MS = { small: DAY, large: HOUR }
 const FEED_FIRST_MS = 10 * SECOND
+const REMINDERS_MS = 5 * MINUTE
 const JOBS_MS = 20 * SECOND
 const MEAN_COVER_GAP_MS = 8 * HOUR
 
@@ -110,6 +111,11 @@ export class Upkeep {
       () => HOUR,
       () => this.#exchangeLists(),
     )
+    tasks.repeat(
+      'reminding',
+      () => REMINDERS_MS,
+      () => this.#s.calendar.remind(),
+    )
     // Exponential gaps have no rhythm for an observer to subtract.
     const coverGap = (): number => -MEAN_COVER_GAP_MS * Math.log(1 - clock.chance())
     tasks.repeat('covering', coverGap, () => author.cover().then(() => publisher.publish()))
@@ -176,6 +182,7 @@ export class Upkeep {
       this.#pullPeople(people.followed().filter(isNew)),
       messages.listen(),
       groups.pullKnown(),
+      this.#s.chats.pullKnown(),
     ])
   }
 
@@ -200,7 +207,10 @@ export class Upkeep {
       const met = people.followed().filter((person) => !known.has(person) || walls.lacksKeys(person))
       await this.#pullPeople(met)
       await threads.pullActive({ onlyNew: false })
-      await this.#s.groups.pullKnown()
+      await Promise.all([this.#s.groups.pullKnown(), this.#s.chats.pullKnown()])
+      // An offer of friendship may name a thread, a chat or a group that has only just come.
+      this.#s.offers.announce()
+      this.#s.calendar.remind()
       if (answered) store.setSetting('last-sync', iso(clock.now()))
       this.#synced.isWhole = answered
     } finally {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander'
 import type { Kith } from '../../core/api.ts'
 import type { Published } from '../../core/base/route.ts'
+import type { Outdated } from '../../core/spaces/space.ts'
 import type { StatusView } from '../../core/views.ts'
 import { homeFrom, openProfile, type Profile, type ProfileOptions } from '../host/profile.ts'
 import { hasCode } from './errors.ts'
@@ -93,10 +94,12 @@ export class Cli {
     this.print(items, items.length > 0 ? render(items) : [none])
   }
 
-  published(result: Published, done: string): void {
-    const { replicas } = result
+  published(result: Published & Partial<Outdated>, done: string): void {
+    const { replicas, outdated = [] } = result
     const stored = replicas > 0 ? ` Stored with ${count(replicas, 'peer')}.` : ''
     this.print(result, [done + stored])
+    for (const { name } of outdated)
+      warn(`The Kith of ${name} is too old to show this. Ask them to update it.`)
     if (replicas === 0) {
       warn('No peer has this yet. It is saved here, and goes out by itself when Kith next reaches one.')
     }

@@ -24,6 +24,24 @@ export function withAttachments(command: Command): Command {
     .option('--alt <TEXT>', 'describe an attachment, in the same order (repeatable)', repeated)
 }
 
+export interface DestinationFlags {
+  to: string
+  group?: string
+  chat?: string
+}
+
+export function withDestination(command: Command, audience: string): Command {
+  return command
+    .option('--to <EXPR>', audience, 'friends')
+    .addOption(new Option('--group <GROUP>', 'put it in a group instead').conflicts('to'))
+    .addOption(
+      new Option(
+        '--chat <CHAT>',
+        "put it in a chat instead, or with a friend's id in your conversation",
+      ).conflicts(['to', 'group']),
+    )
+}
+
 export function limitOption(): Option {
   return new Option('--limit <N>', 'show at most this many').argParser(wholeNumber(1)).default(50)
 }

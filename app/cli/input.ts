@@ -1,6 +1,6 @@
 /** What a command takes from its surroundings. All of it is read before the node starts, so a pipe cannot jam. */
 import { InvalidArgumentError, Option } from 'commander'
-import { createReadStream } from 'node:fs'
+import { createReadStream, writeFileSync } from 'node:fs'
 import { basename } from 'node:path'
 import type { Readable } from 'node:stream'
 import { KithError } from '../../core/base/errors.ts'
@@ -93,4 +93,12 @@ export async function readAttachments({ attach = [], alt = [] }: AttachFlags): P
     throw new KithError('usage', 'There are more descriptions than files. Give one --alt for each --attach.')
   }
   return Promise.all(attach.map((path, index) => readUpload(path, alt[index])))
+}
+
+export function saveFile(file: string, data: Uint8Array | string): void {
+  try {
+    writeFileSync(file, data)
+  } catch (error) {
+    throw fileError('write', file, error)
+  }
 }

@@ -7,8 +7,10 @@ import { appCommands } from './commands/app.ts'
 import { archiveCommands } from './commands/archives.ts'
 import { benchCommands } from './commands/bench.ts'
 import { bookmarkCommands } from './commands/bookmarks.ts'
+import { chatCommands } from './commands/chats.ts'
 import { circleCommands } from './commands/circles.ts'
 import { directoryCommands } from './commands/directories.ts'
+import { eventCommands } from './commands/events.ts'
 import { feedCommands } from './commands/feed.ts'
 import { friendCommands } from './commands/friends.ts'
 import { groupCommands } from './commands/groups.ts'
@@ -34,12 +36,12 @@ const GROUPS: Record<string, Commands[]> = {
   'The app:': [appCommands],
   'Identity and node:': [identityCommands, nodeCommands, networkCommands, storageCommands, movingCommands],
   'Friends and circles:': [friendCommands, peopleCommands, circleCommands, profileCommands],
-  'Posts:': [postCommands, feedCommands, threadCommands, bookmarkCommands],
+  'Posts:': [postCommands, feedCommands, threadCommands, eventCommands, bookmarkCommands],
   'Groups:': [groupCommands],
   'Private matching:': [matchingCommands, directoryCommands],
-  'Messages and notifications:': [messageCommands],
+  'Messages and notifications:': [messageCommands, chatCommands],
   'Private search:': [archiveCommands],
-  'Private tallies:': [tallyCommands],
+  'Polls and private tallies:': [tallyCommands],
   'Measuring:': [simCommands, benchCommands],
 }
 

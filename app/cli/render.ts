@@ -1,14 +1,16 @@
 /** How posts, comments and messages read in a terminal. */
-import type { MessageView } from '../../core/features/chat/views.ts'
-import type { PostView, ReactionView } from '../../core/features/posts/views.ts'
+import type { DeletedView, MessageView } from '../../core/features/chat/views.ts'
+import type { EventView, OpenPollView, PostView } from '../../core/features/posts/views.ts'
 import type { CommentView } from '../../core/features/threads/views.ts'
 import type { PersonView } from '../../core/people/views.ts'
-import type { AttachmentView, Waiting } from '../../core/spaces/views.ts'
+import type { AttachmentView, ReactionView, Waiting } from '../../core/spaces/views.ts'
 import { visible, type Line } from './terminal.ts'
 
 const INDENT = '  '
 /** Commands take any start of a post's id that matches only one. */
 const SHORT_ID = 8
+/** How many of those who gave a reaction are named. */
+const NAMED = 5
 
 const WAITING: Record<Waiting, string> = {
   unsent: 'waiting for a peer',
@@ -61,8 +63,39 @@ export function peopleLines(people: { id: string; name: string }[]): string[] {
   return table(people.map(({ id, name }) => [name, id]))
 }
 
+function names(people: PersonView[], most = Infinity): string {
+  return [...people.slice(0, most).map(({ name }) => name), ...(people.length > most ? ['…'] : [])].join(', ')
+}
+
+/** The time is in this computer's zone, which it names. */
+export function eventLines({ at, place, details, cancelled, yes, maybe, no }: EventView): string[] {
+  const time = new Date(at).toLocaleString('en-GB', { dateStyle: 'full', timeStyle: 'long' })
+  const lists = Object.entries({ Yes: yes, Maybe: maybe, No: no }).filter(([, people]) => people.length > 0)
+  return [
+    joined(cancelled && 'Cancelled', time, place),
+    details,
+    ...lists.map(([answer, people]) => `${answer}: ${names(people)}`),
+  ].flatMap((line) => indented(line))
+}
+
+export function openPollLines({ options, votes, voters, closed, several, missed }: OpenPollView): string[] {
+  const rows = options.map((option) => [
+    ' ',
+    option,
+    String(votes[option]?.length ?? 0),
+    names(votes[option] ?? []),
+  ])
+  const state = joined(
+    closed ? 'Closed' : 'Open poll',
+    several && 'several choices',
+    count(voters, 'voter'),
+    missed && 'your last vote came too late',
+  )
+  return [...table(rows, [2]), ...indented(state)]
+}
+
 function reactions(all: ReactionView[]): string {
-  return all.map(({ emoji, count }) => `${emoji} ${count}`).join('  ')
+  return all.map(({ emoji, count, people }) => `${emoji} ${count} (${names(people, NAMED)})`).join('  ')
 }
 
 function attachmentLine({ id, type, bytes, name, alt, width, height }: AttachmentView): string {
@@ -70,12 +103,16 @@ function attachmentLine({ id, type, bytes, name, alt, width, height }: Attachmen
   return `${INDENT}[${joined(kind, name, alt, type, size(bytes), id)}]`
 }
 
-export function postLines(post: PostView): Line[] {
+export function postLines(post: PostView & { matches?: CommentView[] }): Line[] {
   const { own, comments } = post
   const details = joined(
     when(post.time),
     shortId(post.id),
-    post.group ? `in ${post.group.name}` : own ? `to ${own.audience}` : post.public && 'public',
+    (post.group ?? post.chat)
+      ? `in ${(post.group ?? post.chat)?.name}`
+      : own
+        ? `to ${own.audience}`
+        : post.public && 'public',
     post.edited && 'edited',
     own?.waiting && WAITING[own.waiting],
   )
@@ -84,7 +121,10 @@ export function postLines(post: PostView): Line[] {
     ...indented(post.warning ? `Content warning: ${post.warning}` : ''),
     ...indented(post.text),
     ...indented(post.poll ? `Poll: ${post.poll.options.join(' · ')}` : ''),
+    ...(post.event ? eventLines(post.event) : []),
+    ...(post.openPoll ? openPollLines(post.openPoll) : []),
     ...post.attachments.map(attachmentLine),
+    ...(post.matches ?? []).flatMap(({ author, text }) => indented(`Comment by ${nameOf(author)}: ${text}`)),
     ...indented(joined(reactions(post.reactions), comments > 0 && count(comments, 'comment'))),
     '',
   ]
@@ -101,19 +141,39 @@ export function commentLines(comments: CommentView[]): Line[] {
       when(comment.time),
       comment.id,
       comment.parent !== null && `answers ${authors.get(comment.parent) ?? 'a comment'}`,
+      comment.edited && 'edited',
       comment.hidden && 'hidden',
       comment.state === 'waiting' && 'waiting for a peer',
     )
-    const body = [...indented(comment.text), ...indented(reactions(comment.reactions))]
+    const body = [
+      ...indented(comment.text),
+      ...comment.attachments.map(attachmentLine),
+      ...indented(reactions(comment.reactions)),
+    ]
     return [{ title: nameOf(comment.author), details }, ...body, '']
   })
 }
 
-export function messageLines(message: MessageView): Line[] {
+export function messageLines(message: MessageView | DeletedView, chat?: string): Line[] {
+  const [title, about] = [
+    nameOf(message.author),
+    joined(when(message.time), shortId(message.id), chat && `in ${chat}`),
+  ]
+  if (message.deleted) return [{ title, details: joined(about, 'deleted') }, '']
+  const { replyTo, state, edited, forwarded, isPost } = message
+  const details = joined(
+    about,
+    replyTo && `answers ${replyTo.author?.name ?? 'an earlier message'}`,
+    isPost && 'an event or a poll, see "kith show"',
+    forwarded && 'forwarded',
+    edited && 'edited',
+    state === 'missed' ? 'reached nobody, as you had been removed' : state,
+  )
   return [
-    { title: nameOf(message.author), details: joined(when(message.time), message.state) },
+    { title, details },
     ...indented(message.text),
     ...message.attachments.map(attachmentLine),
+    ...indented(reactions(message.reactions)),
     '',
   ]
 }

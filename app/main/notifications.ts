@@ -11,10 +11,12 @@ const BURST_MS = 10 * SECOND
 /** A notification that nothing refers to is collected, and then a click on it does nothing. */
 const KEPT = 50
 
-function pathOf({ kind, person, post }: Extract<KithEvent, { type: 'notice' }>): string {
-  if (kind === 'message') return `/messages/${person}`
+function pathOf({ kind, person, post, space }: Extract<KithEvent, { type: 'notice' }>): string {
+  if (post !== null) return `/post/${post}`
+  if (kind === 'message' || kind === 'chat') return `/messages/${space?.split('/')[1] ?? person}`
   if (kind === 'friend') return `/profile/${person}`
-  return post === null ? '/friends' : `/post/${post}`
+  if (space !== null) return `/groups/${space}`
+  return kind === 'request' || kind === 'introduction' ? '/friends' : '/notices'
 }
 
 /** They say who, and never what: the system keeps notifications unencrypted, and shows them on a locked screen. */
@@ -23,8 +25,12 @@ export function showNotifications(kith: Kith, window: MainWindow): void {
   kith.subscribe((event) => {
     if (event.type !== 'notice' || window.native.isFocused() || !Notification.isSupported()) return
     if (Date.now() - (shown.at(-BURST)?.time ?? 0) < BURST_MS) return
+    const words =
+      event.kind === 'reminder'
+        ? { title: 'An event is coming up' }
+        : { title: event.name, body: NOTICE_WORDS[event.kind] }
     // The name goes in the title because some desktops read markup in the body.
-    const notification = new Notification({ title: event.name, body: NOTICE_WORDS[event.kind], icon: ICON })
+    const notification = new Notification({ ...words, icon: ICON })
     notification.on('click', () => window.send({ type: 'navigate', path: pathOf(event) }))
     notification.show()
     shown = [...shown.slice(1 - KEPT), { notification, time: Date.now() }]

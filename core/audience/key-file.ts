@@ -1,7 +1,7 @@
 /** A key file: the keys that an owner has given one reader, in a slot of fixed size. */
 import { z } from 'zod'
 import { ATTRIBUTE_BYTES, keyBytes, MAX_LENGTH } from '../../wasm/predicate.ts'
-import { bytes32, bytesOf, bytesUpTo, format, instant, shortId } from '../base/codec.ts'
+import { bytes32, bytesOf, bytesUpTo, count, format, instant, shortId } from '../base/codec.ts'
 import { derive } from '../base/crypto.ts'
 import { LIMITS } from '../base/limits.ts'
 import type { Friendships } from '../identity/friendships.ts'
@@ -41,6 +41,7 @@ const keyFile = keys.extend({
   keep: z.object({ key: bytes32, secret: bytes32, peer: z.string().max(100) }).optional(),
   token: bytes32.optional(),
   restore: bytes32.optional(),
+  edition: count.optional(),
   knocking: z.object({ isAsked: z.boolean() }).optional(),
 })
 export type KeyFile = z.infer<typeof keyFile>

@@ -1,5 +1,6 @@
 import { equal, utf8 } from '../base/bytes.ts'
 import { hash, seal, SEAL_OVERHEAD, shuffled, unseal } from '../base/crypto.ts'
+import { EDITION } from '../base/edition.ts'
 import { unlessRefused } from '../base/errors.ts'
 import type { Signer } from '../base/keys.ts'
 import { LIMITS } from '../base/limits.ts'
@@ -128,6 +129,7 @@ export class KeyFiles extends Part<Services> {
     // If a friend gave two of our devices different keys, the file may not open with the key that we kept.
     const file = slot && unlessRefused(() => KEY_FILE.decode(unseal(this.#place(person).secret, slot.value)))
     if (!slot || !file || !equal(file.digest, this.#digest(person))) return false
+    if (person !== EVERYONE && (file.edition ?? 0) < EDITION) return false
     this.#record(person, slot)
     return true
   }
@@ -146,6 +148,7 @@ export class KeyFiles extends Part<Services> {
         : undefined,
       token: this.#token(person),
       restore: isFriend ? restorePoints.secretFor(person) : undefined,
+      edition: person === EVERYONE ? undefined : EDITION,
       knocking: isFriend ? { isAsked: this.asksKnocks } : undefined,
       digest: this.#digest(person),
       keys: this.#issuer.recent(person),

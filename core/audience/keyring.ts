@@ -26,7 +26,10 @@ export class Keyring extends Part<Services> {
   readonly gained = new Emitter<PersonId>()
   /** What a key file says of its owner. */
   readonly introduced = new Emitter<
-    { person: PersonId } & Pick<KeyFile, 'name' | 'addresses' | 'keep' | 'token' | 'restore' | 'knocking'>
+    { person: PersonId } & Pick<
+      KeyFile,
+      'name' | 'addresses' | 'keep' | 'token' | 'restore' | 'knocking' | 'edition'
+    >
   >()
 
   /** Where `author` keeps our keys: in the file of our friendship, or else in the one that anyone can read. */
@@ -52,9 +55,17 @@ export class Keyring extends Part<Services> {
     try {
       const secret =
         slot.label === PUBLIC_LABEL ? publicKeyFileSecret(author) : keyFileSecret(friendships, author, author)
-      const { name, addresses, keep, token, restore, knocking, keys, older } = KEY_FILE.decode(
-        unseal(secret, slot.value),
-      )
+      const {
+        name,
+        addresses,
+        keep,
+        token,
+        restore,
+        knocking,
+        edition = 0,
+        keys,
+        older,
+      } = KEY_FILE.decode(unseal(secret, slot.value))
       await batch.write(() => {
         this.#keep(author, keys)
         this.introduced.emit({
@@ -62,7 +73,7 @@ export class Keyring extends Part<Services> {
           name,
           ...(slot.label === PUBLIC_LABEL
             ? { addresses: [] }
-            : { addresses, keep, token, restore, knocking }),
+            : { addresses, keep, token, restore, knocking, edition }),
         })
       })
       return await this.#follow(author, older)

@@ -38,6 +38,8 @@ export type ErrorCode =
   | 'bad-archive'
   | 'not-yours'
   | 'thread-closed'
+  // Chats
+  | 'ambiguous-chat'
   // Administering a group
   | 'sgx-helper-missing'
   | 'sgx-helper-failed'
@@ -47,6 +49,7 @@ export type ErrorCode =
   | 'not-member'
   | 'ambiguous-group'
   | 'group-header'
+  | 'outdated'
   // Archives
   | 'ambiguous-archive'
   | 'no-access'

@@ -13,7 +13,24 @@ export type Topic =
   | 'bookmarks'
 
 export type NoticeKind =
-  'friend' | 'request' | 'comment' | 'reply' | 'reaction' | 'mention' | 'group' | 'applicant' | 'message'
+  | 'friend'
+  | 'request'
+  | 'comment'
+  | 'reply'
+  | 'reaction'
+  | 'mention'
+  | 'group'
+  | 'applicant'
+  | 'message'
+  | 'post'
+  | 'chat'
+  | 'introduction'
+  | 'event'
+  | 'event-changed'
+  | 'event-cancelled'
+  | 'reminder'
+  | 'admin'
+  | 'group-deleted'
 
 export type KithEvent =
   | { type: 'changed'; topic: Topic }
@@ -25,8 +42,16 @@ export type KithEvent =
   | { type: 'directory'; name: string; phase: 'reading' | 'encrypting' | 'sending'; percent: number }
   /** `done` of `total` posts of a download have been brought in. */
   | { type: 'importing'; done: number; total: number }
-  /** Something worth a desktop notification. `name` is who did it. */
-  | { type: 'notice'; id: string; kind: NoticeKind; person: string; name: string; post: string | null }
+  /** Something worth a desktop notification. `name` is who did it, and `space` the group, chat or conversation. */
+  | {
+      type: 'notice'
+      id: string
+      kind: NoticeKind
+      person: string
+      name: string
+      post: string | null
+      space: string | null
+    }
 
 export class Emitter<T> {
   readonly #listeners = new Set<(value: T) => void>()

@@ -42,6 +42,10 @@ export type Label =
   | 'greeting-channel'
   | 'message-channel'
   | 'door'
+  | 'conversation-items'
+  | 'offer-channel'
+  | 'offer-proof'
+  | 'offer-place'
   | 'safety-number'
   // Meeting through the public network
   | 'meeting-key'
@@ -67,6 +71,12 @@ export type Label =
   | 'thread-channel'
   | 'thread-ruling'
   | 'attachment-id'
+  // Chats
+  | 'chat-id'
+  | 'chat-notes'
+  | 'chat-key-id'
+  | 'chat-channel'
+  | 'chat-entry'
   // Groups
   | 'group-id'
   | 'group-writer'
@@ -84,6 +94,10 @@ export type Label =
   | 'group-answer'
   | 'group-box-channel'
   | 'group-applicant'
+  | 'group-board'
+  | 'group-admin-slot'
+  | 'blinded-key'
+  | 'blinded-nonce'
   // Group keys, as in sgx-helper/enclave/keys.h
   | 'ibbe-user-key'
   | 'ibbe-partition'

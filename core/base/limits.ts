@@ -37,6 +37,21 @@ export const LIMITS = {
   tableColumns: 1000,
   inviteText: 100_000,
   inviteLifetimeMs: 30 * DAY,
+  introduced: 50,
+  /** Offers of friendship, and introductions, that are kept until they are answered. */
+  offers: 2000,
+  eventTitle: 200,
+  eventPlace: 300,
+
+  // Chats
+  chatMembers: 50,
+  /** Of one chat's members and name, or of one group's administrators. */
+  memberChanges: 500,
+  memberChangeBytes: 192 * KiB,
+  chatKeys: 2000,
+  chatEarlyEntries: 10_000,
+  /** How long a replaced key is still listened to, for those who had not heard of the next. */
+  chatGraceMs: 30 * DAY,
 
   thread: {
     /** How many boxes are read of a thread that was never opened. */
@@ -242,6 +257,15 @@ export const LIMITS = {
   groupListBytes: 16 * MiB,
   groupEntryBytes: 250 * KiB,
   groupEpochsAtOnce: 64,
+  groupAdmins: 10,
+  groupAdminChanges: 128,
+  groupBranches: 32,
+  /** How many headers two branches may be apart. */
+  groupBranchLength: 4096,
+  /** How long the slot of a former administrator is still read, for what they did before they heard. */
+  groupAdminGraceMs: 7 * DAY,
+  groupDescription: 2000,
+  groupPins: 10,
   sgxHelperFrameBytes: 16 * MiB,
   sgxHelperSilenceMs: 2 * MINUTE,
 

@@ -47,11 +47,11 @@ export interface Reader<Opened> extends Pick<Listener, 'onChange' | 'lasting'> {
 
 /** Writes to mailboxes and reads them, as this account. */
 export class Mail extends Part<Services> {
-  /** Returns the message's id. It leaves with the next publication. Call it inside a transaction. */
-  send<Body>(mailbox: Mailbox<Body, unknown>, body: Body): string {
+  /** Returns the message's id. It leaves with the next publication, and waits under that id or `name`. Call it inside a transaction. */
+  send<Body>(mailbox: Mailbox<Body, unknown>, body: Body, name?: string): string {
     const { identity, channels } = this.services
     const { id, bytes } = mailbox.seal(identity, body)
-    channels.append(mailbox.address, id, bytes, { hidden: mailbox.hidden ?? false })
+    channels.append(mailbox.address, name ?? id, bytes, { hidden: mailbox.hidden ?? false })
     return id
   }
 

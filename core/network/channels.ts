@@ -213,8 +213,7 @@ export class Channels {
   forget(secret: Uint8Array, belongs: Belongs = () => false): void {
     const { store, records, watches, parked } = this.#services
     const channel = idOf(secret)
-    const last = store.number('SELECT max(box) FROM channel_entries WHERE channel = ?', channel) + 1
-    const addresses = Array.from({ length: last + 1 }, (_, index) => this.#address(secret, index))
+    const addresses = this.#boxes(secret)
     const key = derive(secret, 'channel-key')
     for (const box of addresses.map((address) => records.get(address))) {
       for (const { data } of box?.kind === 'box' ? box.entries : [])
@@ -223,10 +222,29 @@ export class Channels {
     records.forget(addresses, { own: true })
     parked.forget(['channel', channel])
     for (const address of addresses) watches.remove(address)
-    store.run('DELETE FROM channel_entries WHERE channel = ?', channel)
-    store.run('DELETE FROM channels WHERE id = ?', channel)
+    this.rewind(secret)
     store.run('DELETE FROM channel_tips WHERE id = ?', channel)
     store.run('DELETE FROM channel_outbox WHERE secret = ?', secret)
+  }
+
+  /** The next pull hands over every entry again. With `dropCopies`, only the boxes that we wrote to stay on the disk. */
+  rewind(secret: Uint8Array, { dropCopies = false } = {}): void {
+    const { store, records, watches } = this.#services
+    const channel = idOf(secret)
+    const addresses = dropCopies ? this.#boxes(secret) : []
+    records.forget(addresses, { own: false })
+    for (const address of addresses) watches.remove(address)
+    store.run('DELETE FROM channel_entries WHERE channel = ?', channel)
+    store.run('DELETE FROM channels WHERE id = ?', channel)
+  }
+
+  /** Those that have been read, and the next. */
+  #boxes(secret: Uint8Array): Address[] {
+    const last = this.#services.store.number(
+      'SELECT max(box) FROM channel_entries WHERE channel = ?',
+      idOf(secret),
+    )
+    return Array.from({ length: last + 2 }, (_, index) => this.#address(secret, index))
   }
 
   #forgetBlob(packed: Uint8Array, belongs: Belongs): void {

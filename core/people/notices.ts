@@ -9,6 +9,9 @@ const EXCERPT = 140
 const KEPT = 2000
 const NOT_BLOCKED = 'person NOT IN (SELECT value FROM json_each(?))'
 
+/** What a space that is set to mentions only keeps quiet about. */
+const ROUTINE: NoticeKind[] = ['post', 'event', 'message']
+
 const shortened = (text: string): string => text.slice(0, EXCERPT).toWellFormed()
 
 interface Notice {
@@ -20,6 +23,8 @@ interface Notice {
   /** When they did it, by their clock. */
   time?: number
   post?: string
+  /** The group, chat or conversation that it happened in, whose alerts decide how loud it is. */
+  space?: string
   excerpt?: string
 }
 
@@ -42,12 +47,15 @@ export class Notices extends Part<Services> {
     })
   }
 
-  add({ id, kind, person, name, time, post, excerpt = '' }: Notice): void {
-    const { identity, store, people, readMarks, events, clock } = this.services
+  add({ id, kind, person, name, time, post, space, excerpt = '' }: Notice): void {
+    const { identity, store, people, readMarks, alerts, events, clock } = this.services
+    const level = space === undefined ? 'all' : alerts.of(space)
+    if (level !== 'all' && ROUTINE.includes(kind)) return
     const { muted, blocked } = people.contact(person)
     const happened = time ?? Infinity
     const isOld = readMarks.isBeforeRestore(happened)
-    if (person === identity.id || muted || blocked || !readMarks.isNews(happened)) return
+    if (kind !== 'reminder' && (person === identity.id || muted || blocked)) return
+    if (!readMarks.isNews(happened)) return
     const unread = kind === 'message' || !readMarks.covers('notices', happened)
     const shown = people.view(person, name).name
     if (kind !== 'message') {
@@ -62,17 +70,26 @@ export class Notices extends Part<Services> {
       ]
       if (
         store.run(
-          'INSERT OR IGNORE INTO notices VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+          'INSERT OR IGNORE INTO notices VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
           ...values,
           Number(unread),
+          space ?? null,
         ) === 0
       )
         return
       store.run('DELETE FROM notices WHERE rowid <= last_insert_rowid() - ?', KEPT)
       events.changed('notices')
     }
-    if (unread && !isOld)
-      events.announce({ type: 'notice', id, kind, person, name: shown, post: post ?? null })
+    if (unread && !isOld && level !== 'off')
+      events.announce({
+        type: 'notice',
+        id,
+        kind,
+        person,
+        name: shown,
+        post: post ?? null,
+        space: space ?? null,
+      })
   }
 
   list(limit: number): NoticeView[] {
@@ -124,6 +141,13 @@ export class Notices extends Part<Services> {
   forget(id: string): void {
     const { store, events } = this.services
     if (store.run('DELETE FROM notices WHERE id = ?', id) > 0) events.changed('notices')
+  }
+
+  /** For a notice that only says that a post has come, once that post has been read. */
+  markPostsRead(): void {
+    const sql = `UPDATE notices SET unread = 0 WHERE unread AND kind IN ('post', 'event')
+                 AND EXISTS (SELECT 1 FROM posts WHERE posts.id = notices.post AND NOT posts.unread)`
+    this.services.store.run(sql)
   }
 
   forgetPost(post: string): void {

@@ -10,7 +10,7 @@ import type { Services } from './module.ts'
  * What a read mark belongs to. For `messages` it is the turn of the last message read, and for `ended` that of the
  * last one before an unfriending. For an author's `posts` in one space, and for `notices`, it is a time.
  */
-export type Marked = `${'messages' | 'ended'}/${PersonId}` | `posts/${string}` | 'notices'
+export type Marked = `ended/${PersonId}` | `${'messages' | 'posts'}/${string}` | 'notices'
 
 /** One author's posts in one space share a mark. The author's own wall is left unnamed. */
 export const postsMark = (author: PersonId, space: string): Marked =>

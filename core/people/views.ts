@@ -50,6 +50,15 @@ export interface RequestView {
   time: string
 }
 
+/** Someone who could be a friend. With neither `metIn` nor `introducedBy`, they answered an invite. */
+export interface FriendRequestView extends RequestView {
+  /** False when the invite that they used does not share earlier posts. */
+  history: boolean
+  /** A thread goes by the name of its post's author. */
+  metIn?: { kind: 'chat' | 'group' | 'thread'; name: string }
+  introducedBy?: PersonView
+}
+
 export interface CircleView {
   /** Stays the same through a change of name. */
   id: string

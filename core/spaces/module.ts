@@ -4,6 +4,7 @@ import type { Built } from '../base/module.ts'
 import type { Route } from '../base/route.ts'
 import type { JobKind } from '../jobs/job.ts'
 import type { Services as MailServices } from '../mail/module.ts'
+import { Items } from './items.ts'
 import type { Item } from './space.ts'
 import { Spaces, type Kind } from './spaces.ts'
 
@@ -30,7 +31,7 @@ export interface Module<S> {
   start?: (services: S) => void
 }
 
-const parts = { spaces: Spaces }
+const parts = { spaces: Spaces, items: Items }
 
 export interface Services extends MailServices, Built<typeof parts> {
   /** Those of every module. */

@@ -1,14 +1,15 @@
-/** A space is a way to give content to a set of people: a wall, a group or a conversation. */
+/** A space is a way to give content to a set of people: a wall, a group, a chat or a conversation. */
 import type { Published } from '../base/route.ts'
 import type { PersonId } from '../identity/id.ts'
 import type { PersonView } from '../people/views.ts'
 
-export type SpaceType = 'wall' | 'group' | 'conversation'
-/** A wall's is its author's id, a group's is the group's, and a conversation's is `with/` and the friend's. */
+export type SpaceType = 'wall' | 'group' | 'chat' | 'conversation'
+/** A wall's is its author's id, a group's is the group's, a chat's is `chat/` and its id, and a conversation's is `with/` and the friend's. */
 export type SpaceId = string
 
 export function typeOf(space: SpaceId): SpaceType {
-  return space.startsWith('kith1') ? 'wall' : space.startsWith('with/') ? 'conversation' : 'group'
+  if (space.startsWith('kith1')) return 'wall'
+  return space.startsWith('with/') ? 'conversation' : space.startsWith('chat/') ? 'chat' : 'group'
 }
 
 /** One version of something that a person has put in a space. */
@@ -37,9 +38,13 @@ export interface Item {
 
 export type Revisable = Pick<Item, 'id' | 'seed' | 'revision'>
 export type Sent = { id: string } & Published
+/** For something that 0.1.0 does not show: those whom it was for, and whose Kith is known to be that old. */
+export interface Outdated {
+  outdated: PersonView[]
+}
 
-/** The kind under which a space delivers the replies that it carries. */
-export const REPLY_KIND = 'reply'
+/** The kind under which a space delivers the replies that it carries to items of `kind`. */
+export const replyTo = (kind: string): string => `${kind}/reply`
 
 export interface Member {
   id: PersonId
@@ -66,7 +71,7 @@ export interface ReadersView {
 
 export interface Space {
   readonly id: SpaceId
-  /** Who decides on its members. */
+  /** Who made it. */
   readonly owner: PersonId
   /** Whether we are still among those whom it is for, as far as this device knows. */
   readonly isJoined: boolean
@@ -93,6 +98,8 @@ export interface Space {
   members(): Promise<Member[]>
   /** Changes whenever `members` might, and needs no network. `undefined` while they are unknown on this device. */
   membersVersion(): string | undefined
+  /** The members whose Kith is known to be older than this one. */
+  outdated(): Promise<PersonView[]>
   /** The members who may be shown all of `items`, although their `historyFrom` does not say so. */
   readersOfAll(items: string[]): PersonId[]
   /** Whether an item was sent to this space's audience. On a wall, items with other audiences share the space's id. */

@@ -1,3 +1,5 @@
+import type { PersonView } from '../people/views.ts'
+
 export interface AttachmentView {
   id: string
   /** `image/jpeg`, `image/png`, `image/webp` or `image/gif` for a photo; otherwise the sender's claim. */
@@ -16,3 +18,10 @@ export interface AttachmentView {
  * `elsewhere`: its files came from another device of ours, and have not all been found on the network.
  */
 export type Waiting = 'unsent' | 'files' | 'elsewhere'
+
+export interface ReactionView {
+  emoji: string
+  count: number
+  mine: boolean
+  people: PersonView[]
+}

@@ -32,8 +32,8 @@ test('posts and archives of 0.1.0 keep their wall or group, and a group’s post
     { id: 'in a group', space: 'c1ab', own_channel: 0 },
     { id: 'deleted', space: 'c1ab', own_channel: 0 },
   ])
-  expect(store.all('SELECT id, group_id, kind, author, hex(seed) AS seed FROM group_items')).toEqual([
-    { id: 'in a group', group_id: 'c1ab', kind: 'post', author: 'kith1bo', seed: '5EED' },
+  expect(store.all('SELECT id, space, kind, author, hex(seed) AS seed FROM items')).toEqual([
+    { id: 'in a group', space: 'c1ab', kind: 'post', author: 'kith1bo', seed: '5EED' },
   ])
   expect(store.column('SELECT space FROM archives ORDER BY id')).toEqual(['kith1bo', 'c1ab'])
 })

@@ -61,7 +61,7 @@ export const feedCommands: Commands = (program, cli) => {
     })
 
   withPages(program.command('search'))
-    .description('search the posts on this device')
+    .description('search the posts and comments on this device')
     .argument('<QUERY...>', 'words, joined by AND (the default) and OR, with parentheses')
     .action(async (words: string[], flags: PageFlags) => {
       const found = await cli.call('feed.search', { query: words.join(' '), ...flags })

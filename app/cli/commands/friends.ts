@@ -1,4 +1,4 @@
-import type { FriendView, RequestView } from '../../../core/people/views.ts'
+import type { FriendRequestView, FriendView } from '../../../core/people/views.ts'
 import type { Commands } from '../cli.ts'
 import { withHistory, type HistoryFlags } from '../flags.ts'
 import { textOrInput } from '../input.ts'
@@ -13,8 +13,10 @@ function friendRow({ id, name, circles, pending, muted, formerName }: FriendView
   return [name, id, joined(circles.join(', '), ...notes)]
 }
 
-function requestRow({ id, name, time }: RequestView): string[] {
-  return [name, id, when(time)]
+function requestRow({ id, name, time, metIn, introducedBy }: FriendRequestView): string[] {
+  const place =
+    metIn && (metIn.kind === 'thread' ? `met under a post by ${metIn.name}` : `met in ${metIn.name}`)
+  return [name, id, when(time), joined(place, introducedBy && `introduced by ${introducedBy.name}`)]
 }
 
 export const friendCommands: Commands = (program, cli) => {
@@ -77,6 +79,8 @@ export const friendCommands: Commands = (program, cli) => {
     .action(async () => {
       const friends = await cli.call('friends.list', { pull: cli.pull })
       cli.list(friends, (all) => table(all.map(friendRow)), 'No friends yet. Start with "kith invite".')
+      for (const { name } of await cli.call('friends.asked', {}))
+        log(`You are waiting for a yes from ${name}.`)
       for (const { name } of await cli.call('friends.declined', {}))
         log(`${name} declined, or had cancelled the invite, so you are not friends.`)
     })
@@ -90,7 +94,7 @@ export const friendCommands: Commands = (program, cli) => {
 
   const requests = program
     .command('requests')
-    .description('list, approve or decline people who answered an invite that did not complete')
+    .description('list, approve or decline people who ask to be friends, or have been introduced')
     .action(async () => {
       const waiting = await cli.call('requests.list', { pull: cli.pull })
       cli.list(waiting, (all) => table(all.map(requestRow)), 'Nobody is waiting.')
@@ -98,12 +102,44 @@ export const friendCommands: Commands = (program, cli) => {
   withHistory(requests.command('approve <WHO>'))
     .description('become friends')
     .action(async (who: string, { history }: HistoryFlags) => {
-      cli.published(await cli.call('requests.answer', { who, approve: true, history }), `Approved ${who}.`)
+      const result = await cli.call('requests.answer', { who, approve: true, history })
+      cli.published(
+        result,
+        `Approved ${who}.${result.friends ? '' : ' You are friends once they approve too.'}`,
+      )
     })
   requests
     .command('decline <WHO>')
-    .description('turn the request down, which they will see')
+    .description('turn the request down, which only the guest of an invite is told')
     .action(async (who: string) => {
       cli.published(await cli.call('requests.answer', { who, approve: false }), `Declined ${who}.`)
+    })
+  for (const allowed of [true, false]) {
+    const effect = `people whom you have met, or who are introduced, ${allowed ? 'can ask' : 'cannot ask'}`
+    requests
+      .command(allowed ? 'on' : 'off')
+      .description(effect)
+      .action(async () =>
+        cli.published(await cli.call('requests.allow', { allowed }), `From now on, ${effect}.`),
+      )
+  }
+
+  withHistory(program.command('befriend <ID>'))
+    .description('ask someone whom you have met in a thread, a chat or a group to be friends')
+    .option('--withdraw', 'take your request back')
+    .action(async (who: string, { history, withdraw }: HistoryFlags & { withdraw?: boolean }) => {
+      if (withdraw)
+        return cli.published(await cli.call('friends.withdraw', { who }), 'Took your request back.')
+      const asked = await cli.call('friends.ask', { who, history })
+      const waits = `Asked ${asked.name}. They see it unless they have turned requests off, or run Kith 0.1.0.`
+      cli.published(asked, asked.friends ? `${asked.name} is now your friend.` : waits)
+    })
+
+  program
+    .command('introduce <WHO> <OTHERS...>')
+    .description('tell several friends about each other, so that any two who agree become friends')
+    .action(async (first: string, others: string[]) => {
+      const result = await cli.call('friends.introduce', { who: [first, ...others] })
+      cli.published(result, 'Introduced. Each sees the others under "kith requests".')
     })
 }

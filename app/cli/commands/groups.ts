@@ -6,6 +6,7 @@ import { encodingOption, readAttachments, textOrInput, wholeNumber, type AttachF
 import { explainReach, explainWait, inviteRow } from '../invites.ts'
 import { count, feedLines, joined, nameOf, peopleLines, shortId, table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
+import { addSettings } from './group-settings.ts'
 
 const GROUP = "the group's name or id"
 
@@ -23,13 +24,15 @@ interface CreateFlags {
   member: boolean
 }
 
-function standing({ member, own, problem }: GroupView): string {
+function standing({ member, own, problem, unread }: GroupView): string {
   return joined(
+    unread > 0 && `${unread} unread`,
     own && 'administrator',
     !member && (own ? 'not a member' : 'removed'),
     own && own.requests > 0 && count(own.requests, 'request'),
-    own && !own.hasKeys && 'keys are not on this device',
-    problem && `refused a ${problem} header`,
+    problem === 'forked'
+      ? 'waits for an administrator to merge two changes'
+      : problem && `refused a ${problem} header`,
   )
 }
 
@@ -104,15 +107,18 @@ export const groupCommands: Commands = (program, cli) => {
       cli.list(found, feedLines, 'No posts to read.')
       const { member, problem } = await cli.call('groups.get', { group })
       if (!member) warn('You are not a member of this group, so you see no new posts.')
-      if (problem) warn(`The group's newest header is ${problem}, and was refused. Ask the administrator.`)
+      if (problem === 'forked')
+        warn('The group was changed in two places at once. It goes on when an administrator next runs Kith.')
+      else if (problem)
+        warn(`The group's newest header is ${problem}, and was refused. Ask the administrator.`)
     },
   )
 
   command('members', 'list who is in a group, and how it is protected').action(async (group: string) => {
     const members = await cli.call('groups.members', { group, pull: cli.pull })
-    const { admin, protection } = await cli.call('groups.get', { group })
+    const { admins, protection } = await cli.call('groups.get', { group })
     cli.print(members, [
-      `${nameOf(admin)} administers it. ${PROTECTION[protection]}`,
+      `${admins.map(nameOf).join(', ')} ${admins.length > 1 ? 'administer' : 'administers'} it. ${PROTECTION[protection]}`,
       ...peopleLines(members),
     ])
   })
@@ -183,6 +189,8 @@ export const groupCommands: Commands = (program, cli) => {
     .action(async (group: string, post: string) => {
       cli.published(await cli.call('groups.removePost', { group, post }), 'The post is removed.')
     })
+
+  addSettings(groups, command, cli)
 
   command('recreate-keys', 'make new keys, after the sealed state is lost or the enclave changes').action(
     async (group: string) => changed(await cli.call('groups.recreateKeys', { group }), 'The keys are new.'),

@@ -17,7 +17,13 @@ function conversationLines(all: (Omit<ConversationView, 'unread'> & { unread?: n
 
 function noticeLines({ kind, person, time, post, excerpt, unread }: NoticeView): Line[] {
   const details = joined(when(time), post && `post ${shortId(post)}`, unread && 'new')
-  return [{ title: `${nameOf(person)} ${NOTICE_WORDS[kind]}`, details }, ...indented(excerpt)]
+  return [
+    {
+      title: kind === 'reminder' ? 'An event is coming up' : `${nameOf(person)} ${NOTICE_WORDS[kind]}`,
+      details,
+    },
+    ...indented(excerpt),
+  ]
 }
 
 export const messageCommands: Commands = (program, cli) => {
@@ -25,9 +31,10 @@ export const messageCommands: Commands = (program, cli) => {
     .description('send a friend a message')
     .argument('<TEXT>', '- reads standard input')
     .addOption(encodingOption('standard input'))
-    .action(async (who: string, given: string, flags: AttachFlags) => {
+    .option('--reply-to <MESSAGE>', 'answer this message')
+    .action(async (who: string, given: string, flags: AttachFlags & { replyTo?: string }) => {
       const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
-      const sent = await cli.call('messages.send', { who, text, attachments })
+      const sent = await cli.call('messages.send', { who, text, attachments, replyTo: flags.replyTo })
       await cli.publishedWithFiles(sent, `Sent to ${who}.`, attachments)
     })
 
@@ -37,7 +44,7 @@ export const messageCommands: Commands = (program, cli) => {
     .action(async (who: string) => {
       const messages = await cli.call('messages.list', { who, pull: cli.pull })
       await cli.call('messages.markRead', { who })
-      cli.list(messages, (all) => all.flatMap(messageLines), 'No messages yet.')
+      cli.list(messages, (all) => all.flatMap((each) => messageLines(each)), 'No messages yet.')
     })
 
   program

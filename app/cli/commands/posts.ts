@@ -1,10 +1,10 @@
-import { writeFileSync } from 'node:fs'
+import { KithError } from '../../../core/base/errors.ts'
 import type { Commands } from '../cli.ts'
-import { fileError } from '../errors.ts'
 import { withAttachments } from '../flags.ts'
 import {
   encodingOption,
   readAttachments,
+  saveFile,
   textOrInput,
   type AttachFlags,
   type EncodingFlags,
@@ -52,7 +52,7 @@ export const postCommands: Commands = (program, cli) => {
 
   program
     .command('edit <POST>')
-    .description('change the text of your post')
+    .description('change the text of your post, comment or message')
     .argument('<TEXT>', TEXT)
     .addOption(encodingOption('standard input'))
     .option('--warning <TEXT>', WARNING)
@@ -60,6 +60,14 @@ export const postCommands: Commands = (program, cli) => {
     .action(async (post: string, given: string, flags: EncodingFlags & { warning?: string | false }) => {
       const warning = flags.warning === false ? null : flags.warning
       const text = await textOrInput(given, flags)
+      const { kind, id } = await cli.call('feed.identify', { id: post, pull: cli.pull })
+      if (kind !== 'post') {
+        if (warning !== undefined) throw new KithError('usage', `A ${kind} has no content warning.`)
+        const changed = await (kind === 'comment'
+          ? cli.call('threads.edit', { comment: id, text })
+          : cli.call('messages.edit', { message: id, text }))
+        return cli.published(changed, `Edited ${shortId(id)}.`)
+      }
       const edited = await cli.call('posts.edit', { post, text, warning })
       if ((await cli.call('posts.get', { post: edited.id })).public) await warnOfMentions(text)
       cli.published(edited, `Edited ${shortId(edited.id)}.`)
@@ -67,10 +75,15 @@ export const postCommands: Commands = (program, cli) => {
 
   program
     .command('delete <POST>')
-    .description('delete your post, for everyone who could read it')
+    .description('delete your post, comment or message, for everyone who could read it')
     .action(async (post: string) => {
-      const deleted = await cli.call('posts.delete', { post })
-      cli.published(deleted, `Deleted ${shortId(deleted.id)}.`)
+      const { kind, id } = await cli.call('feed.identify', { id: post, pull: cli.pull })
+      const deleters = {
+        post: () => cli.call('posts.delete', { post: id }),
+        comment: () => cli.call('threads.delete', { comment: id }),
+        message: () => cli.call('messages.delete', { message: id }),
+      }
+      cli.published(await deleters[kind](), `Deleted ${shortId(id)}.`)
     })
 
   program
@@ -104,11 +117,7 @@ export const postCommands: Commands = (program, cli) => {
     .description('write an attachment to a file')
     .action(async (id: string, file: string) => {
       const { data, ...attachment } = await cli.call('media.read', { id })
-      try {
-        writeFileSync(file, data)
-      } catch (error) {
-        throw fileError('write', file, error)
-      }
+      saveFile(file, data)
       cli.print({ ...attachment, file }, [`Saved ${size(data.length)} to ${file}.`])
     })
 }

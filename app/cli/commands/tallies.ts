@@ -1,18 +1,19 @@
-import { Option, type Command } from 'commander'
+import type { Command } from 'commander'
+import { KithError } from '../../../core/base/errors.ts'
 import type { HelperView } from '../../../core/features/helpers/views.ts'
 import type { CountView, PollView } from '../../../core/features/polls/views.ts'
 import type { Cli, Commands } from '../cli.ts'
+import { withDestination } from '../flags.ts'
 import { notEmpty, repeated, wholeNumber } from '../input.ts'
 import { count, indented, nameOf, shortId, table, when } from '../render.ts'
 import { log, warn } from '../terminal.ts'
+import { createOpenPoll, isOpenPoll, printOpenPoll, type OpenPollFlags } from './open-polls.ts'
 
 const BAR = 24
 
-interface PollFlags {
-  option?: string[]
+interface PollFlags extends OpenPollFlags {
+  open?: boolean
   rating?: boolean
-  to: string
-  group?: string
   proxy?: string[]
   mixer?: string[]
   counter?: string[]
@@ -80,19 +81,22 @@ function describe(view: CountView | null): string {
 }
 
 function pollCommands(poll: Command, cli: Cli): void {
-  poll
-    .command('create <QUESTION>')
-    .description('ask a question, with secret votes')
+  withDestination(poll.command('create <QUESTION>'), 'who may read it and vote; not public for a secret poll')
+    .description('ask a question, with secret votes unless it is open')
+    .option('--open', 'show who votes for what, as they do; it needs no helper')
+    .option('--several', 'in an open poll, allow more than one choice')
     .option('--option <TEXT...>', 'a choice (repeatable)')
     .option('--rating', 'ask for a score from 1 to 5 instead')
-    .option('--to <EXPR>', 'who may read it and vote; not public', 'friends')
-    .addOption(new Option('--group <GROUP>', 'ask a group instead').conflicts('to'))
     .option('--proxy <ADDR>', 'the node that blinds votes (repeat to spread the load)', repeated)
     .option('--counter <ADDR>', 'the node that adds them up (repeat to spread the load)', repeated)
     .option('--mixer <ADDR>', 'a further server that would have to collude too (repeatable)', repeated)
     .option('--threshold <N>', 'give no result with fewer voters (default: 3)', wholeNumber(1))
     .option('--hours <N>', 'close by itself after this long', wholeNumber(1))
-    .action(async (question: string, { option, proxy, mixer, counter, ...flags }: PollFlags) => {
+    .action(async (question: string, { open, ...given }: PollFlags) => {
+      if (open) return createOpenPoll(cli, question, given)
+      const { option, proxy, mixer, counter, several, chat, ...flags } = given
+      if (several ?? chat)
+        throw new KithError('usage', `Only an open poll takes --${several ? 'several' : 'chat'}. Add --open.`)
       const servers = { proxies: proxy, mixers: mixer, counters: counter }
       const made = await cli.call('polls.create', { question, options: option, ...servers, ...flags })
       cli.published(
@@ -106,9 +110,19 @@ function pollCommands(poll: Command, cli: Cli): void {
 
   poll
     .command('vote <POLL>')
-    .description('cast your one vote')
+    .description('cast your one vote, or in an open poll change it')
     .argument('<OPTION>', "the option's text, or a score")
-    .action(async (id: string, option: string) => {
+    .argument('[MORE...]', 'further options, where an open poll allows several')
+    .action(async (id: string, option: string, more: string[]) => {
+      if (await isOpenPoll(cli, id)) {
+        const voted = await cli.call('openPolls.vote', { poll: id, options: [option, ...more] })
+        return cli.published(voted, `You voted for ${voted.mine.join(', ')}.`)
+      }
+      if (more.length > 0)
+        throw new KithError(
+          'usage',
+          'A secret poll takes one choice. Put quotes around an option of several words.',
+        )
       const view = await cli.call('polls.vote', { poll: id, option })
       cli.print(view, ['The proxy has accepted your vote.', ...serverLines(view)])
       if (view.held)
@@ -118,9 +132,18 @@ function pollCommands(poll: Command, cli: Cli): void {
     })
 
   poll
+    .command('unvote <POLL>')
+    .description('take back your vote in an open poll')
+    .action(async (id: string) =>
+      cli.published(await cli.call('openPolls.vote', { poll: id, options: [] }), 'Took your vote back.'),
+    )
+
+  poll
     .command('close <POLL>')
     .description('end your poll, and have it counted')
     .action(async (id: string) => {
+      if (await isOpenPoll(cli, id))
+        return printOpenPoll(cli, await cli.call('openPolls.close', { poll: id }))
       const view = await cli.call('polls.close', { poll: id })
       cli.print(view, resultLines(view))
     })
@@ -129,6 +152,8 @@ function pollCommands(poll: Command, cli: Cli): void {
     .command('results <POLL>')
     .description('show a poll, its servers and its results')
     .action(async (id: string) => {
+      if (await isOpenPoll(cli, id))
+        return printOpenPoll(cli, await cli.call('openPolls.get', { poll: id, pull: cli.pull }))
       const view = await cli.call('polls.get', { poll: id, pull: cli.pull })
       cli.print(view, [...resultLines(view), ...voteLines(view), ...serverLines(view)])
     })
@@ -196,7 +221,7 @@ function trendCommands(trends: Command, cli: Cli): void {
 }
 
 export const tallyCommands: Commands = (program, cli) => {
-  pollCommands(program.command('poll').description('secret ballots'), cli)
+  pollCommands(program.command('poll').description('secret ballots, and open polls'), cli)
   trendCommands(program.command('trends').description("a group's popular hashtags and links"), cli)
   program
     .command('report <POST>')

@@ -1,31 +1,35 @@
 import { Argument } from 'commander'
 import { quoted } from '../../../core/base/text.ts'
 import type { Commands } from '../cli.ts'
-import { encodingOption, textOrInput, type EncodingFlags } from '../input.ts'
+import { withAttachments } from '../flags.ts'
+import { encodingOption, readAttachments, textOrInput, type AttachFlags } from '../input.ts'
 import { commentLines } from '../render.ts'
 import { log } from '../terminal.ts'
 
 const TEXT = '- reads standard input'
 
 export const threadCommands: Commands = (program, cli) => {
-  async function comment(post: string, given: string, flags: EncodingFlags, parent?: string): Promise<void> {
-    const made = await cli.call('threads.comment', { post, text: await textOrInput(given, flags), parent })
-    cli.published(made, `Commented (${made.id}). Everyone who can read the thread will see it.`)
+  async function comment(post: string, given: string, flags: AttachFlags, parent?: string): Promise<void> {
+    const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
+    const made = await cli.call('threads.comment', { post, text, parent, attachments })
+    await cli.publishedWithFiles(
+      made,
+      `Commented (${made.id}). Everyone who can read the thread will see it.`,
+      attachments,
+    )
   }
 
-  program
-    .command('comment <POST>')
+  withAttachments(program.command('comment <POST>'))
     .description('comment on a post, for all of its readers to see')
     .argument('<TEXT>', TEXT)
     .addOption(encodingOption('standard input'))
-    .action((post: string, text: string, flags: EncodingFlags) => comment(post, text, flags))
+    .action((post: string, text: string, flags: AttachFlags) => comment(post, text, flags))
 
-  program
-    .command('reply <POST> <COMMENT>')
+  withAttachments(program.command('reply <POST> <COMMENT>'))
     .description('answer a comment')
     .argument('<TEXT>', TEXT)
     .addOption(encodingOption('standard input'))
-    .action((post: string, parent: string, text: string, flags: EncodingFlags) =>
+    .action((post: string, parent: string, text: string, flags: AttachFlags) =>
       comment(post, text, flags, parent),
     )
 
@@ -46,11 +50,18 @@ export const threadCommands: Commands = (program, cli) => {
 
   program
     .command('react <POST>')
-    .description('react to a post or a comment')
+    .description('react to a post, a comment or a message')
     .argument('[EMOJI]', 'left out, your reaction is taken back')
     .option('--comment <COMMENT>', 'react to this comment')
     .action(async (post: string, emoji: string | undefined, { comment }: { comment?: string }) => {
-      const result = await cli.call('threads.react', { post, comment, emoji: emoji ?? null })
+      const thing = await cli.call('feed.identify', { id: post, pull: cli.pull })
+      const result = await (thing.kind === 'message'
+        ? cli.call('messages.react', { message: thing.id, emoji: emoji ?? null })
+        : cli.call('threads.react', {
+            post: thing.post,
+            comment: thing.kind === 'comment' ? thing.id : comment,
+            emoji: emoji ?? null,
+          }))
       cli.published(result, emoji === undefined ? 'Took your reaction back.' : `Reacted with ${emoji}.`)
     })
 

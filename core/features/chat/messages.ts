@@ -1,51 +1,19 @@
-import { iso, nextTurn } from '../../base/clock.ts'
 import { batches } from '../../base/collections.ts'
-import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
-import type { Published } from '../../base/route.ts'
-import { checkText } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
-import { viewAttachment } from '../../spaces/attachment.ts'
-import { friendIn } from '../../spaces/conversation/conversations.ts'
-import { LETTER, MESSAGE, RECEIPTS_AT_ONCE } from '../../spaces/conversation/letter.ts'
-import type { Item } from '../../spaces/space.ts'
-import { toIndexed, toMatch } from '../../store/words.ts'
-import type { Upload } from '../media/api.ts'
+import { conversationWith, friendIn } from '../../spaces/conversation/conversations.ts'
+import { LETTER, RECEIPTS_AT_ONCE, type Letter } from '../../spaces/conversation/letter.ts'
+import { FOLLOW_UP_KIND } from '../../spaces/items.ts'
+import { typeOf, type Item } from '../../spaces/space.ts'
+import type { Row } from './log.ts'
 import type { Services } from './module.ts'
 import type { ConversationView, MessageView } from './views.ts'
 
-interface Row {
-  id: string
-  person: PersonId
-  author: PersonId
-  time: number
-  content: Uint8Array
-}
-
-/** Direct messages, left with holders so that two friends need never be online together. */
+/** The conversations with single friends, left with holders so that the two need never be online together. */
 export class Messages extends Part<Services> {
   constructor(services: Services) {
     super(services)
-    const { store, friends, readMarks, events } = services
-    friends.lost.on((person) => readMarks.move(`ended/${person}`, this.#lastTurnOf(person)))
-    readMarks.moved.on(({ marked, mark }) => {
-      const [kind, person = ''] = marked.split('/')
-      const sql = 'UPDATE messages SET unread = 0 WHERE person = ? AND unread AND turn <= ?'
-      if (kind === 'messages' && store.run(sql, person, mark) > 0) events.changed('messages')
-    })
-  }
-
-  async send(who: string, text: string, uploads: Upload[]): Promise<{ id: string } & Published> {
-    const { store, conversations, publisher, people, media, clock } = this.services
-    const person = people.resolveFriend(who)
-    checkText(text, LIMITS.messageText, 'The message', { mayBeEmpty: uploads.length > 0 })
-    return media.attach(uploads, async (attachments) => {
-      const turn = nextTurn(clock, store.number('SELECT max(turn) FROM messages WHERE person = ?', person))
-      const id = store.durably(() =>
-        conversations.write(person, { type: 'message', turn, time: clock.now(), text, attachments }),
-      )
-      return { id, ...(await publisher.publish()) }
-    })
+    services.friends.lost.on((person) => services.readMarks.move(`ended/${person}`, this.#lastTurnOf(person)))
   }
 
   /** One conversation, or all of them. */
@@ -69,140 +37,66 @@ export class Messages extends Part<Services> {
     const { identity, store, conversations, audiences, readMarks } = this.services
     const pullOne = async (person: PersonId): Promise<void> => {
       const [marked, unfriended] = [readMarks.get(`ended/${person}`), audiences.roster.unfriendedAt(person)]
-      const isEmpty = !store.has('SELECT 1 FROM messages WHERE person = ? LIMIT 1', person)
+      const isEmpty = !store.has('SELECT 1 FROM messages WHERE space = ? LIMIT 1', conversationWith(person))
       if (this.#lastTurnOf(person) >= marked && !(isEmpty && readMarks.isBeforeRestore(unfriended))) return
       // 0.1.0 did not mark where a conversation ended.
       const end = marked < 0 ? unfriended : Math.max(marked, readMarks.get(`messages/${person}`))
-      await conversations.pull(person, {
-        only: ({ author, body }) =>
-          body.type === 'message' ? author === identity.id || body.turn <= end : body.type === 'receipt',
-      })
+      const isWanted = (author: PersonId, letter: Letter): boolean => {
+        if (letter.type === 'message') return author === identity.id || letter.turn <= end
+        return letter.type === 'receipt' || letter.kind === FOLLOW_UP_KIND
+      }
+      await conversations.pull(person, { only: ({ author, body }) => isWanted(author, body) })
     }
     await Promise.all(audiences.roster.former('friends').map(pullOne))
   }
 
-  /** Our messages that are not stored whole anywhere else. */
-  waiting(): Omit<ConversationView, 'unread'>[] {
-    const { identity, store } = this.services
-    return store
-      .all<Row>('SELECT * FROM messages WHERE author = ?', identity.id)
-      .filter((row) => this.#state(row).state === 'waiting')
-      .map((row) => this.#hit(row))
-  }
-
   list(who: string): MessageView[] {
-    const { store, people } = this.services
-    const sql = 'SELECT * FROM messages WHERE person = ? ORDER BY turn, time, id'
-    return store.all<Row>(sql, people.resolve(who)).map((row) => this.#view(row))
+    const { people, messagePages } = this.services
+    return messagePages.all(conversationWith(people.resolve(who)))
   }
 
   conversations(): ConversationView[] {
-    // With `max`, SQLite takes the other columns from the row that has it.
-    const sql = 'SELECT *, max(turn), sum(unread) AS waiting FROM messages GROUP BY person ORDER BY time DESC'
-    return this.#unblocked(this.services.store.all<Row & { waiting: number }>(sql)).map((row) => ({
-      ...this.#hit(row),
-      unread: row.waiting,
-    }))
+    const { people, messageLog, messagePages } = this.services
+    const unread = messageLog.unread()
+    return messagePages
+      .spaces()
+      .filter((space) => typeOf(space) === 'conversation' && !people.contact(friendIn(space)).blocked)
+      .flatMap((space) => messagePages.last(space, { deleted: false }) ?? [])
+      .sort((a, b) => b.time - a.time)
+      .map((row) => ({ ...this.#hit(row), unread: unread.get(row.space) ?? 0 }))
   }
 
   search(query: string): Omit<ConversationView, 'unread'>[] {
-    const match = toMatch(query)
-    const sql = `SELECT * FROM messages WHERE serial IN (SELECT rowid FROM message_words WHERE message_words MATCH ?)
-                 ORDER BY time DESC LIMIT 50`
-    return match ? this.#unblocked(this.services.store.all<Row>(sql, match)).map((row) => this.#hit(row)) : []
+    return this.services.messagePages.search(query, conversationWith('')).map((row) => this.#hit(row))
   }
 
-  unreadCount(): number {
-    return this.#unblocked(
-      this.services.store.all<Pick<Row, 'person'>>('SELECT person FROM messages WHERE unread'),
-    ).length
-  }
-
-  markRead(who: string): void {
-    const { store, people, readMarks, events } = this.services
-    const person = people.resolve(who)
-    store.transaction(() => {
-      if (store.run('UPDATE messages SET unread = 0 WHERE person = ? AND unread', person) === 0) return
-      readMarks.move(`messages/${person}`, this.#lastTurnOf(person))
-      events.changed('messages')
-    })
+  receiveReceipt({ author, content }: Item): void {
+    const { identity, store, events } = this.services
+    const letter = LETTER.decode(content as Uint8Array)
+    for (const message of letter.type === 'receipt' ? letter.messages : []) {
+      store.run('INSERT OR IGNORE INTO receipts VALUES (?, ?)', author, message)
+      if (author === identity.id) store.run('UPDATE messages SET unconfirmed = 0 WHERE id = ?', message)
+    }
+    events.changed('messages')
   }
 
   #lastTurnOf(person: PersonId): number {
-    return this.services.store.number(
-      'SELECT max(turn) FROM messages WHERE person = ? AND author = person',
-      person,
-    )
-  }
-
-  #unblocked<T extends Pick<Row, 'person'>>(rows: T[]): T[] {
-    return rows.filter(({ person }) => !this.services.people.contact(person).blocked)
+    return this.services.messageLog.lastTurnOf(conversationWith(person), person)
   }
 
   /** Resolves to whether it wrote a receipt. */
   async #pullOne(person: PersonId): Promise<boolean> {
-    const { identity, store, conversations, knocks } = this.services
+    const { store, conversations, knocks } = this.services
     await conversations.pull(person, knocks.wouldKnock(person) ? {} : { onChange: () => this.pull(person) })
-    const sql = `SELECT id FROM messages WHERE person = ? AND author = person
-                 AND NOT EXISTS (SELECT 1 FROM receipts WHERE receipts.person = ? AND message = id)`
-    const unconfirmed = batches(store.column<string>(sql, person, identity.id), RECEIPTS_AT_ONCE)
+    const sql = 'SELECT id FROM messages INDEXED BY messages_unconfirmed WHERE space = ? AND unconfirmed'
+    const unconfirmed = batches(store.column<string>(sql, conversationWith(person)), RECEIPTS_AT_ONCE)
     for (const messages of unconfirmed)
       store.transaction(() => conversations.write(person, { type: 'receipt', messages }))
     return unconfirmed.length > 0
   }
 
-  /** Takes in a message or a receipt. */
-  receive({ id, space, author, ...item }: Item): void {
-    const { store, people, media, notices, readMarks, events, clock } = this.services
-    const [person, content] = [friendIn(space), item.content as Uint8Array]
-    const body = LETTER.decode(content)
-    if (body.type === 'enclosure') return
-    events.changed('messages')
-    if (body.type === 'receipt') {
-      for (const message of body.messages)
-        store.run('INSERT OR IGNORE INTO receipts VALUES (?, ?)', author, message)
-      return
-    }
-    const time = Math.min(body.time, clock.now())
-    // A former friend's message never counts as unread, because they could give a new one an old date.
-    const unread =
-      author === person &&
-      people.isFriend(person) &&
-      readMarks.isNews(time) &&
-      !readMarks.covers(`messages/${person}`, body.turn)
-    const values = [id, person, author, body.turn, time, Number(unread), content]
-    const serial = store.number(
-      'INSERT OR IGNORE INTO messages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING serial',
-      ...values,
-    )
-    if (!serial) return
-    store.run('INSERT INTO message_words (rowid, words) VALUES (?, ?)', serial, toIndexed(body.text))
-    media.register(id, body.attachments)
-    if (unread) notices.add({ id, kind: 'message', person: author, time })
-  }
-
   #hit(row: Row): Omit<ConversationView, 'unread'> {
-    return { person: this.services.people.view(row.person), last: this.#view(row) }
-  }
-
-  #view(row: Row): MessageView {
-    const { text, attachments } = MESSAGE.decode(row.content)
-    return {
-      id: row.id,
-      author: this.services.people.view(row.author),
-      time: iso(row.time),
-      text,
-      attachments: attachments.map(viewAttachment),
-      ...this.#state(row),
-    }
-  }
-
-  #state({ id, person, author, content }: Row): Pick<MessageView, 'state' | 'waiting'> {
-    const { store, channels, media } = this.services
-    if (author === person) return { state: null }
-    const delivered = store.has('SELECT 1 FROM receipts WHERE person = ? AND message = ?', person, id)
-    const waiting =
-      !delivered && channels.isWaiting(id) ? 'unsent' : media.waiting(MESSAGE.decode(content).attachments)
-    return waiting ? { state: 'waiting', waiting } : { state: delivered ? 'delivered' : 'stored' }
+    const { people, messagePages } = this.services
+    return { person: people.view(friendIn(row.space)), last: messagePages.view(row) as MessageView }
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { unlessRefused } from '../../base/errors.ts'
 import { limit, pull, route, who, type Published } from '../../base/route.ts'
 import type { PersonView } from '../../people/views.ts'
 import type { ReadersView } from '../../spaces/space.ts'
@@ -8,6 +9,7 @@ import { upload } from '../media/api.ts'
 import { findMentions } from '../posts/mentions.ts'
 import type { PostView } from '../posts/views.ts'
 import type { Services } from './module.ts'
+import type { FoundView, ThingView } from './views.ts'
 
 /** A post's id, or a start of it that matches only one. */
 const post = z.string()
@@ -31,7 +33,7 @@ export const feedApi = {
     s.feed.viewAs(i.who, i),
   ),
   /** Words joined by AND (the default) and OR, with parentheses. A word also matches what starts with it. */
-  'feed.search': route({ query: z.string(), limit, after }, (s: Services, i): PostView[] =>
+  'feed.search': route({ query: z.string(), limit, after }, (s: Services, i): FoundView[] =>
     s.feed.search(i.query, i),
   ),
   /** Marks these posts as seen, or all of them. */
@@ -40,12 +42,13 @@ export const feedApi = {
     return s.publisher.publishLazily()
   }),
 
+  /** Whether an id, or a start of one, is a post's, a comment's or a message's. With `pull`, an unknown one is looked for. */
+  'feed.identify': route({ id: z.string(), pull }, async (s: Services, i): Promise<ThingView> => {
+    if (i.pull && !unlessRefused(() => s.feed.identify(i.id))) await s.refresher.pullPost(i.id)
+    return s.feed.identify(i.id)
+  }),
   'posts.get': route({ post, pull }, async (s: Services, i): Promise<PostView> => {
-    if (i.pull) {
-      await s.refresher.pullPost(i.post)
-      await s.threads.pullOne(i.post)
-    }
-    return s.feed.get(i.post)
+    return s.feed.get((await s.threads.read(i.post, i.pull)).id)
   }),
   'posts.readers': route({ post, pull }, async (s: Services, i): Promise<ReadersView> => {
     if (i.pull) await s.refresher.pull('me')
@@ -95,7 +98,19 @@ export const feedApi = {
         s.composer.post(s.spaces.of({ space: await readGroup(s, { group: i.group, pull: true }) }), i),
       ),
   ),
+  'groups.pin': route(
+    { group, post, pinned: z.boolean().default(true) },
+    (s: Services, i): Promise<Changed> =>
+      changeGroup(s, i.group, (id) =>
+        s.groupSettings.pin(id, ({ name }) => s.posts.idIn(id, name, i.post), i.pinned),
+      ),
+  ),
+  'groups.markRead': route({ group }, (s: Services, i): Promise<void> => {
+    const sql = 'SELECT id FROM posts WHERE unread AND +space = ?'
+    s.posts.markRead(s.store.column<string>(sql, s.groups.resolve(i.group)))
+    return s.publisher.publishLazily()
+  }),
   'groups.removePost': route({ group, post }, (s: Services, i): Promise<Changed> =>
-    changeGroup(s, i.group, (id) => s.groupAdmin.strike(id, ({ name }) => s.posts.idIn(id, name, i.post))),
+    changeGroup(s, i.group, (id) => s.groupSettings.strike(id, ({ name }) => s.posts.idIn(id, name, i.post))),
   ),
 }

@@ -1,16 +1,20 @@
 import { iso } from '../../base/clock.ts'
+import { KithError, unlessRefused } from '../../base/errors.ts'
 import { Part } from '../../base/module.ts'
+import { quoted } from '../../base/text.ts'
 import { viewAttachment } from '../../spaces/attachment.ts'
 import type { ReadersView, SpaceId } from '../../spaces/space.ts'
 import type { Waiting } from '../../spaces/views.ts'
 import { earlierContent } from '../../spaces/wall/earlier.ts'
 import { toMatch } from '../../store/words.ts'
+import { isTalk } from '../chat/log.ts'
 import { POST } from '../posts/post.ts'
 import type { PostRow } from '../posts/posts.ts'
 import type { PostView } from '../posts/views.ts'
 import { avatarAmong, fieldsOf, shownTo } from '../profiles/fields.ts'
 import { resolveViewer } from '../profiles/viewer.ts'
 import type { Services } from './module.ts'
+import type { FoundView, ThingView } from './views.ts'
 
 interface Paging {
   limit: number
@@ -52,16 +56,38 @@ export class Feed extends Part<Services> {
     })
   }
 
-  search(query: string, paging: Paging): PostView[] {
+  /** A post is found by its own words, or by those of its comments. */
+  search(query: string, paging: Paging): FoundView[] {
     const match = toMatch(query)
     if (!match) return []
-    const where = `+serial IN (SELECT rowid FROM post_words WHERE post_words MATCH ?)
-                   AND author NOT IN (SELECT value FROM json_each(?))`
-    return this.#page(where, [match, JSON.stringify(this.services.people.blocked())], paging)
+    const comments = this.services.threads.search(query)
+    const where = `(+serial IN (SELECT rowid FROM post_words WHERE post_words MATCH ?)
+                    OR +id IN (SELECT value FROM json_each(?))) AND author NOT IN (SELECT value FROM json_each(?))`
+    const lists = [[...comments.keys()], this.services.people.blocked()].map((list) => JSON.stringify(list))
+    return this.#page(where, [match, ...lists], paging).map((post) => ({
+      ...post,
+      matches: comments.get(post.id) ?? [],
+    }))
   }
 
   get(post: string): PostView {
     return this.#view(this.services.posts.find(post))
+  }
+
+  identify(id: string): ThingView {
+    const { posts, threads, messagePages } = this.services
+    const post = unlessRefused(() => posts.find(id))
+    if (post) return { kind: 'post', id: post.id, post: post.id }
+    const [comment, message] = [
+      unlessRefused(() => threads.find(id)),
+      unlessRefused(() => messagePages.find(id)),
+    ]
+    if (comment) return { kind: 'comment', ...comment }
+    if (message) return { kind: 'message', id: message.id }
+    throw new KithError(
+      'not-found',
+      `There is no single post, comment or message ${quoted(id)} here. Read the feed, and use an id from it.`,
+    )
   }
 
   readers(post: string): ReadersView {
@@ -111,8 +137,8 @@ export class Feed extends Part<Services> {
   }
 
   #view(row: PostRow): PostView {
-    const { identity, spaces, people, threads } = this.services
-    const { text, warning, attachments, mentions, poll } = POST.decode(row.content)
+    const { identity, spaces, people, threads, chats, calendar, openPolls } = this.services
+    const { text, warning, attachments, mentions, everyone, poll, event, openPoll } = POST.decode(row.content)
     const space = spaces.of(row)
     const { audience, group } = space.place()
     const readers = row.author === identity.id ? space.readerCount(row.id) : undefined
@@ -125,6 +151,10 @@ export class Feed extends Part<Services> {
       attachments: attachments.map(viewAttachment),
       mentions,
       ...(poll && { poll: { options: poll.options } }),
+      ...(event && { event: calendar.view(row) }),
+      ...(openPoll && { openPoll: openPolls.view(row) }),
+      ...(everyone && group && { everyone }),
+      ...(isTalk(row.space) && { chat: chats.named(row.space) }),
       edited: row.revision > 0,
       public: row.public === 1,
       unread: row.unread === 1,

@@ -9,7 +9,6 @@ import type {
   InviterView,
   InviteView,
   OpenInviteView,
-  RequestView,
 } from '../../people/views.ts'
 import { byOwnName } from '../../people/who.ts'
 import type { Services } from './module.ts'
@@ -50,17 +49,6 @@ export const friendsApi = {
         s.tasks.run('awaiting an answer', () => s.invites.pullReplies(({ id }) => id === accepted.id))
       return accepted
     },
-  ),
-  /** `history` is false when the invite that they used does not share earlier posts. */
-  'requests.list': route(
-    { pull },
-    async (s: Services, i): Promise<(RequestView & { history: boolean })[]> => {
-      if (i.pull) await s.invites.pull()
-      return s.invites.requests()
-    },
-  ),
-  'requests.answer': route({ who, approve: z.boolean(), history }, (s: Services, i): Promise<Published> =>
-    s.invites.answer(i.who, i.approve, i.history),
   ),
 
   'friends.list': route({ pull }, async (s: Services, i): Promise<FriendView[]> => {

@@ -43,6 +43,13 @@ export class Friends extends Part<Services> {
     }
   }
 
+  /** A friend, or we ourselves, as a chat or a group lists them. Never by nickname, which is ours alone. */
+  asMember(id: PersonId): { id: PersonId; agreement: Uint8Array; name: string } {
+    const { identity, friendships, people } = this.services
+    const agreement = friendships.table.get(id)?.agreement ?? identity.agreer.publicKey
+    return { id, agreement, name: people.ownName(id) }
+  }
+
   /** Call it inside a transaction. */
   add(person: PersonId, { agreement, name, keyFile }: Friendship, history: boolean | undefined): void {
     const { friendships, audiences, restorePoints } = this.services

@@ -39,6 +39,7 @@ export class Invites extends Invitations<Services, Issued, Acceptance> {
   )
   /** The last invite that we accepted from each person. */
   readonly #used = this.table('invite-used', used, latest)
+  readonly #otherWays: (() => Promise<void>)[] = []
   protected override readonly afterRequests = coalesced(() => this.#decideArrivals())
 
   constructor(services: Services) {
@@ -71,9 +72,15 @@ export class Invites extends Invitations<Services, Issued, Acceptance> {
     return this.#change(given, (link) => this.#answers.set(`${link}/${identity.id}`, own))
   }
 
+  /** Has every `pull` also look for friends who have come in another way. */
+  alsoPull(pull: () => Promise<void>): void {
+    this.#otherWays.push(pull)
+  }
+
   /** Completes invites that have been accepted, and collects the answers to those that we accepted. */
   async pull(): Promise<void> {
-    await Promise.all([this.pullRequests(), this.services.friends.pullGreetings()])
+    const others = this.#otherWays.map((pull) => pull())
+    await Promise.all([this.pullRequests(), this.services.friends.pullGreetings(), ...others])
     // Refusals are read last, so that an old one cannot end a friendship that has been completed since.
     await this.pullReplies()
   }

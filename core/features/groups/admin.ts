@@ -1,8 +1,7 @@
-import { concat, fromHex } from '../../base/bytes.ts'
 import { KEY_BYTES, randomBytes } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
-import { LIMITS } from '../../base/limits.ts'
+import { DAY } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { checkName, quoted } from '../../base/text.ts'
@@ -10,12 +9,17 @@ import type { PersonId } from '../../identity/id.ts'
 import { findPerson, identify } from '../../people/who.ts'
 import { groupId, headerWriter, type GroupId } from '../../spaces/group/card.ts'
 import type { Founding } from '../../spaces/group/header-editor.ts'
-import type { Header } from '../../spaces/group/header.ts'
+import type { Header, Settings } from '../../spaces/group/header.ts'
 import { WELCOME_KIND } from '../../spaces/group/memberships.ts'
 import type { Newcomer, Seat } from '../../spaces/group/roll.ts'
+import { unlessUnreachable } from '../../spaces/group/tree.ts'
 import type { Services } from './module.ts'
 
-/** What only a group's administrator can do. */
+const LIST_KEPT_READY = 1000
+/** Whoever has the keys gets this long to take a leaver out, so that every administrator does not do so at once. */
+const KEY_HOLDER_FIRST_MS = DAY
+
+/** What only a group's administrators can do to its members and keys. */
 export class Admin extends Part<Services> {
   /** Someone has been added to a group. Emitted inside that transaction. */
   readonly admitted = new Emitter<{ group: GroupId; person: PersonId; welcome: Uint8Array }>()
@@ -29,7 +33,7 @@ export class Admin extends Part<Services> {
     await headerEditor.found(
       card,
       { ...founding, name },
-      founding.member ? [this.#newcomer(identity.id)] : [],
+      founding.member ? [this.services.friends.asMember(identity.id)] : [],
     )
     return { id: groupId(card), ...(await this.#publish(groupId(card))) }
   }
@@ -40,7 +44,7 @@ export class Admin extends Part<Services> {
     const ids = who.map((each) =>
       people.resolve(each) === identity.id ? identity.id : people.resolveFriend(each),
     )
-    const newcomers = [...new Set(ids)].map((id) => this.#newcomer(id))
+    const newcomers = [...new Set(ids)].map((id) => this.services.friends.asMember(id))
     return this.admit(group, newcomers, (id, welcome) => conversations.enclose(id, WELCOME_KIND, welcome))
   }
 
@@ -50,7 +54,7 @@ export class Admin extends Part<Services> {
     add: Newcomer[],
     tell?: (id: PersonId, welcome: Uint8Array) => void,
   ): Promise<Published> {
-    const { identity, memberships, groupRoll, adminNotes, headerEditor } = this.services
+    const { identity, memberships, groupRoll, headerEditor } = this.services
     const also = ({ sequence }: Header): void => {
       const welcome = memberships.welcomeTo(group, sequence)
       for (const { id } of add.filter((each) => each.id !== identity.id)) {
@@ -58,9 +62,8 @@ export class Admin extends Part<Services> {
         this.admitted.emit({ group, person: id, welcome })
       }
     }
-    return this.#change(group, async () => {
+    return this.change(group, async () => {
       // Someone who has asked to leave must be removed first, or they could not be added again.
-      await adminNotes.pull(group)
       await this.#releaseLeavers(group)
       const header = this.#header(group)
       for (const { id, name } of add) {
@@ -73,15 +76,23 @@ export class Admin extends Part<Services> {
   }
 
   remove(group: GroupId, who: string[]): Promise<Published> {
-    return this.#change(group, async (header) => {
-      const seats = await Promise.all(who.map((each) => this.#seatOf(group, header, each)))
+    return this.change(group, async (header) => {
+      const seats = await Promise.all(who.map((each) => this.seatOf(group, header, each)))
       const remove = [...new Map(seats.map((seat) => [seat.id, seat])).values()]
-      await this.services.headerEditor.amend(group, { remove })
+      const { identity, memberships, groupBoard, headerEditor } = this.services
+      const isFounder = memberships.card(group).admin === identity.id
+      if (!isFounder && remove.some(({ id }) => id === identity.id))
+        throw new KithError('usage', 'You cannot remove yourself. Leave the group instead.')
+      const deposed = remove.flatMap(({ id }) => (id !== identity.id && groupBoard.has(group, id) ? id : []))
+      await headerEditor.amend(group, {
+        remove,
+        settings: () => this.services.groupAdmins.takeOff(group, deposed),
+      })
     })
   }
 
   shareHistory(group: GroupId, sharesHistory: boolean): Promise<Published> {
-    return this.#change(group, async (header) => {
+    return this.change(group, async (header) => {
       if (header.sharesHistory !== sharesHistory)
         await this.services.headerEditor.amend(group, { sharesHistory })
     })
@@ -89,8 +100,8 @@ export class Admin extends Part<Services> {
 
   recreateKeys(group: GroupId): Promise<Published> {
     const { groupHeaders, headerEditor } = this.services
-    return this.#change(group, async () => {
-      // Keys made from an old header would fork the group, and bring back whoever has been removed since.
+    return this.change(group, async () => {
+      // Keys made from an old header would fork the group, and nothing is gained by making them offline.
       const isNewest = await groupHeaders.pull(group)
       if (!isNewest && !groupHeaders.problem(group))
         throw new KithError(
@@ -101,51 +112,53 @@ export class Admin extends Part<Services> {
     })
   }
 
-  rename(group: GroupId, given: string): Promise<Published> {
-    const name = checkName(given, "A group's name")
-    return this.#change(group, () => this.services.headerEditor.note(group, () => ({ name })))
-  }
-
-  /** Tells every member, under the administrator's signature, which node plays each role for the group. */
-  setHelpers(group: GroupId, helpers: Header['helpers']): Promise<Published> {
-    return this.#change(group, () => this.services.headerEditor.note(group, () => ({ helpers })))
-  }
-
-  /** Has every member delete an item. `find` gives its whole id, once the newest header is here. */
-  strike(group: GroupId, find: (header: Header) => string): Promise<Published> {
-    const { blobs, groupTree, headerEditor } = this.services
-    return this.#change(group, async (header) => {
-      const id = fromHex(find(header))
-      const before = header.struck
-        ? await groupTree.fetch(header.struck, LIMITS.groupListBytes)
-        : new Uint8Array()
-      headerEditor.note(group, () => ({ struck: blobs.put(concat(before, id)) }))
+  /** Every member's Kith then deletes the group and its posts. 0.1.0 sees that it has been removed. */
+  delete(group: GroupId): Promise<Published> {
+    const { groupRoll, headerEditor } = this.services
+    return this.change(group, async (header) => {
+      const settings = (): Partial<Settings> => ({ deleted: true, about: undefined, pinned: undefined })
+      await headerEditor.recreate(group, { remove: await groupRoll.seats(header), settings })
     })
   }
 
-  /** Takes out the members who have said that they are leaving. */
+  /** Merges what other administrators did while apart, and takes out the members who have said that they are leaving. */
   async attend(group: GroupId): Promise<void> {
-    const { memberships, groupHeaders, adminNotes, groupEnclave } = this.services
+    const { memberships, groupBoard, groupHeaders, groupRoll, adminNotes, groupEnclave, clock } =
+      this.services
     await adminNotes.pull(group, () => this.attend(group))
     const header = groupHeaders.find(group)?.header
-    if (!header || !memberships.administers(group) || !groupEnclave.has(group, header)) return
-    if ((await adminNotes.leavers(group, header)).length > 0)
-      await this.#change(group, () => this.#releaseLeavers(group))
+    if (!header || header.deleted || !memberships.administers(group)) return
+    const hasKeys = groupEnclave.has(group, header)
+    // Making new keys takes the whole list, which should be here for a change that is made offline.
+    if (!hasKeys && header.members <= LIST_KEPT_READY) await groupRoll.seats(header).catch(unlessUnreachable)
+    const isOurTurn = ({ id, seen }: { id: PersonId; seen: number }): boolean =>
+      hasKeys || groupBoard.wasOnIt(group, id) || clock.now() - seen > KEY_HOLDER_FIRST_MS
+    const isDue = (await adminNotes.leavers(group, header)).some(isOurTurn)
+    if (isDue || groupHeaders.branches(group).length > 0)
+      await this.change(group, () => (isDue ? this.#releaseLeavers(group) : undefined))
   }
 
   require(group: GroupId): void {
-    const { people, memberships } = this.services
-    if (memberships.administers(group)) return
-    const admin = quoted(people.view(memberships.card(group).admin).name)
-    throw new KithError('not-yours', `Only the group's administrator can do that. Ask ${admin}.`)
+    const { people, groupBoard } = this.services
+    if (groupBoard.has(group)) return
+    const [{ id }, other] = groupBoard.of(group)
+    const admin = quoted(people.view(id, groupBoard.nameOf(group, id)).name)
+    throw new KithError(
+      'not-yours',
+      `Only the group's administrator${other ? 's' : ''} can do that. Ask ${admin}.`,
+    )
   }
 
-  async #change(group: GroupId, work: (header: Header) => Promise<void> | void): Promise<Published> {
-    const { memberships, groupHeaders, groupEpochs } = this.services
-    this.require(group)
+  /** Runs `work` on the newest header, with every branch merged. */
+  async change(group: GroupId, work: (header: Header) => Promise<void> | void): Promise<Published> {
+    const { memberships, groupHeaders, groupEpochs, headerEditor, adminNotes } = this.services
     await memberships.inTurn(group, async () => {
+      if (memberships.administers(group)) await adminNotes.pull(group, () => this.attend(group))
       await groupHeaders.pull(group)
-      await groupEpochs.learn(group)
+      do await groupEpochs.learn(group)
+      while (memberships.administers(group) && (await headerEditor.merge(group)))
+      this.require(group)
+      if (this.#header(group).deleted) throw new KithError('not-found', 'That group has been deleted.')
       await work(this.#header(group))
     })
     return this.#publish(group)
@@ -161,12 +174,12 @@ export class Admin extends Part<Services> {
     const { adminNotes, headerEditor } = this.services
     const header = this.#header(group)
     const leavers = await adminNotes.leavers(group, header)
-    const remove = await Promise.all(leavers.map((id) => this.#seatOf(group, header, id)))
+    const remove = await Promise.all(leavers.map(({ id }) => this.seatOf(group, header, id)))
     if (remove.length > 0) await headerEditor.amend(group, { remove })
   }
 
   /** By id, by a friend's name, or by the name of one member. */
-  async #seatOf(group: GroupId, header: Header, who: string): Promise<Seat> {
+  async seatOf(group: GroupId, header: Header, who: string): Promise<Seat> {
     const { identity, people, groupRoll } = this.services
     // Only a name needs the whole list.
     const seats = identify(who, identity.id) ? [] : await groupRoll.seats(header)
@@ -178,11 +191,5 @@ export class Admin extends Part<Services> {
 
   #header(group: GroupId): Header {
     return this.services.groupHeaders.get(group).header
-  }
-
-  #newcomer(id: PersonId): Newcomer {
-    const { identity, self, friendships, people } = this.services
-    const agreement = friendships.table.get(id)?.agreement ?? identity.agreer.publicKey
-    return { id, agreement, name: id === identity.id ? self.name : people.ownName(id) }
   }
 }

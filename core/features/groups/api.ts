@@ -1,7 +1,9 @@
 import { z } from 'zod'
 import { pull, route, who, type Published } from '../../base/route.ts'
+import { alertLevel } from '../../people/alerts.ts'
 import type { InviteView, OpenInviteView, PersonView, RequestView } from '../../people/views.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
+import { upload } from '../media/api.ts'
 import type { Services } from './module.ts'
 import type { AskedView, GroupView, LinkView } from './views.ts'
 
@@ -82,7 +84,33 @@ export const groupsApi = {
     changeGroup(s, i.group, (id) => s.groupAdmin.remove(id, i.who)),
   ),
   'groups.rename': route({ group, name: z.string() }, (s: Services, i): Promise<Changed> =>
-    changeGroup(s, i.group, (id) => s.groupAdmin.rename(id, i.name)),
+    changeGroup(s, i.group, (id) => s.groupSettings.rename(id, i.name)),
+  ),
+  /** Changes only what is given. A `picture` of `null` takes it away. */
+  'groups.describe': route(
+    { group, description: z.string().optional(), picture: upload.nullable().optional() },
+    (s: Services, i): Promise<Changed> => changeGroup(s, i.group, (id) => s.groupSettings.describe(id, i)),
+  ),
+  /** Fails with `outdated` if a member's Kith is too old to follow a second administrator, unless `anyway` is set. */
+  'groups.addAdmin': route(
+    { group, who, anyway: z.boolean().default(false) },
+    (s: Services, i): Promise<Changed> =>
+      changeGroup(s, i.group, (id) => s.groupAdmins.appoint(id, i.who, i)),
+  ),
+  /** With `me`, it hands the group over to the other administrators. */
+  'groups.removeAdmin': route({ group, who }, (s: Services, i): Promise<Changed> =>
+    changeGroup(s, i.group, (id) => s.groupAdmins.depose(id, i.who)),
+  ),
+  /** For everyone, with all of its posts. */
+  'groups.delete': route({ group }, async (s: Services, i): Promise<Published> => {
+    const id = await s.groups.find(i.group)
+    const published = await s.groupAdmin.delete(id)
+    await s.groups.pullOne(id)
+    return published
+  }),
+  /** Any member's own setting. */
+  'groups.setAlerts': route({ group, level: alertLevel }, (s: Services, i): Promise<Changed> =>
+    changeGroup(s, i.group, (id) => s.publisher.change(() => s.alerts.set(id, i.level))),
   ),
   /** Newcomers never see what was posted before the setting last changed. */
   'groups.shareHistory': route({ group, shares: z.boolean() }, (s: Services, i): Promise<Changed> =>

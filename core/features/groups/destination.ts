@@ -1,4 +1,5 @@
 /** Turns the audience or the group that a person named into a space. */
+import { z } from 'zod'
 import { isAtom, type Rule } from '../../audience/rule.ts'
 import { KithError } from '../../base/errors.ts'
 import type { Space } from '../../spaces/space.ts'
@@ -32,4 +33,22 @@ export async function chooseDestination(
   await groups.pullOne(group)
   groupEntries.requireMember(group)
   return { group }
+}
+
+/** The fields of a call that makes something for an audience, or in a group or a chat instead. */
+export const addressed = {
+  to: z.string().default('friends'),
+  group: z.string().optional(),
+  chat: z.string().optional(),
+}
+type Addressed = z.output<z.ZodObject<typeof addressed>>
+
+/** A chat or a conversation, a group, or else our own wall for an audience expression. */
+export async function chooseSpace(services: Services, { to, group, chat }: Addressed): Promise<Space> {
+  const { spaces, chats, groups, circles } = services
+  if (chat !== undefined) return spaces.of({ space: await chats.find(chat) })
+  if (group === undefined) return ownWall(services, circles.rule(to))
+  const id = await groups.find(group)
+  await groups.pullOne(id)
+  return spaces.of({ space: id })
 }

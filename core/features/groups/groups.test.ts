@@ -84,7 +84,7 @@ test('a removed member reads nothing newer and is not heard, in any epoch or thr
     text: 'hi',
   })
   await publisher.change(() => channels.append(channel, remark.id, remark.bytes))
-  await bo.node.account.groupItems.reply(group, bo.node.account.posts.find(old), remark)
+  await bo.node.account.spaces.of({ space: group }).reply(bo.node.account.posts.find(old), remark)
 
   expect(await texts(cy, group)).toEqual(['before', 'in time'])
   expect(await comments(cy, old)).toEqual([])
@@ -228,13 +228,15 @@ test('after damage to the sealed state, or on a new device, new keys keep the me
   await post(cy, group, 'still going')
 
   const laptop = await world.device(ada, { mode: 'command' })
-  await fails(laptop.call('groups.remove', { group, who: ['Cy'] }), 'sealed-mismatch')
   expect(await laptop.call('groups.recreateKeys', { group })).toMatchObject({ epoch: 1, members: 2 })
   await laptop.call('groups.add', { group, who: ['Di'] })
   await post(di, group, 'second keys')
   for (const member of [bo, di, await world.device(cy, { mode: 'command' })])
     expect(await texts(member, group)).toEqual(['first keys', 'second keys', 'still going'])
-  await fails(ada.call('groups.remove', { group, who: ['Cy'] }), 'sealed-mismatch')
+  expect(await ada.call('groups.remove', { group, who: ['Cy'] })).toMatchObject({
+    epoch: 2,
+    own: { hasKeys: true },
+  })
 })
 
 test('members refuse a forged, a rolled-back and a forked header, and read on after a sound one', async () => {

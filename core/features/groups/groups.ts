@@ -5,6 +5,7 @@ import type { Published } from '../../base/route.ts'
 import { quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { PersonView } from '../../people/views.ts'
+import { attachmentId } from '../../spaces/attachment.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
 import type { Header } from '../../spaces/group/header.ts'
 import type { Newcomer } from '../../spaces/group/roll.ts'
@@ -17,7 +18,12 @@ const GROUPS: Kind = { plural: 'groups', ambiguous: 'ambiguous-group', shortestI
 export class Groups extends Part<Services> {
   constructor(services: Services) {
     super(services)
-    const { watches, memberships, tasks } = services
+    const { watches, memberships, groupEntries, groupHeaders, tasks } = services
+    groupEntries.followed.on((group) => {
+      const needsUs = groupHeaders.branches(group).length > 0 && memberships.administers(group)
+      if (needsUs || groupHeaders.find(group)?.header.deleted)
+        tasks.run('following a group', () => this.pullOne(group))
+    })
     memberships.gained.on(
       (group) => watches.enabled && tasks.run('joining a group', () => this.pullOne(group)),
     )
@@ -48,7 +54,7 @@ export class Groups extends Part<Services> {
     return this.services.groupHeaders.get(group).header
   }
 
-  administrator(group: GroupId): { id: PersonId; agreement: Uint8Array } {
+  founder(group: GroupId): { id: PersonId; agreement: Uint8Array } {
     const { admin, agreement } = this.services.memberships.card(group)
     return { id: admin, agreement }
   }
@@ -71,18 +77,48 @@ export class Groups extends Part<Services> {
   }
 
   view(id: GroupId): GroupView {
-    const { people, memberships, groupHeaders, groupEpochs, groupEnclave, groupJoining } = this.services
+    const {
+      people,
+      alerts,
+      items,
+      memberships,
+      groupBoard,
+      groupHeaders,
+      groupEpochs,
+      groupEnclave,
+      groupJoining,
+    } = this.services
     const header = this.header(id)
-    const { name, members, epoch, protection, sharesHistory, adminIsMember, adminName } = header
+    const { name, members, epoch, protection, sharesHistory, about, pinned = [] } = header
+    const view = (person: PersonId): PersonView => people.view(person, groupBoard.nameOf(id, person))
+    const [admins, founder] = [groupBoard.of(id), memberships.card(id).admin]
     return {
-      ...{ id, name, members, epoch, protection, sharesHistory, adminIsMember },
-      admin: people.view(memberships.card(id).admin, adminName),
+      ...{ id, name, members, epoch, protection, sharesHistory },
+      admin: view(admins[0].id),
+      admins: admins.map((each) => view(each.id)),
+      founder: view(founder),
+      adminIsMember: header.adminIsMember || !groupBoard.has(id, founder),
+      description: about?.text ?? '',
+      picture: about?.picture ? attachmentId(about.picture) : null,
+      pinned: pinned.filter((post) => items.find(id, post)),
+      unread: this.unreadCount([id]),
+      alerts: alerts.of(id),
       member: groupEpochs.joined(id) !== undefined,
       own: memberships.administers(id)
         ? { hasKeys: groupEnclave.has(id, header), requests: groupJoining.requests(id).length }
         : null,
       problem: groupHeaders.problem(id),
     }
+  }
+
+  /** By default, in the groups that are set to tell of every post. */
+  unreadCount(
+    groups = this.services.memberships.ids().filter((id) => this.services.alerts.of(id) === 'all'),
+  ): number {
+    const { store, people } = this.services
+    const sql = `SELECT count(*) FROM posts WHERE unread
+                 AND +space IN (SELECT value FROM json_each(?)) AND +author NOT IN (SELECT value FROM json_each(?))`
+    return store.number(sql, JSON.stringify(groups), JSON.stringify(people.silenced()))
   }
 
   /** Looks for welcomes, and then pulls every group. */
@@ -102,28 +138,51 @@ export class Groups extends Part<Services> {
     const { memberships, groupEntries, groupAdmin, tasks } = this.services
     try {
       await groupEntries.pull(group)
-      if (memberships.administers(group)) await groupAdmin.attend(group)
+      if (memberships.follows(group) && memberships.administers(group)) await groupAdmin.attend(group)
+      await this.#obeyDeletion(group)
     } catch (error) {
       if (!(error instanceof KithError)) throw error
       if (!tasks.stopped) tasks.log(`pulling a group: ${error.message}`)
     }
   }
 
-  /** An administrator who leaves goes on administering. Anyone else is taken out when the administrator next runs. */
+  /**
+   * We are taken out when an administrator next runs. An administrator steps down first. A founder who is the only one
+   * goes on administering from outside.
+   */
   async leave(group: GroupId): Promise<Published> {
-    const { publisher, memberships, groupHeaders, adminNotes, groupAdmin } = this.services
-    if (memberships.administers(group)) return groupAdmin.remove(group, ['me'])
+    const { identity, publisher, memberships, groupBoard, adminNotes, groupAdmin, groupAdmins } =
+      this.services
+    await this.pullOne(group)
+    if (memberships.administers(group)) {
+      const isAlone = groupBoard.of(group).length === 1 && memberships.card(group).admin === identity.id
+      if (isAlone) return groupAdmin.remove(group, ['me'])
+      await groupAdmins.depose(group, 'me')
+    }
     return memberships.inTurn(group, () =>
       publisher.change(() => {
-        const number = memberships.leave(group, this.header(group).sequence)
+        const number = Math.max(this.header(group).sequence, memberships.added(group))
         adminNotes.send(group, { type: 'leave', number })
-        groupHeaders.forget(group)
+        memberships.leave(group, number)
       }),
     )
   }
 
+  async #obeyDeletion(group: GroupId): Promise<void> {
+    const { store, items, notices, publisher, memberships, groupHeaders } = this.services
+    const signed = groupHeaders.find(group)
+    if (!signed?.header.deleted) return
+    const { id, signer, header } = signed
+    await publisher.change(() => {
+      for (const item of store.column<string>('SELECT id FROM items WHERE space = ?', group))
+        items.delete(group, item)
+      notices.add({ id, kind: 'group-deleted', person: signer, name: header.adminName, excerpt: header.name })
+      memberships.leave(group, header.sequence)
+    })
+  }
+
   #known(): GroupId[] {
     const { memberships, groupHeaders } = this.services
-    return memberships.ids().filter((group) => groupHeaders.find(group))
+    return memberships.ids().filter((group) => groupHeaders.find(group) && !this.header(group).deleted)
   }
 }

@@ -165,7 +165,7 @@ export class Joining extends Invitations<Services, Link, Body> {
     this.#requests.set(id, row)
     const excerpt = groupHeaders.find(group)?.header.name ?? ''
     if (this.#requests.get(id)?.open)
-      notices.add({ id, kind: 'applicant', person: author, name, time: at, excerpt })
+      notices.add({ id, kind: 'applicant', person: author, name, time: at, excerpt, space: group })
     return false
   }
 
@@ -203,11 +203,13 @@ export class Joining extends Invitations<Services, Link, Body> {
 
   /** Our last request to each group that we are not in. A link hides its group's id, so administrator and name stand for it. */
   #listed(): { view: AskedView; link: string; at: number; open: boolean; declined: boolean }[] {
-    const { memberships, groupHeaders, groupEpochs } = this.services
+    const { memberships, groupBoard, groupHeaders, groupEpochs } = this.services
     const joined = memberships
       .ids()
       .filter((group) => groupHeaders.find(group) && groupEpochs.joined(group) !== undefined)
-      .map((group) => `${memberships.card(group).admin}/${groupHeaders.get(group).header.name}`)
+      .flatMap((group) =>
+        groupBoard.of(group).map(({ id }) => `${id}/${groupHeaders.get(group).header.name}`),
+      )
     const oldestFirst = this.#recentlyAsked().sort((a, b) => a.at - b.at)
     const newest = new Map(oldestFirst.map((request) => [`${request.id}/${request.name}`, request]))
     return [...newest].flatMap(([group, { link, name, at, open }]) => {

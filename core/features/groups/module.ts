@@ -4,11 +4,19 @@ import type { Services as GroupServices } from '../../spaces/group/module.ts'
 import type { Module } from '../../spaces/module.ts'
 import type { Services as ChatServices } from '../chat/module.ts'
 import { Admin } from './admin.ts'
+import { Administrators } from './administrators.ts'
 import { groupsApi } from './api.ts'
 import { Groups } from './groups.ts'
 import { Joining } from './joining.ts'
+import { GroupSettings } from './settings.ts'
 
-const parts = { groupAdmin: Admin, groupJoining: Joining, groups: Groups }
+const parts = {
+  groupAdmin: Admin,
+  groupAdmins: Administrators,
+  groupSettings: GroupSettings,
+  groupJoining: Joining,
+  groups: Groups,
+}
 
 export interface Services extends ChatServices, GroupServices, Built<typeof parts> {}
 

@@ -1,3 +1,4 @@
+import type { AlertLevel } from '../../people/notice-views.ts'
 import type { PersonView } from '../../people/views.ts'
 import type { HeaderProblem } from '../../spaces/group/header.ts'
 import type { Protection } from '../../spaces/group/sgx/types.ts'
@@ -10,11 +11,23 @@ export interface GroupView {
   /** The administrator's claim. No attestation backs it. */
   protection: Protection
   sharesHistory: boolean
+  /** The longest serving of `admins`. */
   admin: PersonView
+  admins: PersonView[]
+  /** Only the founder can start its counts and archives. */
+  founder: PersonView
+  /** Only the founder can administer a group from outside it. */
   adminIsMember: boolean
+  description: string
+  /** An attachment id, for `media.read`. */
+  picture: string | null
+  /** The ids of the pinned posts that this device has. */
+  pinned: string[]
+  unread: number
+  alerts: AlertLevel
   /** Whether you can read and post. False after a removal, and for an administrator who stays outside. */
   member: boolean
-  /** Only for the administrator: whether this device has the sealed keys, and how many people ask to join. */
+  /** Only for an administrator: whether this device has the sealed keys, and how many people ask to join. */
   own: { hasKeys: boolean; requests: number } | null
   /** Why the newest header was refused. Until a sound one comes, nothing is sent or received. */
   problem: HeaderProblem | null

@@ -20,7 +20,7 @@ function excerptOf({ text, warning, attachments }: Said): string {
 }
 
 function ofAccount(account: Services): Pick<StorageView, 'onlyHere' | 'files'> {
-  const { identity, store, ledger, blobs, feed, messages } = account
+  const { identity, store, ledger, blobs, feed, chats, messagePages } = account
   const posts = store
     .all<PostRow>('SELECT * FROM posts WHERE author = ? AND content NOT NULL', identity.id)
     .map((row) => ({ row, post: POST.decode(row.content), waiting: feed.waiting(row) }))
@@ -30,8 +30,8 @@ function ofAccount(account: Services): Pick<StorageView, 'onlyHere' | 'files'> {
         ? { id, kind: 'post' as const, waiting, time: iso(time), excerpt: excerptOf(post), person: null }
         : [],
     ),
-    ...messages.waiting().flatMap(({ person: { id, name }, last }) => {
-      const { waiting, time } = last
+    ...messagePages.waiting().flatMap(({ row, view: last }) => {
+      const [{ waiting, time }, { id, name }] = [last, chats.named(row.space)]
       const about = {
         id: last.id,
         kind: 'message' as const,
@@ -52,14 +52,12 @@ function ofAccount(account: Services): Pick<StorageView, 'onlyHere' | 'files'> {
     }))
     .filter(({ bytes }) => bytes > 0)
     .sort((a, b) => b.bytes - a.bytes)
-  const sql = `SELECT count(DISTINCT id) FROM attachments WHERE owner IN (
-    SELECT id FROM posts WHERE author = ? UNION SELECT id FROM messages WHERE author = ?)`
   return {
     onlyHere: onlyHere
       .filter(({ waiting }) => waiting !== 'elsewhere')
       .sort((a, b) => b.time.localeCompare(a.time)),
     files: {
-      count: store.number(sql, identity.id, identity.id),
+      count: account.media.own().length,
       bytes: ledger.bytes('file'),
       largest: largest.slice(0, LARGEST).map(({ files, ...rest }) => ({
         ...rest,

@@ -1,7 +1,7 @@
 import type { Waiting } from '../../spaces/views.ts'
 
 export interface StorageView {
-  /** Posts and messages that no other device has whole, the newest first. `person` is whom a message is for. */
+  /** Posts and messages that no other device has whole, the newest first. `person` is the friend or the chat that a message is for. */
   onlyHere: {
     id: string
     kind: 'post' | 'message'

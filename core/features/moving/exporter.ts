@@ -2,18 +2,18 @@ import { mkdir, readdir, writeFile } from 'node:fs/promises'
 import { extname, join } from 'node:path'
 import { iso } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
-import type { PersonView } from '../../people/views.ts'
+import { viewAttachment } from '../../spaces/attachment.ts'
+import { partsOf, type CommentRow } from '../threads/comments.ts'
 import type { Services } from './module.ts'
 import { EXPORT } from './own.ts'
 import type { Skipped } from './source.ts'
+import { exportPlans, exportTalk, named } from './together.ts'
 import type { Exported, ExportedFile, ExportResult } from './views.ts'
 import { Written } from './written.ts'
 
 const PRIVATE = { folder: { recursive: true, mode: 0o700 }, file: { mode: 0o600 } }
 /** A browser would run these when the page links to them. */
 const ACTIVE = /^\.(x?html?|svgz?|xml|xht|m?js|s?html)$/i
-
-const named = ({ id, name }: PersonView): { id: string; name: string } => ({ id, name })
 
 async function prepare(folder: string): Promise<void> {
   const there = await mkdir(folder, PRIVATE.folder).then(
@@ -33,7 +33,7 @@ async function prepare(folder: string): Promise<void> {
 
 /** Writes everything of this account's, unencrypted: as JSON, its files, and a page to read them in. */
 export async function exportTo(services: Services, folder: string): Promise<ExportResult> {
-  const { identity, store, people, media, feed, threads, messages, profiles } = services
+  const { identity, store, people, media, feed, threads, profiles } = services
   await prepare(folder)
   const written = new Written(folder)
   const skipped: Skipped[] = []
@@ -74,31 +74,32 @@ export async function exportTo(services: Services, folder: string): Promise<Expo
       blocked,
     })),
     posts: [],
-    comments: store
-      .all<{ post: string; time: number; text: string }>(
-        'SELECT post, comments.time, text FROM comments JOIN posts ON posts.id = post WHERE comments.author = ? AND posts.author <> comments.author ORDER BY 2 DESC',
-        identity.id,
-      )
-      .map((comment) => ({ ...comment, time: iso(comment.time) })),
-    conversations: [],
+    comments: [],
+    ...(await exportTalk(services, save)),
+    ...exportPlans(services),
   }
   for (const id of store.column<string>(
     'SELECT id FROM posts WHERE author = ? AND content NOT NULL ORDER BY time DESC',
     identity.id,
   )) {
     const { time, text, warning, own, group, attachments } = feed.get(id)
-    const comments = threads
-      .get(id)
-      .comments.map((each) => ({ author: named(each.author), time: each.time, text: each.text }))
+    const comments = []
+    for (const each of threads.get(id).comments)
+      comments.push({
+        author: named(each.author),
+        time: each.time,
+        text: each.text,
+        attachments: await save(each.attachments),
+      })
     const audience = group ? `the group ${group.name}` : (own?.audience ?? 'me')
     exported.posts.push({ id, time, text, warning, audience, comments, attachments: await save(attachments) })
   }
-  for (const { person: other } of messages.conversations()) {
-    const said = []
-    for (const { author, time, text, attachments } of messages.list(other.id)) {
-      said.push({ author: named(author), time, text, attachments: await save(attachments) })
-    }
-    exported.conversations.push({ with: named(other), messages: said })
+  for (const row of store.all<CommentRow & { post: string }>(
+    'SELECT comments.* FROM comments JOIN posts ON posts.id = post WHERE comments.author = ? AND posts.author <> comments.author ORDER BY comments.time DESC',
+    identity.id,
+  )) {
+    const attachments = await save(partsOf(row).attachments.map(viewAttachment))
+    exported.comments.push({ post: row.post, time: iso(row.time), text: row.text, attachments })
   }
   const { pageOf } = await import('./page.ts')
   await writeFile(join(folder, 'index.html'), pageOf(exported), PRIVATE.file)
@@ -107,7 +108,7 @@ export async function exportTo(services: Services, folder: string): Promise<Expo
   await written.finish(spared)
   return {
     posts: exported.posts.length,
-    messages: exported.conversations.flatMap((each) => each.messages).length,
+    messages: [...exported.conversations, ...exported.chats].flatMap((each) => each.messages).length,
     files,
     skipped,
   }

@@ -1,6 +1,6 @@
 /** An export as one page that any browser opens, with no script and nothing from elsewhere. */
 import { escapeUTF8 as text } from 'entities'
-import type { Exported, ExportedFile } from './views.ts'
+import type { Exported, ExportedFile, Named, SaidWithFiles } from './views.ts'
 
 const STYLE = `
 body { font: 16px/1.5 system-ui; max-width: 42rem; margin: 2rem auto; padding: 0 1rem; color-scheme: light dark }
@@ -19,6 +19,32 @@ const files = (all: ExportedFile[]): string =>
 const said = (who: string, time: string, words: string): string =>
   `<small><bdi>${text(who)}</bdi> · ${text(time.slice(0, 16).replace('T', ' '))} UTC</small><p dir="auto">${text(words)}</p>`
 
+const message = ({ author, time, text: words, attachments }: SaidWithFiles): string =>
+  `<article>${said(author.name, time, words)}${files(attachments)}</article>`
+
+const lists = (all: Record<string, Named[]>): string =>
+  Object.entries(all)
+    .map(
+      ([label, people]) =>
+        `<p dir="auto"><b>${text(label)}:</b> ${text(people.map(({ name }) => name).join(', '))}</p>`,
+    )
+    .join('')
+
+function event({
+  title,
+  at,
+  place,
+  details,
+  cancelled,
+  host,
+  yes,
+  no,
+  maybe,
+}: Exported['events'][number]): string {
+  const words = [cancelled ? `${title} (cancelled)` : title, place, details].filter(Boolean).join('\n')
+  return `<article>${said(host.name, at, words)}${lists({ Yes: yes, Maybe: maybe, No: no })}</article>`
+}
+
 const section = (title: string, parts: string[]): string =>
   parts.length > 0 ? `<h2>${text(title)}</h2>\n${parts.join('\n')}\n` : ''
 
@@ -31,6 +57,10 @@ export function pageOf({
   posts,
   comments,
   conversations,
+  chats,
+  groups,
+  events,
+  polls,
 }: Exported): string {
   const post = ({
     audience,
@@ -41,7 +71,8 @@ export function pageOf({
     comments,
   }: Exported['posts'][number]): string => {
     const remarks = comments.map(
-      (each) => `<blockquote>${said(each.author.name, each.time, each.text)}</blockquote>`,
+      (each) =>
+        `<blockquote>${said(each.author.name, each.time, each.text)}${files(each.attachments)}</blockquote>`,
     )
     const body = said(`To ${audience}`, time, words) + files(attachments) + remarks.join('')
     return `<article>${warning ? `<details><summary>${text(warning)}</summary>${body}</details>` : body}</article>`
@@ -55,7 +86,9 @@ export function pageOf({
     section('Posts', posts.map(post)),
     section(
       'Comments',
-      comments.map((each) => `<article>${said(name, each.time, each.text)}</article>`),
+      comments.map(
+        (each) => `<article>${said(name, each.time, each.text)}${files(each.attachments)}</article>`,
+      ),
     ),
     section(
       'People',
@@ -64,13 +97,21 @@ export function pageOf({
           `<p><bdi>${text(each.name)}</bdi> <small>${text([each.relation, ...each.circles].join(', '))}</small></p>`,
       ),
     ),
-    ...conversations.map((each) =>
-      section(
-        `Messages with ${each.with.name}`,
-        each.messages.map(
-          (one) => `<article>${said(one.author.name, one.time, one.text)}${files(one.attachments)}</article>`,
-        ),
+    section(
+      'Groups',
+      groups.map(
+        (each) =>
+          `<article><b dir="auto">${text(each.name)}</b><p dir="auto">${text(each.description)}</p></article>`,
       ),
     ),
+    section('Events', events.map(event)),
+    section(
+      'Open polls',
+      polls.map(
+        ({ question, votes }) => `<article><p dir="auto">${text(question)}</p>${lists(votes)}</article>`,
+      ),
+    ),
+    ...conversations.map((each) => section(`Messages with ${each.with.name}`, each.messages.map(message))),
+    ...chats.map((each) => section(`The chat ${each.name}`, each.messages.map(message))),
   ].join('\n')
 }

@@ -1,4 +1,5 @@
 import type { Published } from '../../base/route.ts'
+import type { Answer, EventView } from '../posts/views.ts'
 import type { Skipped } from './source.ts'
 
 interface Counts {
@@ -40,10 +41,23 @@ export interface ExportedFile {
   photo: boolean
 }
 
+export interface Named {
+  id: string
+  name: string
+}
+
 interface Said {
-  author: { id: string; name: string }
+  author: Named
   time: string
   text: string
+}
+
+export type SaidWithFiles = Said & { attachments: ExportedFile[] }
+
+export interface ExportedMessage extends SaidWithFiles {
+  id: string
+  replyTo: string | null
+  reactions: { emoji: string; people: Named[] }[]
 }
 
 /** The contents of `kith.json`. */
@@ -68,9 +82,15 @@ export interface Exported {
     warning: string | null
     audience: string
     attachments: ExportedFile[]
-    comments: Said[]
+    comments: SaidWithFiles[]
   })[]
   /** What you said under other people's posts. */
-  comments: { post: string; time: string; text: string }[]
-  conversations: { with: Said['author']; messages: (Said & { attachments: ExportedFile[] })[] }[]
+  comments: { post: string; time: string; text: string; attachments: ExportedFile[] }[]
+  conversations: { with: Named; messages: ExportedMessage[] }[]
+  chats: { id: string; name: string; members: Named[]; messages: ExportedMessage[] }[]
+  groups: { id: string; name: string; description: string; admins: Named[] }[]
+  /** Those that you made or answered. */
+  events: (Pick<EventView, 'id' | 'title' | 'at' | 'place' | 'details' | 'cancelled'> &
+    Record<Answer, Named[]> & { host: Named })[]
+  polls: { id: string; question: string; closed: boolean; votes: Record<string, Named[]> }[]
 }

@@ -1,4 +1,4 @@
-/** A group's trends and reports. Both are CR-PDA with a threshold, and the administrator is their issuer. */
+/** A group's trends and reports. Both are CR-PDA with a threshold, and the founder is their issuer. */
 import { z } from 'zod'
 import { asBuffer, fromHex, toHex, utf8 } from '../../base/bytes.ts'
 import { iso } from '../../base/clock.ts'
@@ -64,9 +64,8 @@ export class GroupCounts extends Part<Services> {
 
   /** Our groups whose period of trends has ended, so that the next must start. */
   endedPeriods(): Job[] {
-    const { groups, groupEnclave } = this.services
     return this.#administered()
-      .filter((group) => this.#isOver(group) && groupEnclave.has(group, groups.header(group)))
+      .filter((group) => this.#isOver(group))
       .map((key) => ({ key, title: "Starting the next period of a group's trends" }))
   }
 
@@ -107,7 +106,7 @@ export class GroupCounts extends Part<Services> {
   /** Starts a count afresh, or with no plan switches it off. A period of trends that is under way ends. */
   async set(group: GroupId, kind: Kind, plan: Plan | undefined): Promise<Published> {
     const { identity, helpers, clock } = this.services
-    this.#requireKeys(group)
+    this.#requireFounder(group)
     if (!plan) return this.#replace(group, kind, undefined)
     const [proxy, counter] = (await helpers.choose([
       { role: 'proxy', address: plan.proxy },
@@ -131,7 +130,7 @@ export class GroupCounts extends Part<Services> {
 
   /** The next period is opened first, so that this one goes on if a server is away. */
   async nextPeriod(group: GroupId): Promise<Published> {
-    this.#requireKeys(group)
+    this.#requireFounder(group)
     const { round } = this.#require(group, 'trends')
     const starts = nextStart(round, this.services.clock.now())
     return this.#replace(
@@ -179,8 +178,8 @@ export class GroupCounts extends Part<Services> {
 
   /** Posts that have since been removed or dismissed are left out. */
   async reports(group: GroupId, pull: boolean): Promise<ReportView[]> {
-    const { store, groupAdmin, tallies } = this.services
-    groupAdmin.require(group)
+    const { store, tallies } = this.services
+    this.#requireFounder(group)
     const { terms, round } = this.#require(group, 'reports')
     if (pull) await tallies.pull(terms)
     return this.#released({ terms, round }).flatMap(({ key, count }) => {
@@ -234,10 +233,14 @@ export class GroupCounts extends Part<Services> {
   }
 
   /** Call this before contacting a helper. A device without the group's keys could close a count, but not announce the next. */
-  #requireKeys(group: GroupId): void {
-    const { groups, groupAdmin, groupEnclave } = this.services
+  #requireFounder(group: GroupId): void {
+    const { identity, groups, groupAdmin } = this.services
     groupAdmin.require(group)
-    groupEnclave.require(group, groups.header(group))
+    if (groups.founder(group).id !== identity.id)
+      throw new KithError(
+        'not-yours',
+        "Only the group's founder can run its counts, because members' votes are tied to their key.",
+      )
   }
 
   async #open(
@@ -257,7 +260,7 @@ export class GroupCounts extends Part<Services> {
   }
 
   async #replace(group: GroupId, kind: Kind, round: Round | undefined): Promise<Published> {
-    const { groups, groupAdmin, tallies, tasks } = this.services
+    const { groups, groupSettings, tallies, tasks } = this.services
     const old = this.#find(group, kind)
     // Servers that are gone for good must not keep a group from choosing others.
     if (old)
@@ -266,7 +269,7 @@ export class GroupCounts extends Part<Services> {
         Promise.allSettled([tasks.track(tallies.close(old.terms))]),
       )
     const helpers = withRound(groups.header(group).helpers, kind, round)
-    return groupAdmin.setHelpers(
+    return groupSettings.setHelpers(
       group,
       kind === 'trends' ? withRound(helpers, 'past', round && old?.round) : helpers,
     )
@@ -292,8 +295,10 @@ export class GroupCounts extends Part<Services> {
   }
 
   #administered(): GroupId[] {
-    const { memberships } = this.services
-    return memberships.ids().filter((group) => memberships.administers(group))
+    const { identity, memberships } = this.services
+    return memberships
+      .ids()
+      .filter((group) => memberships.card(group).admin === identity.id && memberships.administers(group))
   }
 
   #isOver(group: GroupId): boolean {

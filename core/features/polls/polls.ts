@@ -6,12 +6,12 @@ import { KithError } from '../../base/errors.ts'
 import { HOUR, LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
-import { checkLength, checkText, nameKey, quoted } from '../../base/text.ts'
+import { checkText, nameKey, quoted } from '../../base/text.ts'
 import { keyOf } from '../../identity/id.ts'
 import { idOfTally, terms as validTerms, type Terms } from '../../roles/tally/terms.ts'
 import { chooseDestination, spaceAt } from '../groups/destination.ts'
 import type { Helper } from '../helpers/helpers.ts'
-import type { Poll } from '../posts/poll.ts'
+import { checkOptions, findOption, type Poll } from '../posts/poll.ts'
 import { POST, POST_KIND } from '../posts/post.ts'
 import type { PostRow } from '../posts/posts.ts'
 import type { Services } from './module.ts'
@@ -78,18 +78,7 @@ function optionsOf({ options, rating }: PollDraft): string[] {
   if (rating && options.length > 0)
     throw new KithError('usage', 'A rating has no options. Give one or the other.')
   if (rating) return SCORES
-  if (options.length < 2 || options.length > LIMITS.pollOptions)
-    throw new KithError(
-      'usage',
-      `A poll has from 2 to ${LIMITS.pollOptions} options, and this has ${options.length}.`,
-    )
-  return options.map((option, index) => {
-    if (option.trim() === '')
-      throw new KithError('usage', `Option ${index + 1} is empty. Write something in it.`)
-    if (options.findIndex((other) => nameKey(other) === nameKey(option)) < index)
-      throw new KithError('usage', `The option ${quoted(option)} is there twice. Remove one.`)
-    return checkLength(option.toWellFormed(), LIMITS.pollOptionText, 'An option')
-  })
+  return checkOptions(options)
 }
 
 const WHY_NOT_PUBLIC =
@@ -137,11 +126,7 @@ export class Polls extends Part<Services> {
     const { tallyOutbox } = this.services
     const found = await this.#find(id)
     const { terms, poll } = found
-    const value = poll.options.findIndex((each) => nameKey(each) === nameKey(option))
-    if (value < 0) {
-      const options = poll.options.map(quoted).join(', ')
-      throw new KithError('not-found', `That poll has no option ${quoted(option)}. Choose one of ${options}.`)
-    }
+    const value = findOption(poll.options, option)
     const before = tallyOutbox.find(idOfTally(terms), NO_KEY)
     const isCast = before?.state === 'waiting' || before?.state === 'sent'
     if (before?.state === 'told' || (isCast && before.value !== value))

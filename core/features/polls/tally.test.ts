@@ -234,10 +234,7 @@ test('a period goes on when the next cannot start, and likes after its end count
   }
   const keys = async (member) =>
     (await member.call('trends.list', { group, pull: true })).map(({ key }) => key)
-  const keyless = await world.device(ada, { mode: 'command', clock })
-  await fails(keyless.call('trends.close', { group }), 'sealed-mismatch')
-  await fails(keyless.call('counts.stop', { group, kind: 'trends' }), 'sealed-mismatch')
-  await fails(keyless.call('counts.start', { group, kind: 'trends', ...servers }), 'sealed-mismatch')
+  await fails(bo.call('trends.close', { group }), 'not-yours')
   await counter.stop()
   await fails(ada.call('trends.close', { group }), 'unreachable')
   await counter.start()

@@ -3,10 +3,11 @@ import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import { checkLength, checkText } from '../../base/text.ts'
+import { unlessUnreachable } from '../../spaces/group/tree.ts'
 import type { Sent, Space } from '../../spaces/space.ts'
 import { ownWall } from '../groups/destination.ts'
 import type { Upload } from '../media/api.ts'
-import { findMentions } from './mentions.ts'
+import { findMentions, mentionsEveryone } from './mentions.ts'
 import type { Services } from './module.ts'
 import { POST, POST_KIND, type Post } from './post.ts'
 import type { PostRow } from './posts.ts'
@@ -20,12 +21,13 @@ type Draft = Writing & { attachments: Upload[] }
 
 /** Writing, editing and deleting our own posts. */
 export class Composer extends Part<Services> {
-  async post(space: Space, draft: Draft): Promise<Sent> {
+  /** `kind` makes it an event or an open poll. */
+  async post(space: Space, draft: Draft, kind: Pick<Post, 'event' | 'openPoll'> = {}): Promise<Sent> {
     const { media, clock } = this.services
-    const words = this.#words(draft, draft.attachments.length > 0)
+    const words = await this.#words(space, draft, draft.attachments.length > 0)
     space.requireMember()
     return media.attach(draft.attachments, (attachments) =>
-      space.publish(POST_KIND, POST.encode({ ...words, attachments, time: clock.now() })),
+      space.publish(POST_KIND, POST.encode({ ...words, ...kind, attachments, time: clock.now() })),
     )
   }
 
@@ -40,10 +42,12 @@ export class Composer extends Part<Services> {
 
   /** The warning stays as it is unless one, or `null`, is given. */
   async edit(post: string, { text, warning }: Writing): Promise<Sent> {
-    const row = this.#own(post)
+    const row = this.own(post)
     const before = POST.decode(row.content)
-    if (before.poll) throw new KithError('usage', 'A poll cannot be edited. Delete it, and ask again.')
-    const words = this.#words(
+    if (before.poll ?? before.openPoll)
+      throw new KithError('usage', 'A poll cannot be edited. Delete it, and ask again.')
+    const words = await this.#words(
+      this.services.spaces.of(row),
       { text, warning: warning === undefined ? before.warning : warning },
       before.attachments.length > 0,
     )
@@ -52,28 +56,48 @@ export class Composer extends Part<Services> {
   }
 
   async delete(post: string): Promise<Sent> {
-    return this.#revise(this.#own(post), undefined)
+    return this.#revise(this.own(post), undefined)
   }
 
   #revise(row: PostRow, content: Uint8Array | undefined): Promise<Sent> {
     return this.services.spaces.of(row).revise(row, content)
   }
 
-  #own(post: string): PostRow {
+  own(post: string): PostRow {
     const row = this.services.posts.find(post)
     if (row.author === this.services.identity.id) return row
     throw new KithError('not-yours', 'Only its author can change a post. You can mute the author instead.')
   }
 
-  #words({ text, warning }: Writing, hasAttachments: boolean): Omit<Post, 'time' | 'attachments'> {
+  /** Whom `text` names among our friends, `others`, and the members of a space that has a list of them. */
+  async mentionsIn(
+    space: Space,
+    text: string,
+    others: { id: string; name: string }[] = [],
+  ): Promise<Pick<Post, 'mentions' | 'everyone'>> {
     const { audiences, people } = this.services
+    const members = text.includes('@') && space.reply ? await space.members().catch(unlessUnreachable) : []
+    const named = (members || []).flatMap(({ id, name }) => (name ? { id, name } : []))
+    return {
+      mentions: findMentions(text, () => [
+        ...others,
+        ...named,
+        // Never by nickname: that is ours alone, and would tell readers who is meant by it.
+        ...audiences.roster.members('friends').map((id) => ({ id, name: people.ownName(id) })),
+      ]),
+      everyone: space.place().group && mentionsEveryone(text) ? true : undefined,
+    }
+  }
+
+  async #words(
+    space: Space,
+    { text, warning }: Writing,
+    hasAttachments: boolean,
+  ): Promise<Omit<Post, 'time' | 'attachments'>> {
     return {
       text: checkText(text, LIMITS.postText, 'The post', { mayBeEmpty: hasAttachments }),
       warning: checkLength(warning?.trim() ?? '', LIMITS.warningText, 'The content warning') || undefined,
-      mentions: findMentions(text, () =>
-        // Never by nickname: that is ours alone, and would tell readers who is meant by it.
-        audiences.roster.members('friends').map((id) => ({ id, name: people.ownName(id) })),
-      ),
+      ...(await this.mentionsIn(space, text)),
     }
   }
 }

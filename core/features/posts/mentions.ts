@@ -1,11 +1,14 @@
 import { LIMITS } from '../../base/limits.ts'
 import type { Post } from './post.ts'
 
-/** Finds `@Full Name`, `@First` and `@id` in a text. The longest name wins, and one that fits two friends names neither. */
-export function findMentions(text: string, friends: () => { id: string; name: string }[]): Post['mentions'] {
+export const mentionsEveryone = (text: string): boolean =>
+  /(?<![\p{L}\p{N}])@everyone(?![\p{L}\p{N}])/iu.test(text)
+
+/** Finds `@Full Name`, `@First` and `@id` in a text. The longest name wins, and one that fits two people names neither. */
+export function findMentions(text: string, people: () => { id: string; name: string }[]): Post['mentions'] {
   const starts = [...text.matchAll(/(?<![\p{L}\p{N}])@(?=\S)/gu)].slice(0, 4 * LIMITS.mentions)
   if (starts.length === 0) return []
-  const names = friends().flatMap(({ id, name }) =>
+  const names = [...new Map(people().map((each) => [each.id, each])).values()].flatMap(({ id, name }) =>
     [...new Set([id, name, `"${name}"`, name.split(' ')[0] ?? name])].map((form) => ({
       id,
       form: form.toLowerCase(),

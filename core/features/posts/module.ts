@@ -15,7 +15,7 @@ export const posts = {
   tables: [{ name: 'posts', attachments: true, dated: ['feed'] }],
   kinds: {
     [POST_KIND]: {
-      in: ['wall', 'group'],
+      in: ['wall', 'group', 'chat', 'conversation'],
       revisable: true,
       receive: (s, item) => s.posts.receive(item),
     },

@@ -1,7 +1,9 @@
-/** What makes a post a poll. The post's text is the question. */
+/** What makes a post a secret poll. The post's text is the question. */
 import { z } from 'zod'
 import { bytes32, instant } from '../../base/codec.ts'
+import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { checkLength, nameKey, quoted } from '../../base/text.ts'
 import { personId } from '../../identity/id.ts'
 
 const server = z.object({ address: z.string().max(LIMITS.addressText), operator: personId.optional() })
@@ -18,3 +20,25 @@ export const poll = z.object({
   ends: instant.optional(),
 })
 export type Poll = z.infer<typeof poll>
+
+export function checkOptions(options: string[]): string[] {
+  if (options.length < 2 || options.length > LIMITS.pollOptions)
+    throw new KithError(
+      'usage',
+      `A poll has from 2 to ${LIMITS.pollOptions} options, and this has ${options.length}.`,
+    )
+  return options.map((option, index) => {
+    if (option.trim() === '')
+      throw new KithError('usage', `Option ${index + 1} is empty. Write something in it.`)
+    if (options.findIndex((other) => nameKey(other) === nameKey(option)) < index)
+      throw new KithError('usage', `The option ${quoted(option)} is there twice. Remove one.`)
+    return checkLength(option.toWellFormed(), LIMITS.pollOptionText, 'An option')
+  })
+}
+
+export function findOption(options: string[], given: string): number {
+  const found = options.findIndex((each) => nameKey(each) === nameKey(given))
+  if (found >= 0) return found
+  const all = options.map(quoted).join(', ')
+  throw new KithError('not-found', `That poll has no option ${quoted(given)}. Choose one of ${all}.`)
+}

@@ -1,9 +1,38 @@
 import { z } from 'zod'
-import { format, instant } from '../../base/codec.ts'
+import { format, instant, shortId } from '../../base/codec.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { personId } from '../../identity/id.ts'
 import { attachments } from '../../spaces/attachment.ts'
 import { poll } from './poll.ts'
+
+/** `text` is the exact piece of the writing that names the person. */
+export const mentions = z
+  .array(
+    z.object({
+      id: personId,
+      text: z
+        .string()
+        .min(2)
+        .max(LIMITS.name + 3),
+    }),
+  )
+  .max(LIMITS.mentions)
+
+/** What makes a post an event. The post's text is the title. `changed` is when its time, place or fate last was. */
+const event = z.object({
+  at: instant,
+  place: z.string().max(LIMITS.eventPlace),
+  details: z.string().max(LIMITS.commentText),
+  cancelled: z.literal(true).optional(),
+  changed: instant.optional(),
+})
+
+/** What makes a post an open poll. Once it is closed, `counted` names the answers that count, as times can be faked. */
+const openPoll = z.object({
+  options: poll.shape.options,
+  several: z.boolean(),
+  counted: z.array(shortId).max(LIMITS.moderatedComments).optional(),
+})
 
 const post = z.object({
   time: instant,
@@ -13,17 +42,11 @@ const post = z.object({
   /** It was written elsewhere long ago, so readers see it on the profile and not in their feed. */
   imported: z.literal(true).optional(),
   poll: poll.optional(),
-  mentions: z
-    .array(
-      z.object({
-        id: personId,
-        text: z
-          .string()
-          .min(2)
-          .max(LIMITS.name + 3),
-      }),
-    )
-    .max(LIMITS.mentions),
+  event: event.optional(),
+  openPoll: openPoll.optional(),
+  mentions,
+  /** It mentions everyone in its group. */
+  everyone: z.literal(true).optional(),
 })
 export type Post = z.infer<typeof post>
 export const POST = format('post', 1, post)

@@ -1,13 +1,14 @@
 import { compareVersions } from '../../audience/subjects.ts'
-import { KithError } from '../../base/errors.ts'
-import { Emitter } from '../../base/events.ts'
-import { DAY } from '../../base/limits.ts'
+import { KithError, unlessRefused } from '../../base/errors.ts'
+import { Emitter, type NoticeKind } from '../../base/events.ts'
+import { DAY, LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { POSTS_MARK, postsMark } from '../../people/read-marks.ts'
-import type { Item, SpaceId } from '../../spaces/space.ts'
+import { typeOf, type Item, type SpaceId } from '../../spaces/space.ts'
 import { toIndexed } from '../../store/words.ts'
+import { isTalk } from '../chat/log.ts'
 import type { Services } from './module.ts'
 import { POST, type Post } from './post.ts'
 
@@ -37,8 +38,8 @@ const WHOLE_ID = /^[0-9a-f]{32}$/
 export class Posts extends Part<Services> {
   /** Emitted inside the transaction, so that whatever belongs to the post goes with it. */
   readonly deleted = new Emitter<PostRow>()
-  /** A post has come, been edited or been deleted. */
-  readonly changed = new Emitter<void>()
+  /** A post has come, been edited or been deleted. Emitted inside the transaction. */
+  readonly changed = new Emitter<{ item: Item; before: Post | undefined; post: Post | undefined }>()
   readonly #scrub: () => void
 
   constructor(services: Services) {
@@ -46,8 +47,7 @@ export class Posts extends Part<Services> {
     this.#scrub = services.tasks.debounced('erasing', 0, () => services.store.scrub())
     services.readMarks.moved.on(({ marked, mark }) => {
       const sql = `UPDATE posts SET unread = 0 WHERE unread AND ${POSTS_MARK} = ? AND time <= ?`
-      if (marked.startsWith('posts/') && services.store.run(sql, marked, mark) > 0)
-        services.events.changed('notices')
+      if (marked.startsWith('posts/') && services.store.run(sql, marked, mark) > 0) this.#noteRead()
     })
   }
 
@@ -56,7 +56,7 @@ export class Posts extends Part<Services> {
    * unread post.
    */
   markRead(ids: string[] | undefined): void {
-    const { store, readMarks, events } = this.services
+    const { store, readMarks } = this.services
     store.transaction(() => {
       const chosen = ids ? 'AND id IN (SELECT value FROM json_each(?))' : ''
       const sql = `UPDATE posts SET unread = 0 WHERE unread ${chosen} RETURNING ${POSTS_MARK}`
@@ -71,7 +71,7 @@ export class Posts extends Part<Services> {
           store.number(`SELECT max(time) ${theirs} AND time < ?`, ...values, firstUnread),
         )
       }
-      if (sources.size > 0) events.changed('notices')
+      if (sources.size > 0) this.#noteRead()
     })
   }
 
@@ -83,6 +83,11 @@ export class Posts extends Part<Services> {
     if (row && !other) return row
     const problem = other ? 'Several posts start with' : 'There is no post'
     throw new KithError('not-found', `${problem} ${quoted(id)} here. Read the feed, and use an id from it.`)
+  }
+
+  /** Whether `find` would find it. */
+  has(id: string): boolean {
+    return unlessRefused(() => this.find(id)) !== undefined
   }
 
   exists(id: string): boolean {
@@ -132,26 +137,56 @@ export class Posts extends Part<Services> {
         toIndexed(searchable.filter(Boolean).join(' ')),
       )
       media.register(entry.id, post.attachments)
-      if (this.#mentionsUs(post)) notices.requote(entry.id, post.warning ?? post.text)
-      else if (before) notices.forget(entry.id)
+      notices.requote(entry.id, post.warning ?? post.text)
+      if (!this.#mentionsUs(entry.space, post) && notices.about(entry.id, ['mention']).includes(entry.id))
+        notices.forget(entry.id)
     } else if (before?.content) {
       media.release(entry.id, { own: entry.author === identity.id })
       notices.forgetPost(entry.id)
       this.deleted.emit({ ...before, content: before.content })
     }
     if (before) this.#scrub()
-    this.changed.emit()
-    events.changed('feed')
+    this.#showInConversation(entry, post)
+    this.changed.emit({
+      item: entry,
+      post,
+      before: before?.content ? POST.decode(before.content) : undefined,
+    })
+    events.changed('feed', ...(typeOf(entry.space) === 'group' ? (['groups'] as const) : []))
   }
 
-  #mentionsUs({ mentions }: Post): boolean {
-    return mentions.some(({ id }) => id === this.services.identity.id)
+  #noteRead(): void {
+    this.services.notices.markPostsRead()
+    this.services.events.changed('notices', 'groups')
   }
 
-  #insert(
-    { id, space, author, name, envelope, since, seen, ...entry }: Item,
-    post: Post | undefined,
-  ): number {
+  #mentionsUs(space: SpaceId, { mentions, everyone }: Post): boolean {
+    return (
+      mentions.some(({ id }) => id === this.services.identity.id) || (!!everyone && typeOf(space) === 'group')
+    )
+  }
+
+  #showInConversation(item: Item, post: Post | undefined): void {
+    if (!isTalk(item.space)) return
+    const message = post && {
+      turn: post.time,
+      time: post.time,
+      text: post.text.slice(0, LIMITS.messageText),
+      attachments: [],
+    }
+    this.services.messageLog.keep(item, message && { ...message, type: 'message' })
+  }
+
+  /** A wall's posts wait in the feed, and a conversation announces its own. */
+  #noticeOf({ space, public: isPublic }: Item, post: Post): NoticeKind | undefined {
+    if (isTalk(space)) return undefined
+    if (this.#mentionsUs(space, post)) return 'mention'
+    if (post.event && !post.event.cancelled && !isPublic) return 'event'
+    return typeOf(space) === 'group' ? 'post' : undefined
+  }
+
+  #insert(entry: Item, post: Post | undefined): number {
+    const { id, space, author, name, envelope, since, seen } = entry
     const { identity, store, spaces, notices, readMarks, events, clock } = this.services
     // A key that claims to have been granted in the future must not keep new posts out of the feed until then.
     const granted = since > clock.now() + DAY ? 0 : since
@@ -160,18 +195,20 @@ export class Posts extends Part<Services> {
     // A clock set ahead must not pin a post to the top of the feed.
     const time = Math.min(post?.time ?? 0, seen)
     const isSeen = readMarks.covers(postsMark(author, space), time)
-    const unread = !history && author !== identity.id && readMarks.isNews(time) && !isSeen
+    const unread = !history && !isTalk(space) && author !== identity.id && readMarks.isNews(time) && !isSeen
     const values = [id, author, time, envelope, Number(entry.public), Number(history), Number(unread)]
     const serial = store.number(
       `INSERT INTO posts (id, author, time, envelope, public, history, unread, space, own_channel, author_name, revision)
        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0) RETURNING serial`,
       ...[...values, space, Number(!spaces.of({ space }).reply), name ?? null],
     )
-    if (post) events.announce({ type: 'post', id, author, history })
-    if (!history && post && this.#mentionsUs(post)) {
+    if (post && !isTalk(space)) events.announce({ type: 'post', id, author, history })
+    const kind = !history && post && this.#noticeOf(entry, post)
+    if (kind && (unread || kind === 'mention')) {
       notices.add({
         id,
-        kind: 'mention',
+        kind,
+        ...(typeOf(space) === 'group' && { space }),
         person: author,
         ...(name && { name }),
         time,

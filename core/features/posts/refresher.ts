@@ -18,7 +18,7 @@ export class Refresher extends Part<Services> {
   async pullPost(post: string): Promise<void> {
     const { posts, spaces, invites, groups } = this.services
     const row = unlessRefused(() => posts.find(post))
-    if (!row) await Promise.all([this.pull(), groups.pull()])
+    if (!row) await Promise.all([this.pull(), groups.pull().then(() => this.services.chats.pullKnown())])
     else await invites.pull().then(() => spaces.of(row).pull())
   }
 }

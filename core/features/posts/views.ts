@@ -1,11 +1,35 @@
 import type { PersonView } from '../../people/views.ts'
 import type { Place } from '../../spaces/space.ts'
-import type { AttachmentView, Waiting } from '../../spaces/views.ts'
+import type { AttachmentView, ReactionView, Waiting } from '../../spaces/views.ts'
 
-export interface ReactionView {
-  emoji: string
-  count: number
-  mine: boolean
+export type Answer = 'yes' | 'no' | 'maybe'
+
+export interface EventView extends Record<Answer, PersonView[]> {
+  id: string
+  title: string
+  at: string
+  place: string | null
+  details: string
+  cancelled: boolean
+  host: PersonView
+  mine: Answer | null
+}
+
+export interface OpenPollView {
+  id: string
+  open: true
+  question: string
+  options: string[]
+  /** Whether one person may choose more than one option. */
+  several: boolean
+  closed: boolean
+  voters: number
+  counts: Record<string, number>
+  /** Who chose each option. */
+  votes: Record<string, PersonView[]>
+  mine: string[]
+  /** The author closed the poll before your latest vote reached them. */
+  missed: boolean
 }
 
 export interface PostView {
@@ -20,6 +44,10 @@ export interface PostView {
   mentions: { id: string; text: string }[]
   /** Only on a poll, whose question is the text. */
   poll?: { options: string[] }
+  event?: EventView
+  openPoll?: OpenPollView
+  /** It mentions everyone in its group. */
+  everyone?: true
   edited: boolean
   public: boolean
   unread: boolean
@@ -27,6 +55,8 @@ export interface PostView {
   reactions: ReactionView[]
   /** Only on a post to a group. `administered` says that you may remove it. */
   group: Place['group']
+  /** Only on a post in a chat or a conversation. */
+  chat?: { id: string; name: string }
   /** Only on your own posts. `readers` counts who can read it today. `state` is that of its least stored part. */
   own: { audience: string; readers: number; state: 'waiting' | 'stored'; waiting?: Waiting } | null
 }

@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import { pull, route, type Published } from '../../base/route.ts'
+import type { Outdated, Sent } from '../../spaces/space.ts'
 import { draft } from '../../store/drafts.ts'
+import { upload } from '../media/api.ts'
 import type { Services } from './module.ts'
 import type { ThreadView } from './views.ts'
 
@@ -13,9 +15,14 @@ export const threadsApi = {
     return s.threads.get(i.post)
   }),
   'threads.comment': route(
-    { post, text: z.string(), parent: comment.optional(), draft },
-    (s: Services, i): Promise<{ id: string } & Published> =>
-      s.drafts.send(i.draft, () => s.threads.comment(i.post, i.text, i.parent)),
+    { post, text: z.string(), parent: comment.optional(), attachments: z.array(upload).default([]), draft },
+    (s: Services, i): Promise<Sent & Outdated> => s.drafts.send(i.draft, () => s.threads.comment(i.post, i)),
+  ),
+  'threads.edit': route({ comment, text: z.string() }, (s: Services, i): Promise<Sent & Outdated> =>
+    s.threads.amend(i.comment, i.text),
+  ),
+  'threads.delete': route({ comment }, (s: Services, i): Promise<Sent & Outdated> =>
+    s.threads.amend(i.comment, undefined),
   ),
   /** Each person has one reaction to a post or a comment. `null` takes it back. */
   'threads.react': route(

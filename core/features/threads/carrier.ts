@@ -211,7 +211,7 @@ export class Carrier extends Part<Services> {
     const applyAll = (notes: Uint8Array[]): void =>
       notes.forEach((bytes) => unlessRefused(() => this.#apply(post, bytes)))
     if (this.#progress(post).ruling !== ruling.turn) {
-      const [before, reactions] = [this.#followed(post), remarks.ownReactions(post)]
+      const [before, reactions] = [this.#followed(post), remarks.ownMarks(post)]
       store.transaction(() => {
         this.#record(post, { ruling: ruling.turn, parts: 0, boxes: 0, channel: ruling.channel ?? null })
         remarks.beginRuling(post, ruling)

@@ -187,8 +187,8 @@ export class Moderator extends Part<Services> {
     const candidates = store.all<PostRow>(
       `SELECT * FROM posts WHERE +author = ? AND content NOT NULL AND id IN (
          SELECT post FROM comments ${byBlocked} UNION SELECT post FROM reactions ${byBlocked}
-         UNION SELECT post FROM threads WHERE boxes >= ? OR channel NOT NULL)`,
-      ...[identity.id, blocked, blocked, LIMITS.thread.longBoxes],
+         UNION SELECT post FROM answers ${byBlocked} UNION SELECT post FROM threads WHERE boxes >= ? OR channel NOT NULL)`,
+      ...[identity.id, blocked, blocked, blocked, LIMITS.thread.longBoxes],
     )
     return candidates.filter((post) => this.#isDue(post))
   }

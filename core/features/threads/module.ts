@@ -1,10 +1,13 @@
 import { MINUTE } from '../../base/limits.ts'
 import type { Built } from '../../base/module.ts'
 import type { Module } from '../../spaces/module.ts'
-import { REPLY_KIND } from '../../spaces/space.ts'
+import { replyTo } from '../../spaces/space.ts'
 import type { Services as PostsServices } from '../posts/module.ts'
+import { POST_KIND } from '../posts/post.ts'
+import { ThreadAnswers } from './answers.ts'
 import { threadsApi } from './api.ts'
 import { Carrier } from './carrier.ts'
+import { Comments } from './comments.ts'
 import { Moderator } from './moderator.ts'
 import { Remarks } from './remarks.ts'
 import { RULING_KIND } from './ruling.ts'
@@ -12,6 +15,8 @@ import { Rulings } from './rulings.ts'
 import { Threads } from './threads.ts'
 
 const parts = {
+  comments: Comments,
+  threadAnswers: ThreadAnswers,
   remarks: Remarks,
   rulings: Rulings,
   threadCarrier: Carrier,
@@ -34,10 +39,13 @@ export const threads = {
       patienceMs: MINUTE,
     },
   },
-  tables: [{ name: 'comments', dated: ['threads'] }],
+  tables: [{ name: 'comments', attachments: true, dated: ['threads'] }],
   kinds: {
     [RULING_KIND]: { in: ['wall'], receive: (s, item) => s.rulings.receive(item) },
-    [REPLY_KIND]: { in: ['group'], receive: (s, item) => s.threadCarrier.receiveReply(item) },
+    [replyTo(POST_KIND)]: {
+      in: ['group', 'chat', 'conversation'],
+      receive: (s, item) => s.threadCarrier.receiveReply(item),
+    },
   },
   routes: threadsApi,
 } satisfies Module<Services>

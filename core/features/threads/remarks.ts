@@ -4,25 +4,18 @@ import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
 import type { Note } from '../../identity/note.ts'
+import { viewAttachment } from '../../spaces/attachment.ts'
+import { viewReactions, type Reaction } from '../../spaces/reactions.ts'
+import type { ReactionView } from '../../spaces/views.ts'
 import type { PostRow } from '../posts/posts.ts'
-import type { PostView, ReactionView } from '../posts/views.ts'
+import type { PostView } from '../posts/views.ts'
+import { partsOf, spaceOf, type CommentRow } from './comments.ts'
 import type { Services } from './module.ts'
-import type { Remark } from './remark.ts'
+import type { Remark, RemarkOf } from './remark.ts'
 import type { Standing } from './rulings.ts'
 import type { ThreadView } from './views.ts'
 
-interface CommentRow {
-  id: string
-  author: string
-  name: string
-  time: number
-  parent: string | null
-  text: string
-  /** While a ruling is fetched, a comment is in `doubt` until the ruling lists it. One of ours that it leaves out is `missed`. */
-  standing: 'in' | 'doubt' | 'missed'
-}
-
-/** A comment or a reaction. 0.1.0 did not keep the signed note, and a group's thread does not need it. */
+/** Any note but the author's moderation. 0.1.0 did not keep the signed note, and a group's thread does not need it. */
 export interface Said {
   id: string
   author: string
@@ -38,14 +31,15 @@ export interface Moderation {
 
 const reactionNotice = (post: string, target: string, author: string): string => `${post}/${target}/${author}`
 
-type Of<T extends Remark['type']> = Extract<Remark, { type: T }>
-
 /** The comments, reactions and moderation on this device, and what they add up to. */
 export class Remarks extends Part<Services> {
   /** Gives the same result in whatever order notes arrive. */
   apply(post: PostRow, note: Note<Remark>, signed: Uint8Array | null): void {
     const { id, author, body } = note
-    if (body.type === 'comment') this.#comment(post, { ...note, body }, signed)
+    const { comments, threadAnswers } = this.services
+    if (body.type === 'comment') comments.add(post, { ...note, body }, signed)
+    else if (body.type === 'amendment') comments.amend(post, { ...note, body }, signed)
+    else if (body.type === 'answer') threadAnswers.add(post, { ...note, body }, signed)
     else if (body.type === 'reaction') this.#react(post, { ...note, body }, signed)
     else if (author === post.author) {
       this.#moderate(post, id, body)
@@ -66,7 +60,7 @@ export class Remarks extends Part<Services> {
   }
 
   view(post: PostRow): Pick<ThreadView, 'closed' | 'comments' | 'missed'> {
-    const { identity, people, threadCarrier } = this.services
+    const { identity, people, media, threadCarrier } = this.services
     const { kept, ...moderation } = this.moderation(post.id)
     const hidden = new Set(moderation.hidden)
     const rows = this.#visible(post)
@@ -75,18 +69,26 @@ export class Remarks extends Part<Services> {
       // An answer to something that is hidden here, or that claims to come later, stands on its own.
       const parent = row.parent !== null && earlier.has(row.parent) ? row.parent : null
       earlier.add(row.id)
+      const { attachments, mentions } = partsOf(row)
+      const isOurs = row.author === identity.id
+      const isWaiting =
+        threadCarrier.isWaiting(post, row.id) || (isOurs && media.waiting(attachments) === 'files')
       return {
         id: row.id,
         author: people.view(row.author, row.name),
         time: iso(row.time),
         text: row.text,
         parent,
+        attachments: attachments.map(viewAttachment),
+        mentions,
+        edited: row.edit !== null,
         reactions: this.#reactions(post.id, row.id, hidden),
         hidden: hidden.has(row.id),
-        state: threadCarrier.isWaiting(post, row.id) ? 'waiting' : 'stored',
+        state: isWaiting ? 'waiting' : 'stored',
       }
     })
-    const missed = this.#comments(post)
+    const missed = this.services.comments
+      .of(post)
       .filter(
         ({ id, author, standing }) =>
           author === identity.id && standing !== 'doubt' && !earlier.has(id) && !hidden.has(id),
@@ -112,7 +114,7 @@ export class Remarks extends Part<Services> {
     )
   }
 
-  /** The thread's notes, hidden or not: reactions to the post, and then the rest, oldest first. `withLate` adds the comments that a close left out. */
+  /** The thread's notes, hidden or not: reactions to the post, answers and amendments, and then the rest, oldest first. `withLate` adds the comments that a close left out. */
   said(post: PostRow, { withLate = false } = {}): Said[] {
     const { kept } = this.moderation(post.id)
     const isKept = kept && !withLate ? new Set(kept) : undefined
@@ -121,18 +123,22 @@ export class Remarks extends Part<Services> {
         `SELECT id, author, signed, 1 AS isComment, turn FROM comments WHERE post = ? AND standing = 'in'
          UNION ALL SELECT note, author, signed, 0, iif(target = '', -1, turn) FROM reactions
            WHERE post = ? AND emoji NOT NULL
+         UNION ALL SELECT note, author, signed, 0, -1 FROM answers WHERE post = ?
+         UNION ALL SELECT note, author, signed, 0, -1 FROM amendments WHERE post = ?
          ORDER BY turn, id`,
-        ...[post.id, post.id],
+        ...[post.id, post.id, post.id, post.id],
       )
       .filter(({ id, isComment }) => !isComment || (isKept?.has(id) ?? true))
   }
 
-  /** Our latest reactions in a thread. One that takes another back counts too, as a ruling may have kept that other. */
-  ownReactions(post: PostRow): { id: string; signed: Uint8Array }[] {
+  /** Our latest reactions, answers and amendments in a thread. A reaction that takes another back counts too, as a ruling may have kept that other. */
+  ownMarks(post: PostRow): { id: string; signed: Uint8Array }[] {
     const { identity, store } = this.services
     return store.all(
-      `SELECT note AS id, signed FROM reactions WHERE post = ? AND author = ? AND signed NOT NULL
-       ORDER BY turn DESC LIMIT ?`,
+      `SELECT note AS id, signed FROM (
+         SELECT post, author, note, signed, turn FROM reactions UNION ALL SELECT post, author, note, signed, turn FROM answers
+         UNION ALL SELECT post, author, note, signed, turn FROM amendments)
+       WHERE post = ? AND author = ? AND signed NOT NULL ORDER BY turn DESC LIMIT ?`,
       ...[post.id, identity.id, LIMITS.thread.resent],
     )
   }
@@ -145,8 +151,8 @@ export class Remarks extends Part<Services> {
        WHERE post = ? AND standing <> 'missed'`,
       ...[JSON.stringify(unsigned), post.id],
     )
-    store.run('DELETE FROM reactions WHERE post = ?', post.id)
-    store.run('DELETE FROM moderation WHERE post = ?', post.id)
+    for (const table of ['reactions', 'answers', 'moderation'])
+      store.run(`DELETE FROM ${table} WHERE post = ?`, post.id)
     this.#moderate(post, '', { turn, hidden })
     events.changed('threads', 'feed')
   }
@@ -155,8 +161,8 @@ export class Remarks extends Part<Services> {
   endRuling(post: PostRow, { isOpen }: { isOpen: boolean }): { id: string; signed: Uint8Array }[] {
     const { identity, store, events } = this.services
     const inDoubt = "post = ? AND standing = 'doubt'"
-    const dropped = store.run(
-      `DELETE FROM comments WHERE ${inDoubt} AND (author <> ? OR id IN (SELECT value FROM json_each(?)))`,
+    const dropped = this.services.comments.drop(
+      `${inDoubt} AND (author <> ? OR id IN (SELECT value FROM json_each(?)))`,
       ...[post.id, identity.id, JSON.stringify(this.moderation(post.id).hidden)],
     )
     const ours = store.all<Said>(`SELECT id, signed FROM comments WHERE ${inDoubt}`, post.id)
@@ -173,11 +179,12 @@ export class Remarks extends Part<Services> {
   }
 
   forget(post: string): void {
-    for (const table of ['comments', 'reactions', 'moderation'])
+    this.services.comments.drop('post = ?', post)
+    for (const table of ['reactions', 'answers', 'amendments', 'moderation'])
       this.services.store.run(`DELETE FROM ${table} WHERE post = ?`, post)
   }
 
-  #moderate(post: PostRow, note: string, { turn, hidden, kept }: Omit<Of<'moderation'>, 'type'>): void {
+  #moderate(post: PostRow, note: string, { turn, hidden, kept }: Omit<RemarkOf<'moderation'>, 'type'>): void {
     this.services.store.run(
       `INSERT INTO moderation VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
          (turn, note, hidden, kept) = (excluded.turn, excluded.note, excluded.hidden, excluded.kept)
@@ -189,7 +196,9 @@ export class Remarks extends Part<Services> {
   /** A notice quotes its comment or reaction, so it must not outlast it. */
   #pruneNotices(post: PostRow): void {
     const { store, notices } = this.services
-    const about = notices.about(post.id, ['comment', 'reply', 'reaction'])
+    const about = notices
+      .about(post.id, ['comment', 'reply', 'reaction', 'mention'])
+      .filter((id) => id !== post.id)
     if (about.length === 0) return
     const hidden = new Set(this.moderation(post.id).hidden)
     const reactions = store
@@ -204,16 +213,9 @@ export class Remarks extends Part<Services> {
     for (const id of about) if (!shown.has(id) || hidden.has(id)) notices.forget(id)
   }
 
-  #comments(post: PostRow): CommentRow[] {
-    return this.services.store.all<CommentRow>(
-      'SELECT id, author, name, time, parent, text, standing FROM comments WHERE post = ? ORDER BY turn, time, id',
-      post.id,
-    )
-  }
-
   #visible(post: PostRow): CommentRow[] {
     const { identity, people } = this.services
-    const rows = this.#comments(post).filter(({ standing }) => standing === 'in')
+    const rows = this.services.comments.of(post).filter(({ standing }) => standing === 'in')
     if (rows.length === 0) return rows
     const { hidden, kept } = this.moderation(post.id)
     const [isHidden, isKept] = [new Set(post.author === identity.id ? [] : hidden), kept && new Set(kept)]
@@ -223,65 +225,29 @@ export class Remarks extends Part<Services> {
   }
 
   #reactions(post: string, target: string, hidden: Set<string>): ReactionView[] {
-    const { identity, store, people } = this.services
-    const sql = 'SELECT note, author, emoji FROM reactions WHERE post = ? AND target = ? AND emoji NOT NULL'
-    const rows = store
-      .all<{ note: string; author: string; emoji: string }>(sql, post, target)
-      .filter(({ note, author }) => !hidden.has(note) && !people.contact(author).blocked)
-    return [...Map.groupBy(rows, ({ emoji }) => emoji)]
-      .map(([emoji, all]) => ({
-        emoji,
-        count: all.length,
-        mine: all.some(({ author }) => author === identity.id),
-      }))
-      .sort((a, b) => b.count - a.count || (a.emoji < b.emoji ? -1 : 1))
+    const { store, people } = this.services
+    const sql =
+      'SELECT note, author, name, emoji FROM reactions WHERE post = ? AND target = ? AND emoji NOT NULL'
+    const rows = store.all<Reaction & { note: string }>(sql, post, target)
+    return viewReactions(
+      people,
+      rows.filter(({ note }) => !hidden.has(note)),
+    )
   }
 
   #isOurs(post: PostRow, comment: string | undefined): boolean {
-    const { identity, store } = this.services
-    if (comment === undefined) return post.author === identity.id
-    return (
-      store.value('SELECT author FROM comments WHERE post = ? AND id = ?', post.id, comment) === identity.id
-    )
+    const { identity, comments } = this.services
+    return (comment === undefined ? post.author : comments.authorOf(post, comment)) === identity.id
   }
 
-  #comment(
-    post: PostRow,
-    { id, author, body, content }: Note<Of<'comment'>>,
-    signed: Uint8Array | null,
-  ): void {
-    const { store, notices, clock } = this.services
-    const { name, turn, parent, text } = body
-    const time = Math.min(body.time, clock.now())
-    if (
-      store.run(
-        "UPDATE comments SET signed = ?, standing = 'in' WHERE post = ? AND id = ?",
-        signed,
-        post.id,
-        id,
-      )
-    )
-      return
-    store.run(
-      "INSERT INTO comments VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'in')",
-      ...[post.id, id, author, name, turn, time, parent ?? null, text, content, signed],
-    )
-    const kind =
-      parent && this.#isOurs(post, parent) ? 'reply' : this.#isOurs(post, undefined) ? 'comment' : undefined
-    if (!kind) return
-    const { kept, hidden } = this.moderation(post.id)
-    if (!kept && !hidden.includes(id))
-      notices.add({ id, kind, person: author, name, time, post: post.id, excerpt: text })
-  }
-
-  #react(post: PostRow, { id, author, body }: Note<Of<'reaction'>>, signed: Uint8Array | null): void {
+  #react(post: PostRow, { id, author, body }: Note<RemarkOf<'reaction'>>, signed: Uint8Array | null): void {
     const { store, notices } = this.services
     const { turn, name, comment, emoji } = body
     const changed = store.run(
-      `INSERT INTO reactions VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-         (turn, note, emoji, signed) = (excluded.turn, excluded.note, excluded.emoji, excluded.signed)
+      `INSERT INTO reactions VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+         (turn, note, emoji, signed, name) = (excluded.turn, excluded.note, excluded.emoji, excluded.signed, excluded.name)
        WHERE (excluded.turn, excluded.note) >= (turn, note)`,
-      ...[post.id, comment ?? '', author, turn, id, emoji, signed],
+      ...[post.id, comment ?? '', author, turn, id, emoji, signed, name],
     )
     if (!changed || !this.#isOurs(post, comment)) return
     // One notice for each person and target, however often they change their mind.
@@ -295,6 +261,7 @@ export class Remarks extends Part<Services> {
       time: turn,
       post: post.id,
       excerpt: emoji,
+      ...spaceOf(post),
     })
     notices.requote(once, emoji)
   }

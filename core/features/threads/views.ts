@@ -1,5 +1,5 @@
 import type { PersonView } from '../../people/views.ts'
-import type { ReactionView } from '../posts/views.ts'
+import type { AttachmentView, ReactionView } from '../../spaces/views.ts'
 
 export interface CommentView {
   id: string
@@ -8,6 +8,10 @@ export interface CommentView {
   text: string
   /** The comment that this one answers. */
   parent: string | null
+  attachments: AttachmentView[]
+  /** As on a post. */
+  mentions: { id: string; text: string }[]
+  edited: boolean
   reactions: ReactionView[]
   /** Only the post's author is shown hidden comments. */
   hidden: boolean

@@ -4,6 +4,7 @@ import { bytesUpTo, count, format, instant, shortId } from '../../base/codec.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { attachments } from '../attachment.ts'
 
+export const MESSAGE_KIND = 'message'
 export const RECEIPTS_AT_ONCE = 40
 
 /** `turn` is later than every message that its writer had seen, so an answer follows its question. */
@@ -13,7 +14,10 @@ const message = z.object({
   time: instant,
   text: z.string().max(LIMITS.messageText),
   attachments,
+  replyTo: shortId.optional(),
+  forwarded: z.literal(true).optional(),
 })
+export type Message = z.infer<typeof message>
 const letter = z.discriminatedUnion('type', [
   message,
   z.object({ type: z.literal('receipt'), messages: z.array(shortId).max(RECEIPTS_AT_ONCE) }),

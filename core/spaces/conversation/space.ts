@@ -1,43 +1,39 @@
 import { KithError } from '../../base/errors.ts'
-import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Member, Place, ReadersView, Sent, Space, SpaceId } from '../space.ts'
+import type { PersonView } from '../../people/views.ts'
+import { EntrySpace } from '../items.ts'
+import type { Member, Place, ReadersView, Sent, Space } from '../space.ts'
 import { friendIn } from './conversations.ts'
+import { LETTER, MESSAGE_KIND, type Letter } from './letter.ts'
 import type { Services } from './module.ts'
 
-const final = (): KithError =>
-  new KithError('usage', 'What has been sent in a conversation cannot be changed. Send a correction.')
+/** What we and one friend say to each other. */
+export class Conversation extends EntrySpace<Services> implements Space {
+  readonly owner = this.services.identity.id
+  readonly #friend = friendIn(this.id)
 
-/** What we and one friend say to each other. Its items have no seed, so they cannot be revised. */
-export class Conversation extends Part<Services> implements Space {
-  readonly id: SpaceId
-  readonly owner: PersonId
-  readonly #friend: PersonId
-
-  constructor(services: Services, id: SpaceId) {
-    super(services)
-    this.id = id
-    this.owner = services.identity.id
-    this.#friend = friendIn(id)
+  protected get context(): Uint8Array {
+    return this.services.friendships.secret(this.#friend, 'conversation-items')
   }
 
   get isJoined(): boolean {
     return this.services.people.isFriend(this.#friend)
   }
 
-  idFor(): never {
-    throw final()
+  /** A message is a letter of its own, which is how 0.1.0 reads it. */
+  override publish(kind: string, content: Uint8Array, seed?: Uint8Array): Promise<Sent> {
+    return kind === MESSAGE_KIND ? this.#write(LETTER.decode(content)) : super.publish(kind, content, seed)
   }
 
-  async publish(kind: string, content: Uint8Array): Promise<Sent> {
+  protected send(kind: string, content: Uint8Array, id?: string): Promise<Sent> {
+    return this.#write({ type: 'enclosure', kind, content }, id)
+  }
+
+  async #write(letter: Letter, given?: string): Promise<Sent> {
     const { store, conversations, publisher } = this.services
     this.requireMember()
-    const id = store.durably(() => conversations.enclose(this.#friend, kind, content))
+    const id = store.durably(() => conversations.write(this.#friend, letter, given))
     return { id, ...(await publisher.publish()) }
-  }
-
-  revise(): Promise<never> {
-    return Promise.reject(final())
   }
 
   async pull(): Promise<void> {
@@ -67,12 +63,8 @@ export class Conversation extends Part<Services> implements Space {
     return String(this.isJoined)
   }
 
-  readersOfAll(): PersonId[] {
-    return []
-  }
-
-  covers(): boolean {
-    return true
+  outdated(): Promise<PersonView[]> {
+    return Promise.resolve(this.services.editions.among([{ id: this.#friend }]))
   }
 
   isWaiting(item: string): boolean {

@@ -1,42 +1,64 @@
-/** Notes from members to the administrator, who may be unable to read the group itself. */
+/** Notes from members to the administrators, who may be unable to read the group itself. */
 import { z } from 'zod'
 import { toHex } from '../../base/bytes.ts'
-import { bytes32, count, format } from '../../base/codec.ts'
+import { bytes32, bytesUpTo, count, format } from '../../base/codec.ts'
 import { derive } from '../../base/crypto.ts'
+import { unlessRefused } from '../../base/errors.ts'
+import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
-import type { PersonId } from '../../identity/id.ts'
+import { keyOf, type PersonId } from '../../identity/id.ts'
 import { sealed, type Mailbox } from '../../mail/mailbox.ts'
+import type { Administrator } from './board.ts'
 import { boxesOf, type GroupId } from './card.ts'
-import type { Header } from './header.ts'
+import type { Header, Signed } from './header.ts'
 import type { Services } from './module.ts'
 
-/** `leave` ends a membership that began at or before header `number`. `boxes` says where epoch `number`'s entries are. */
-const adminNote = z.object({ type: z.enum(['leave', 'boxes']), number: count, secret: bytes32.optional() })
+/**
+ * `leave` ends a membership that began at or before header `number`. `boxes` says where epoch `number`'s entries are.
+ * `branch` carries a header that has yet to be merged, and that has been overwritten in its slot.
+ */
+const adminNote = z.object({
+  type: z.enum(['leave', 'boxes', 'branch']),
+  number: count,
+  secret: bytes32.optional(),
+  header: bytesUpTo(LIMITS.slotBytes).optional(),
+})
 type AdminNote = z.infer<typeof adminNote>
 const ADMIN_NOTE = format('note to the administrator', 1, adminNote)
 
 export class AdminNotes extends Part<Services> {
   /** Sends nothing if we have already sent this note or a later one. Call it inside a transaction. */
   send(group: GroupId, note: AdminNote): void {
-    const { identity, mail } = this.services
-    if (this.#keep(group, identity.id, note)) mail.send(this.#mailbox(group), note)
+    if (this.#keep(group, this.services.identity.id, note)) this.#post(group, note)
+  }
+
+  /** Sends each header once. Call it inside a transaction. */
+  report(group: GroupId, { id, header, bytes }: Signed): void {
+    const sql = 'INSERT OR IGNORE INTO group_desk (group_id, author, type, number) VALUES (?, ?, ?, ?)'
+    if (this.services.store.run(sql, group, id, 'branch', header.sequence) > 0)
+      this.#post(group, { type: 'branch', number: header.sequence, header: bytes })
   }
 
   pull(group: GroupId, onChange?: () => unknown): Promise<void> {
-    return this.services.mail.pull(this.#mailbox(group), {
-      receive: ({ author, body }) => this.#keep(group, author, body),
+    const { identity, mail, groupHeaders } = this.services
+    return mail.pull(this.#mailbox(group, { id: identity.id, agreement: identity.agreer.publicKey }), {
+      receive: ({ author, body }) =>
+        body.header ? groupHeaders.consider(group, body.header) : this.#keep(group, author, body),
       onChange,
     })
   }
 
   /** The members who have asked to leave. Requests that no longer apply are deleted. */
-  async leavers(group: GroupId, header: Header): Promise<PersonId[]> {
+  async leavers(group: GroupId, header: Header): Promise<{ id: PersonId; seen: number }[]> {
     const { store, groupRoll } = this.services
-    const sql = "SELECT author, number FROM group_desk WHERE group_id = ? AND type = 'leave'"
-    const leavers: PersonId[] = []
-    for (const { author, number } of store.all<{ author: PersonId; number: number }>(sql, group)) {
+    const sql = "SELECT author, number, seen FROM group_desk WHERE group_id = ? AND type = 'leave'"
+    const leavers = []
+    for (const { author, number, seen } of store.all<{ author: PersonId; number: number; seen: number }>(
+      sql,
+      group,
+    )) {
       const seat = await groupRoll.seat(group, header, author)
-      if (seat && seat.since <= number) leavers.push(author)
+      if (seat && seat.since <= number) leavers.push({ id: author, seen })
       else
         store.run(
           "DELETE FROM group_desk WHERE group_id = ? AND author = ? AND type = 'leave'",
@@ -65,13 +87,21 @@ export class AdminNotes extends Part<Services> {
   }
 
   #keep(group: GroupId, author: PersonId, { type, number, secret }: AdminNote): boolean {
-    const sql = `INSERT INTO group_desk VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-                   (number, secret) = (excluded.number, excluded.secret) WHERE excluded.number > number`
-    return this.services.store.run(sql, group, author, type, number, secret ?? null) > 0
+    const sql = `INSERT INTO group_desk VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+                   (number, secret, seen) = (excluded.number, excluded.secret, excluded.seen) WHERE excluded.number > number`
+    return (
+      this.services.store.run(sql, group, author, type, number, secret ?? null, this.services.clock.now()) > 0
+    )
   }
 
-  #mailbox(group: GroupId): Mailbox<AdminNote> {
-    const { secret, agreement } = this.services.memberships.card(group)
-    return sealed(derive(secret, 'group-desk'), ADMIN_NOTE, agreement)
+  #post(group: GroupId, note: AdminNote): void {
+    const { mail, groupBoard } = this.services
+    for (const admin of groupBoard.of(group))
+      unlessRefused(() => mail.send(this.#mailbox(group, admin), note))
+  }
+
+  #mailbox(group: GroupId, { id, agreement }: Administrator): Mailbox<AdminNote> {
+    const { secret, admin: founder } = this.services.memberships.card(group)
+    return sealed(derive(secret, 'group-desk', ...(id === founder ? [] : [keyOf(id)])), ADMIN_NOTE, agreement)
   }
 }

@@ -1,7 +1,5 @@
 import { fromHex } from '../../base/bytes.ts'
 import { derive } from '../../base/crypto.ts'
-import { KithError } from '../../base/errors.ts'
-import { quoted } from '../../base/text.ts'
 import type { Store } from '../../store/store.ts'
 import type { GroupId } from './card.ts'
 import type { Header } from './header.ts'
@@ -26,16 +24,7 @@ export class Enclave {
     return this.#store.value('SELECT sealed FROM groups WHERE id = ?', group) === state
   }
 
-  require(group: GroupId, header: Header): void {
-    if (this.has(group, header)) return
-    throw new KithError(
-      'sealed-mismatch',
-      `This device does not have the latest sealed keys of ${quoted(header.name)}. Use the device that does, or re-create the group's keys.`,
-    )
-  }
-
   state(group: GroupId, header: Header): SealedState {
-    this.require(group, header)
     return { group: fromHex(group), epoch: header.epoch, record: (name) => this.#record(group, name) }
   }
 

@@ -1,30 +1,53 @@
 import { fromHex } from '../../base/bytes.ts'
 import { getOrCreate } from '../../base/collections.ts'
-import { seal } from '../../base/crypto.ts'
-import { KithError } from '../../base/errors.ts'
+import { seal, unseal } from '../../base/crypto.ts'
+import { EDITION } from '../../base/edition.ts'
+import { KithError, unlessRefused } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
-import { LIMITS } from '../../base/limits.ts'
+import { DAY, LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { coalesced } from '../../base/tasks.ts'
 import { quoted } from '../../base/text.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
 import type { Job } from '../../jobs/job.ts'
+import type { Address } from '../../network/record.ts'
 import { boxSecret, boxToken, entryKey, headerAddress, type GroupId } from './card.ts'
 import { BRIDGE_KIND } from './epochs.ts'
-import type { Header } from './header.ts'
 import { LATE, LATE_KIND, markOf, SAID } from './inbox.ts'
 import type { Services } from './module.ts'
 import { unlessUnreachable } from './tree.ts'
 
 /** A pull starts again whenever it gains a key, from a new epoch or a bridge to an earlier one. This limits how often. */
 const ROUNDS = 16
+/** The mark of an entry that went out on a branch that lost. It is on no list, and so is sent again. */
+const STRANDED = ''
+/** How long an entry is kept after it has been listed, in case that list turns out to be on a branch that loses. */
+const KEPT_MS = 30 * DAY
 
 /** Sending and receiving a group's signed entries. Neither needs the administrator to be online. */
 export class Entries extends Part<Services> {
-  /** Work that a pull waits for, after it has read the header and before it hands on entries. */
-  readonly preparing = new Emitter<{ group: GroupId; header: Header; wait: (work: Promise<void>) => void }>()
+  /** A holder has told of a change, and the group has been pulled. */
+  readonly followed = new Emitter<GroupId>()
   readonly #pulls = new Map<GroupId, () => Promise<void>>()
+
+  constructor(services: Services) {
+    super(services)
+    const { store, items, groupHeaders, groupEpochs } = services
+    items.deleted.on((id) => store.run('DELETE FROM group_outbox WHERE id = ?', id))
+    groupHeaders.switched.on(({ group, base, joined }) => {
+      this.#unwrap(group, base)
+      groupEpochs.rewind(group, base)
+      store.run('UPDATE group_outbox SET listed = NULL WHERE group_id = ? AND epoch >= ?', group, base)
+      store.run(
+        'UPDATE group_outbox SET epoch = ?, mark = ? WHERE group_id = ? AND epoch > ?',
+        joined,
+        STRANDED,
+        group,
+        base,
+      )
+    })
+  }
 
   /** `id` names the entry for `isWaiting`, and is by default the entry's own. */
   async send(
@@ -62,12 +85,7 @@ export class Entries extends Part<Services> {
   isWaiting(id: string): boolean {
     const { store, channels } = this.services
     const mark = store.value<string | null>('SELECT mark FROM group_outbox WHERE id = ?', id)
-    return mark === null || (mark !== undefined && channels.isWaiting(mark))
-  }
-
-  /** Drops our copy of an entry, which is then never sent again. */
-  withdraw(id: string): void {
-    this.services.store.run('DELETE FROM group_outbox WHERE id = ?', id)
+    return mark === null || mark === STRANDED || (mark !== undefined && channels.isWaiting(mark))
   }
 
   /** The groups with entries that were written while no peer could be asked for the header. */
@@ -88,9 +106,12 @@ export class Entries extends Part<Services> {
   }
 
   pull(group: GroupId): Promise<void> {
-    const { publisher, memberships } = this.services
+    const { publisher, memberships, groupHeaders, groupErasing } = this.services
     const pull = async (): Promise<void> => {
-      if (await memberships.inTurn(group, () => this.#pull(group).catch(unlessUnreachable)))
+      const hasWritten = await memberships.inTurn(group, () => this.#pull(group).catch(unlessUnreachable))
+      // Another device may have left the group while this one was fetching its keys.
+      if (!memberships.follows(group)) groupErasing.erase(group)
+      if (hasWritten || (groupHeaders.problem(group) === 'forked' && publisher.hasWork))
         await publisher.publish()
     }
     return getOrCreate(this.#pulls, group, () => coalesced(pull))()
@@ -98,14 +119,20 @@ export class Entries extends Part<Services> {
 
   /** Resolves to whether there is something to publish. */
   async #pull(group: GroupId): Promise<boolean> {
-    const { store, watches, memberships, groupHeaders, groupEpochs, groupInbox } = this.services
+    const { store, watches, memberships, groupBoard, groupHeaders, groupEpochs, groupInbox } = this.services
     if (!memberships.follows(group)) return false
-    const again = (): Promise<void> => this.pull(group)
-    const address = headerAddress(memberships.card(group))
-    watches.add(address, again)
+    const again = (): Promise<void> => this.pull(group).then(() => this.followed.emit(group))
+    const watchSlots = (): Address[] => {
+      const slots = groupBoard
+        .heard(group)
+        .flatMap((admin) => unlessRefused(() => headerAddress(memberships.card(group), admin)) ?? [])
+      for (const address of slots) watches.add(address, again)
+      return slots
+    }
     // Every early way out leaves something to try again.
-    watches.retry(address)
+    for (const address of watchSlots()) watches.retry(address)
     const isNewest = await this.#refresh(group)
+    for (const address of watchSlots()) watches.retry(address)
     const isRefused = (): boolean => !groupHeaders.find(group) || groupHeaders.problem(group) !== null
     // With no peer to ask, we still read what others have left with our own node.
     if (isRefused()) return false
@@ -120,15 +147,12 @@ export class Entries extends Part<Services> {
         if (isRefused() || (isNewest && !isStillNewest)) return false
       }
       const { header } = groupHeaders.get(group)
-      const preparations: Promise<void>[] = []
-      this.preparing.emit({ group, header, wait: (work) => preparations.push(work) })
-      await Promise.all(preparations)
       await groupInbox.judge(group, header)
       await groupEpochs.learn(group)
     }
     await this.#review(group)
     if (!isNewest || groupEpochs.joined(group) === undefined) return false
-    watches.add(address, again)
+    watchSlots()
     return store.transaction(() => {
       for (const bridge of groupEpochs.missingBridges(group)) this.#queue(group, BRIDGE_KIND, bridge)
       return this.#release(group)
@@ -145,8 +169,18 @@ export class Entries extends Part<Services> {
 
   #queue(group: GroupId, kind: string, content: Uint8Array, id?: string): string {
     const { identity, self, store, groupInbox } = this.services
-    const note = signNote(identity, fromHex(group), SAID, { kind, name: self.name, content })
-    store.run('REPLACE INTO group_outbox VALUES (?, ?, ?, NULL, NULL)', id ?? note.id, group, note.bytes)
+    const note = signNote(identity, fromHex(group), SAID, {
+      kind,
+      name: self.name,
+      content,
+      edition: EDITION,
+    })
+    store.run(
+      'REPLACE INTO group_outbox VALUES (?, ?, ?, NULL, NULL, NULL)',
+      id ?? note.id,
+      group,
+      note.bytes,
+    )
     groupInbox.deliver(group, note)
     return id ?? note.id
   }
@@ -171,19 +205,38 @@ export class Entries extends Part<Services> {
 
   /** When an epoch ends, the administrator signs a list of its entries. Those of ours that are not on it are queued again. */
   async #review(group: GroupId): Promise<void> {
-    const { store, groupHeaders, groupInbox } = this.services
+    const { store, groupHeaders, groupInbox, clock } = this.services
+    store.run('DELETE FROM group_outbox WHERE group_id = ? AND listed < ?', group, clock.now() - KEPT_MS)
     const rows = store.all<{ id: string; epoch: number; mark: string; note: Uint8Array }>(
-      'SELECT id, epoch, mark, note FROM group_outbox WHERE group_id = ? AND epoch < ?',
-      ...[group, groupHeaders.get(group).header.epoch],
+      'SELECT id, epoch, mark, note FROM group_outbox WHERE group_id = ? AND listed IS NULL AND (epoch < ? OR mark = ?)',
+      ...[group, groupHeaders.get(group).header.epoch, STRANDED],
     )
     const again = 'UPDATE group_outbox SET epoch = NULL, mark = NULL, note = ? WHERE id = ?'
     for (const [epoch, ours] of Map.groupBy(rows, (row) => row.epoch)) {
-      const final = await groupInbox.final(group, epoch).catch(unlessUnreachable)
+      const isStranded = ours.every(({ mark }) => mark === STRANDED)
+      const final = isStranded ? new Set() : await groupInbox.final(group, epoch).catch(unlessUnreachable)
       if (!final) continue
       for (const { id, mark, note } of ours) {
-        if (final.has(mark)) store.run('DELETE FROM group_outbox WHERE id = ?', id)
+        if (final.has(mark)) store.run('UPDATE group_outbox SET listed = ? WHERE id = ?', clock.now(), id)
         else store.run(again, this.#late(group, epoch, note), id)
       }
+    }
+  }
+
+  /** Takes the wrapping off our entries that were sent again under a key that only the branch that lost has. */
+  #unwrap(group: GroupId, base: number): void {
+    const { store, groupEpochs } = this.services
+    const sql = 'SELECT id, note FROM group_outbox WHERE group_id = ?'
+    for (const { id, note } of store.all<{ id: string; note: Uint8Array }>(sql, group)) {
+      const { kind, content } = verifyNote(fromHex(group), SAID, note).body
+      const late = kind === LATE_KIND ? LATE.decode(content) : undefined
+      const key = late && late.epoch > base ? groupEpochs.key(group, late.epoch) : undefined
+      if (late && key)
+        store.run(
+          'UPDATE group_outbox SET note = ? WHERE id = ?',
+          unseal(entryKey(group, key), late.sealed),
+          id,
+        )
     }
   }
 
@@ -194,6 +247,7 @@ export class Entries extends Part<Services> {
     const key = groupEpochs.key(group, epoch)
     if (!key || kind === LATE_KIND || kind === BRIDGE_KIND) return note
     const content = LATE.encode({ epoch, sealed: seal(entryKey(group, key), note) })
-    return signNote(identity, fromHex(group), SAID, { kind: LATE_KIND, name, content }).bytes
+    return signNote(identity, fromHex(group), SAID, { kind: LATE_KIND, name, content, edition: EDITION })
+      .bytes
   }
 }

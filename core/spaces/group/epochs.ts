@@ -4,7 +4,7 @@ import { bytesOf, count, format } from '../../base/codec.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
-import type { GroupId } from './card.ts'
+import { boxSecret, type GroupId } from './card.ts'
 import { verifyHeader, type Header } from './header.ts'
 import type { Services } from './module.ts'
 import { checkGroupKey, openEarlierKey, openGroupKey, openUserKey, wrapEarlierKey } from './sgx/member.ts'
@@ -28,6 +28,22 @@ interface Row {
 
 /** Every epoch of a group, with its key where we can have it. Each key is decrypted once. */
 export class Epochs extends Part<Services> {
+  /** Drops the epochs after `base`, which were on a branch that lost. The other ended `base` with its own list, so that is read again. */
+  rewind(group: GroupId, base: number): void {
+    const { store, channels } = this.services
+    const since = 'WHERE group_id = ? AND epoch >= ?'
+    for (const key of store.column<Uint8Array>(
+      `SELECT key FROM group_epochs ${since} AND key NOT NULL`,
+      group,
+      base,
+    ))
+      channels.rewind(boxSecret(group, key))
+    store.run(`DELETE FROM group_entries ${since}`, group, base)
+    store.run(`DELETE FROM group_epochs ${since}`, group, base + 1)
+    store.run(`UPDATE group_epochs SET header = NULL, settled = 0 ${since}`, group, base)
+    store.run('UPDATE groups SET learned = NULL WHERE id = ?', group)
+  }
+
   key(group: GroupId, epoch: number): Uint8Array | undefined {
     return this.#row(group, epoch)?.key ?? undefined
   }
@@ -57,7 +73,8 @@ export class Epochs extends Part<Services> {
 
   /** Brings our keys up to the newest header. */
   async learn(group: GroupId): Promise<void> {
-    const { identity, store, notices, memberships, groupRoll, groupHeaders, events } = this.services
+    const { identity, store, notices, memberships, groupBoard, groupRoll, groupHeaders, events } =
+      this.services
     const { header } = groupHeaders.get(group)
     if (store.value('SELECT learned FROM groups WHERE id = ?', group) === header.state) return
     const seat = await groupRoll.seat(group, header, identity.id)
@@ -69,8 +86,9 @@ export class Epochs extends Part<Services> {
       const sql = 'UPDATE groups SET learned = ?, joined = ? WHERE id = ?'
       store.run(sql, isWhole ? header.state : null, seat?.time ?? null, group)
       if (!seat || !isNew) return
-      const by = { person: memberships.card(group).admin, name: header.adminName, time: seat.time }
-      notices.add({ id: `${group}/${seat.since}`, kind: 'group', ...by, excerpt: header.name })
+      const person = seat.by ?? memberships.card(group).admin
+      const by = { person, name: groupBoard.nameOf(group, person), time: seat.time }
+      notices.add({ id: `${group}/${seat.since}`, kind: 'group', ...by, excerpt: header.name, space: group })
     })
     if (isWhole || isNew) events.changed('groups')
   }

@@ -1,9 +1,17 @@
-/** Turns each change by the administrator into sealed state, a tree and a header, saved in one transaction. */
+/** Turns each change by an administrator into sealed state, a tree and a header, saved in one transaction. */
 import { fromHex, toHex } from '../../base/bytes.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { Part } from '../../base/module.ts'
 import { groupId, type Card, type GroupId } from './card.ts'
-import { linksAfter, stepTowards, verifyHeader, type Header, type Signed } from './header.ts'
+import {
+  linksAfter,
+  MERGED_AT_ONCE,
+  verifyHeader,
+  type Header,
+  type Settings,
+  type Signed,
+} from './header.ts'
+import { mergedSeats, mergedSettings } from './merging.ts'
 import type { Services } from './module.ts'
 import type { Newcomer, Seat } from './roll.ts'
 import type { Change, WithPowers } from './sgx/types.ts'
@@ -19,17 +27,20 @@ export interface Amendment {
   add?: Newcomer[]
   remove?: Seat[]
   sharesHistory?: boolean
-  /** Runs in the same transaction. */
+  /** Runs first in the same transaction, and gives the settings that change too. */
+  settings?: () => Partial<Settings>
+  /** Runs last in the same transaction. */
   also?: (header: Header) => void
 }
 
-interface Step extends Pick<Amendment, 'also'> {
+interface Step extends Pick<Amendment, 'settings' | 'also'> {
   card: Card
   name: string
   last: Signed | undefined
   change: Change & Partial<WithPowers>
   add: (Newcomer & Partial<Seat>)[]
   remove: Seat[]
+  merged?: Signed[]
 }
 
 const keysOf = (people: Newcomer[]): Uint8Array[] => people.map(({ agreement }) => agreement)
@@ -46,37 +57,79 @@ export class HeaderEditor extends Part<Services> {
     await this.#commit({ card, name, last: undefined, change, add, remove: [] })
   }
 
-  async amend(group: GroupId, { add = [], remove = [], also, ...settings }: Amendment): Promise<void> {
+  /** The master secret never leaves an enclave, so a device that lacks the current keys makes new ones. */
+  async amend(group: GroupId, amendment: Amendment): Promise<void> {
     const { memberships, groupHeaders, groupEnclave } = this.services
     const last = groupHeaders.get(group)
-    const update = { ...settings, add: keysOf(add), remove: keysOf(remove) }
+    if (!groupEnclave.has(group, last.header)) return this.recreate(group, amendment)
+    const { add = [], remove = [], sharesHistory } = amendment
+    const update = { sharesHistory, add: keysOf(add), remove: keysOf(remove) }
     const change = await groupEnclave.helper.update(groupEnclave.state(group, last.header), update)
-    const step = { card: memberships.card(group), name: last.header.name, last, change, add, remove }
-    await this.#commit({ ...step, ...(also && { also }) })
+    await this.#commit({
+      ...amendment,
+      card: memberships.card(group),
+      name: last.header.name,
+      last,
+      change,
+      add,
+      remove,
+    })
   }
 
-  /** A new master secret and new user keys, for the members that the last header lists. */
-  async recreate(group: GroupId): Promise<void> {
-    const { memberships, groupRoll, groupHeaders, groupEnclave } = this.services
-    const last = groupHeaders.get(group)
-    const { name, epoch, partitionSize, sharesHistory } = last.header
-    const add = await groupRoll.seats(last.header)
-    if (!groupEnclave.has(group, last.header)) await this.#adoptHistory(group, last.header)
-    const settings = { group: fromHex(group), epoch: epoch + 1, partitionSize, sharesHistory }
-    const change = await groupEnclave.helper.create({ ...settings, members: keysOf(add) })
-    await this.#commit({ card: memberships.card(group), name, last, change, add, remove: [] })
+  /** A new master secret and new user keys, for the members that the last header lists, as amended. */
+  async recreate(group: GroupId, amendment: Amendment = {}): Promise<void> {
+    const { groupRoll, groupHeaders } = this.services
+    const gone = new Set(amendment.remove?.map(({ id }) => id))
+    const staying = (await groupRoll.seats(groupHeaders.get(group).header)).filter(({ id }) => !gone.has(id))
+    await this.#create(group, { ...amendment, add: [...staying, ...(amendment.add ?? [])] })
+  }
+
+  /** Writes a header that names ours and the other branches, under new keys. Resolves to whether there were any. */
+  async merge(group: GroupId): Promise<boolean> {
+    const { blobs, groupBoard, groupHeaders, memberships } = this.services
+    const merged = groupHeaders.branches(group).slice(0, MERGED_AT_ONCE)
+    if (merged.length === 0) return false
+    const tips: [Signed, ...Signed[]] = [groupHeaders.get(group), ...merged]
+    const { struckIds, sharesHistory, ...fields } = await mergedSettings(this.services, group, tips)
+    const seats = fields.deleted ? [] : await mergedSeats(this.services, group, tips)
+    const settings = (): Partial<Settings> => {
+      // One branch may have appointed someone whom another removed.
+      const seated = new Set([memberships.card(group).admin, ...seats.map(({ id }) => id)])
+      const remove = groupBoard.of(group).flatMap(({ id }) => (seated.has(id) ? [] : id))
+      if (remove.length > 0 && !fields.deleted) groupBoard.change(group, { remove })
+      return { ...fields, struck: struckIds.length > 0 ? blobs.put(struckIds) : undefined }
+    }
+    await this.#create(group, { add: seats, sharesHistory, settings, merged })
+    return true
   }
 
   /** A change that touches no key, and so needs no helper. `fields` runs in the transaction. */
-  note(group: GroupId, fields: () => Partial<Pick<Header, 'name' | 'struck' | 'helpers'>>): void {
-    const { store, blobs, groupHeaders, groupEnclave } = this.services
+  note(group: GroupId, fields: () => Partial<Settings>): void {
+    const { store, blobs, groupHeaders } = this.services
     const { header, bytes } = groupHeaders.get(group)
-    // One device writes the headers. With two, a new name could overtake a removal and undo it.
-    groupEnclave.require(group, header)
     store.durably(() => {
       const links = linksAfter(header, blobs.put(bytes))
-      groupHeaders.write(group, { ...header, ...fields(), sequence: header.sequence + 1, links })
+      groupHeaders.write(group, {
+        ...header,
+        ...fields(),
+        sequence: header.sequence + 1,
+        links,
+        merges: undefined,
+      })
     })
+  }
+
+  async #create(
+    group: GroupId,
+    step: Omit<Amendment, 'remove'> & Pick<Step, 'add' | 'merged'>,
+  ): Promise<void> {
+    const { memberships, groupHeaders, groupEnclave } = this.services
+    const last = groupHeaders.get(group)
+    const { name, epoch, partitionSize, sharesHistory } = { ...last.header, ...step }
+    if (!groupEnclave.has(group, last.header)) await this.#adoptHistory(group, last.header)
+    const settings = { group: fromHex(group), epoch: epoch + 1, partitionSize, sharesHistory }
+    const change = await groupEnclave.helper.create({ ...settings, members: keysOf(step.add) })
+    await this.#commit({ ...step, card: memberships.card(group), name, last, change, remove: [] })
   }
 
   /** The device that wrote the earlier records may be gone, and then nobody else keeps them alive. */
@@ -90,8 +143,9 @@ export class HeaderEditor extends Part<Services> {
         await groupTree.adopt(at.powers, adopted)
         if (at.before) await groupTree.adopt(at.before.entries, adopted)
       }
-      const link = stepTowards(at, at.sequence - 1)
-      if (!link) return
+      for (const { header } of at.merges ?? []) await groupTree.adopt(header, adopted)
+      const [link] = at.links
+      if (!link || link.sequence >= at.sequence) return
       await groupTree.adopt(link.header, adopted)
       const bytes = await groupTree.fetch(link.header).catch(unlessUnreachable)
       if (!bytes) return
@@ -100,17 +154,18 @@ export class HeaderEditor extends Part<Services> {
     }
   }
 
-  async #commit({ card, name, last, change, add, remove, also }: Step): Promise<void> {
+  async #commit({ card, name, last, change, add, remove, merged = [], settings, also }: Step): Promise<void> {
     const { identity, store, blobs, memberships, groupRoll, groupHeaders, groupInbox, groupEnclave, clock } =
       this.services
     const { epoch, keyCheck, members, partitionSize, sharesHistory, powers, earlierKey } = change
     const [group, old] = [groupId(card), last?.header]
-    const sequence = (old?.sequence ?? 0) + 1
+    const sequence = Math.max(old?.sequence ?? 0, ...merged.map(({ header }) => header.sequence)) + 1
     const protection = await groupEnclave.helper.protection()
     const userKeys =
       add.length > 0 ? await groupEnclave.helper.extract(groupEnclave.after(group, change), keysOf(add)) : []
     const saveTree = await groupRoll.prepare(group, powers ? undefined : old, change, {
       add: add.map((each, at) => ({
+        ...(!each.since && { by: identity.id === card.admin ? undefined : identity.id }),
         since: sequence,
         time: clock.now(),
         ...each,
@@ -120,24 +175,31 @@ export class HeaderEditor extends Part<Services> {
     })
     // The ending epoch's entries are listed as late as possible, because any that come afterwards must be sent again.
     const final = old && old.epoch !== epoch ? await groupInbox.close(group, old) : undefined
-    const hasAdmin = (people: Newcomer[]): boolean => people.some(({ id }) => id === identity.id)
+    const hasAdmin = (people: Newcomer[]): boolean => people.some(({ id }) => id === card.admin)
     store.durably(() => {
       const saved = last && blobs.put(last.bytes)
-      const key = earlierKey ?? (powers && sharesHistory ? 'bridged' : 'hidden')
+      const key = earlierKey ?? (powers && sharesHistory && old?.sharesHistory ? 'bridged' : 'hidden')
       const header: Header = {
         ...{ sequence, name, epoch, keyCheck, members, partitionSize, sharesHistory, protection },
         adminName: this.services.self.name,
         links: old && saved ? linksAfter(old, saved) : [],
-        adminIsMember: hasAdmin(add) || (old?.adminIsMember === true && !hasAdmin(remove)),
+        adminIsMember: hasAdmin(add) || (!powers && old?.adminIsMember === true && !hasAdmin(remove)),
         state: toHex(randomBytes(16)),
         powers: powers ? blobs.put(powers) : (old as Header).powers,
         root: saveTree(),
         before: saved && final ? { header: saved, entries: blobs.put(final), key } : old?.before,
         struck: old?.struck,
         helpers: old?.helpers ?? {},
+        about: old?.about,
+        pinned: old?.pinned,
+        merges:
+          merged.length > 0
+            ? merged.map((each) => ({ sequence: each.header.sequence, header: blobs.put(each.bytes) }))
+            : undefined,
+        ...settings?.(),
       }
       if (!old) memberships.add(card, sequence)
-      groupHeaders.write(group, header)
+      groupHeaders.write(group, header, merged)
       groupEnclave.save(group, header, change)
       also?.(header)
     })

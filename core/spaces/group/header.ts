@@ -1,18 +1,21 @@
-/** The header: all that the administrator signs about a group, at one moment. */
+/** The header: all that an administrator signs about a group, at one moment. */
 import { z } from 'zod'
 import { fromHex } from '../../base/bytes.ts'
 import { bytes32, bytesOf, count, format, shortId } from '../../base/codec.ts'
 import { derive, seal, SEAL_OVERHEAD, unseal } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
+import type { PersonId } from '../../identity/id.ts'
 import type { Identity } from '../../identity/identity.ts'
 import { signNote, verifyNote } from '../../identity/note.ts'
 import { personName } from '../../identity/self.ts'
 import { blobRef, type BlobRef } from '../../network/blobs.ts'
-import { groupId, type Card } from './card.ts'
+import { attachment } from '../attachment.ts'
+import { board, groupId, readBoard, type Card } from './card.ts'
 import { EARLIER_KEY_BYTES, PROTECTIONS } from './sgx/types.ts'
 
 const PADDING = 1024
+export const MERGED_AT_ONCE = 8
 const number = count.max(0xffffffff)
 const link = z.object({ sequence: number, header: blobRef })
 export type Link = z.infer<typeof link>
@@ -22,7 +25,11 @@ const header = z.object({
   sequence: number,
   /** The header before, and further ones at doubling distances, so that a long absence takes few reads. */
   links: z.array(link).max(33),
+  /** The other branches that it joins to the one that `links` lead along. */
+  merges: z.array(link).min(1).max(MERGED_AT_ONCE).optional(),
+  board: board.optional(),
   name: personName,
+  /** That of whoever signed it. */
   adminName: personName,
   epoch: number,
   keyCheck: bytes32,
@@ -30,6 +37,7 @@ const header = z.object({
   partitionSize: count.max(LIMITS.partitionSize),
   sharesHistory: z.boolean(),
   protection: z.enum(PROTECTIONS),
+  /** Of the founder. Every other administrator is one. */
   adminIsMember: z.boolean(),
   /** Names the sealed state that goes with this header. It changes whenever members or keys do. */
   state: shortId,
@@ -48,13 +56,21 @@ const header = z.object({
   struck: blobRef.optional(),
   /** The group's counts, and the helpers that serve them. `features/polls/rounds.ts` reads and writes these. */
   helpers: z.record(z.string().max(32), z.string().max(LIMITS.addressText)),
+  about: z
+    .object({ text: z.string().max(LIMITS.groupDescription), picture: attachment.optional() })
+    .optional(),
+  pinned: z.array(shortId).max(LIMITS.groupPins).optional(),
+  deleted: z.literal(true).optional(),
 })
 export type Header = z.infer<typeof header>
+/** What an administrator can change without touching a key. */
+export type Settings = Pick<Header, 'name' | 'struck' | 'helpers' | 'about' | 'pinned' | 'deleted'>
 const HEADER = format("group's header", 1, header)
 
 /** A header whose signature has been checked. Equal ids mean equal headers. */
 export interface Signed {
   id: string
+  signer: PersonId
   header: Header
   bytes: Uint8Array
 }
@@ -63,14 +79,16 @@ export function signHeader(identity: Identity, card: Card, value: Header, last?:
   const channel = fromHex(groupId(card))
   const before = last && verifyNote(channel, HEADER, last.bytes).content
   const { id, bytes } = signNote(identity, channel, HEADER, value, before)
-  return { id, header: value, bytes }
+  return { id, signer: identity.id, header: value, bytes }
 }
 
+/** Its signer has been an administrator. Whether they still are is for `Headers` to judge. */
 export function verifyHeader(card: Card, bytes: Uint8Array): Signed {
   const { id, author, body } = verifyNote(fromHex(groupId(card)), HEADER, bytes)
-  if (author !== card.admin)
-    throw new KithError('bad-signature', 'The administrator did not sign the header.')
-  return { id, header: body, bytes }
+  const appointed = readBoard(card, body.board ?? []).seating.everyone()
+  if (author !== card.admin && !appointed.some((each) => each.id === author))
+    throw new KithError('bad-signature', 'No administrator signed the header.')
+  return { id, signer: author, header: body, bytes }
 }
 
 export function sealHeader({ secret }: Card, { bytes }: Signed): Uint8Array {

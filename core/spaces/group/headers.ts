@@ -1,34 +1,41 @@
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
+import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
-import { slotOf } from '../../network/record.ts'
-import { HEADER_LABEL, headerAddress, headerWriter, type Card, type GroupId } from './card.ts'
-import type { HeaderProblem } from './header.ts'
-import {
-  openHeader,
-  sealHeader,
-  signHeader,
-  stepTowards,
-  verifyHeader,
-  type Header,
-  type Signed,
-} from './header.ts'
+import type { PersonId } from '../../identity/id.ts'
+import { slotOf, type DhtRecord } from '../../network/record.ts'
+import { HEADER_LABEL, headerAddress, slotWriter, type GroupId } from './card.ts'
+import { openHeader, sealHeader, signHeader, verifyHeader } from './header.ts'
+import type { Header, HeaderProblem, Signed } from './header.ts'
 import type { Services } from './module.ts'
+import { unlessUnreachable } from './tree.ts'
 
 const PROBLEMS: Record<HeaderProblem, string> = {
-  forged: 'is not signed by its administrator',
-  forked: 'does not follow from the one that you have seen',
-  'rolled-back': 'is older than the one that you have seen',
+  forged: 'is not signed by its administrator, so it was refused. Ask the administrator',
+  forked: 'was changed in two places at once. It goes on when an administrator next opens Kith',
+  'rolled-back': 'is older than the one that you have seen, so it was refused. Ask the administrator',
 }
 
-/** Honest links between headers halve the distance at each step, so a longer walk counts as a fork. */
-const MOST_STEPS = 64
+/** What an administrator's slot has. `versions` adds what other devices of theirs wrote there. */
+interface Offer {
+  answered: boolean
+  signed: Signed | 'forged' | undefined
+  versions: Signed[]
+}
 
-/** The newest header of each group that this device has accepted. It only ever moves forward. */
+/** The epochs after `base` were on a branch that lost. Everyone from both branches has the key of `joined`. */
+export interface Switch {
+  group: GroupId
+  base: number
+  joined: number
+}
+
+/** The newest header of each group that this device has accepted, and the branches that have yet to be merged with it. */
 export class Headers extends Part<Services> {
-  /** Emitted inside the transaction that accepts a new header. */
+  /** Both are emitted inside the transaction that accepts a new header. */
   readonly changed = new Emitter<{ group: GroupId; header: Header }>()
+  readonly switched = new Emitter<Switch>()
   readonly #known = new Map<GroupId, Signed>()
 
   constructor(services: Services) {
@@ -61,41 +68,81 @@ export class Headers extends Part<Services> {
   requireSound(group: GroupId): void {
     const problem = this.problem(group)
     if (!problem) return
+    const name = quoted(this.get(group).header.name)
     throw new KithError(
       'group-header',
-      `The newest header of ${quoted(this.get(group).header.name)} ${PROBLEMS[problem]}, so it was refused. Ask the administrator.`,
+      `${problem === 'forked' ? name : `The newest header of ${name}`} ${PROBLEMS[problem]}.`,
     )
+  }
+
+  branches(group: GroupId): Signed[] {
+    const { store, memberships } = this.services
+    return store
+      .column<Uint8Array>('SELECT bytes FROM group_branches WHERE group_id = ? AND bytes NOT NULL', group)
+      .map((bytes) => verifyHeader(memberships.card(group), bytes))
+  }
+
+  /** Keeps a header that a member has seen and that is in no slot any more, for the next pull to place. */
+  consider(group: GroupId, bytes: Uint8Array): void {
+    const { memberships, groupBoard } = this.services
+    const signed = verifyHeader(memberships.card(group), bytes)
+    if (groupBoard.heard(group).includes(signed.signer)) this.#keepBranch(group, signed)
   }
 
   /** Resolves to whether our header is now known to be the newest. */
   async pull(group: GroupId): Promise<boolean> {
-    const { store, network, records, watches, memberships, groupEnclave, events } = this.services
-    const card = memberships.card(group)
-    const reading = records.read(headerAddress(card), { watch: watches.enabled, thorough: true })
-    const slot = await reading.confirm()
-    if (slot?.kind !== 'slot') return false
-    const offered = unlessRefused(() => openHeader(card, slot.value))
-    const problem = offered ? await this.#judge(group, card, offered) : 'forged'
-    if (problem && !this.find(group)) return false
+    const { identity, store, network, groupBoard, groupEnclave, adminNotes, events } = this.services
+    const [known, offers] = [this.find(group), await this.#read(group)]
+    const offered = [...offers.values()].flatMap(({ versions }) => versions)
+    const unplaced = [
+      ...new Map([...offered, ...this.branches(group)].map((each) => [each.id, each])).values(),
+    ]
+      .filter(
+        ({ id }) =>
+          !store.has(
+            'SELECT 1 FROM group_branches WHERE group_id = ? AND id = ? AND bytes IS NULL',
+            group,
+            id,
+          ),
+      )
+      .sort((a, b) => b.header.sequence - a.header.sequence)
+    const newest = await this.#newest(group, known, unplaced)
+    if (!newest) return false
+    const { past, apart } = await this.#place(group, newest, known ? [known, ...unplaced] : unplaced)
+    const lost = known && (await this.#switch(group, known, newest))
+    const inSlot = offers.get(newest.signer)?.signed
+    const problem = await this.#problem(group, newest, inSlot, apart)
     if (problem !== this.problem(group)) events.changed('groups')
     store.transaction(() => {
-      if (offered && !problem) this.#accept(group, offered)
+      this.#accept(group, newest)
+      if (lost) this.switched.emit(lost)
+      for (const each of past) this.#markPast(group, each)
+      for (const each of apart) this.#keepBranch(group, each)
+      store.run('DELETE FROM group_branches WHERE group_id = ? AND id = ?', group, newest.id)
       store.run('UPDATE groups SET problem = ? WHERE id = ?', problem, group)
+      const isOurs = newest.signer === identity.id && typeof inSlot === 'object' && inSlot.id !== newest.id
+      // Our other device has overwritten the slot with something that this header replaces.
+      if (isOurs && apart.length === 0) this.#publish(group, newest)
+      const inSlots = new Set(
+        [...offers.values()].map(({ signed }) => typeof signed === 'object' && signed.id),
+      )
+      if (problem === 'forked' && !groupBoard.has(group))
+        for (const each of [newest, ...apart]) if (!inSlots.has(each.id)) adminNotes.report(group, each)
     })
-    if (problem) return false
-    // Without an answer, ours is still the newest if this device writes the headers, or has never met another node.
-    return reading.answered || groupEnclave.has(group, this.get(group).header) || network.book.isEmpty
+    if (problem || offered.length === 0) return false
+    // Without an answer, ours is still the newest if only this device writes headers, or it has never met another node.
+    const isAlone = groupBoard.of(group).length === 1 && groupEnclave.has(group, newest.header)
+    return offers.values().every(({ answered }) => answered) || isAlone || network.book.isEmpty
   }
 
-  /** The administrator's next header. Call it inside a transaction. */
-  write(group: GroupId, header: Header): void {
-    const { identity, records, memberships } = this.services
-    const card = memberships.card(group)
-    const signed = signHeader(identity, card, header, this.find(group))
-    const sequence = Math.max(header.sequence, (records.slot(headerAddress(card))?.sequence ?? 0) + 1)
-    const writer = headerWriter(identity, card.secret)
-    records.put(slotOf(writer, HEADER_LABEL, sequence, sealHeader(card, signed)), 'heads')
+  /** Our next header, as administrator. Call it inside a transaction. */
+  write(group: GroupId, header: Header, merged: Signed[] = []): void {
+    const { identity, self, memberships, groupBoard } = this.services
+    const whole = { ...header, adminName: self.name, board: groupBoard.signed(group) }
+    const signed = signHeader(identity, memberships.card(group), whole, this.find(group))
+    this.#publish(group, signed)
     this.#accept(group, signed)
+    for (const each of merged) this.#markPast(group, each)
   }
 
   forget(group: GroupId): void {
@@ -103,25 +150,113 @@ export class Headers extends Part<Services> {
     this.#known.delete(group)
   }
 
-  async #judge(group: GroupId, card: Card, offered: Signed): Promise<HeaderProblem | null> {
-    const { memberships, groupTree } = this.services
-    const known = this.find(group)
-    // A device that has seen no header still knows the number of the one that added us.
-    if (!known) return offered.header.sequence < memberships.added(group) ? 'rolled-back' : null
-    const target = known.header.sequence
-    if (offered.header.sequence < target) return 'rolled-back'
-    // If two of the administrator's devices wrote different headers, both continue from the one that the holders kept.
-    if (memberships.administers(group)) return null
-    let at: Signed | undefined = offered
-    for (let steps = 0; at && at.header.sequence > target; steps++) {
-      const link = stepTowards(at.header, target)
-      if (!link || steps === MOST_STEPS) return 'forked'
-      const bytes = await groupTree.fetch(link.header)
-      at = unlessRefused(() => verifyHeader(card, bytes))
-      if (at?.header.sequence !== link.sequence) return 'forked'
+  /** Reads the slot of each administrator, and then of each whom those name. */
+  async #read(group: GroupId): Promise<Map<PersonId, Offer>> {
+    const { store, records, watches, memberships, groupBoard } = this.services
+    const [card, offers] = [memberships.card(group), new Map<PersonId, Offer>()]
+    const isNew = !this.find(group)
+    const readSlot = async (admin: PersonId): Promise<void> => {
+      const address = unlessRefused(() => headerAddress(card, admin))
+      const reading = address && records.read(address, { watch: watches.enabled, thorough: true })
+      const slot = reading ? await reading.confirm() : undefined
+      const open = (record: DhtRecord | undefined): Signed[] => {
+        const signed = record?.kind === 'slot' && unlessRefused(() => openHeader(card, record.value))
+        return signed && signed.signer === admin ? [signed] : []
+      }
+      const [signed] = open(slot)
+      const others = reading ? reading.versions.filter(({ tag }) => tag !== slot?.tag).flatMap(open) : []
+      const versions = signed ? [signed, ...others] : []
+      offers.set(admin, {
+        answered: !reading || reading.answered,
+        signed: slot && (signed ?? 'forged'),
+        versions,
+      })
+      store.transaction(() =>
+        versions.forEach(({ header }) => groupBoard.absorb(card, header.board, { old: isNew })),
+      )
     }
-    if (at?.id !== known.id) return 'forked'
-    return offered.header.epoch < known.header.epoch ? 'rolled-back' : null
+    for (
+      let due;
+      (due = groupBoard.heard(group, { resigned: isNew }).filter((each) => !offers.has(each))).length > 0;
+    )
+      await Promise.all(due.map(readSlot))
+    return offers
+  }
+
+  async #newest(group: GroupId, known: Signed | undefined, unplaced: Signed[]): Promise<Signed | undefined> {
+    const { memberships, groupBoard, groupLineage } = this.services
+    const trusted = unplaced.filter(({ signer }) => !groupBoard.isDeposed(group, signer))
+    // A device that has seen no header still knows the number of the one that added us.
+    let newest = known ?? trusted.find(({ header }) => header.sequence >= memberships.added(group))
+    for (const offered of trusted) {
+      if (!newest || offered.id === newest.id) continue
+      const stands = await groupLineage.compare(memberships.card(group), offered, newest)
+      if (stands === 'newer' || (stands === 'apart' && groupBoard.isDeposed(group, newest.signer)))
+        newest = offered
+    }
+    return newest
+  }
+
+  async #place(
+    group: GroupId,
+    newest: Signed,
+    others: Signed[],
+  ): Promise<{ past: Signed[]; apart: Signed[] }> {
+    const { memberships, groupBoard, groupLineage } = this.services
+    const [past, apart]: [Signed[], Signed[]] = [[], []]
+    for (const other of others.filter(({ id }) => id !== newest.id)) {
+      const comparing = groupLineage.compare(memberships.card(group), other, newest)
+      // A former administrator must not be able to hold the group up with a header whose past nobody has.
+      const stands = await (groupBoard.has(group, other.signer)
+        ? comparing
+        : comparing.catch(unlessUnreachable))
+      if (stands) (stands === 'apart' ? apart : past).push(other)
+    }
+    return { past, apart }
+  }
+
+  async #switch(group: GroupId, known: Signed, newest: Signed): Promise<Switch | undefined> {
+    const { memberships, groupLineage } = this.services
+    const card = memberships.card(group)
+    if (await groupLineage.isOnMainLine(card, newest, known)) return undefined
+    const { base, since } = await groupLineage.parting(card, newest, known)
+    const merge = since.findLast(({ header }) => header.merges) ?? newest
+    return { group, base: base?.header.epoch ?? 0, joined: merge.header.epoch }
+  }
+
+  async #problem(
+    group: GroupId,
+    newest: Signed,
+    inSlot: Offer['signed'],
+    apart: Signed[],
+  ): Promise<HeaderProblem | null> {
+    const { identity, memberships, groupBoard, groupLineage } = this.services
+    if (apart.some(({ signer }) => !groupBoard.isDeposed(group, signer))) return 'forked'
+    if (inSlot === 'forged') return inSlot
+    if (!inSlot || inSlot.id === newest.id || newest.signer === identity.id) return null
+    return (await groupLineage.isOnMainLine(memberships.card(group), newest, inSlot)) ? 'rolled-back' : null
+  }
+
+  #publish(group: GroupId, signed: Signed): void {
+    const { identity, records, memberships } = this.services
+    const card = memberships.card(group)
+    const last = records.slot(headerAddress(card, identity.id))?.sequence ?? 0
+    const sequence = Math.max(signed.header.sequence, last + 1)
+    records.put(slotOf(slotWriter(identity, card), HEADER_LABEL, sequence, sealHeader(card, signed)), 'heads')
+  }
+
+  #keepBranch(group: GroupId, { id, bytes }: Signed): void {
+    const { store } = this.services
+    const kept = store.number(
+      'SELECT count(*) FROM group_branches WHERE group_id = ? AND bytes NOT NULL',
+      group,
+    )
+    if (kept < LIMITS.groupBranches)
+      store.run('INSERT OR IGNORE INTO group_branches VALUES (?, ?, ?)', group, id, bytes)
+  }
+
+  #markPast(group: GroupId, { id }: Signed): void {
+    this.services.store.run('REPLACE INTO group_branches VALUES (?, ?, NULL)', group, id)
   }
 
   #accept(group: GroupId, signed: Signed): void {

@@ -20,7 +20,12 @@ import type { Services } from './module.ts'
 import { unlessUnreachable } from './tree.ts'
 
 const MARK_BYTES = 16
-const said = z.object({ kind: z.string().max(32), name: personName, content: bytesUpTo(LIMITS.bodyBytes) })
+const said = z.object({
+  kind: z.string().max(32),
+  name: personName,
+  content: bytesUpTo(LIMITS.bodyBytes),
+  edition: count.optional(),
+})
 type Said = z.infer<typeof said>
 export const SAID = format("group's entry", 1, said)
 
@@ -59,6 +64,8 @@ export class Inbox extends Part<Services> {
 
   /** Hands on each entry that a member wrote in time. An epoch whose records are missing holds up no other. */
   async judge(group: GroupId, newest: Header): Promise<void> {
+    await this.#strike(group, newest)
+    this.services.items.replay(group)
     this.services.parked.replay(['group', group], (bytes, id) => this.#read(group, id, PARKED.decode(bytes)))
     for (const { epoch, key } of this.#unsettled(group))
       await this.#judge(group, newest, epoch, key).catch(unlessUnreachable)
@@ -114,10 +121,23 @@ export class Inbox extends Part<Services> {
   }
 
   #read(group: GroupId, id: string, { author, said }: { author: PersonId; said: Uint8Array }): void {
-    const { spaces, groupItems, clock } = this.services
-    const item = plainItem({ ...SAID.decode(said), space: group, id, author, seen: clock.now() })
-    if (spaces.isRevisable(item.kind)) groupItems.receiveFirst(item)
-    else spaces.deliver(item)
+    const { items, editions, clock } = this.services
+    const { edition = 0, ...entry } = SAID.decode(said)
+    editions.note(author, edition)
+    items.receive(plainItem({ ...entry, space: group, id, author, seen: clock.now() }))
+  }
+
+  /** Deletes the items that the administrators have listed in the header. */
+  async #strike(group: GroupId, { struck }: Header): Promise<void> {
+    const { store, items, groupTree } = this.services
+    const known = store.number('SELECT count(*) FROM group_struck WHERE group_id = ?', group)
+    if (!struck || struck.size === 16 * known) return
+    const ids = await groupTree.ids(struck)
+    store.transaction(() => {
+      for (const id of ids)
+        if (store.run('INSERT OR IGNORE INTO group_struck VALUES (?, ?)', group, id) > 0)
+          items.delete(group, id)
+    })
   }
 
   /** The marks that the administrator signed when `epoch` ended. */
@@ -126,8 +146,7 @@ export class Inbox extends Part<Services> {
     const list = groupEpochs.header(group, epoch + 1)?.before?.entries
     if (!list)
       throw new KithError('unreachable', "No peer has the group's history just now. Try again later.")
-    const marks = toHex(await groupTree.fetch(list, LIMITS.groupListBytes))
-    return new Set(marks.match(/.{32}/g))
+    return new Set(await groupTree.ids(list))
   }
 
   /** For the administrator: the marks of all that is in the open epoch's boxes now. */

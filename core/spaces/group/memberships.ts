@@ -5,7 +5,7 @@ import { getOrCreate } from '../../base/collections.ts'
 import { Emitter } from '../../base/events.ts'
 import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
-import { card, groupId, WELCOME, type Card, type GroupId } from './card.ts'
+import { card, groupId, readBoard, WELCOME, type Card, type GroupId } from './card.ts'
 import type { Services } from './module.ts'
 
 export const WELCOME_KIND = 'group'
@@ -17,6 +17,8 @@ const membership = z.object({ card, added: count, left: count })
 export class Memberships extends Part<Services> {
   /** A welcome has come. */
   readonly gained = new Emitter<GroupId>()
+  /** We have left a group, here or on another device. Emitted inside the transaction. */
+  readonly left = new Emitter<GroupId>()
   readonly #table = this.services.vault.table('group', membership, (a, b) => ({
     card: a.card,
     added: Math.max(a.added, b.added),
@@ -26,7 +28,10 @@ export class Memberships extends Part<Services> {
 
   constructor(services: Services) {
     super(services)
-    this.#table.changed.on(() => services.events.changed('groups', 'feed'))
+    this.#table.changed.on(({ key }) => {
+      if (!this.follows(key)) this.left.emit(key)
+      services.events.changed('groups', 'feed')
+    })
   }
 
   ids(): GroupId[] {
@@ -50,7 +55,7 @@ export class Memberships extends Part<Services> {
   }
 
   administers(group: GroupId): boolean {
-    return this.card(group).admin === this.services.identity.id
+    return this.services.groupBoard.has(group)
   }
 
   add(card: Card, sequence: number): void {
@@ -58,23 +63,24 @@ export class Memberships extends Part<Services> {
   }
 
   welcomeTo(group: GroupId, sequence: number): Uint8Array {
-    return WELCOME.encode({ card: this.card(group), sequence })
+    return WELCOME.encode({ card: this.card(group), sequence, board: this.services.groupBoard.signed(group) })
   }
 
-  /** Only a group's own administrator can welcome us to it. */
+  /** Only one of a group's own administrators can welcome us to it. */
   welcome(from: PersonId, content: Uint8Array): void {
-    const { card, sequence } = WELCOME.decode(content)
-    if (card.admin !== from || from === this.services.identity.id) return
-    this.services.identity.agreer.agree(card.agreement)
+    const { identity, groupBoard } = this.services
+    const { card, sequence, board } = WELCOME.decode(content)
+    const admins = board ? readBoard(card, board).seating.members() : [{ id: card.admin }]
+    if (!admins.some(({ id }) => id === from) || from === identity.id) return
+    identity.agreer.agree(card.agreement)
+    groupBoard.absorb(card, board, { old: true })
     this.add(card, sequence)
     this.gained.emit(groupId(card))
   }
 
-  /** Leaves a group. Returns a header number: a welcome from that header or an earlier one no longer makes us a member. */
-  leave(group: GroupId, sequence: number): number {
-    const left = Math.max(sequence, this.added(group))
-    this.#table.set(group, { card: this.card(group), added: 0, left })
-    return left
+  /** A welcome from the header of number `sequence`, or an earlier one, then no longer makes us a member. */
+  leave(group: GroupId, sequence: number): void {
+    this.#table.set(group, { card: this.card(group), added: 0, left: sequence })
   }
 
   /** Runs `work` after all earlier work on this group. If `work` waits for `inTurn` on the same group, it never ends. */

@@ -2,13 +2,15 @@ import type { Built } from '../../base/module.ts'
 import type { Module } from '../module.ts'
 import type { Services as WallServices } from '../wall/module.ts'
 import { AdminNotes } from './admin-notes.ts'
+import { Board } from './board.ts'
 import { Enclave } from './enclave.ts'
 import { Entries } from './entries.ts'
 import { BRIDGE_KIND, Epochs } from './epochs.ts'
+import { Erasing } from './erasing.ts'
 import { HeaderEditor } from './header-editor.ts'
 import { Headers } from './headers.ts'
 import { Inbox, LATE_KIND } from './inbox.ts'
-import { FOLLOW_UP_KIND, Items } from './items.ts'
+import { Lineage } from './lineage.ts'
 import { Memberships, WELCOME_KIND } from './memberships.ts'
 import { Roll } from './roll.ts'
 import { Group } from './space.ts'
@@ -16,7 +18,9 @@ import { Tree } from './tree.ts'
 
 const parts = {
   memberships: Memberships,
+  groupBoard: Board,
   groupTree: Tree,
+  groupLineage: Lineage,
   groupRoll: Roll,
   groupEnclave: Enclave,
   groupHeaders: Headers,
@@ -25,7 +29,7 @@ const parts = {
   groupInbox: Inbox,
   groupEntries: Entries,
   headerEditor: HeaderEditor,
-  groupItems: Items,
+  groupErasing: Erasing,
 }
 
 export interface Services extends WallServices, Built<typeof parts> {}
@@ -49,7 +53,6 @@ export const group = {
       receive: (s, { space, content }) => content && s.groupEpochs.cross(space, content),
     },
     [LATE_KIND]: { in: ['group'], receive: (s, item) => s.groupInbox.receiveLate(item) },
-    [FOLLOW_UP_KIND]: { in: ['group'], receive: (s, item) => s.groupItems.receiveFollowUp(item) },
   },
   start(s): void {
     s.spaces.add('group', (id) => new Group(s, id))

@@ -29,6 +29,8 @@ const seat = z.object({
   /** The number of the header that added them, and its time. */
   since: count,
   time: instant,
+  /** Who added them, if that was not the founder. */
+  by: personId.optional(),
   partition: count.max(LIMITS.groupPartitions - 1),
   /** Encrypted to `agreement` inside the enclave. */
   userKey: bytesOf(SEALED_USER_KEY_BYTES),

@@ -1,17 +1,15 @@
+import { fromHex } from '../../base/bytes.ts'
 import { KithError } from '../../base/errors.ts'
-import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
-import type { Member, Place, Revisable, Sent, Space } from '../space.ts'
-import type { GroupId } from './card.ts'
-import { itemId } from './items.ts'
+import type { PersonView } from '../../people/views.ts'
+import { EntrySpace } from '../items.ts'
+import type { Member, Place, Sent, Space } from '../space.ts'
 import type { Services } from './module.ts'
+import { unlessUnreachable } from './tree.ts'
 
-export class Group extends Part<Services> implements Space {
-  readonly id: GroupId
-
-  constructor(services: Services, id: GroupId) {
-    super(services)
-    this.id = id
+export class Group extends EntrySpace<Services> implements Space {
+  protected get context(): Uint8Array {
+    return fromHex(this.id)
   }
 
   get owner(): PersonId {
@@ -22,24 +20,12 @@ export class Group extends Part<Services> implements Space {
     return this.services.memberships.follows(this.id)
   }
 
-  /** Replies travel in the group, because a removed member still knows the item's seed and could find a channel made from it. */
-  reply(item: Revisable, note: { id: string; bytes: Uint8Array }): Promise<Sent> {
-    return this.services.groupItems.reply(this.id, item, note)
+  override get since(): number {
+    return this.services.groupEpochs.joined(this.id) ?? 0
   }
 
-  idFor(seed: Uint8Array): string {
-    return itemId(this.id, this.services.identity.id, seed)
-  }
-
-  publish(kind: string, content: Uint8Array, seed?: Uint8Array): Promise<Sent> {
-    const { spaces, groupItems, groupEntries } = this.services
-    return spaces.isRevisable(kind)
-      ? groupItems.create(this.id, kind, content, seed)
-      : groupEntries.send(this.id, kind, content)
-  }
-
-  revise(item: Revisable, content: Uint8Array | undefined): Promise<Sent> {
-    return this.services.groupItems.revise(this.id, item, content)
+  protected send(kind: string, content: Uint8Array, id?: string): Promise<Sent> {
+    return this.services.groupEntries.send(this.id, kind, content, id)
   }
 
   pull(): Promise<void> {
@@ -74,12 +60,15 @@ export class Group extends Part<Services> implements Space {
     return this.services.groupHeaders.find(this.id)?.header.state
   }
 
-  readersOfAll(): PersonId[] {
-    return []
-  }
-
-  covers(): boolean {
-    return true
+  /** It looks up the few who are known to be behind, because the whole list may be long. */
+  async outdated(): Promise<PersonView[]> {
+    const { editions, groupHeaders, groupRoll } = this.services
+    const header = groupHeaders.find(this.id)?.header
+    if (!header) return []
+    const seats = await Promise.all(
+      editions.all().map((id) => groupRoll.seat(this.id, header, id).catch(unlessUnreachable)),
+    )
+    return editions.among(seats.flatMap((seat) => seat || []))
   }
 
   isWaiting(item: string): boolean {

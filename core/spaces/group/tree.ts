@@ -38,6 +38,11 @@ export class Tree extends Part<Services> {
     throw new KithError('unreachable', "No peer has the group's records just now. Try again later.")
   }
 
+  /** A blob that lists ids or marks of 16 bytes each. */
+  async ids(ref: BlobRef | undefined): Promise<string[]> {
+    return (ref && toHex(await this.fetch(ref, LIMITS.groupListBytes)).match(/.{32}/g)) ?? []
+  }
+
   /** Has this device keep a blob alive from now on, and `depth` levels under it: 2 for a whole tree. */
   async adopt(ref: BlobRef, adopted: Set<string>, depth = 0): Promise<void> {
     if (adopted.has(toHex(ref.root))) return

@@ -4,6 +4,7 @@ import { getOrCreate } from '../../base/collections.ts'
 import { KithError } from '../../base/errors.ts'
 import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
+import type { PersonView } from '../../people/views.ts'
 import type { Member, Place, ReadersView, Revisable, Sent, Space } from '../space.ts'
 import { subjectId } from './body.ts'
 import type { Services } from './module.ts'
@@ -77,6 +78,10 @@ export class Wall extends Part<Services> implements Space {
   membersVersion(): string | undefined {
     const friends = this.#rule && this.#friends().map(({ id, historyFrom }) => `${id} ${historyFrom}`)
     return friends && JSON.stringify(friends.sort())
+  }
+
+  outdated(): Promise<PersonView[]> {
+    return Promise.resolve(this.services.editions.among(this.#rule ? this.#friends() : [{ id: this.id }]))
   }
 
   /**

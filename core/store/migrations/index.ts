@@ -26,6 +26,9 @@ import profile018 from './profile-018-forwarding.ts'
 import profile019 from './profile-019-spaces.ts'
 import profile020 from './profile-020-jobs.ts'
 import profile021 from './profile-021-knocks.ts'
+import profile022 from './profile-022-chats.ts'
+import profile023 from './profile-023-comments.ts'
+import profile024 from './profile-024-administrators.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
 /** Only the tables for holding records, for a simulated node that lives in memory and plays no role. */
@@ -52,4 +55,7 @@ export const PROFILE_MIGRATIONS = [
   profile019,
   profile020,
   profile021,
+  profile022,
+  profile023,
+  profile024,
 ]

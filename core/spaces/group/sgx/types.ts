@@ -40,7 +40,7 @@ export interface Update {
   /** Starts a new epoch even where the batch needs none. */
   rekey?: boolean
   /** A change starts an epoch that does not wrap the one before. */
-  sharesHistory?: boolean
+  sharesHistory?: boolean | undefined
 }
 
 /** The public part of an answer. */
