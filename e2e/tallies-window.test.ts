@@ -16,6 +16,7 @@ test('in the window, a poll becomes a chart, and a group counts its trends and r
   await home.call('friends.list', { pull: true })
 
   await button(ada.composer, 'New poll').click()
+  await ada.dialog.getByText('Secret', { exact: true }).click()
   await box(ada.dialog, 'Question').fill('Lunch?')
   await box(ada.dialog, 'Options, one on each line').fill('Soup\nPie')
   await expect(ada.dialog.getByText('Public', { exact: true })).toHaveCount(0)

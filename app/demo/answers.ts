@@ -5,7 +5,7 @@ import type { Tasks } from '../../core/base/tasks.ts'
 import type { Random } from '../../core/sim/random.ts'
 import type { Member } from '../../core/sim/world.ts'
 import { PLAIN_VOICE, type Character } from './cast.ts'
-import { fetchComment, fetchGroupPost, fetchPost } from './stage.ts'
+import { fetchChat, fetchComment, fetchGroupPost, fetchPost } from './stage.ts'
 
 /** About as long as it takes to type a line. */
 const PAUSE_MS = 1.2 * SECOND
@@ -67,6 +67,21 @@ export function answering(you: Member, residents: Map<string, Resident>, tasks: 
       soon(other?.id ?? '', 1, async (member, voice) => {
         await fetchComment(member, post, id)
         await member.call('threads.comment', { post, parent: id, text: voice.comment })
+      })
+    },
+    async 'chats.send'({ chat }, { id }) {
+      const { id: whole, members } = await you.call('chats.get', { chat })
+      const [reader] = random.shuffled(members.filter((member) => member.id !== you.id))
+      soon(reader?.id ?? '', 1, async (member, voice) => {
+        await fetchChat(member, whole, [id])
+        await member.call('messages.react', { message: id, emoji: voice.emoji })
+      })
+    },
+    'requests.answer'({ who, approve }) {
+      soon(approve ? who : '', 1, async (member) => {
+        const asking = await member.call('requests.list', { pull: true })
+        if (asking.some(({ id }) => id === you.id))
+          await member.call('requests.answer', { who: you.id, approve })
       })
     },
     'messages.send'({ who }) {

@@ -189,6 +189,7 @@ export const OTHERS: Record<string, Character> = {
     fields: [['About', 'News of a town that does not exist.', 'public']],
   },
   theo: { name: 'Theo Brandt' },
+  bea: { name: 'Bea Hale' },
 }
 
 export const PLAIN_VOICE = {

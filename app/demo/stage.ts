@@ -78,6 +78,17 @@ export function fetchGroupPost(reader: Member, group: string, post: string): Pro
   )
 }
 
+/** Has `reader` pull a chat until it has these messages. */
+export async function fetchChat(reader: Member, chat: string, messages: string[]): Promise<void> {
+  const { store, chatMembers } = reader.node.account
+  const has = (id: string): boolean => store.has('SELECT 1 FROM messages WHERE id = ?', id)
+  await pullUntil(
+    'A chat',
+    () => chatMembers.chats().includes(`chat/${chat}`) && messages.every(has),
+    () => reader.call('chats.list', { pull: true }),
+  )
+}
+
 export function fetchComment(reader: Member, post: string, comment: string): Promise<void> {
   return pullUntil(
     'A comment',

@@ -94,3 +94,45 @@ test("today's Kith stores with a released holder, and gives a released friend hi
   expect(await ada.json('delete', id)).toMatchObject({ replicas: 1 })
   expect(await bo.json('feed', '--from', 'Ada', '--limit', '1000')).toHaveLength(270)
 })
+
+test('a released friend is not harmed by chats, edits, events and polls, the sender is told, and an update shows them all', async () => {
+  const node = await oldHome().serve()
+  const [ada, bo] = [await settle(new Home(), 'Ada', node.address), await settle(oldHome(), 'Bo', node.address)]
+  await befriend(ada, bo)
+  await bo.json('message', 'Ada', 'from the old')
+  await ada.json('feed')
+  const outdated = [{ name: 'Bo' }]
+  expect(await ada.json('chat', 'create', 'Family', 'Bo')).toMatchObject({ outdated })
+  await ada.json('chat', 'send', 'Family', 'in the chat')
+  const [{ id: theirs }] = await ada.json('messages', 'Bo')
+  const { id: message } = await ada.json('message', 'Bo', 'helo', '--reply-to', theirs)
+  expect((await ada.run(['edit', message, 'hello'])).stderr).toContain('The Kith of Bo is too old')
+  const { id: event, ...made } = await ada.json('event', 'create', 'Picnic', '--at', '2037-06-14 12:00')
+  expect(made).toMatchObject({ outdated })
+  await ada.json('event', 'answer', event, 'yes')
+  await ada.json('edit', (await ada.json('comment', event, 'a rug')).id, 'two rugs')
+
+  await ada.json('group', 'create', 'Club')
+  await ada.json('group', 'add', 'Club', 'Bo')
+  await ada.json('group', 'describe', 'Club', 'We walk.')
+  await ada.json('poll', 'create', 'Day?', '--open', '--option', 'Sat', 'Sun', '--group', 'Club')
+  expect((await ada.run(['group', 'admin', 'add', 'Club', 'Bo'])).stderr).toContain('"Bo" is too old')
+
+  const texts = async (...args) => (await bo.json(...args)).map(({ text }) => text)
+  expect(await texts('messages', 'Ada')).toEqual(['from the old', 'helo'])
+  expect(await texts('group', 'feed', 'Club')).toEqual(['Day?'])
+  expect(await texts('feed')).toEqual(['Day?', 'Picnic'])
+  expect(await texts('comments', event)).toEqual(['a rug'])
+  await bo.json('group', 'post', 'Club', 'still here')
+
+  bo.launcher = LAUNCHER
+  await bo.json('sync')
+  expect(await texts('chat', 'read', 'Family')).toEqual(['in the chat'])
+  expect(await texts('messages', 'Ada')).toEqual(['from the old', 'hello'])
+  expect(await texts('comments', event)).toEqual(['two rugs'])
+  expect(await bo.json('event', 'show', event)).toMatchObject({ yes: [{ name: 'Ada' }] })
+  await bo.json('edit', theirs, 'from the new')
+  await ada.json('feed')
+  expect(await ada.json('messages', 'Bo')).toMatchObject([{ text: 'from the new' }, { text: 'hello' }])
+  expect(await ada.json('group', 'admin', 'add', 'Club', 'Bo')).toMatchObject({ admins: [{ name: 'Ada' }, { name: 'Bo' }] })
+})

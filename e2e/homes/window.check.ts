@@ -51,7 +51,7 @@ test('two people in two homes do it all from the window', async (context) => {
 
   await bo.go('Friends')
   await button(bo.main, 'Use an invite').click()
-  await box(bo.dialog, 'Paste the invite').fill(invite)
+  await box(bo.dialog, 'Paste the invite or link').fill(invite)
   await expect(bo.dialog).toContainText('unless you use the public network too')
   await look(bo, 'accept')
   await bo.dialog.getByText('Use the public network to find friends').click()

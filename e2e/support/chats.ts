@@ -23,6 +23,8 @@ export async function everyEntry(accounts, chat) {
   for (const { key, account } of keys.values()) {
     const receive = (bytes) => entries.push({ ...ENTRY.decode(bytes), carrier: key.id })
     await account.channels.pull(channelOf(chat, key.key), { receive, again: true })
+    // Their own Kith must still find what it had not read.
+    account.channels.rewind(channelOf(chat, key.key))
   }
   return entries
 }

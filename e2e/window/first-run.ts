@@ -62,7 +62,7 @@ test('an invite makes two people friends, and the waiting post goes out', async 
   await ada.finish('Close')
 
   await button(bo.main, 'Use an invite').click()
-  await box(bo.dialog, 'Paste the invite').fill(invite.slice(0, -20))
+  await box(bo.dialog, 'Paste the invite or link').fill(invite.slice(0, -20))
   await expect(bo.dialog.getByRole('alert')).toContainText(/damaged|incomplete|cut/)
   await expect(button(bo.dialog, 'Become friends')).toBeDisabled()
   await bo.audit()

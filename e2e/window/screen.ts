@@ -138,7 +138,7 @@ export class Screen {
   async accept(invite: string, from: Screen) {
     await this.go('Friends')
     await button(this.main, 'Use an invite').click()
-    await box(this.dialog, 'Paste the invite').fill(invite)
+    await box(this.dialog, 'Paste the invite or link').fill(invite)
     await expect(this.dialog.getByRole('status')).toContainText(from.name)
     await this.finish('Become friends')
   }

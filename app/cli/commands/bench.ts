@@ -17,6 +17,7 @@ const BENCHMARKS = {
   idle: async () => (await import('../../../core/bench/idle.ts')).benchIdle,
   crowd: async () => (await import('../../../core/bench/crowd.ts')).benchCrowd,
   group: async () => (await import('../../../core/bench/group.ts')).benchGroup,
+  chat: async () => (await import('../../../core/bench/chat.ts')).benchChat,
   search: async () => (await import('../../../core/bench/search.ts')).benchSearch,
   tally: async () => (await import('../../../core/bench/tally.ts')).benchTally,
   'tally-crowd': async () => (await import('../../../core/bench/tally-crowd.ts')).benchTallyCrowd,

@@ -1,5 +1,6 @@
 import { SECOND } from '../../../core/base/limits.ts'
 import { isSgxHelperBuilt, missingTools } from '../../../core/spaces/group/sgx/build.ts'
+import { tomatoes } from '../pictures.ts'
 import { fetchGroupPost, YOU, type Act, type Scene, type Stage } from '../stage.ts'
 import { countLikes, takeReports } from './tallies.ts'
 
@@ -17,12 +18,19 @@ async function found(stage: Stage): Promise<void> {
   }
   await founder.call('groups.create', { name: group })
   await founder.call('groups.add', { group, who: friends.map(({ id }) => id) })
+  await founder.call('groups.addAdmin', { group, who: stage.who(GROWER).id })
+  await founder.call('groups.describe', {
+    group,
+    description: 'Forty plots behind the chapel. The gate sticks: lift, then push.',
+    picture: tomatoes(),
+  })
 }
 
 async function announce(stage: Stage): Promise<void> {
   const text =
     'The water is back on at the top tap. Please coil the hose; the hedgehog has moved in under it again.'
-  await stage.who(FOUNDER).call('groups.post', { group, text })
+  const { id: post } = await stage.who(FOUNDER).call('groups.post', { group, text })
+  await stage.who(FOUNDER).call('groups.pin', { group, post })
 }
 
 async function offer(stage: Stage): Promise<void> {

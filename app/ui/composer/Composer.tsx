@@ -4,6 +4,7 @@ import { Button as AriaButton } from 'react-aria-components'
 import { AudienceLabel } from '../audience/AudienceLabel.tsx'
 import { GroupChip } from '../audience/GroupChip.tsx'
 import { ReachSummary } from '../audience/Reach.tsx'
+import { EventButton } from '../events/entrances.tsx'
 import { Button } from '../kit/Button.tsx'
 import { Avatar } from '../kit/people.tsx'
 import { tell } from '../kit/toasts.tsx'
@@ -56,6 +57,7 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
     return () => clearTimeout(timer)
   }, [wanted, group])
 
+  const place = group ? { group: group.id } : { to: draft.to }
   const ready = !isBlank(draft) && draft.to !== ''
   const send = (): void => {
     if (!ready) return
@@ -72,6 +74,7 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
         {me && <Avatar person={me} />}
         <Writer
           mentions
+          group={group?.id}
           label={t('What would you like to share?')}
           value={draft.text}
           onChange={(text) => store.change({ text })}
@@ -80,7 +83,11 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
         />
       </div>
       <PickedFiles draft={draft} store={store} />
-      {group ? <GroupMentionWarning text={draft.text} /> : <MentionWarning text={draft.text} to={draft.to} />}
+      {group ? (
+        <GroupMentionWarning text={draft.text} group={group.id} />
+      ) : (
+        <MentionWarning text={draft.text} to={draft.to} />
+      )}
       <div className="composer-bar">
         {group ? (
           <GroupChip group={group} />
@@ -98,7 +105,8 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
         )}
         <div className="composer-tools">
           <AttachButtons store={store} />
-          <PollButton group={group?.id} to={draft.to} />
+          <PollButton place={place} />
+          <EventButton place={place} />
           <WarningToggle {...warning} />
           <Button kind="primary" isDisabled={!ready} onPress={send}>
             {t('Post')}

@@ -38,8 +38,9 @@ export function MentionWarning({ text, to }: { text: string; to: string }): Reac
   )
 }
 
-export function GroupMentionWarning({ text }: { text: string }): ReactNode {
-  const mentioned = useMentioned(text)
+export function GroupMentionWarning({ text, group }: { text: string; group: string }): ReactNode {
+  const members = useKith('groups.members', { group }, { enabled: text.includes('@') }).data
+  const mentioned = useMentioned(text).filter(({ id }) => !members?.some((member) => member.id === id))
   if (mentioned.length === 0) return null
   return (
     <Note>

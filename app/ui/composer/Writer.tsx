@@ -11,7 +11,7 @@ import {
 import { Avatar, Name } from '../kit/people.tsx'
 import { fold, t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
-import type { ContactView } from '../lib/types.ts'
+import type { PersonView } from '../lib/types.ts'
 
 interface Props {
   label: string
@@ -21,6 +21,9 @@ interface Props {
   /** Enter sends and Shift+Enter breaks the line, as in a chat. Ctrl+Enter always sends. */
   chat?: boolean
   mentions?: boolean
+  /** Besides friends, these people can be mentioned, and this group's members and "everyone". */
+  others?: PersonView[]
+  group?: string | undefined
   autoFocus?: boolean
   inputRef?: RefObject<HTMLTextAreaElement | null>
 }
@@ -28,17 +31,37 @@ interface Props {
 const TYPED_MENTION = /(?<![\p{L}\p{N}])@([^@\n]{0,30})$/u
 const MOST_SUGGESTIONS = 6
 
-function matching(people: ContactView[], typed: string): ContactView[] {
+type Mentionable = PersonView & { ownName: string }
+
+const EVERYONE: Mentionable = {
+  id: 'everyone',
+  name: t('Everyone in the group'),
+  ownName: 'everyone',
+  avatar: null,
+  relation: 'stranger',
+}
+
+function matching(people: Mentionable[], typed: string): Mentionable[] {
   const start = ` ${fold(typed)}`
   return people
-    .filter(
-      ({ relation, name, ownName }) =>
-        relation === 'friend' && [name, ownName].some((one) => ` ${fold(one)}`.includes(start)),
-    )
+    .filter(({ name, ownName }) => [name, ownName].some((one) => ` ${fold(one)}`.includes(start)))
     .slice(0, MOST_SUGGESTIONS)
 }
 
-/** A text area that grows with its text, and completes a friend's name after `@`. */
+/** A group's members are fetched only once a mention is being typed. */
+function useMentionable(isTyping: boolean, others: PersonView[], group: string | undefined): Mentionable[] {
+  const contacts = useKith('people.list', {}).data ?? []
+  const members =
+    useKith('groups.members', { group: group ?? '' }, { enabled: isTyping && group !== undefined }).data ?? []
+  if (!isTyping) return []
+  const ownNames = new Map(contacts.map(({ id, ownName }) => [id, ownName]))
+  const all = [...members, ...others, ...contacts.filter(({ relation }) => relation === 'friend')]
+    .filter(({ relation }) => relation !== 'me')
+    .map((person) => [person.id, { ...person, ownName: ownNames.get(person.id) ?? person.name }] as const)
+  return [...new Map(all).values(), ...(group === undefined ? [] : [EVERYONE])]
+}
+
+/** A text area that grows with its text, and completes a name after `@`. */
 export function Writer({
   label,
   value,
@@ -46,18 +69,20 @@ export function Writer({
   onSend,
   chat,
   mentions,
+  others = [],
+  group,
   autoFocus,
   inputRef,
 }: Props): ReactNode {
   const ownRef = useRef<HTMLTextAreaElement>(null)
   const areaRef = inputRef ?? ownRef
   const listId = useId()
-  const people = useKith('people.list', {}).data ?? []
   const [caret, setCaret] = useState<number | null>(null)
   const [cursor, setCursor] = useState(0)
   const nextCaret = useRef<number | null>(null)
 
   const typed = mentions && caret !== null ? TYPED_MENTION.exec(value.slice(0, caret)) : null
+  const people = useMentionable(typed !== null, others, group)
   const found = typed ? matching(people, typed[1] ?? '') : []
   const active = found[Math.min(cursor, found.length - 1)]
 
@@ -66,7 +91,7 @@ export function Writer({
     nextCaret.current = null
   }, [value, areaRef])
 
-  const complete = (person: ContactView): void => {
+  const complete = (person: Mentionable): void => {
     // Their own name, because a nickname is private to this account.
     const start = `${value.slice(0, typed?.index)}@${person.ownName} `
     nextCaret.current = start.length
@@ -111,7 +136,7 @@ export function Writer({
         }}
       />
       {active && (
-        <ul className="popover suggestions" role="listbox" id={listId} aria-label={t('Friends to mention')}>
+        <ul className="popover suggestions" role="listbox" id={listId} aria-label={t('People to mention')}>
           {found.map((person) => (
             <li
               key={person.id}

@@ -1,7 +1,6 @@
 import './connect.css'
 import { useState, type ReactNode } from 'react'
 import { DialogForm } from '../kit/dialogs.tsx'
-import { Field } from '../kit/fields.tsx'
 import { Avatar, Name } from '../kit/people.tsx'
 import { Problem } from '../kit/states.tsx'
 import { tell } from '../kit/toasts.tsx'
@@ -11,8 +10,7 @@ import { useKith } from '../lib/queries.ts'
 import { HistoryTick } from './HistoryTick.tsx'
 import { NeedsPublic } from './public.tsx'
 
-export default function Accept({ initial }: { initial: string }): ReactNode {
-  const [invite, setInvite] = useState(initial)
+export function Accept({ invite }: { invite: string }): ReactNode {
   const [history, setHistory] = useState<boolean>()
   const { data: from, error } = useKith(
     'invite.preview',
@@ -31,15 +29,6 @@ export default function Accept({ initial }: { initial: string }): ReactNode {
   }
   return (
     <DialogForm action={t('Become friends')} submit={accept} ready={from !== undefined}>
-      <Field
-        label={t('Paste the invite')}
-        placeholder="kith://…"
-        rows={3}
-        spellCheck="false"
-        value={invite}
-        onChange={setInvite}
-        autoFocus
-      />
       {error && <Problem error={error} />}
       {from && (
         <>

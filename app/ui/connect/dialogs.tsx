@@ -4,12 +4,12 @@ import { showDialog } from '../kit/dialogs.tsx'
 import { t } from '../lib/i18n.ts'
 
 const Invite = lazy(() => import('./Invite.tsx'))
-const Accept = lazy(() => import('./Accept.tsx'))
+const AnyLink = lazy(() => import('./AnyLink.tsx'))
 
 export function showInvite(): void {
   showDialog(t('Invite a friend'), <Invite />)
 }
 
-export function showAccept(invite = ''): void {
-  showDialog(t('Use an invite'), <Accept initial={invite} />)
+export function showAccept(link = ''): void {
+  showDialog(t('Use an invite or a link'), <AnyLink initial={link} />)
 }

@@ -34,7 +34,7 @@ function NoPosts(): ReactNode {
     <Empty
       icon={Sprout}
       title={t('Start with one friend')}
-      detail={t('People come into your Kith by invite, and in no other way.')}
+      detail={t('Your first friend comes by an invite. They can then introduce you to others.')}
     >
       <Button kind="primary" icon={UserPlus} onPress={showInvite}>
         {t('Invite a friend')}

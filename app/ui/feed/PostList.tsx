@@ -8,7 +8,7 @@ import { Boundary, Loading, Problem } from '../kit/states.tsx'
 import { t } from '../lib/i18n.ts'
 import { codeOf } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
-import type { PostView } from '../lib/types.ts'
+import type { CommentView, PostView } from '../lib/types.ts'
 import { PostCard } from '../post/PostCard.tsx'
 import { HOME, isCurrent, PAGE, usePosts, type Source } from './usePosts.ts'
 
@@ -43,13 +43,17 @@ function useWanted(posts: PostView[], source: Source): PostView[] {
 }
 
 /** A card that keeps itself up to date, and takes no room once its post has been deleted. */
-const LivePost = memo(function LivePost({ listed }: { listed: PostView }): ReactNode {
+const LivePost = memo(function LivePost({
+  listed,
+}: {
+  listed: PostView & { matches?: CommentView[] }
+}): ReactNode {
   const { data = listed, error } = useKith(
     'posts.get',
     { post: listed.id },
     { known: isCurrent(listed) ? listed : undefined },
   )
-  return codeOf(error) === 'not-found' ? null : <PostCard post={data} />
+  return codeOf(error) === 'not-found' ? null : <PostCard post={data} matches={listed.matches} />
 })
 
 interface Props {

@@ -1,88 +1,28 @@
 import './friends.css'
-import { MessageCircle, Rss, UserPlus, Users } from 'lucide-react'
+import { Handshake, MessageCircle, Rss, UserPlus, Users } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { CircleChip } from '../audience/AudienceLabel.tsx'
 import { CirclesAside } from '../circles/CirclesAside.tsx'
 import { showAccept, showInvite } from '../connect/dialogs.tsx'
-import { HistoryTick } from '../connect/HistoryTick.tsx'
 import { Button, IconButton } from '../kit/Button.tsx'
-import { ask, DialogForm, showDialog } from '../kit/dialogs.tsx'
+import { ask } from '../kit/dialogs.tsx'
 import { SearchBox } from '../kit/fields.tsx'
 import { Page, Section } from '../kit/Page.tsx'
 import { PersonRow } from '../kit/people.tsx'
 import { Await, Boundary, Empty } from '../kit/states.tsx'
-import { Time } from '../kit/Time.tsx'
-import { act, tell } from '../kit/toasts.tsx'
+import { tell } from '../kit/toasts.tsx'
 import { fold, isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { ContactView } from '../lib/types.ts'
-import { MutualFriends } from '../matching/MutualFriends.tsx'
+import { showIntroduce } from './Befriend.tsx'
 import { Dismissable } from './Dismissable.tsx'
 import { OpenInvites } from './OpenInvites.tsx'
 import { PersonMenu, PersonTags } from './PersonMenu.tsx'
+import { Asked, Requests } from './Requests.tsx'
 
 const FILTER_FROM = 9
-
-function Approve({ who, mayShare }: { who: string; mayShare: boolean }): ReactNode {
-  const [history, setHistory] = useState<boolean>()
-  return (
-    <DialogForm
-      action={t('Become friends')}
-      submit={() => call('requests.answer', { who, approve: true, history })}
-    >
-      {mayShare ? (
-        <HistoryTick value={history} onChange={setHistory} />
-      ) : (
-        <p className="muted">{t('The invite that they used does not share your earlier posts.')}</p>
-      )}
-    </DialogForm>
-  )
-}
-
-function Requests(): ReactNode {
-  const requests = useKith('requests.list', {}).data ?? []
-  if (requests.length === 0) return null
-  return (
-    <Section
-      title={t('Requests')}
-      lead={t(
-        'These people used an invite that others used too, or an old one. They chose their own names, so ask your friend for their id. If you decline, they are told.',
-      )}
-    >
-      <ul className="people">
-        {requests.map(({ id, name, time, history }) => (
-          <PersonRow
-            key={id}
-            person={{ id, name, avatar: null, relation: 'stranger' }}
-            detail={
-              <>
-                <Time time={time} />
-                <MutualFriends who={id} />
-                <span className="asker-id">{id}</span>
-              </>
-            }
-          >
-            <Button kind="quiet" onPress={() => act(call('requests.answer', { who: id, approve: false }))}>
-              {t('Decline')}
-            </Button>
-            <Button
-              onPress={() =>
-                showDialog(
-                  t('Approve {name}?', { name: isolate(name) }),
-                  <Approve who={id} mayShare={history} />,
-                )
-              }
-            >
-              {t('Approve')}
-            </Button>
-          </PersonRow>
-        ))}
-      </ul>
-    </Section>
-  )
-}
 
 function Declined(): ReactNode {
   return (useKith('friends.declined', {}).data ?? []).map(({ id, name }) => (
@@ -195,6 +135,9 @@ export default function FriendsScreen(): ReactNode {
           {t('Invite a friend')}
         </Button>
         <Button onPress={() => showAccept()}>{t('Use an invite')}</Button>
+        <Button icon={Handshake} onPress={showIntroduce}>
+          {t('Introduce friends')}
+        </Button>
         <Button kind="quiet" icon={Rss} onPress={follow}>
           {t('Follow by id')}
         </Button>
@@ -202,6 +145,7 @@ export default function FriendsScreen(): ReactNode {
       <Declined />
       <Requests />
       <Await query={useKith('people.list', {})}>{(people) => <People people={people} />}</Await>
+      <Asked />
       <Invites />
     </Page>
   )

@@ -1,16 +1,22 @@
-import { ArrowLeft, EyeOff, MessagesSquare, ShieldCheck, Users } from 'lucide-react'
+import './groups.css'
+import { ArrowLeft, CheckCheck, EyeOff, MessagesSquare, Pin, ShieldCheck, Users } from 'lucide-react'
 import { useMemo, type ReactNode } from 'react'
 import { Composer } from '../composer/Composer.tsx'
 import { PostList } from '../feed/PostList.tsx'
 import { Button, IconButton } from '../kit/Button.tsx'
 import { Page } from '../kit/Page.tsx'
-import { Await, Empty, Note } from '../kit/states.tsx'
+import { Avatar } from '../kit/people.tsx'
+import { Await, Boundary, Empty, Note } from '../kit/states.tsx'
+import { act } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
+import { call } from '../lib/node.ts'
 import { useKith, usePull } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { GroupView } from '../lib/types.ts'
+import { PostCard } from '../post/PostCard.tsx'
 import { GroupCounts } from '../tallies/GroupCounts.tsx'
-import { askToRecreate, GroupMenu, OpenLinks, showLink } from './GroupMenu.tsx'
+import { RichText } from '../text/RichText.tsx'
+import { GroupMenu, OpenLinks, showLink } from './GroupMenu.tsx'
 import { AddFriend, Requests, showMembers } from './Members.tsx'
 import { headcount, history, protection } from './words.ts'
 
@@ -18,7 +24,14 @@ function Warnings({ group }: { group: GroupView }): ReactNode {
   const { member, own, problem } = group
   return (
     <>
-      {problem && (
+      {problem === 'forked' && (
+        <Note caution>
+          {t(
+            'This group was changed in two places at once. Nothing is sent or received until an administrator’s Kith is open, which puts it right by itself.',
+          )}
+        </Note>
+      )}
+      {problem && problem !== 'forked' && (
         <Note caution>
           {t(
             'Kith refused the latest change to this group, because it is not signed or does not follow from what you have seen. Nothing is sent or received until the administrator puts it right.',
@@ -28,17 +41,23 @@ function Warnings({ group }: { group: GroupView }): ReactNode {
       {!member && !own && (
         <Note caution>{t('You are no longer a member. You keep the posts that you could read before.')}</Note>
       )}
-      {own && !own.hasKeys && (
-        <>
-          <Note caution>
-            {t('This device does not have the group’s latest keys, so it cannot add or remove anyone.')}
-          </Note>
-          <div className="row">
-            <Button onPress={() => askToRecreate(group)}>{t('Make new keys')}</Button>
-          </div>
-        </>
-      )}
     </>
+  )
+}
+
+function Pinned({ post }: { post: string }): ReactNode {
+  const { data, isError } = useKith('posts.get', { post })
+  if (!data || isError) return null
+  return (
+    <section className="pinned" aria-label={t('Pinned')}>
+      <p className="byline hint">
+        <Pin />
+        {t('Pinned')}
+      </p>
+      <Boundary>
+        <PostCard post={data} />
+      </Boundary>
+    </section>
   )
 }
 
@@ -57,6 +76,12 @@ function Body({ group }: { group: GroupView }): ReactNode {
   return (
     <>
       <section className="card section" aria-label={t('About this group')}>
+        {(group.picture ?? group.description) && (
+          <div className="group-about">
+            {group.picture && <Avatar person={{ ...group, avatar: group.picture }} size="large" />}
+            <RichText text={group.description} folded />
+          </div>
+        )}
         <Note icon={ShieldCheck}>
           {protection(group)} {history(group)}
         </Note>
@@ -66,6 +91,15 @@ function Body({ group }: { group: GroupView }): ReactNode {
           </Button>
           {group.own && <AddFriend group={group} />}
           {group.own && <Button onPress={() => showLink(group)}>{t('Invite by link')}</Button>}
+          {group.unread > 0 && (
+            <Button
+              kind="quiet"
+              icon={CheckCheck}
+              onPress={() => act(call('groups.markRead', { group: group.id }))}
+            >
+              {t('Mark all as read')}
+            </Button>
+          )}
         </div>
       </section>
       <Warnings group={group} />
@@ -73,6 +107,9 @@ function Body({ group }: { group: GroupView }): ReactNode {
       {group.own && <OpenLinks group={group} />}
       <GroupCounts group={group} />
       {group.member && <Composer group={group} />}
+      {group.pinned.map((post) => (
+        <Pinned key={post} post={post} />
+      ))}
       <PostList source={source} empty={empty} />
     </>
   )

@@ -1,6 +1,7 @@
 import './groups.css'
 import { Plus, UsersRound } from 'lucide-react'
 import { useEffect, type ReactNode } from 'react'
+import { showAccept } from '../connect/dialogs.tsx'
 import { Dismissable } from '../friends/Dismissable.tsx'
 import { Button } from '../kit/Button.tsx'
 import { Page } from '../kit/Page.tsx'
@@ -12,16 +13,16 @@ import { useKith } from '../lib/queries.ts'
 import type { ScreenProps } from '../lib/router.ts'
 import { href } from '../lib/router.ts'
 import type { GroupView } from '../lib/types.ts'
-import { showCreate, showJoin } from './dialogs.tsx'
+import { showCreate } from './dialogs.tsx'
 import { GroupPage } from './GroupPage.tsx'
 import { headcount } from './words.ts'
 
 function GroupLink({ group }: { group: GroupView }): ReactNode {
-  const { id, name, own, member } = group
+  const { id, name, own, member, picture, unread, alerts } = group
   return (
     <li>
       <a className="list-link" href={href('groups', id)}>
-        <Avatar person={{ id, name, avatar: null }} />
+        <Avatar person={{ id, name, avatar: picture }} />
         <span className="grow">
           <strong className="byline">
             <Name person={group} />
@@ -31,6 +32,11 @@ function GroupLink({ group }: { group: GroupView }): ReactNode {
         {own && own.requests > 0 && (
           <span className="tag">
             {t('{count, plural, one {# request} other {# requests}}', { count: own.requests })}
+          </span>
+        )}
+        {unread > 0 && (
+          <span className={alerts === 'all' ? 'badge' : 'badge quiet'}>
+            {t('{count, number} new', { count: unread })}
           </span>
         )}
         {!own && !member && <span className="tag">{t('Removed')}</span>}
@@ -50,7 +56,7 @@ function GroupList(): ReactNode {
         <Button kind="primary" icon={Plus} onPress={showCreate}>
           {t('New group')}
         </Button>
-        <Button onPress={() => showJoin()}>{t('Join with a link')}</Button>
+        <Button onPress={() => showAccept()}>{t('Join with a link')}</Button>
       </div>
       {asked.map(({ id, name }) => (
         <Dismissable

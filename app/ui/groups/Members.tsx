@@ -1,10 +1,11 @@
 import '../friends/friends.css'
 import { UserPlus } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
+import { AskButton } from '../friends/Befriend.tsx'
 import { Button } from '../kit/Button.tsx'
 import { confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'
 import { SearchBox } from '../kit/fields.tsx'
-import { Chooser, personOption } from '../kit/menus.tsx'
+import { ActionMenu, Chooser, personOption } from '../kit/menus.tsx'
 import { Section } from '../kit/Page.tsx'
 import { PersonRow } from '../kit/people.tsx'
 import { Await } from '../kit/states.tsx'
@@ -14,6 +15,7 @@ import { fold, isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import type { GroupView, PersonView } from '../lib/types.ts'
+import { adminAction } from './admins.tsx'
 import { history } from './words.ts'
 
 const SEARCH_FROM = 9
@@ -45,8 +47,9 @@ function MemberList({ group, members }: { group: GroupView; members: PersonView[
           <PersonRow
             key={person.id}
             person={person}
-            detail={person.id === group.admin.id && t('Administrator')}
+            detail={group.admins.some(({ id }) => id === person.id) && t('Administrator')}
           >
+            <AskButton person={person} />
             {group.own && person.relation !== 'me' && (
               <Button
                 kind="quiet"
@@ -55,6 +58,12 @@ function MemberList({ group, members }: { group: GroupView; members: PersonView[
               >
                 {t('Remove')}
               </Button>
+            )}
+            {group.own && adminAction(group, person) && (
+              <ActionMenu
+                label={t('Options for {name}', { name: person.name })}
+                actions={[adminAction(group, person)]}
+              />
             )}
           </PersonRow>
         ))}
@@ -75,7 +84,7 @@ function Members({ group }: { group: GroupView }): ReactNode {
 
 /** The whole list is fetched only now, when someone asks for it. */
 export function showMembers(group: GroupView): void {
-  showDialog(t('Members'), <Members group={group} />)
+  showDialog(t('Members'), <Members group={group} />, 'wide')
 }
 
 export function AddFriend({ group }: { group: GroupView }): ReactNode {

@@ -1,11 +1,8 @@
 import { useState, type ReactNode } from 'react'
-import { NeedsPublic } from '../connect/public.tsx'
 import { DialogForm, showDialog } from '../kit/dialogs.tsx'
 import { Field, Tick } from '../kit/fields.tsx'
-import { tell } from '../kit/toasts.tsx'
-import { isolate, t } from '../lib/i18n.ts'
+import { t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
-import { useKith } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 
 function Create(): ReactNode {
@@ -37,39 +34,4 @@ function Create(): ReactNode {
 
 export function showCreate(): void {
   showDialog(t('New group'), <Create />)
-}
-
-function Join({ initial }: { initial: string }): ReactNode {
-  const [link, setLink] = useState(initial)
-  const { data: preview } = useKith(
-    'groups.previewLink',
-    { link },
-    { enabled: link.trim() !== '', fresh: true },
-  )
-  const join = async (): Promise<void> => {
-    const { name, replicas } = await call('groups.join', { link })
-    tell(
-      replicas > 0
-        ? t('You have asked to join {name}.', { name: isolate(name) })
-        : t('{name} is out of reach for now. Kith sends your request as soon as it can.', {
-            name: isolate(name),
-          }),
-    )
-  }
-  return (
-    <DialogForm action={t('Ask to join')} submit={join}>
-      <Field
-        label={t('Paste the link')}
-        hint={t('The administrator sees your name and id. If they approve, so does everyone in the group.')}
-        value={link}
-        onChange={setLink}
-        autoFocus
-      />
-      {preview?.wantsPublic && <NeedsPublic />}
-    </DialogForm>
-  )
-}
-
-export function showJoin(initial = ''): void {
-  showDialog(t('Join with a link'), <Join initial={initial} />)
 }

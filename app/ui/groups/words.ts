@@ -1,9 +1,10 @@
-import { isolate, t } from '../lib/i18n.ts'
+import { t } from '../lib/i18n.ts'
+import { names } from '../lib/names.ts'
 import type { GroupView } from '../lib/types.ts'
 
-export function headcount({ members, admin, own }: GroupView): string {
-  const values = { count: members, name: isolate(admin.name) }
-  return own
+export function headcount({ members, admins, own }: GroupView): string {
+  const values = { count: members, name: names(admins, 3) }
+  return own && admins.length === 1
     ? t('{count, plural, one {# member} other {# members}} · run by you', values)
     : t('{count, plural, one {# member} other {# members}} · run by {name}', values)
 }

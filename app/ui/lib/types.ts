@@ -12,4 +12,11 @@ export type * from '../../../core/features/archives/views.ts'
 export type * from '../../../core/features/threads/views.ts'
 export type * from '../../../core/views.ts'
 
+/** Where something new goes: to an audience, or into a group or a chat. */
+export interface Destination {
+  to?: string
+  group?: string
+  chat?: string
+}
+
 export type ShellState = Awaited<ReturnType<Shell['state']>>

@@ -1,83 +1,132 @@
-import { ArrowLeft, Lock, SendHorizontal } from 'lucide-react'
-import { Fragment, useEffect, useRef, useState, type ReactNode } from 'react'
+import { ArrowLeft, Reply, SendHorizontal, X } from 'lucide-react'
+import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react'
 import { AttachButtons, PickedFiles, toUpload, useFileTarget } from '../composer/attachments.tsx'
 import { isBlank, useDraft } from '../composer/draft.ts'
 import { Writer } from '../composer/Writer.tsx'
-import { Button, IconButton } from '../kit/Button.tsx'
-import { Avatar, NameLink } from '../kit/people.tsx'
-import { Await, Boundary, Note } from '../kit/states.tsx'
-import { intl, t } from '../lib/i18n.ts'
+import { EventButton } from '../events/entrances.tsx'
+import { IconButton } from '../kit/Button.tsx'
+import { Avatar, Name, NameLink } from '../kit/people.tsx'
+import { Await, Note } from '../kit/states.tsx'
+import { isolate, t } from '../lib/i18n.ts'
+import { names } from '../lib/names.ts'
 import { call, quietly } from '../lib/node.ts'
-import { useKith } from '../lib/queries.ts'
+import { useKith, usePull } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
-import type { MessageView } from '../lib/types.ts'
-import { Attachments } from '../post/Attachments.tsx'
-import { Delivery } from '../post/Delivery.tsx'
-import { RichText } from '../text/RichText.tsx'
+import type { ChatView, MessageView } from '../lib/types.ts'
+import { PollButton } from '../tallies/entrances.tsx'
+import { withoutMarks } from '../text/pieces.ts'
+import { ChatMenu } from './ChatMenu.tsx'
+import { Log } from './Log.tsx'
 
-const PAGE = 80
-const dayOf = (message?: MessageView): string | undefined =>
-  message && intl.formatDate(message.time, { dateStyle: 'full' })
-
-function Message({
-  message: { author, text, attachments, time, state, waiting },
-}: {
-  message: MessageView
-}): ReactNode {
-  return (
-    <div className={author.relation === 'me' ? 'message mine' : 'message'}>
-      <span className="unseen">{author.name}</span>
-      <Attachments attachments={attachments} />
-      <RichText text={text} />
-      <div className="meta hint">
-        <time dateTime={time}>{intl.formatTime(time)}</time>
-        {state && <Delivery state={state} waiting={waiting} />}
-      </div>
-    </div>
-  )
+interface FooterProps {
+  chat: ChatView
+  answering: MessageView | null
+  inputRef: RefObject<HTMLTextAreaElement | null>
+  /** The message has been sent, or the answer called off. */
+  onDone: (hasSent: boolean) => void
 }
 
-function Log({ messages }: { messages: MessageView[] }): ReactNode {
-  const [from, setFrom] = useState(Math.max(0, messages.length - PAGE))
+function Footer({ chat, answering, inputRef, onDone }: FooterProps): ReactNode {
+  const [draft, store] = useDraft(`message/${chat.id}`)
+  const send = (): void => {
+    if (isBlank(draft)) return
+    store.send(async ({ text, files }, key) => {
+      const message = {
+        text,
+        draft: key,
+        replyTo: answering?.id,
+        attachments: await Promise.all(files.map(toUpload)),
+      }
+      return chat.person
+        ? call('messages.send', { who: chat.id, ...message })
+        : call('chats.send', { chat: chat.id, ...message })
+    })
+    onDone(true)
+  }
+  if (!chat.member)
+    return (
+      <Note>
+        {chat.person
+          ? t('Only friends can write to each other.')
+          : t('You are no longer in this chat. You keep what was said while you were.')}
+      </Note>
+    )
   return (
-    <div className="log-lines">
-      {from > 0 ? (
-        <Button onPress={() => setFrom(Math.max(0, from - PAGE))}>{t('Show earlier messages')}</Button>
-      ) : (
-        <Note icon={Lock}>{t('Only the two of you can read these.')}</Note>
+    <>
+      {!chat.person && chat.outdated.length > 0 && (
+        <Note caution>
+          {t('The Kith of {names} is too old for chats. They see this one once they update it.', {
+            names: names(chat.outdated),
+          })}
+        </Note>
       )}
-      {messages.slice(from).map((message, at, shown) => (
-        <Fragment key={message.id}>
-          {dayOf(message) !== dayOf(shown[at - 1]) && <p className="log-day hint">{dayOf(message)}</p>}
-          <Boundary>
-            <Message message={message} />
-          </Boundary>
-        </Fragment>
-      ))}
-    </div>
+      <PickedFiles draft={draft} store={store} />
+      {answering && (
+        <div className="byline hint">
+          <Reply />
+          <span className="clip grow">
+            {t('Replying to {name}', { name: isolate(answering.author.name) })}:{' '}
+            <bdi>{withoutMarks(answering.text.slice(0, 200))}</bdi>
+          </span>
+          <IconButton
+            className="small"
+            label={t('Cancel the reply')}
+            icon={X}
+            onPress={() => onDone(false)}
+          />
+        </div>
+      )}
+      <div className="writer-box">
+        <Writer
+          chat
+          autoFocus
+          inputRef={inputRef}
+          label={t('Write a message')}
+          value={draft.text}
+          onChange={(text) => store.change({ text })}
+          onSend={send}
+        />
+        <AttachButtons store={store} />
+        <PollButton place={{ chat: chat.id }} />
+        <EventButton place={{ chat: chat.id }} />
+        <IconButton
+          kind="primary"
+          label={t('Send')}
+          icon={SendHorizontal}
+          isDisabled={isBlank(draft)}
+          onPress={send}
+        />
+      </div>
+    </>
   )
 }
 
-export function Conversation({ who }: { who: string }): ReactNode {
-  const person = useKith('profile.get', { who }).data?.person
-  const messages = useKith('messages.list', { who })
-  const unread = useKith('messages.conversations', {}).data?.find((one) => one.person.id === who)
-  const [draft, store] = useDraft(`message/${who}`)
+export function Conversation({ id, sought }: { id: string; sought: string | undefined }): ReactNode {
+  const query = useKith('chats.get', { chat: id })
+  usePull('chats.get', { chat: id })
+  const [, store] = useDraft(`message/${id}`)
+  const [answering, setAnswering] = useState<MessageView | null>(null)
   const log = useRef<HTMLDivElement>(null)
+  const input = useRef<HTMLTextAreaElement>(null)
+  const chat = query.data
 
   useEffect(() => {
-    if (!unread?.unread) return
-    const mark = (): void => (document.hidden ? undefined : quietly(call('messages.markRead', { who })))
+    if (!chat?.unread || sought) return
+    const mark = (): void => (document.hidden ? undefined : quietly(call('chats.markRead', { chat: id })))
     mark()
     document.addEventListener('visibilitychange', mark)
     return () => document.removeEventListener('visibilitychange', mark)
-  }, [who, unread])
+  }, [id, chat, sought])
+  useEffect(() => {
+    // After the menu has closed, which takes the focus back to its button.
+    const timer = setTimeout(() => answering && input.current?.focus(), 30)
+    return () => clearTimeout(timer)
+  }, [answering])
 
-  const send = (): void => {
-    if (isBlank(draft)) return
-    store.send(async ({ text, files }, draft) =>
-      call('messages.send', { who, text, draft, attachments: await Promise.all(files.map(toUpload)) }),
-    )
+  const onDone = (hasSent: boolean): void => {
+    setAnswering(null)
+    if (!hasSent) return
+    if (sought) go('messages', id)
     // The log is laid out from its end, so this is the newest message.
     log.current?.scrollTo({ top: 0 })
   }
@@ -90,36 +139,24 @@ export function Conversation({ who }: { who: string }): ReactNode {
           icon={ArrowLeft}
           onPress={() => go('messages')}
         />
-        {person && <Avatar person={person} size="small" />}
-        {person && <NameLink person={person} />}
+        {chat && (
+          <>
+            <Avatar person={chat.person ?? { ...chat, avatar: null }} size="small" />
+            <div className="grow">
+              <strong className="byline">
+                {chat.person ? <NameLink person={chat.person} /> : <Name person={chat} />}
+              </strong>
+              {!chat.person && <p className="hint clip">{names(chat.members)}</p>}
+            </div>
+            <ChatMenu chat={chat} />
+          </>
+        )}
       </header>
       <div className="log" ref={log} role="log" tabIndex={0} aria-label={t('Messages')}>
-        <Await query={messages}>{(list) => <Log messages={list} />}</Await>
+        <Await query={query}>{(found) => <Log chat={found} sought={sought} onReply={setAnswering} />}</Await>
       </div>
       <footer className="stack">
-        <PickedFiles draft={draft} store={store} />
-        {person && person.relation !== 'friend' ? (
-          <Note>{t('Only friends can write to each other.')}</Note>
-        ) : (
-          <div className="writer-box">
-            <Writer
-              chat
-              autoFocus
-              label={t('Write a message')}
-              value={draft.text}
-              onChange={(text) => store.change({ text })}
-              onSend={send}
-            />
-            <AttachButtons store={store} />
-            <IconButton
-              kind="primary"
-              label={t('Send')}
-              icon={SendHorizontal}
-              isDisabled={isBlank(draft)}
-              onPress={send}
-            />
-          </div>
-        )}
+        {chat && <Footer chat={chat} answering={answering} inputRef={input} onDone={onDone} />}
       </footer>
     </section>
   )

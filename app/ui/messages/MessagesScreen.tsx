@@ -1,5 +1,5 @@
 import './messages.css'
-import { MessageCircle, SquarePen } from 'lucide-react'
+import { MessageCircle, MessagesSquare, SquarePen } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { Button } from '../kit/Button.tsx'
 import { Chooser, personOption } from '../kit/menus.tsx'
@@ -11,16 +11,23 @@ import type { ScreenProps } from '../lib/router.ts'
 import { go } from '../lib/router.ts'
 import { Conversation } from './Conversation.tsx'
 import { ConversationList } from './ConversationList.tsx'
+import { showNewChat } from './dialogs.tsx'
 
-export default function MessagesScreen({ id }: ScreenProps): ReactNode {
-  const conversations = useKith('messages.conversations', {})
+export default function MessagesScreen({ id: path }: ScreenProps): ReactNode {
+  const [id = '', sought] = path.split('/')
+  const conversations = useKith('chats.list', {})
   const friends = useKith('friends.list', {}).data ?? []
   const start = (
-    <Chooser options={friends.map((friend) => personOption(friend, () => go('messages', friend.id)))}>
-      <Button icon={SquarePen}>{t('New message')}</Button>
-    </Chooser>
+    <>
+      <Chooser options={friends.map((friend) => personOption(friend, () => go('messages', friend.id)))}>
+        <Button icon={SquarePen}>{t('New message')}</Button>
+      </Chooser>
+      <Button icon={MessagesSquare} onPress={showNewChat}>
+        {t('New chat')}
+      </Button>
+    </>
   )
-  const detail = t('A message is for one friend alone, and waits for them if they are away.')
+  const detail = t('Write to one friend, or start a chat with several. Messages wait for whoever is away.')
   return (
     <Page title={t('Messages')} look="fill" actions={start}>
       <div className="card messages" data-open={id !== '' || undefined}>
@@ -35,7 +42,7 @@ export default function MessagesScreen({ id }: ScreenProps): ReactNode {
                   detail={detail}
                 />
               ) : (
-                <Conversation key={id} who={id} />
+                <Conversation key={id} id={id} sought={sought} />
               )}
             </>
           )}

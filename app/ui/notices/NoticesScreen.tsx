@@ -1,5 +1,20 @@
 import './notices.css'
-import { AtSign, Bell, Heart, MessageCircle, Reply, UserCheck, UserPlus } from 'lucide-react'
+import {
+  AtSign,
+  Bell,
+  CalendarClock,
+  CalendarPlus,
+  CalendarX,
+  Handshake,
+  Heart,
+  MessageCircle,
+  MessagesSquare,
+  Reply,
+  ShieldPlus,
+  Trash2,
+  UserCheck,
+  UserPlus,
+} from 'lucide-react'
 import { use, useEffect, useState, type ReactNode } from 'react'
 import { CirclesAside } from '../circles/CirclesAside.tsx'
 import { Button } from '../kit/Button.tsx'
@@ -18,23 +33,33 @@ const PAGE = 50
 
 type Description = [icon: ReactNode, words: ReactNode, to: string]
 
-function describe({ kind, person, post, excerpt }: NoticeView): Description {
+function describe({ kind, person, post, space, excerpt }: NoticeView): Description {
   const name = (
     <strong>
       <Name person={person} />
     </strong>
   )
   const to = post === null ? href('profile', person.id) : href('post', post)
+  const [group, chat] = [href('groups', space ?? ''), href('messages', space?.split('/')[1] ?? person.id)]
   const descriptions: Record<typeof kind, Description> = {
     friend: [<UserCheck />, rich('{name} is now your friend', { name }), to],
     request: [<UserPlus />, rich('{name} asks to be your friend', { name }), href('friends')],
-    group: [<UserCheck />, rich('{name} added you to a group', { name }), href('groups')],
-    applicant: [<UserPlus />, rich('{name} asks to join your group', { name }), href('groups')],
+    group: [<UserCheck />, rich('{name} added you to a group', { name }), group],
+    applicant: [<UserPlus />, rich('{name} asks to join your group', { name }), group],
     comment: [<MessageCircle />, rich('{name} commented', { name }), to],
     reply: [<Reply />, rich('{name} replied to you', { name }), to],
     reaction: [<Heart />, rich('{name} reacted with {emoji}', { name, emoji: <bdi>{excerpt}</bdi> }), to],
     mention: [<AtSign />, rich('{name} mentioned you', { name }), to],
-    message: [<MessageCircle />, rich('{name} wrote to you', { name }), href('messages', person.id)],
+    message: [<MessageCircle />, rich('{name} wrote to you', { name }), chat],
+    post: [<MessagesSquare />, rich('{name} posted in a group', { name }), to],
+    chat: [<MessagesSquare />, rich('{name} added you to a chat', { name }), chat],
+    introduction: [<Handshake />, rich('{name} introduced you to their friends', { name }), href('friends')],
+    event: [<CalendarPlus />, rich('{name} invited you to an event', { name }), to],
+    'event-changed': [<CalendarClock />, rich('{name} changed the time or place of an event', { name }), to],
+    'event-cancelled': [<CalendarX />, rich('{name} called an event off', { name }), to],
+    reminder: [<CalendarClock />, t('An event is coming up'), to],
+    admin: [<ShieldPlus />, rich('{name} made you an administrator', { name }), group],
+    'group-deleted': [<Trash2 />, rich('{name} deleted a group', { name }), group],
   }
   return descriptions[kind]
 }

@@ -1,4 +1,4 @@
-import { Check, CheckCheck, Clock } from 'lucide-react'
+import { Check, CheckCheck, Clock, X } from 'lucide-react'
 import type { ReactNode } from 'react'
 import type { Waiting } from '../../../core/spaces/views.ts'
 import { t } from '../lib/i18n.ts'
@@ -24,11 +24,16 @@ const STATES = {
     label: t('Stored'),
     detail: t('Kept, encrypted, on other devices, so it can be read while you are away.'),
   },
+  missed: {
+    icon: X,
+    label: t('Not sent'),
+    detail: t('You had been removed from the chat, so nobody else sees this.'),
+  },
   delivered: { icon: CheckCheck, label: t('Delivered'), detail: t('It has reached their device.') },
 }
 
 interface Props {
-  state: 'waiting' | 'stored' | 'delivered'
+  state: 'waiting' | 'stored' | 'delivered' | 'missed'
   waiting?: Waiting | undefined
 }
 

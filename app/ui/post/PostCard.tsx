@@ -3,12 +3,14 @@ import { Eye, Globe, Lock, MessageCircle, TriangleAlert } from 'lucide-react'
 import { memo, useState, type ReactNode } from 'react'
 import { AudienceLabel } from '../audience/AudienceLabel.tsx'
 import { GroupChip } from '../audience/GroupChip.tsx'
+import { Event } from '../events/entrances.tsx'
 import { Button } from '../kit/Button.tsx'
 import { Avatar, NameLink } from '../kit/people.tsx'
 import { Time } from '../kit/Time.tsx'
-import { t } from '../lib/i18n.ts'
+import { isolate, t } from '../lib/i18n.ts'
+import { call } from '../lib/node.ts'
 import { go, href } from '../lib/router.ts'
-import type { PostView } from '../lib/types.ts'
+import type { CommentView, PostView } from '../lib/types.ts'
 import { Poll } from '../tallies/entrances.tsx'
 import { RichText } from '../text/RichText.tsx'
 import { Attachments } from './Attachments.tsx'
@@ -17,10 +19,14 @@ import { PostMenu, showReaders } from './PostMenu.tsx'
 import { Reactions } from './Reactions.tsx'
 import { useSeen } from './seen.ts'
 
+const MOST_MATCHES = 3
+
 interface Props {
   post: PostView
   /** `whole` is the post on its own page. `preview` is someone else's view of it, with nothing to press. */
   look?: 'whole' | 'preview'
+  /** The comments that a search found. */
+  matches?: CommentView[] | undefined
 }
 
 function Body({ post, look }: Props): ReactNode {
@@ -38,9 +44,13 @@ function Body({ post, look }: Props): ReactNode {
       )}
       {(post.warning === null || open) && (
         <>
-          <RichText text={post.text} mentions={post.mentions} folded={look !== 'whole'} />
+          {post.event ? (
+            <Event event={post.event} isPreview={look === 'preview'} />
+          ) : (
+            <RichText text={post.text} mentions={post.mentions} folded={look !== 'whole'} />
+          )}
           <Attachments attachments={post.attachments} />
-          {post.poll && look !== 'preview' && <Poll post={post} />}
+          {(post.poll ?? post.openPoll) && look !== 'preview' && <Poll post={post} />}
         </>
       )}
     </>
@@ -48,6 +58,14 @@ function Body({ post, look }: Props): ReactNode {
 }
 
 function Privacy({ post }: Props): ReactNode {
+  if (post.chat) {
+    return (
+      <a className="reach-summary hint privacy" href={href('messages', `${post.chat.id}/${post.id}`)}>
+        <MessageCircle />
+        <bdi className="name">{post.chat.name}</bdi>
+      </a>
+    )
+  }
   if (post.group) {
     return (
       <a
@@ -89,7 +107,7 @@ function Privacy({ post }: Props): ReactNode {
   )
 }
 
-export const PostCard = memo(function PostCard({ post, look }: Props): ReactNode {
+export const PostCard = memo(function PostCard({ post, look, matches }: Props): ReactNode {
   // The mark stays while the card is on screen, though the post counts as read almost at once.
   const [wasUnread] = useState(post.unread)
   const seen = useSeen(post.id, post.unread)
@@ -119,9 +137,18 @@ export const PostCard = memo(function PostCard({ post, look }: Props): ReactNode
         {look !== 'preview' && <PostMenu post={post} />}
       </header>
       <Body post={post} look={look} />
+      {matches?.slice(0, MOST_MATCHES).map(({ id, author, text }) => (
+        <blockquote key={id} className="found-comment">
+          <p className="hint">{t('Comment by {name}', { name: isolate(author.name) })}</p>
+          <RichText text={text} folded />
+        </blockquote>
+      ))}
       {look !== 'preview' && (
         <footer className="row tight">
-          <Reactions post={post.id} reactions={post.reactions} />
+          <Reactions
+            reactions={post.reactions}
+            react={(emoji) => call('threads.react', { post: post.id, emoji })}
+          />
           {look !== 'whole' && (
             <a className="button quiet small" href={href('post', post.id)}>
               <MessageCircle />

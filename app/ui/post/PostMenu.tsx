@@ -12,7 +12,8 @@ import { useKith } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { PostView } from '../lib/types.ts'
 import { useBookmarkAction } from './bookmark-action.ts'
-import { groupActions } from './group-actions.ts'
+import { eventActions } from './event-actions.ts'
+import { groupActions, usePinAction } from './group-actions.ts'
 
 function EditPost({ post }: { post: PostView }): ReactNode {
   const [text, setText] = useState(post.text)
@@ -50,9 +51,7 @@ function OwnMenu({ post }: { post: PostView }): ReactNode {
   const remove = (): void =>
     confirm(
       t('Delete this post?'),
-      t(
-        'It leaves your wall and your readers’ devices. Someone who has already read it may have kept a copy.',
-      ),
+      t('It leaves your readers’ devices. Someone who has already read it may have kept a copy.'),
       t('Delete'),
       () => call('posts.delete', { post: post.id }),
     )
@@ -61,11 +60,15 @@ function OwnMenu({ post }: { post: PostView }): ReactNode {
       actions={[
         useBookmarkAction(post.id),
         { label: t('Who can read this'), icon: Eye, run: () => showReaders(post) },
-        !post.poll && {
-          label: t('Edit'),
-          icon: Pencil,
-          run: () => showDialog(t('Edit your post'), <EditPost post={post} />, 'wide'),
-        },
+        ...usePinAction(post),
+        ...(post.event ? eventActions(post.event) : []),
+        !post.poll &&
+          !post.openPoll &&
+          !post.event && {
+            label: t('Edit'),
+            icon: Pencil,
+            run: () => showDialog(t('Edit your post'), <EditPost post={post} />, 'wide'),
+          },
         { label: t('Delete'), icon: Trash2, danger: true, run: remove },
       ]}
     />
@@ -90,6 +93,7 @@ function TheirMenu({ post }: { post: PostView }): ReactNode {
           icon: muted ? Volume2 : VolumeX,
           run: () => act(call('people.update', { who: author.id, muted: !muted }), muted ? undefined : done),
         },
+        ...usePinAction(post),
         ...groupActions(post),
       ]}
     />

@@ -4,32 +4,33 @@ import { Menu, MenuItem } from 'react-aria-components'
 import { MenuButton } from '../kit/menus.tsx'
 import { act } from '../kit/toasts.tsx'
 import { intl, t } from '../lib/i18n.ts'
-import { call } from '../lib/node.ts'
+import { names } from '../lib/names.ts'
 import type { ReactionView } from '../lib/types.ts'
 
 const OFFERED = ['❤️', '👍', '😂', '🎉', '😮', '😢', '🙏', '🌱']
 const MOST_SHOWN = 8
+const MOST_NAMED = 20
 
 interface Props {
-  post: string
-  comment?: string
   reactions: ReactionView[]
+  /** `null` takes ours back. */
+  react: (emoji: string | null) => Promise<unknown>
   isClosed?: boolean
 }
 
-export function Reactions({ post, comment, reactions, isClosed }: Props): ReactNode {
+export function Reactions({ reactions, react, isClosed }: Props): ReactNode {
   const mine = reactions.find((reaction) => reaction.mine)?.emoji
-  const toggle = (emoji: string): void =>
-    act(call('threads.react', { post, comment, emoji: emoji === mine ? null : emoji }))
+  const toggle = (emoji: string): void => act(react(emoji === mine ? null : emoji))
   return (
     <>
       {reactions
         .filter((reaction, at) => at < MOST_SHOWN || reaction.mine)
-        .map(({ emoji, count, mine }) => (
+        .map(({ emoji, count, mine, people }) => (
           <button
             key={emoji}
             type="button"
             className="button small reaction"
+            title={names(people, MOST_NAMED)}
             disabled={isClosed}
             aria-pressed={mine}
             aria-label={t('{emoji} from {count, plural, one {# person} other {# people}}', { emoji, count })}
@@ -48,7 +49,14 @@ export function Reactions({ post, comment, reactions, isClosed }: Props): ReactN
               </MenuItem>
             ))}
           </Menu>
-          <p className="hint">{t('Everyone who can read the comments sees your reaction.')}</p>
+          <ul className="hint" aria-label={t('Who reacted')}>
+            {reactions.slice(0, MOST_SHOWN).map(({ emoji, people }) => (
+              <li key={emoji}>
+                <bdi>{emoji}</bdi> {names(people, MOST_NAMED)}
+              </li>
+            ))}
+          </ul>
+          <p className="hint">{t('Everyone who can read this sees your reaction.')}</p>
         </MenuButton>
       )}
     </>

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react'
 import { AudienceLabel, CircleChip } from '../audience/AudienceLabel.tsx'
 import { CirclesAside } from '../circles/CirclesAside.tsx'
 import { PostList } from '../feed/PostList.tsx'
+import { AskButton } from '../friends/Befriend.tsx'
 import { PersonMenu, PersonTags } from '../friends/PersonMenu.tsx'
 import { Button, LinkButton } from '../kit/Button.tsx'
 import { ask, showDialog } from '../kit/dialogs.tsx'
@@ -91,6 +92,7 @@ function Theirs({ profile }: { profile: ProfileView }): ReactNode {
               {t('Message')}
             </LinkButton>
           )}
+          {!person.blocked && <AskButton person={person} />}
           {person.relation === 'stranger' && !person.blocked && (
             <Button
               icon={Rss}

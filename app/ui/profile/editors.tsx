@@ -9,7 +9,8 @@ import { Field } from '../kit/fields.tsx'
 import { Avatar } from '../kit/people.tsx'
 import { Note } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
-import { intl, isolate, t } from '../lib/i18n.ts'
+import { t } from '../lib/i18n.ts'
+import { names } from '../lib/names.ts'
 import { call } from '../lib/node.ts'
 import type { FieldView, ProfileView } from '../lib/types.ts'
 
@@ -23,14 +24,6 @@ function RemoveButton({ remove }: { remove: () => Promise<unknown> }): ReactNode
       {t('Remove')}
     </Button>
   )
-}
-
-const MOST_NAMES = 5
-
-function names(people: { name: string }[]): string {
-  const more = people.length - MOST_NAMES
-  const first = people.slice(0, MOST_NAMES).map(({ name }) => isolate(name))
-  return intl.formatList(more > 0 ? [...first, t('{count} more', { count: more })] : first)
 }
 
 /** The picker counts whom saving would reach, which need not be who reads it today. */

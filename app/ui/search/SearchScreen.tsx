@@ -7,6 +7,7 @@ import { SearchBox } from '../kit/fields.tsx'
 import { Page, Section } from '../kit/Page.tsx'
 import { PersonRow } from '../kit/people.tsx'
 import { Empty } from '../kit/states.tsx'
+import { arrivedInvite } from '../lib/commands.ts'
 import { fold, t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
 import type { ScreenProps } from '../lib/router.ts'
@@ -19,7 +20,7 @@ const MOST_MESSAGES = 20
 function Results({ query, archives }: { query: string; archives: ReactNode }): ReactNode {
   const contacts = useKith('people.list', {}).data ?? []
   const people = contacts.filter(({ name, ownName }) => fold(`${name} ${ownName}`).includes(fold(query)))
-  const messages = useKith('messages.search', { query }, { steady: true, fresh: true }).data ?? []
+  const messages = useKith('chats.search', { query }, { steady: true, fresh: true }).data ?? []
   const nothing = people.length + messages.length === 0 && (
     <Empty
       icon={SearchX}
@@ -40,7 +41,12 @@ function Results({ query, archives }: { query: string; archives: ReactNode }): R
       )}
       {messages.length > 0 && (
         <Section title={t('Messages')}>
-          <ConversationList conversations={messages.slice(0, MOST_MESSAGES)} />
+          <ConversationList
+            areHits
+            conversations={messages
+              .slice(0, MOST_MESSAGES)
+              .map(({ chat, message }) => ({ ...chat, last: message, time: message.time }))}
+          />
         </Section>
       )}
       {archives}
@@ -61,7 +67,9 @@ export default function SearchScreen({ id }: ScreenProps): ReactNode {
       <SearchBox
         label={t('Search posts, messages and people')}
         value={typed}
-        onChange={setTyped}
+        onChange={(text) =>
+          /kith:\/\/(invite|group)\/\w{20}/i.test(text) ? arrivedInvite.set(text) : setTyped(text)
+        }
         onSubmit={send}
         autoFocus
       />

@@ -11,7 +11,7 @@ import { Await, Note } from '../kit/states.tsx'
 import { act, complain } from '../kit/toasts.tsx'
 import { shortcutsWanted } from '../lib/commands.ts'
 import { t } from '../lib/i18n.ts'
-import { switchDemo } from '../lib/node.ts'
+import { call, switchDemo } from '../lib/node.ts'
 import { useKith, useShellState } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
 import { useStore } from '../lib/store.ts'
@@ -69,6 +69,7 @@ function Identity({ status: { id, protection } }: { status: StatusView }): React
 export default function SettingsScreen(): ReactNode {
   const demo = useShellState().data?.demo
   const hasChoice = useKith('network.public', {}).data?.available
+  const allowsRequests = useKith('requests.allowed', {}).data ?? true
   const visit = useMutation({ mutationFn: () => switchDemo(true), onError: complain })
   return (
     <Page title={t('Settings')}>
@@ -81,6 +82,16 @@ export default function SettingsScreen(): ReactNode {
           <PublicTick />
         </Section>
       )}
+      <Section title={t('Friend requests')}>
+        <Tick
+          label={t('Let people ask to be my friend')}
+          hint={t(
+            'Those who have met you in a thread, a chat or a group, and those whom a friend introduces. Invites work either way.',
+          )}
+          isSelected={allowsRequests}
+          onChange={(allowed) => act(call('requests.allow', { allowed }))}
+        />
+      </Section>
       <Section title={t('Your posts')}>
         <p>
           <a href={href('moving')}>{t('Import from another network, or export everything')}</a>

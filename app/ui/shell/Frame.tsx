@@ -3,7 +3,6 @@ import { useMutation } from '@tanstack/react-query'
 import { Compass, Drama } from 'lucide-react'
 import { Suspense, useEffect, type ReactNode } from 'react'
 import { showAccept } from '../connect/dialogs.tsx'
-import { showJoin } from '../groups/dialogs.tsx'
 import { Button, LinkButton } from '../kit/Button.tsx'
 import { Page, Showing } from '../kit/Page.tsx'
 import { Boundary, Empty, Loading } from '../kit/states.tsx'
@@ -78,8 +77,7 @@ export function Frame(): ReactNode {
   useEffect(() => {
     if (invite === null) return
     arrivedInvite.set(null)
-    if (/^kith:\/*group/i.test(invite)) showJoin(invite)
-    else showAccept(invite)
+    showAccept(invite)
   }, [invite])
 
   return (

@@ -54,7 +54,7 @@ export function Navigation(): ReactNode {
           >
             <Icon />
             <span className="nav-label">{label}</span>
-            {kind && unread && <Count count={unread[kind]} quiet={kind === 'feed'} />}
+            {kind && unread && <Count count={unread[kind]} quiet={kind === 'feed' || kind === 'groups'} />}
           </a>
         ))}
         <div className="nav-more">

@@ -61,7 +61,7 @@ export const SCREENS: Screen[] = [
   {
     path: 'groups',
     view: lazy(() => import('../groups/GroupsScreen.tsx')),
-    link: { label: t('Groups'), icon: UsersRound, key: 'r' },
+    link: { label: t('Groups'), icon: UsersRound, key: 'r', unread: 'groups' },
   },
   {
     path: 'view-as',

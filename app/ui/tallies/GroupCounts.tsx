@@ -169,11 +169,12 @@ export function GroupCounts({ group }: { group: GroupView }): ReactNode {
       </Button>
     )
   }
+  const isFounder = group.own !== null && group.founder.relation === 'me'
   return (
     <>
       {counts.trends && <Trends group={group} count={counts.trends} shares={counts.sharesLikes} />}
-      {counts.reports && group.own && <Reports group={group.id} count={counts.reports} />}
-      {group.own && (
+      {counts.reports && isFounder && <Reports group={group.id} count={counts.reports} />}
+      {isFounder && (
         <div className="row">
           {toggle('trends', t('Count trends'), t('Stop counting trends'))}
           {toggle('reports', t('Take reports'), t('Stop taking reports'))}

@@ -1,85 +1,72 @@
-import './tallies.css'
-import { ListChecks, Star } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
-import { HelperChoice } from '../archives/HelperChoice.tsx'
+import { Eye, EyeOff } from 'lucide-react'
+import type { ReactNode } from 'react'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
-import { builtIn } from '../audience/expression.ts'
+import { useFormDraft } from '../composer/form-draft.ts'
 import { DialogForm } from '../kit/dialogs.tsx'
-import { Field, Segments } from '../kit/fields.tsx'
-import { Note } from '../kit/states.tsx'
-import { tell } from '../kit/toasts.tsx'
+import { Field, Segments, Tick } from '../kit/fields.tsx'
 import { t } from '../lib/i18n.ts'
+import { warnOfOutdated } from '../lib/names.ts'
 import { call } from '../lib/node.ts'
-import { MOST_HOURS, MOST_PEOPLE, wholeNumber } from './numbers.ts'
+import type { Destination } from '../lib/types.ts'
+import { NewSecretPoll } from './NewSecretPoll.tsx'
+import { linesOf } from './numbers.ts'
 
-const KINDS = [
-  { value: 'choice', label: t('One choice'), icon: <ListChecks /> },
-  { value: 'rating', label: t('Rating from 1 to 5'), icon: <Star /> },
+const SECRECY = [
+  { value: 'open', label: t('Open'), icon: <Eye /> },
+  { value: 'secret', label: t('Secret'), icon: <EyeOff /> },
 ]
 
-const [FEWEST, HOURS] = [t('Fewest voters for a result'), t('Hours until it closes')]
-
-const linesOf = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || [])
-
-export function NewPoll({ group, audience }: { group: string | undefined; audience: string }): ReactNode {
-  const to = builtIn(audience) === 'public' ? 'friends' : audience
-  const [form, setForm] = useState({
-    ...{ question: '', kind: 'choice', options: '', to, threshold: '3', hours: '' },
-    ...{ proxy: '', mixer: '', counter: '' },
+/** A chat has only open polls. */
+export function NewPoll({ place }: { place: Destination }): ReactNode {
+  const { form, bind, clear } = useFormDraft(`poll/${place.chat ?? place.group ?? ''}`, {
+    ...{ secrecy: 'open', question: '', options: '', several: '', to: place.to ?? 'friends' },
   })
-  const bind = (name: keyof typeof form): { value: string; onChange: (value: string) => void } => ({
-    value: form[name],
-    onChange: (value) => setForm((before) => ({ ...before, [name]: value })),
-  })
-  const rating = form.kind === 'rating'
-  const options = rating ? [] : linesOf(form.options)
+  const isSecret = form.secrecy === 'secret'
+  const options = linesOf(form.options)
   const submit = async (): Promise<void> => {
-    const { eligible, threshold } = await call('polls.create', {
-      ...{ question: form.question, rating, options, group, to: form.to },
-      threshold: wholeNumber(form.threshold, FEWEST, 1, MOST_PEOPLE),
-      ...{ proxies: linesOf(form.proxy), mixers: linesOf(form.mixer), counters: linesOf(form.counter) },
-      hours: form.hours === '' ? undefined : wholeNumber(form.hours, HOURS, 1, MOST_HOURS),
-    })
-    if (eligible < threshold)
-      tell(
-        t('This poll can have no result: it needs {threshold} voters, and {eligible} can vote.', {
-          threshold,
-          eligible,
-        }),
-      )
+    const asked = { question: form.question, options, several: form.several !== '', to: form.to }
+    warnOfOutdated(await call('openPolls.create', { ...place, ...asked }))
+    clear()
   }
   return (
-    <DialogForm
-      action={t('Ask')}
-      ready={form.question.trim() !== '' && (rating || options.length > 1)}
-      submit={submit}
-    >
-      <Field label={t('Question')} autoFocus {...bind('question')} />
-      <Segments label={t('Kind of poll')} options={KINDS} {...bind('kind')} />
-      {!rating && <Field label={t('Options, one on each line')} rows={3} {...bind('options')} />}
-      {!group && <AudiencePicker neverPublic to={form.to} onChange={bind('to').onChange} />}
-      <div className="tally-pair">
-        <Field label={FEWEST} type="number" {...bind('threshold')} />
-        <Field label={HOURS} placeholder={t('When you close it')} type="number" {...bind('hours')} />
-      </div>
-      <Note>
-        {t(
-          'A proxy and a counter add up the votes. Neither can tell how anyone voted, but they must not collude.',
+    <>
+      {place.chat === undefined && (
+        <Segments label={t('Who sees the votes')} options={SECRECY} {...bind('secrecy')} />
+      )}
+      <ul className="hint">
+        <li>{t('Open: everyone sees who votes for what, at once, and votes can be changed.')}</li>
+        {place.chat === undefined && (
+          <li>
+            {t(
+              'Secret: nobody learns how anyone voted. It needs two helpers, and the result comes at the close.',
+            )}
+          </li>
         )}
-      </Note>
-      <details className="tally-more">
-        <summary>{t('Choose the helpers')}</summary>
-        <div className="stack">
-          <HelperChoice role="proxy" placeholder={t('Kith chooses')} {...bind('proxy')} />
-          <HelperChoice role="counter" placeholder={t('Kith chooses')} {...bind('counter')} />
-          <HelperChoice
-            role="proxy"
-            label={t('A third, who would have to collude too')}
-            placeholder={t('None')}
-            {...bind('mixer')}
+      </ul>
+      {isSecret ? (
+        <NewSecretPoll
+          group={place.group}
+          audience={form.to}
+          question={bind('question')}
+          lines={bind('options')}
+          onDone={clear}
+        />
+      ) : (
+        <DialogForm
+          action={t('Ask')}
+          ready={form.question.trim() !== '' && options.length > 1 && form.to !== ''}
+          submit={submit}
+        >
+          <Field label={t('Question')} autoFocus {...bind('question')} />
+          <Field label={t('Options, one on each line')} rows={3} {...bind('options')} />
+          <Tick
+            label={t('Allow several choices')}
+            isSelected={form.several !== ''}
+            onChange={(on) => bind('several').onChange(on ? 'yes' : '')}
           />
-        </div>
-      </details>
-    </DialogForm>
+          {place.to !== undefined && <AudiencePicker to={form.to} onChange={bind('to').onChange} />}
+        </DialogForm>
+      )}
+    </>
   )
 }

@@ -6,21 +6,26 @@ import { showDialog } from '../kit/dialogs.tsx'
 import type { Action } from '../kit/menus.tsx'
 import { Loading } from '../kit/states.tsx'
 import { t } from '../lib/i18n.ts'
-import type { PostView } from '../lib/types.ts'
+import type { Destination, PostView } from '../lib/types.ts'
 
 const NewPoll = lazy(async () => ({ default: (await import('./NewPoll.tsx')).NewPoll }))
 const ReportPost = lazy(async () => ({ default: (await import('./ReportPost.tsx')).ReportPost }))
 const PollBox = lazy(async () => ({ default: (await import('./PollBox.tsx')).PollBox }))
+const OpenPollBox = lazy(async () => ({ default: (await import('./OpenPollBox.tsx')).OpenPollBox }))
 
-export function PollButton({ group, to }: { group: string | undefined; to: string }): ReactNode {
-  const open = (): void => showDialog(t('New poll'), <NewPoll group={group} audience={to} />, 'wide')
+export function PollButton({ place }: { place: Destination }): ReactNode {
+  const open = (): void => showDialog(t('New poll'), <NewPoll place={place} />, 'wide')
   return <IconButton label={t('New poll')} icon={ChartBar} onPress={open} />
 }
 
 export function Poll({ post }: { post: PostView }): ReactNode {
   return (
     <Suspense fallback={<Loading />}>
-      <PollBox post={post} />
+      {post.openPoll ? (
+        <OpenPollBox poll={post.openPoll} isOwn={post.own !== null} />
+      ) : (
+        <PollBox post={post} />
+      )}
     </Suspense>
   )
 }

@@ -9,3 +9,5 @@ export function wholeNumber(text: string, label: string, least: number, most: nu
 
 export const MOST_PEOPLE = 32_768
 export const MOST_HOURS = 24 * 90
+
+export const linesOf = (text: string): string[] => text.split('\n').flatMap((line) => line.trim() || [])

@@ -1,6 +1,6 @@
 import { Children, createContext, createElement, use, type ReactNode } from 'react'
 import ReactMarkdown, { type Components } from 'react-markdown'
-import { Linked, OutsideLink } from './links.tsx'
+import { InviteLink, Linked, OutsideLink } from './links.tsx'
 import { outsideUrl, type Mentions } from './pieces.ts'
 
 /** Whatever would load something, hide text or shout is not parsed at all, and so stays as it was typed. */
@@ -50,7 +50,9 @@ const COMPONENTS: Components = {
   ),
   a: ({ href = '', children }) => (
     <Linkable value={null}>
-      {outsideUrl(href) ? (
+      {/^kith:\/\/(invite|group)\//.test(href) ? (
+        <InviteLink link={href} />
+      ) : outsideUrl(href) ? (
         <OutsideLink href={href} worded={children !== href}>
           {children}
         </OutsideLink>

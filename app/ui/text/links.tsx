@@ -1,5 +1,9 @@
+import { Link } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { Button } from '../kit/Button.tsx'
 import { act } from '../kit/toasts.tsx'
+import { arrivedInvite } from '../lib/commands.ts'
+import { t } from '../lib/i18n.ts'
 import { withShell } from '../lib/node.ts'
 import { Highlighted } from './Highlighted.tsx'
 import { outsideUrl, toPieces, type Mentions } from './pieces.ts'
@@ -34,9 +38,19 @@ export function OutsideLink({
   )
 }
 
+/** It only opens the dialog, which says whose the link is and asks before anything is done. */
+export function InviteLink({ link }: { link: string }): ReactNode {
+  return (
+    <Button className="small" icon={Link} onPress={() => arrivedInvite.set(link)}>
+      {link.startsWith('kith://group') ? t('A link to a group') : t('An invite to be friends')}
+    </Button>
+  )
+}
+
 export function Linked({ text, mentions }: { text: string; mentions: Mentions }): ReactNode {
   return toPieces(text, mentions).map(({ text, href }, at) => {
     if (href === undefined) return <Highlighted key={at} text={text} />
+    if (href.startsWith('kith:')) return <InviteLink key={at} link={href} />
     const words = (
       <bdi>
         <Highlighted text={text} />

@@ -4,11 +4,12 @@ export type Mentions = PostView['mentions']
 
 export interface Piece {
   text: string
-  /** A web address, or a place in Kith that starts with `#/`. */
+  /** A web address, an invite that starts with `kith://`, or a place in Kith that starts with `#/`. */
   href?: string
 }
 
 const LINK = String.raw`https?:\/\/[^\s<>"\p{Cf}]+`
+const INVITE = String.raw`kith:\/\/(?:invite|group)\/[a-z0-9]+`
 const HASHTAG = String.raw`(?<![\p{L}\p{N}&/#])#\p{L}[\p{L}\p{M}\p{N}_]*`
 
 /** The address, if it is one that Kith opens. */
@@ -33,7 +34,9 @@ export function toPieces(text: string, mentions: Mentions): Piece[] {
     .sort((a, b) => b.length - a.length)
   const pieces: Piece[] = []
   let done = 0
-  for (const { 0: match, index } of text.matchAll(new RegExp([LINK, HASHTAG, ...names].join('|'), 'gu'))) {
+  for (const { 0: match, index } of text.matchAll(
+    new RegExp([LINK, INVITE, HASHTAG, ...names].join('|'), 'gu'),
+  )) {
     const found = match.startsWith('http') ? trimLink(match) : match
     const person = mentions.find((mention) => found.startsWith('@') && mention.text === found)
     let href = found
@@ -47,5 +50,8 @@ export function toPieces(text: string, mentions: Mentions): Piece[] {
 
 /** The start of a text for a one-line preview, with no Markdown showing. */
 export function withoutMarks(excerpt: string): string {
-  return excerpt.replace(/\[([^\]]+)\]\(https?:[^)]*\)/g, '$1').replace(/(\*\*?|`)(\S.*?)\1/g, '$2')
+  return excerpt
+    .replace(/(kith:\/\/\w+\/)\w+/g, '$1…')
+    .replace(/\[([^\]]+)\]\(https?:[^)]*\)/g, '$1')
+    .replace(/(\*\*?|`)(\S.*?)\1/g, '$2')
 }

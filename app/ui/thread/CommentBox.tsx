@@ -1,10 +1,13 @@
 import { Eye, SendHorizontal, X } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { AttachButtons, PickedFiles, toUpload, useFileTarget } from '../composer/attachments.tsx'
 import { isBlank, useDraft } from '../composer/draft.ts'
 import { Writer } from '../composer/Writer.tsx'
 import { IconButton } from '../kit/Button.tsx'
 import { isolate, t } from '../lib/i18n.ts'
+import { warnOfOutdated } from '../lib/names.ts'
 import { call } from '../lib/node.ts'
+import { useKith } from '../lib/queries.ts'
 import type { CommentView, PostView } from '../lib/types.ts'
 
 interface Props {
@@ -26,25 +29,33 @@ function whoSees(post: PostView, friendsOnly: boolean): string {
 
 export function CommentBox({ post, friendsOnly, parent, onDone }: Props): ReactNode {
   const [draft, store] = useDraft(`comment/${parent?.id ?? post.id}`)
+  const speakers = useKith('threads.get', { post: post.id }).data?.comments.map(({ author }) => author) ?? []
   const send = (): void => {
     if (isBlank(draft)) return
-    store.send(({ text }, draft) =>
-      call('threads.comment', { post: post.id, text, draft, parent: parent?.id }),
-    )
+    store.send(async ({ text, files }, draft) => {
+      const attachments = await Promise.all(files.map(toUpload))
+      warnOfOutdated(
+        await call('threads.comment', { post: post.id, text, draft, attachments, parent: parent?.id }),
+      )
+    })
     onDone?.()
   }
   return (
-    <div className="comment-box">
+    <div className="comment-box" {...useFileTarget(store)}>
+      <PickedFiles draft={draft} store={store} />
       <div className="writer-box">
         <Writer
           chat
           mentions
+          others={[post.author, ...speakers]}
+          group={post.group?.id}
           autoFocus={parent !== undefined}
           label={parent ? t('Reply to {name}', { name: isolate(parent.author.name) }) : t('Write a comment')}
           value={draft.text}
           onChange={(text) => store.change({ text })}
           onSend={send}
         />
+        <AttachButtons store={store} />
         {onDone && <IconButton label={t('Cancel')} icon={X} onPress={onDone} />}
         <IconButton
           kind="primary"

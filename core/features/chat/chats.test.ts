@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { everyEntry, openWithEveryKey } from '../../../e2e/support/chats.ts'
-import { DAY, LIMITS } from '../../base/limits.ts'
+import { LIMITS } from '../../base/limits.ts'
 import { World } from '../../sim/world.ts'
 
 const world = new World()
@@ -95,7 +95,10 @@ test('someone removed who goes on writing under an old key is not shown, and aft
   await say(cy, chat, 'still here')
   expect(await texts(bo, chat)).toEqual([])
   await read(ada, chat)
-  await world.clock.sleep(LIMITS.chatGraceMs + DAY)
+  const { chatGraceMs } = LIMITS
+  onTestFinished(() => void Object.assign(LIMITS, { chatGraceMs }))
+  Object.assign(LIMITS, { chatGraceMs: 5000 })
+  await world.clock.sleep(6000)
   await publisher.change(() => {
     chatMembers.change(chatMembers.card(`chat/${chat}`), { remove: [ada.id] })
     chatKeys.renew(`chat/${chat}`)

@@ -70,10 +70,10 @@ export class MessagePages extends Part<Services> {
   /** Every space with a message. It hops along the index, and so reads one row of each. */
   spaces(): SpaceId[] {
     return this.services.store.column(
-      `WITH RECURSIVE each(name) AS (
+      `WITH RECURSIVE found(next) AS (
          SELECT min(space) FROM messages
-         UNION ALL SELECT (SELECT min(space) FROM messages WHERE space > name) FROM each WHERE name NOT NULL)
-       SELECT name FROM each WHERE name NOT NULL`,
+         UNION ALL SELECT (SELECT min(space) FROM messages WHERE space > next) FROM found WHERE next NOT NULL)
+       SELECT next FROM found WHERE next NOT NULL`,
     )
   }
 

@@ -18,7 +18,7 @@ test('after adds, removals, edits and partitions, the members show one conversat
     for (const other of people) await world.befriend(other, person)
     people.push(person)
   }
-  const seen = { changesApart: 0, missed: 0, messages: 0, edits: 0 }
+  const seen = { changesApart: 0, messages: 0, edits: 0 }
 
   const property = fc.asyncProperty(fc.array(step, { minLength: 22, maxLength: 22 }), async (steps) => {
     const { id: chat } = await people[0].call('chats.create', {
@@ -26,7 +26,9 @@ test('after adds, removals, edits and partitions, the members show one conversat
       who: [people[1].id, people[2].id, people[3].id],
     })
     const look = (person) =>
-      person.call('chats.get', { chat, pull: true }).catch((error) => expect(error.code).toBe('not-found'))
+      person
+        .call('chats.get', { chat, pull: true })
+        .catch((error) => void expect(error.code).toBe('not-found'))
     const shown = async (person) => (await person.call('chats.read', { chat, limit: 100 })).messages
     /** Each message's first text and its writer, with whom that writer's screen listed as members. */
     const sent = new Map()
@@ -108,7 +110,6 @@ test('after adds, removals, edits and partitions, the members show one conversat
         order.push(id)
       } else if (readers.length > 0) {
         expect(stayed(author), 'only what a removed person wrote is dropped').toBe(false)
-        seen.missed++
       }
       // Someone who was out for a while has missed the edits of that time too.
       const whole = copies.filter((copy, n) => copy && stayed(readers[n]))

@@ -134,7 +134,7 @@ test('an event saves as a calendar file in which its text stays text, and an exp
   )
   const folder = mkdtempSync(join(tmpdir(), 'kith-'))
   onTestFinished(() => rmSync(folder, { recursive: true }))
-  await ada.call('moving.export', { folder })
+  await ada.call('export.run', { path: folder })
   const { events, polls, chats, groups } = JSON.parse(readFileSync(join(folder, 'kith.json'), 'utf8'))
   expect([events[0].title, names(polls[0].votes.Yes), chats[0].messages.at(-1).text, groups[0].name]).toEqual(
     [title, ['Bo'], title, 'Club'],

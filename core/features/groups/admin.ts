@@ -154,9 +154,10 @@ export class Admin extends Part<Services> {
     const { memberships, groupHeaders, groupEpochs, headerEditor, adminNotes } = this.services
     await memberships.inTurn(group, async () => {
       if (memberships.administers(group)) await adminNotes.pull(group, () => this.attend(group))
-      await groupHeaders.pull(group)
-      do await groupEpochs.learn(group)
-      while (memberships.administers(group) && (await headerEditor.merge(group)))
+      // What is out of reach must not hold up a removal. It is merged when it comes.
+      await groupHeaders.pull(group).catch(unlessUnreachable)
+      do await groupEpochs.learn(group).catch(unlessUnreachable)
+      while (memberships.administers(group) && (await headerEditor.merge(group).catch(unlessUnreachable)))
       this.require(group)
       if (this.#header(group).deleted) throw new KithError('not-found', 'That group has been deleted.')
       await work(this.#header(group))

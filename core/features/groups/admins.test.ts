@@ -1,7 +1,7 @@
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { readWithEveryKey } from '../../../e2e/support/groups.ts'
 import { hills } from '../../../app/demo/pictures.ts'
-import { DAY, LIMITS } from '../../base/limits.ts'
+import { LIMITS } from '../../base/limits.ts'
 import { World } from '../../sim/world.ts'
 import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
 
@@ -118,7 +118,10 @@ test('an administrator who is being deposed has their removals kept and brings n
     expect(await texts(member, group)).toEqual(['meanwhile'])
   }
   await fails(bo.call('groups.rename', { group, name: 'Mine' }), 'not-yours')
-  await world.clock.sleep(LIMITS.groupAdminGraceMs + DAY)
+  const { groupAdminGraceMs } = LIMITS
+  onTestFinished(() => void Object.assign(LIMITS, { groupAdminGraceMs }))
+  Object.assign(LIMITS, { groupAdminGraceMs: 5000 })
+  await world.clock.sleep(6000)
   const { headerEditor, publisher } = bo.node.account
   headerEditor.note(group, () => ({ name: 'Mine' }))
   await publisher.publish()

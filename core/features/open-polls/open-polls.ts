@@ -56,12 +56,10 @@ export class OpenPolls extends Part<Services> {
     const { threadAnswers } = this.services
     const { text, openPoll } = this.#read(row)
     const { options, several, counted } = openPoll
-    const ballots = threadAnswers
-      .latest(row, counted)
-      .map((each) => ({
-        ...each,
-        chosen: each.choices.slice(0, several ? undefined : 1).flatMap((n) => options[n] ?? []),
-      }))
+    const ballots = threadAnswers.latest(row, counted).map((each) => ({
+      ...each,
+      chosen: each.choices.slice(0, several ? undefined : 1).flatMap((n) => options[n] ?? []),
+    }))
     const votes = options.map(
       (option) =>
         [option, ballots.flatMap(({ person, chosen }) => (chosen.includes(option) ? person : []))] as const,

@@ -81,15 +81,15 @@ export class Entries extends Part<Services> {
   async pull(chat: SpaceId, { all = false } = {}): Promise<boolean> {
     const { store, chatMembers, chatKeys, publisher } = this.services
     const isNewest = await this.#read(chat, { all })
-    if (!isNewest || !chatMembers.has(chat)) return isNewest
     const hasWritten = store.transaction(() => {
+      if (!isNewest || !chatMembers.has(chat)) return false
       // People who were added while the others were apart do not hear them until one key is for all.
       const isSplit = !chatKeys.current(chat) && chatKeys.latest(chat).length > 1
       if (isSplit) chatKeys.renew(chat)
       return this.#release(chat) || isSplit
     })
-    if (hasWritten) await publisher.publish()
-    return true
+    await (hasWritten ? publisher.publish() : publisher.publishLazily())
+    return isNewest
   }
 
   #currentKey(chat: SpaceId): Key {
