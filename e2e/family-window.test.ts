@@ -68,7 +68,7 @@ test('one introduction makes five people friends, who chat, settle a day and pla
   for (const name of RELATIVES) {
     await visit(name, async (screen) => {
       await screen.go('Friends')
-      await button(screen.main.getByRole('region', { name: 'Introduced by Ada' }), 'Approve all').click()
+      await button(screen.main.getByRole('region', { name: /^Introduced by .Ada/ }), 'Approve all').click()
       await screen.finish('Say yes')
       await openChat(screen)
       await vote(screen, 'Saturday')

@@ -45,6 +45,7 @@ CREATE TABLE chat_settled (key TEXT PRIMARY KEY) WITHOUT ROWID;
 ALTER TABLE notices ADD COLUMN space TEXT;
 -- The newest edition of Kith that each person has been seen to run.
 CREATE TABLE editions (person TEXT PRIMARY KEY, edition INTEGER NOT NULL) WITHOUT ROWID;
+INSERT INTO settings SELECT 'reread', 'due' FROM channel_entries LIMIT 1;
 -- Friends' key files are taken in again, and ours are written again, because they now name their edition.
 UPDATE walls SET keys = '', keys_checked = 0 WHERE keys NOT NULL;
 UPDATE key_files SET due = 2 WHERE person IN (SELECT key FROM vault WHERE kind = 'friendship')`
