@@ -97,7 +97,10 @@ test("today's Kith stores with a released holder, and gives a released friend hi
 
 test('a released friend is not harmed by chats, edits, events and polls, the sender is told, and an update shows them all', async () => {
   const node = await oldHome().serve()
-  const [ada, bo] = [await settle(new Home(), 'Ada', node.address), await settle(oldHome(), 'Bo', node.address)]
+  const [ada, bo] = [
+    await settle(new Home(), 'Ada', node.address),
+    await settle(oldHome(), 'Bo', node.address),
+  ]
   await befriend(ada, bo)
   await bo.json('message', 'Ada', 'from the old')
   await ada.json('feed')
@@ -134,5 +137,7 @@ test('a released friend is not harmed by chats, edits, events and polls, the sen
   await bo.json('edit', theirs, 'from the new')
   await ada.json('feed')
   expect(await ada.json('messages', 'Bo')).toMatchObject([{ text: 'from the new' }, { text: 'hello' }])
-  expect(await ada.json('group', 'admin', 'add', 'Club', 'Bo')).toMatchObject({ admins: [{ name: 'Ada' }, { name: 'Bo' }] })
+  expect(await ada.json('group', 'admin', 'add', 'Club', 'Bo')).toMatchObject({
+    admins: [{ name: 'Ada' }, { name: 'Bo' }],
+  })
 })

@@ -105,11 +105,11 @@ function Body({ group }: { group: GroupView }): ReactNode {
       <Warnings group={group} />
       {group.own && <Requests group={group} />}
       {group.own && <OpenLinks group={group} />}
-      <GroupCounts group={group} />
-      {group.member && <Composer group={group} />}
       {group.pinned.map((post) => (
         <Pinned key={post} post={post} />
       ))}
+      <GroupCounts group={group} />
+      {group.member && <Composer group={group} />}
       <PostList source={source} empty={empty} />
     </>
   )

@@ -42,7 +42,7 @@ function MemberList({ group, members }: { group: GroupView; members: PersonView[
         <SearchBox label={t('Find by name')} value={filter} onChange={setFilter} />
       )}
       {found.length === 0 && <p className="hint">{t('Nobody here.')}</p>}
-      <ul>
+      <ul className="people">
         {found.slice(0, MOST_SHOWN).map((person) => (
           <PersonRow
             key={person.id}
@@ -116,7 +116,7 @@ export function Requests({ group: { id: group } }: { group: GroupView }): ReactN
         'These people used a link to the group. They chose their own names. If you decline, they are told.',
       )}
     >
-      <ul>
+      <ul className="people">
         {requests.map(({ id, name, time }) => (
           <PersonRow
             key={id}

@@ -25,7 +25,7 @@ function Members({ chat }: { chat: ChatView }): ReactNode {
   return (
     <>
       <p className="hint">{t('Anyone in a chat can add their friends, and remove anyone.')}</p>
-      <ul>
+      <ul className="people">
         {chat.members.map((person) => (
           <PersonRow key={person.id} person={person}>
             <AskButton person={person} />

@@ -33,7 +33,10 @@ const PAGE = 50
 
 type Description = [icon: ReactNode, words: ReactNode, to: string]
 
-function describe({ kind, person, post, space, excerpt }: NoticeView): Description {
+function describe(
+  { kind, person, post, space, excerpt }: NoticeView,
+  groupName: string | undefined,
+): Description {
   const name = (
     <strong>
       <Name person={person} />
@@ -51,7 +54,13 @@ function describe({ kind, person, post, space, excerpt }: NoticeView): Descripti
     reaction: [<Heart />, rich('{name} reacted with {emoji}', { name, emoji: <bdi>{excerpt}</bdi> }), to],
     mention: [<AtSign />, rich('{name} mentioned you', { name }), to],
     message: [<MessageCircle />, rich('{name} wrote to you', { name }), chat],
-    post: [<MessagesSquare />, rich('{name} posted in a group', { name }), to],
+    post: [
+      <MessagesSquare />,
+      groupName
+        ? rich('{name} posted in {group}', { name, group: <bdi>{groupName}</bdi> })
+        : rich('{name} posted in a group', { name }),
+      to,
+    ],
     chat: [<MessagesSquare />, rich('{name} added you to a chat', { name }), chat],
     introduction: [<Handshake />, rich('{name} introduced you to their friends', { name }), href('friends')],
     event: [<CalendarPlus />, rich('{name} invited you to an event', { name }), to],
@@ -67,7 +76,8 @@ function describe({ kind, person, post, space, excerpt }: NoticeView): Descripti
 function Notice({ notice }: { notice: NoticeView }): ReactNode {
   // Opening the page reads them all, but the marks stay until it is left.
   const [wasUnread] = useState(notice.unread)
-  const [icon, words, to] = describe(notice)
+  const groups = useKith('groups.list', {}).data
+  const [icon, words, to] = describe(notice, groups?.find(({ id }) => id === notice.space)?.name)
   return (
     <a className="list-link notice" href={to}>
       <span className="notice-face">

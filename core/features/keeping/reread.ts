@@ -10,11 +10,15 @@ import type { Services } from './module.ts'
 export function rereadAfterUpdate({ store, channels, friendships }: Services): void {
   if (store.setting('reread') === null) return
   store.transaction(() => {
-    for (const person of friendships.table.all().keys()) channels.rewind(friendships.secret(person, 'message-channel'))
-    for (const post of store.all<PostRow>('SELECT id, seed FROM posts WHERE own_channel AND content NOT NULL'))
+    for (const person of friendships.table.all().keys())
+      channels.rewind(friendships.secret(person, 'message-channel'))
+    for (const post of store.all<PostRow>(
+      'SELECT id, seed FROM posts WHERE own_channel AND content NOT NULL',
+    ))
       channels.rewind(threadChannel(post))
     const epochs = 'UPDATE group_epochs SET settled = 0 WHERE key NOT NULL RETURNING group_id AS id, key'
-    for (const { id, key } of store.all<{ id: string; key: Uint8Array }>(epochs)) channels.rewind(boxSecret(id, key))
+    for (const { id, key } of store.all<{ id: string; key: Uint8Array }>(epochs))
+      channels.rewind(boxSecret(id, key))
     for (const table of ['group_entries', 'group_notes']) store.run(`DELETE FROM ${table}`)
     store.setSetting('reread', null)
   })
