@@ -1,7 +1,11 @@
 import type { NoticeKind } from '../../core/base/events.ts'
 
-/** Each follows a person's name, on the desktop and in the terminal. */
-export const NOTICE_WORDS: Record<NoticeKind, string> = {
+const ON_THEIR_OWN = {
+  reminder: 'An event is coming up',
+  'last-admin': 'You still run a group, because its other administrators left too',
+}
+
+const AFTER_A_NAME: Record<Exclude<NoticeKind, keyof typeof ON_THEIR_OWN>, string> = {
   friend: 'is now your friend',
   request: 'would like to be your friend',
   comment: 'commented on a post',
@@ -17,7 +21,13 @@ export const NOTICE_WORDS: Record<NoticeKind, string> = {
   event: 'invited you to an event',
   'event-changed': 'changed the time or place of an event',
   'event-cancelled': 'cancelled an event',
-  reminder: 'has an event that is coming up',
   admin: 'made you an administrator of a group',
   'group-deleted': 'deleted a group',
+}
+
+/** A notice in words, for the desktop and the terminal. The body follows the title. */
+export function noticeWords(kind: NoticeKind, name: string): { title: string; body: string } {
+  return kind === 'reminder' || kind === 'last-admin'
+    ? { title: ON_THEIR_OWN[kind], body: '' }
+    : { title: name, body: AFTER_A_NAME[kind] }
 }

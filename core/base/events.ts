@@ -30,6 +30,7 @@ export type NoticeKind =
   | 'event-cancelled'
   | 'reminder'
   | 'admin'
+  | 'last-admin'
   | 'group-deleted'
 
 export type KithEvent =

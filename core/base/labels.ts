@@ -95,6 +95,7 @@ export type Label =
   | 'group-box-channel'
   | 'group-applicant'
   | 'group-board'
+  | 'group-resignation'
   | 'group-admin-slot'
   | 'blinded-key'
   | 'blinded-nonce'

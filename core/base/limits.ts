@@ -264,6 +264,8 @@ export const LIMITS = {
   groupBranchLength: 4096,
   /** How long the slot of a former administrator is still read, for what they did before they heard. */
   groupAdminGraceMs: 7 * DAY,
+  /** How long an administrator who has left checks that another has stayed. */
+  groupResignationMs: 90 * DAY,
   groupDescription: 2000,
   groupPins: 10,
   sgxHelperFrameBytes: 16 * MiB,

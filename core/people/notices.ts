@@ -12,6 +12,9 @@ const NOT_BLOCKED = 'person NOT IN (SELECT value FROM json_each(?))'
 /** What a space that is set to mentions only keeps quiet about. */
 const ROUTINE: NoticeKind[] = ['post', 'event', 'message']
 
+/** Nobody did these, so nobody's being muted silences them. */
+const FROM_KITH: NoticeKind[] = ['reminder', 'last-admin']
+
 const shortened = (text: string): string => text.slice(0, EXCERPT).toWellFormed()
 
 interface Notice {
@@ -54,7 +57,7 @@ export class Notices extends Part<Services> {
     const { muted, blocked } = people.contact(person)
     const happened = time ?? Infinity
     const isOld = readMarks.isBeforeRestore(happened)
-    if (kind !== 'reminder' && (person === identity.id || muted || blocked)) return
+    if (!FROM_KITH.includes(kind) && (person === identity.id || muted || blocked)) return
     if (!readMarks.isNews(happened)) return
     const unread = kind === 'message' || !readMarks.covers('notices', happened)
     const shown = people.view(person, name).name

@@ -25,6 +25,8 @@ const change = z.object({
   add: z.array(person).max(LIMITS.chatMembers),
   remove: z.array(personId).max(LIMITS.chatMembers),
   name: personName.optional(),
+  /** For an administrator who steps down, the digest of the last header that they may sign. */
+  header: bytes32.optional(),
 })
 export type Change = z.infer<typeof change>
 export const CHANGE = format('change of members', 1, change)

@@ -1,6 +1,6 @@
 import type { ConversationView } from '../../../core/features/chat/views.ts'
 import type { NoticeView } from '../../../core/people/notice-views.ts'
-import { NOTICE_WORDS } from '../../host/notices.ts'
+import { noticeWords } from '../../host/notices.ts'
 import type { Commands } from '../cli.ts'
 import { limitOption, withAttachments } from '../flags.ts'
 import { encodingOption, readAttachments, textOrInput, type AttachFlags } from '../input.ts'
@@ -16,10 +16,11 @@ function conversationLines(all: (Omit<ConversationView, 'unread'> & { unread?: n
 }
 
 function noticeLines({ kind, person, time, post, excerpt, unread }: NoticeView): Line[] {
+  const { title, body } = noticeWords(kind, nameOf(person))
   const details = joined(when(time), post && `post ${shortId(post)}`, unread && 'new')
   return [
     {
-      title: kind === 'reminder' ? 'An event is coming up' : `${nameOf(person)} ${NOTICE_WORDS[kind]}`,
+      title: `${title} ${body}`.trim(),
       details,
     },
     ...indented(excerpt),

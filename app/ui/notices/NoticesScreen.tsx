@@ -68,6 +68,11 @@ function describe(
     'event-cancelled': [<CalendarX />, rich('{name} called an event off', { name }), to],
     reminder: [<CalendarClock />, t('An event is coming up'), to],
     admin: [<ShieldPlus />, rich('{name} made you an administrator', { name }), group],
+    'last-admin': [
+      <ShieldPlus />,
+      t('You still run a group, because its other administrators left too'),
+      group,
+    ],
     'group-deleted': [<Trash2 />, rich('{name} deleted a group', { name }), group],
   }
   return descriptions[kind]

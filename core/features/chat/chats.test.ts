@@ -2,6 +2,7 @@ import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vi
 import { everyEntry, openWithEveryKey } from '../../../e2e/support/chats.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { World } from '../../sim/world.ts'
+import { WELCOME, WELCOME_KIND } from '../../spaces/chat/formats.ts'
 
 const world = new World()
 const options = { mode: 'command', length: 2 } as const
@@ -101,9 +102,11 @@ test('someone removed who goes on writing under an old key is not shown, and aft
   await world.clock.sleep(6000)
   await publisher.change(() => {
     chatMembers.change(chatMembers.card(`chat/${chat}`), { remove: [ada.id] })
-    chatKeys.renew(`chat/${chat}`)
+    const welcome = { card: chatMembers.card(`chat/${chat}`), announcement: chatKeys.renew(`chat/${chat}`) }
+    cy.node.account.conversations.enclose(ada.id, WELCOME_KIND, WELCOME.encode(welcome))
   })
   channels.pull = pull
+  await ada.call('sync', {})
   for (const member of [ada, bo, await world.device(bo, { mode: 'command' })])
     expect((await member.call('chats.get', { chat, pull: true })).members).toHaveLength(2)
 })
@@ -207,4 +210,51 @@ test('a mistake gets a clear error, changes nothing and keeps the draft', async 
   Object.assign(LIMITS, { chatMembers: 3 })
   await fails(bo.call('chats.add', { chat, who: ['Di'] }), 'too-large')
   expect((await bo.call('chats.get', { chat, pull: true })).members).toHaveLength(3)
+})
+
+test('a message that comes late is unread on every device, although later ones have been read', async () => {
+  const chat = await start()
+  const laptop = await world.device(cy, { mode: 'command' })
+  world.partition([ada], [holder])
+  await say(ada, chat, 'the hike is off')
+  await world.clock.sleep(1000)
+  await say(bo, chat, 'hello')
+  await read(laptop, chat)
+  await laptop.call('chats.markRead', { chat })
+  await world.heal()
+  for (const member of [ada, cy]) await member.call('sync', {})
+  expect(await cy.call('chats.get', { chat })).toMatchObject({ unread: 1 })
+})
+
+test('someone who leaves offline, under a key that has long been closed, is still heard', async () => {
+  const { chatGraceMs } = LIMITS
+  onTestFinished(() => void Object.assign(LIMITS, { chatGraceMs }))
+  Object.assign(LIMITS, { chatGraceMs: 5000 })
+  const chat = await start()
+  await read(bo, chat)
+  await ada.call('chats.rename', { chat, name: 'Later' })
+  await world.clock.sleep(6000)
+  world.partition([bo], [holder])
+  await bo.call('chats.leave', { chat })
+  await world.heal()
+  await bo.call('sync', {})
+  expect((await ada.call('chats.get', { chat, pull: true })).members).toHaveLength(2)
+})
+
+test('someone who has been removed cannot use up the room for leaving and removing', async () => {
+  const { memberChanges } = LIMITS
+  onTestFinished(() => void Object.assign(LIMITS, { memberChanges }))
+  const chat = await start()
+  await read(cy, chat)
+  await ada.call('chats.remove', { chat, who: ['Cy'] })
+  const { chatMembers, chatKeys, publisher } = cy.node.account
+  for (let n = 0; n < 12; n++) {
+    await publisher.change(() => {
+      chatMembers.change(chatMembers.card(`chat/${chat}`), { name: `Mine ${n}` })
+      chatKeys.renew(`chat/${chat}`)
+    })
+  }
+  Object.assign(LIMITS, { memberChanges: 10 })
+  await bo.call('chats.leave', { chat })
+  expect((await ada.call('chats.get', { chat, pull: true })).members).toHaveLength(1)
 })

@@ -2,7 +2,7 @@ import { compareVersions } from '../../audience/subjects.ts'
 import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Marked } from '../../people/read-marks.ts'
-import { conversationWith, friendIn } from '../../spaces/conversation/conversations.ts'
+import { conversationWith } from '../../spaces/conversation/conversations.ts'
 import { MESSAGE, type Message } from '../../spaces/conversation/letter.ts'
 import { typeOf, type Item, type SpaceId } from '../../spaces/space.ts'
 import { toIndexed } from '../../store/words.ts'
@@ -28,8 +28,9 @@ export interface Row {
 const DELETED = new Uint8Array()
 
 export const isTalk = (space: SpaceId): boolean => ['chat', 'conversation'].includes(typeOf(space))
-/** 0.1.0 had only conversations, and named their marks by the friend. */
-const markOf = (space: SpaceId): Marked => `messages/${typeOf(space) === 'chat' ? space : friendIn(space)}`
+/** Each writer in a chat has a mark of their own, because one's messages may arrive long after another's later ones. */
+const markOf = (space: SpaceId, author: PersonId): Marked =>
+  `messages/${author}${typeOf(space) === 'chat' ? `/${space}` : ''}`
 
 /** Keeps what is said in chats and conversations. It comes out the same in whatever order that arrives. */
 export class MessageLog extends Part<Services> {
@@ -39,12 +40,11 @@ export class MessageLog extends Part<Services> {
     super(services)
     const { store, readMarks, chatMembers, events } = services
     readMarks.moved.on(({ marked, mark }) => {
-      const [, name] = /^messages\/(.+)/.exec(marked) ?? []
-      if (!name) return
-      const sql =
-        'UPDATE messages INDEXED BY messages_unread SET unread = 0 WHERE space = ? AND unread AND turn <= ?'
-      if (store.run(sql, typeOf(name) === 'chat' ? name : conversationWith(name), mark) > 0)
-        events.changed('messages')
+      const [, author, chat] = /^messages\/(\w+)(?:\/(.+))?/.exec(marked) ?? []
+      if (!author) return
+      const sql = `UPDATE messages INDEXED BY messages_unread SET unread = 0
+                   WHERE space = ? AND author = ? AND unread AND turn <= ?`
+      if (store.run(sql, chat ?? conversationWith(author), author, mark) > 0) events.changed('messages')
     })
     chatMembers.changed.on((chat) => this.#dropLate(chat))
   }
@@ -106,12 +106,10 @@ export class MessageLog extends Part<Services> {
     const { store, readMarks, events } = this.services
     store.transaction(() => {
       const sql =
-        'UPDATE messages INDEXED BY messages_unread SET unread = 0 WHERE space = ? AND unread RETURNING turn'
-      const turns = store.column<number>(sql, space)
-      if (turns.length === 0) return
-      const isPair = typeOf(space) === 'conversation'
-      readMarks.move(markOf(space), isPair ? this.lastTurnOf(space, friendIn(space)) : this.lastTurn(space))
-      events.changed('messages')
+        'UPDATE messages INDEXED BY messages_unread SET unread = 0 WHERE space = ? AND unread RETURNING author'
+      const authors = new Set(store.column<PersonId>(sql, space))
+      for (const author of authors) readMarks.move(markOf(space, author), this.lastTurnOf(space, author))
+      if (authors.size > 0) events.changed('messages')
     })
   }
 
@@ -140,7 +138,7 @@ export class MessageLog extends Part<Services> {
       ? chatMembers.has(space, author) || this.#hasLeft(space, author)
       : people.isFriend(author)
     const unread =
-      isOthers && isIn && !isLate && readMarks.isNews(time) && !readMarks.covers(markOf(space), turn)
+      isOthers && isIn && !isLate && readMarks.isNews(time) && !readMarks.covers(markOf(space, author), turn)
     const unconfirmed =
       !isChat &&
       isOthers &&

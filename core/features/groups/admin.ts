@@ -64,7 +64,7 @@ export class Admin extends Part<Services> {
     }
     return this.change(group, async () => {
       // Someone who has asked to leave must be removed first, or they could not be added again.
-      await this.#releaseLeavers(group)
+      await this.releaseLeavers(group)
       const header = this.#header(group)
       for (const { id, name } of add) {
         if (!(await groupRoll.seat(group, header, id))) continue
@@ -132,10 +132,11 @@ export class Admin extends Part<Services> {
     // Making new keys takes the whole list, which should be here for a change that is made offline.
     if (!hasKeys && header.members <= LIST_KEPT_READY) await groupRoll.seats(header).catch(unlessUnreachable)
     const isOurTurn = ({ id, seen }: { id: PersonId; seen: number }): boolean =>
-      hasKeys || groupBoard.wasOnIt(group, id) || clock.now() - seen > KEY_HOLDER_FIRST_MS
+      !groupBoard.has(group, id) &&
+      (hasKeys || groupBoard.wasOnIt(group, id) || clock.now() - seen > KEY_HOLDER_FIRST_MS)
     const isDue = (await adminNotes.leavers(group, header)).some(isOurTurn)
     if (isDue || groupHeaders.branches(group).length > 0)
-      await this.change(group, () => (isDue ? this.#releaseLeavers(group) : undefined))
+      await this.change(group, () => (isDue ? this.releaseLeavers(group) : undefined))
   }
 
   require(group: GroupId): void {
@@ -171,10 +172,14 @@ export class Admin extends Part<Services> {
     return published
   }
 
-  async #releaseLeavers(group: GroupId): Promise<void> {
+  /** Call it inside `change`. */
+  async releaseLeavers(group: GroupId): Promise<void> {
     const { adminNotes, headerEditor } = this.services
     const header = this.#header(group)
-    const leavers = await adminNotes.leavers(group, header)
+    // An administrator who has had to come back is not leaving after all.
+    const leavers = (await adminNotes.leavers(group, header)).filter(
+      ({ id }) => !this.services.groupBoard.has(group, id),
+    )
     const remove = await Promise.all(leavers.map(({ id }) => this.seatOf(group, header, id)))
     if (remove.length > 0) await headerEditor.amend(group, { remove })
   }

@@ -6,7 +6,7 @@ import { quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { findPerson } from '../../people/who.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
-import type { Settings } from '../../spaces/group/header.ts'
+import { digestOf, type Settings } from '../../spaces/group/header.ts'
 import type { Services } from './module.ts'
 
 /** Appointing and removing a group's administrators. Any of them may do either. */
@@ -29,8 +29,10 @@ export class Administrators extends Part<Services> {
   /** `who` must be a member. With `anyway`, it does not matter that some members' Kith is too old to follow them. */
   appoint(group: GroupId, who: string, { anyway }: { anyway: boolean }): Promise<Published> {
     const { groupBoard, headerEditor, spaces } = this.services
-    return this.services.groupAdmin.change(group, async (header) => {
-      const { id, agreement, name } = await this.services.groupAdmin.seatOf(group, header, who)
+    const { groupAdmin, groupHeaders } = this.services
+    return groupAdmin.change(group, async () => {
+      await groupAdmin.releaseLeavers(group)
+      const { id, agreement, name } = await groupAdmin.seatOf(group, groupHeaders.get(group).header, who)
       if (groupBoard.has(group, id))
         throw new KithError(
           'already-member',
@@ -67,11 +69,21 @@ export class Administrators extends Part<Services> {
           'usage',
           'A group needs an administrator. Appoint another first, or delete the group.',
         )
+      if (person === identity.id) return this.#stepDown(group)
       const settings = (): Partial<Settings> => this.takeOff(group, [person])
       // Unless the master secret is here, it may be with the one who is going.
-      if (person === identity.id || groupEnclave.has(group, header)) headerEditor.note(group, settings)
+      if (groupEnclave.has(group, header)) headerEditor.note(group, settings)
       else await headerEditor.recreate(group, { settings })
     })
+  }
+
+  /** The others never saw the notes of those who asked us to take them out, so that is done first. */
+  async #stepDown(group: GroupId): Promise<void> {
+    const { identity, groupAdmin, groupBoard, groupHeaders, headerEditor } = this.services
+    await groupAdmin.releaseLeavers(group)
+    const { header } = groupHeaders.get(group)
+    const last = digestOf({ ...header, sequence: header.sequence + 1 })
+    headerEditor.note(group, () => (groupBoard.change(group, { remove: [identity.id], header: last }), {}))
   }
 
   /** For the `settings` of an amendment. */

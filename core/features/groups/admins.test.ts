@@ -2,8 +2,11 @@ import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vi
 import { readWithEveryKey } from '../../../e2e/support/groups.ts'
 import { hills } from '../../../app/demo/pictures.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { signNote } from '../../identity/note.ts'
 import { World } from '../../sim/world.ts'
+import { boardContext, readBoard, WELCOME } from '../../spaces/group/card.ts'
 import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
+import { CHANGE } from '../../spaces/seating.ts'
 
 const world = new World()
 const options = { mode: 'command', length: 2 } as const
@@ -200,4 +203,80 @@ test("leaving takes the group's keys off every device, and deleting takes its po
     kind: 'group-deleted',
     person: { name: 'Ada' },
   })
+})
+
+test('someone who has handed a group over cannot sign themselves back in, by a header or by a welcome', async () => {
+  const group = await club()
+  await ada.call('groups.addAdmin', { group, who: 'Bo' })
+  const {
+    headerEditor,
+    groupHeaders,
+    groupBoard,
+    groupRoll,
+    memberships,
+    conversations,
+    publisher,
+    identity,
+  } = ada.node.account
+  const board = groupBoard.signed(group)
+  await ada.call('groups.removeAdmin', { group, who: 'me' })
+  await bo.call('groups.remove', { group, who: [ada.id] })
+  const seats = await groupRoll.seats(groupHeaders.get(group).header)
+  await view(ada, group)
+  await headerEditor.recreate(group, { add: seats.filter(({ id }) => id === ada.id) })
+  const parents = readBoard(memberships.card(group), board).seating.heads()
+  const revenge = signNote(identity, boardContext(group), CHANGE, {
+    parents,
+    turn: 1,
+    add: [],
+    remove: [bo.id],
+  })
+  const welcome = WELCOME.encode({
+    card: memberships.card(group),
+    sequence: 1,
+    board: [...board, revenge.bytes],
+  })
+  await publisher.change(() => conversations.enclose(bo.id, 'group', welcome))
+  const laptop = await world.device(bo, { mode: 'command' })
+  await sync(laptop, bo, cy)
+  for (const member of [laptop, bo, cy]) {
+    expect(await view(member, group)).toMatchObject({ admins: [{ id: bo.id }], problem: null })
+    expect(await names(member, group)).toEqual(['Bo', 'Cy', 'Di'])
+  }
+  await laptop.stop()
+})
+
+test('when both administrators leave while apart, the first comes back and is told why', async () => {
+  const group = await club()
+  await ada.call('groups.addAdmin', { group, who: 'Bo' })
+  await sync(bo)
+  world.partition([ada, east], [bo, west])
+  for (const admin of [ada, bo]) await admin.call('groups.leave', { group })
+  await world.heal()
+  await sync(bo, ada, cy)
+  expect(await notices(ada, group)).toContain('last-admin')
+  expect(await view(cy, group)).toMatchObject({ admins: [{ id: ada.id }], problem: null })
+  expect(await names(cy, group)).toEqual(['Ada', 'Cy', 'Di'])
+})
+
+test("a deposed administrator's damaged header holds up no change", async () => {
+  const group = await club()
+  await ada.call('groups.addAdmin', { group, who: 'Bo' })
+  await bo.call('groups.removeAdmin', { group, who: ada.id })
+  const { groupHeaders, headerEditor, blobs, publisher } = ada.node.account
+  headerEditor.note(group, () => ({ root: blobs.put(Uint8Array.of(1, 2, 3)), state: '0'.repeat(32) }))
+  await publisher.publish()
+  expect(groupHeaders.get(group).signer).toBe(ada.id)
+  expect(await bo.call('groups.remove', { group, who: [ada.id] })).toMatchObject({
+    members: 3,
+    problem: null,
+  })
+})
+
+test('someone who leaves just before a handover is taken out', async () => {
+  const group = await club()
+  await cy.call('groups.leave', { group })
+  await ada.call('groups.addAdmin', { group, who: 'Bo' })
+  await ada.call('groups.removeAdmin', { group, who: 'me' })
+  expect(await names(bo, group)).toEqual(['Ada', 'Bo', 'Di'])
 })

@@ -239,7 +239,7 @@ test('after damage to the sealed state, or on a new device, new keys keep the me
   })
 })
 
-test('members refuse a forged, a rolled-back and a forked header, and read on after a sound one', async () => {
+test('members refuse a forged, a rolled-back and a forked header, and read on once the administrator has merged what they saw', async () => {
   const group = await club()
   const { identity, memberships, groupHeaders, records, blobs, publisher } = ada.node.account
   const card = memberships.card(group)
@@ -271,7 +271,9 @@ test('members refuse a forged, a rolled-back and a forked header, and read on af
   }
   await offer(newest)
   for (let n = 0; n < 9; n++) await ada.call('groups.rename', { group, name: `Club ${n}` })
-  expect(await view(bo, group)).toMatchObject({ problem: null, name: 'Club 8' })
+  await view(bo, group)
+  await view(ada, group)
+  expect(await view(bo, group)).toMatchObject({ problem: null, name: 'Club 8', members: 2 })
 })
 
 test('a running node hears of a welcome, a post and its removal without asking', async () => {

@@ -129,8 +129,17 @@ export class Groups extends Part<Services> {
   }
 
   async pullKnown(): Promise<void> {
-    await this.services.groupJoining.pull()
+    await Promise.all([this.services.groupJoining.pull(), this.#returnIfLast()])
     await Promise.all(this.services.memberships.ids().map((group) => this.pullOne(group)))
+  }
+
+  /** Sends a header that was written offline, merged with whatever has been written meanwhile. */
+  async sendHeader(group: GroupId): Promise<void> {
+    const { groupEntries, groupAdmin, groupSlots } = this.services
+    await groupEntries.pull(group)
+    await groupAdmin.attend(group)
+    if (groupSlots.unsent().includes(group))
+      throw new KithError('unreachable', "No device in reach has the group's newest members and keys.")
   }
 
   /** One group's trouble, such as a helper that cannot be built, must not fail the pull of everything else. */
@@ -154,7 +163,8 @@ export class Groups extends Part<Services> {
     const { identity, publisher, memberships, groupBoard, adminNotes, groupAdmin, groupAdmins } =
       this.services
     await this.pullOne(group)
-    if (memberships.administers(group)) {
+    const stepsDown = memberships.administers(group)
+    if (stepsDown) {
       const isAlone = groupBoard.of(group).length === 1 && memberships.card(group).admin === identity.id
       if (isAlone) return groupAdmin.remove(group, ['me'])
       await groupAdmins.depose(group, 'me')
@@ -163,9 +173,32 @@ export class Groups extends Part<Services> {
       publisher.change(() => {
         const number = Math.max(this.header(group).sequence, memberships.added(group))
         adminNotes.send(group, { type: 'leave', number })
-        memberships.leave(group, number)
+        // The header with which we stepped down added nobody, and is the one that we would return with.
+        memberships.leave(group, number - Number(stepsDown))
       }),
     )
+  }
+
+  /** When the last administrators all leave while apart, the longest serving stays one, and must come back to merge. */
+  async #returnIfLast(): Promise<void> {
+    const { identity, store, notices, memberships, groupBoard, groupSlots } = this.services
+    for (const { group, left } of memberships.former()) {
+      if (!groupBoard.hasJustResigned(group)) continue
+      const offers = await groupSlots.read(group, { isNew: false })
+      if (!groupBoard.has(group) || offers.values().some(({ versions }) => versions[0]?.header.deleted))
+        continue
+      const excerpt = offers.get(identity.id)?.versions[0]?.header.name ?? ''
+      store.durably(() => {
+        memberships.add(memberships.card(group), left + 1)
+        notices.add({
+          id: `${group}/back/${left}`,
+          kind: 'last-admin',
+          person: identity.id,
+          excerpt,
+          space: group,
+        })
+      })
+    }
   }
 
   async #obeyDeletion(group: GroupId): Promise<void> {

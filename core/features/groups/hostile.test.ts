@@ -160,6 +160,7 @@ test("the administrator's second device neither undoes a removal nor posts to th
   expect(await texts(bo, group)).toEqual(['without Cy'])
   expect(await readWithEveryKey(cy.node.account, group)).toEqual([])
 
+  await ada.call('groups.recreateKeys', { group })
   const { before, root, links } = ada.node.account.groups.header(group)
   await laptop.call('groups.recreateKeys', { group })
   for (const ref of [root, before.header, before.entries, ...links.map(({ header }) => header)])

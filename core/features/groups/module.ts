@@ -20,4 +20,15 @@ const parts = {
 
 export interface Services extends ChatServices, GroupServices, Built<typeof parts> {}
 
-export const groups = { parts, routes: groupsApi } satisfies Module<Services>
+export const groups = {
+  parts,
+  jobs: {
+    'group headers': {
+      waiting: (s) => s.groupSlots.unsent().map((key) => ({ key, title: 'Your change to a group' })),
+      run: (s, group) => s.groups.sendHeader(group),
+      topics: ['groups'],
+      needsPeer: true,
+    },
+  },
+  routes: groupsApi,
+} satisfies Module<Services>

@@ -98,3 +98,14 @@ test('with requests off nobody is shown, and an old yes does not undo an unfrien
   await friends(bo)
   expect(await friends(cy)).toEqual(['Ada', 'Bo'])
 })
+
+test('someone who declined and then asks becomes a friend on both sides', async () => {
+  await ada.call('chats.create', { name: 'Picnic', who: ['Bo', 'Cy'] })
+  await bo.call('friends.ask', { who: cy.id })
+  await cy.call('requests.answer', { who: 'Bo', approve: false })
+  await cy.call('friends.ask', { who: bo.id })
+  expect([await friends(bo), await friends(cy)]).toEqual([
+    ['Ada', 'Cy'],
+    ['Ada', 'Bo'],
+  ])
+})

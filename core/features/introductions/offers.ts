@@ -197,14 +197,14 @@ export class Offers extends Part<Services> {
     else this.#send(person, { isAnswer: false, place })
   }
 
-  /** Someone whom we still count as a friend may have unfriended us, and needs our answer to come back. */
+  /** We answer even if we made an offer before, because they may have declined that one, or unfriended us since. */
   #complete(person: PersonId, offer: Offer, { mustAnswer = false } = {}): void {
     const { people, friends, notices } = this.services
     const [wasFriend, own] = [people.isFriend(person), this.#openConsent(person)]
     friends.add(person, offer, wasFriend ? undefined : own?.history)
     this.#answered.set(person, offer.at)
     if (own) this.#consents.set(person, { ...own, isOpen: false })
-    if (mustAnswer || (!own && !offer.isAnswer)) this.#send(person, { isAnswer: true })
+    if (mustAnswer || !offer.isAnswer) this.#send(person, { isAnswer: true })
     if (!wasFriend && !mustAnswer)
       notices.add({ id: `friend/${person}/${offer.at}`, kind: 'friend', person, name: offer.name })
   }

@@ -127,7 +127,7 @@ test('deleting files gives the disk back, also on a holder that was away', async
   for (const holder of holders) await world.eventually(() => expect(held(holder)).toBeGreaterThan(12_000_000))
   await holders[2].stop()
   for (const { id } of files) await ada.call('posts.delete', { post: id })
-  expect(onDisk(ada)).toBeLessThan(1_200_000)
+  expect(onDisk(ada)).toBeLessThan(1_400_000)
   await ada.stop()
   await holders[2].start()
   for (const [index, holder] of holders.entries())

@@ -241,8 +241,8 @@ test('a period goes on when the next cannot start, and likes after its end count
   await like('#early')
   ahead += 25 * HOUR
   await like('#between')
-  expect(await keys(keyless)).toEqual(['#early'])
-  expect(await keyless.call('counts.get', { group })).toMatchObject({ trends })
+  expect(await keys(bo)).toEqual(['#early'])
+  expect(await bo.call('counts.get', { group })).toMatchObject({ trends })
   ahead += HOUR
   expect(await keys(ada)).toEqual(['#early'])
   for (const member of [bo, cy]) await keys(member)

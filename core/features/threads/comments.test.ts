@@ -95,3 +95,20 @@ test('a ruling that moves a thread keeps edits and votes, and does not bring a d
     expect((await member.call('openPolls.get', { poll: post })).counts).toEqual({ Yes: 1, No: 0 })
   }
 })
+
+test('a closed thread keeps the edits from before, shows none from after, and still lets a writer delete', async () => {
+  const post = await thread()
+  const [early, late] = [await say(bo, post, 'one'), await say(bo, post, 'two')]
+  await bo.call('threads.edit', { comment: early, text: 'one, in time' })
+  await ada.call('threads.close', { post })
+  const { threadCarrier, posts } = bo.node.account
+  await threadCarrier.say(posts.find(post), {
+    type: 'amendment',
+    turn: 1,
+    comment: late,
+    text: 'two, too late',
+  })
+  expect((await comments(cy, post)).map(({ text }) => text)).toEqual(['one, in time', 'two'])
+  await bo.call('threads.delete', { comment: late })
+  expect(await comments(cy, post)).toHaveLength(1)
+})

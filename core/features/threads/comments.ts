@@ -51,10 +51,27 @@ export class Comments extends Part<Services> {
       store.transaction(() => unindexed.forEach(({ post, id, text }) => this.#index(post, id, text)))
   }
 
+  /** Once a thread is closed, an edit that the close does not name is not shown, as times can be faked. */
   of(post: PostRow): CommentRow[] {
+    const { store, remarks } = this.services
     const sql = `SELECT id, author, name, time, parent, text, content, edit, standing FROM comments
                  WHERE post = ? ORDER BY turn, time, id`
-    return this.services.store.all(sql, post.id)
+    const rows = store.all<CommentRow>(sql, post.id)
+    const kept = rows.some(({ edit }) => edit) ? remarks.moderation(post.id).kept : undefined
+    const isLate = ({ id, author }: CommentRow): boolean =>
+      !!kept && !kept.includes(this.#amendment(post, id, author)?.note ?? '')
+    return rows.map((row) =>
+      row.edit && row.content && isLate(row)
+        ? { ...row, edit: null, text: (REMARK.decode(row.content) as RemarkOf<'comment'>).text }
+        : row,
+    )
+  }
+
+  /** The ids of the edits that stand, for a close to name. */
+  edits(post: PostRow): string[] {
+    return this.of(post).flatMap(({ id, author, edit }) =>
+      edit ? (this.#amendment(post, id, author)?.note ?? []) : [],
+    )
   }
 
   authorOf(post: PostRow, comment: string): PersonId | undefined {
@@ -135,8 +152,8 @@ export class Comments extends Part<Services> {
     post: PostRow,
     comment: string,
     author: PersonId,
-  ): { turn: number; content: Uint8Array } | undefined {
-    const sql = 'SELECT turn, content FROM amendments WHERE post = ? AND comment = ? AND author = ?'
+  ): { turn: number; note: string; content: Uint8Array } | undefined {
+    const sql = 'SELECT turn, note, content FROM amendments WHERE post = ? AND comment = ? AND author = ?'
     return this.services.store.get(sql, post.id, comment, author)
   }
 

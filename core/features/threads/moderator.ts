@@ -156,7 +156,12 @@ export class Moderator extends Part<Services> {
       type: 'moderation',
       turn: nextTurn(clock, Math.max(remarks.moderation(post.id).turn, rulings.of(post)?.turn ?? 0)),
       hidden: terms.hidden.slice(-LIMITS.moderatedComments),
-      kept: terms.closed ? kept.slice(0, LIMITS.moderatedComments).map(({ id }) => id) : undefined,
+      kept: terms.closed
+        ? [...kept.map(({ id }) => id), ...this.services.comments.edits(post)].slice(
+            0,
+            LIMITS.moderatedComments,
+          )
+        : undefined,
     }
   }
 

@@ -112,8 +112,13 @@ export class Entries extends Part<Services> {
 
   #read(chat: SpaceId, { all }: { all: boolean }): Promise<boolean> {
     const read = async (): Promise<boolean> => {
-      const { items, chatKeys, publisher, network, tasks } = this.services
+      const { store, items, chatKeys, publisher, network, tasks } = this.services
       items.replay(chat)
+      // Keys also come through the vault, from our other devices.
+      for (const id of store.column<string>('SELECT DISTINCT key FROM chat_early WHERE chat = ?', chat)) {
+        const key = chatKeys.find(chat, id)
+        if (key) store.transaction(() => this.#openEarly(chat, key))
+      }
       const seen = new Set<string>()
       let answered = true
       // Each channel may announce further keys, whose channels are then read too.
@@ -125,7 +130,7 @@ export class Entries extends Part<Services> {
         const answers = await Promise.all(due.map((key) => this.#readChannel(chat, key)))
         answered &&= !answers.includes(false)
       }
-      this.services.store.transaction(() => chatKeys.retire(chat))
+      store.transaction(() => chatKeys.retire(chat))
       return answered || publisher.isOnlyHolder || network.book.isEmpty
     }
     return getOrCreate(this.#pulls, `${chat}/${all}`, () => coalesced(read))()
@@ -165,7 +170,10 @@ export class Entries extends Part<Services> {
         store.run(sql, chat, entry.key, carrier.id, entry.sealed)
     } else if (isClosed) return
     else if (entry.type === 'key') chatKeys.receive(chatMembers.card(chat), entry.note, carrier)
-    else chatMembers.absorb(chatMembers.card(chat), [entry.note])
+    else {
+      const card = chatMembers.card(chat)
+      chatMembers.absorb(card, entry.notes, { sparingly: !chatMembers.areFromMembers(card, entry.notes) })
+    }
   }
 
   #openEarly(chat: SpaceId, key: Key): void {

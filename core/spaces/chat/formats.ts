@@ -9,6 +9,7 @@ import type { SpaceId } from '../space.ts'
 
 const PREFIX = 'chat/'
 const body = bytesUpTo(LIMITS.bodyBytes)
+const notes = z.array(body).max(LIMITS.memberChanges)
 
 export const card = z.object({ founder: personId, salt: bytes32 })
 export type Card = z.infer<typeof card>
@@ -28,7 +29,7 @@ export const sealingKey = (chat: SpaceId, key: Uint8Array): Uint8Array =>
   derive(key, 'chat-entry', contextOf(chat))
 
 /** Every signed change of the chat that a key's maker had seen. It says whom the key is for. */
-export const LOG = format("chat's changes", 1, z.array(body).max(LIMITS.memberChanges))
+export const LOG = format("chat's changes", 1, notes)
 
 /** A new key, sealed to each member. `after` names the keys that it replaces, and `log` is sealed under it. */
 const announcement = z.object({
@@ -53,7 +54,7 @@ export const SAID = format('said in a chat', 1, z.object({ kind: z.string().max(
 const entry = z.discriminatedUnion('type', [
   z.object({ type: z.literal('said'), key: shortId, sealed: body }),
   z.object({ type: z.literal('key'), note: body }),
-  z.object({ type: z.literal('change'), note: body }),
+  z.object({ type: z.literal('changes'), notes }),
 ])
 export type Entry = z.infer<typeof entry>
 export const ENTRY = format("chat's entry", 1, entry)

@@ -80,8 +80,9 @@ export class Keys extends Part<Services> {
     const seating = chatMembers.seating(chat)
     for (const key of this.#listened(chat)) {
       if (seating.members(key.heads).every(({ id }) => chatMembers.has(chat, id))) continue
-      for (const id of seating.removalsSince(key.heads))
-        this.#write(chat, key, id, { type: 'change', note: chatMembers.bytesOf(chat, id) })
+      const ids = seating.removalsSince(key.heads)
+      const notes = ids.map((id) => chatMembers.bytesOf(chat, id))
+      if (notes.length > 0) this.#write(chat, key, ids.join(), { type: 'changes', notes })
     }
   }
 
@@ -124,10 +125,20 @@ export class Keys extends Part<Services> {
     const members = seating.members().map(({ id }) => id)
     if (!members.includes(author) || !members.includes(identity.id))
       throw new KithError('bad-signature', "The chat's key was not made by a member, or not for us.")
-    chatMembers.absorb(card, log)
+    // A welcome has no deadline, so someone who is out must not get to change the chat by one.
+    const isFromMember = chatMembers.wouldHave(card, log, author)
+    if (!(isFromMember || carrier) || !chatMembers.absorb(card, log, { sparingly: !isFromMember })) return
     // Otherwise someone who has been removed could keep us listening for ever, with one key after another.
-    const ended = chatMembers.has(chat, author) ? undefined : carrier?.ended
+    const ended = isFromMember ? undefined : carrier?.ended
     this.#keep(chat, { id: body.id, key, after: body.after, heads: seating.heads(), ended })
+    // We may have left under a key that the others no longer listen to.
+    if (
+      chatMembers
+        .seating(chat)
+        .removalsOf(identity.id)
+        .some((each) => each.author === identity.id)
+    )
+      this.announceRemovals(chat)
   }
 
   /** Starts the clock on every key that is no longer for the chat's members. Call it inside a transaction. */

@@ -1,8 +1,9 @@
 import { z } from 'zod'
+import { toHex } from '../../base/bytes.ts'
 import { nextTurn } from '../../base/clock.ts'
 import { bytesUpTo } from '../../base/codec.ts'
 import { getOrCreate } from '../../base/collections.ts'
-import { KithError, unlessRefused } from '../../base/errors.ts'
+import { KithError } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
@@ -14,9 +15,13 @@ import type { SpaceId } from '../space.ts'
 import { card, chatOf, contextOf, type Card } from './formats.ts'
 import type { Services } from './module.ts'
 
+const SHARE_FOR_ANYTHING = 0.8
+
+type SignedChange = Note<Change> & { bytes: Uint8Array }
+
 interface Log {
   /** By id. */
-  signed: Map<string, Note<Change> & { bytes: Uint8Array }>
+  signed: Map<string, SignedChange>
   seating: Seating
   members: Seat[]
 }
@@ -90,29 +95,58 @@ export class Members extends Part<Services> {
     const turn = nextTurn(clock, Math.max(last, seating?.changes().at(-1)?.body.turn ?? 0))
     const body = { add: [], remove: [], ...change, parents: seating?.heads() ?? [], turn }
     const { bytes } = signNote(identity, contextOf(chat), CHANGE, body)
-    if (this.absorb(card, [bytes]) === 0)
+    if (!this.absorb(card, [bytes], { sparingly: !change.remove }))
       throw new KithError(
         'too-large',
         'That chat has been changed too often to change again. Start a new one.',
       )
   }
 
-  /** Keeps the changes that are new, even those whose parents have yet to come. Returns how many. Call it inside a transaction. */
-  absorb(card: Card, notes: Uint8Array[]): number {
+  /** Whether a person is a member once these changes are added to ours. */
+  wouldHave(card: Card, notes: Uint8Array[], person: PersonId): boolean {
+    return this.#joined(card, notes)
+      .seating.members()
+      .some(({ id }) => id === person)
+  }
+
+  /** Whether everyone who made one of these changes that is new to us is a member now. */
+  areFromMembers(card: Card, notes: Uint8Array[]): boolean {
+    return this.#joined(card, notes).fresh.every(({ author }) => this.has(chatOf(card), author))
+  }
+
+  /**
+   * Keeps the changes that count, or returns false if there is no room. `sparingly` leaves the last of the room, so that
+   * nobody can use up what members need for leaving and removing. Call it inside a transaction.
+   */
+  absorb(card: Card, notes: Uint8Array[], { sparingly }: { sparingly: boolean }): boolean {
     const chat = chatOf(card)
+    const { all, fresh } = this.#joined(card, notes)
+    const share = sparingly ? SHARE_FOR_ANYTHING : 1
+    const bytes = all.reduce((sum, each) => sum + each.bytes.length, 0)
+    if (
+      fresh.length > 0 &&
+      (all.length > share * LIMITS.memberChanges || bytes > share * LIMITS.memberChangeBytes)
+    )
+      return false
     if (!this.#cards.get(chat)) this.#cards.set(chat, card)
-    const { signed } = this.#log(chat)
-    let [size, kept] = [[...signed.values()].reduce((sum, { bytes }) => sum + bytes.length, 0), 0]
-    for (const bytes of notes) {
-      const note = unlessRefused(() => verifyNote(contextOf(chat), CHANGE, bytes))
-      if (!note || signed.has(note.id)) continue
-      size += bytes.length
-      if (signed.size + kept >= LIMITS.memberChanges || size > LIMITS.memberChangeBytes) break
-      this.#changes.set(`${chat}/${note.id}`, { note: bytes })
-      kept++
-    }
+    for (const { id, bytes: note } of fresh) this.#changes.set(`${chat}/${id}`, { note })
     this.#announce()
-    return kept
+    return true
+  }
+
+  #joined(card: Card, notes: Uint8Array[]): { seating: Seating; all: SignedChange[]; fresh: SignedChange[] } {
+    const chat = chatOf(card)
+    const log = this.#cards.get(chat) && this.#log(chat)
+    const known = [...(log?.signed.values() ?? [])]
+    const had = new Set(known.map(({ bytes }) => toHex(bytes)))
+    const offered = notes
+      .filter((bytes) => !had.has(toHex(bytes)))
+      .map((bytes) => ({ ...verifyNote(contextOf(chat), CHANGE, bytes), bytes }))
+    const seating =
+      log && offered.length === 0 ? log.seating : new Seating(card.founder, [...known, ...offered])
+    const counted = new Set(seating.changes().map(({ id }) => id))
+    const fresh = offered.filter(({ id }) => counted.has(id) && !log?.signed.has(id))
+    return { seating, all: [...known, ...fresh], fresh }
   }
 
   /** A member's seat, or a former member's first. */

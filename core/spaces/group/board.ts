@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { equal } from '../../base/bytes.ts'
 import { nextTurn } from '../../base/clock.ts'
 import { bytesUpTo, instant } from '../../base/codec.ts'
 import { getOrCreate } from '../../base/collections.ts'
@@ -7,8 +8,9 @@ import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import { signNote, type Note } from '../../identity/note.ts'
-import { CHANGE, type Change, type Person, type Seating } from '../seating.ts'
+import { CHANGE, type Change, Seating, type Person } from '../seating.ts'
 import { boardContext, readBoard, type Card, type GroupId, groupId } from './card.ts'
+import { digestOf, type Signed } from './header.ts'
 import type { Services } from './module.ts'
 
 /** `seen` is when a device of ours first had the change. */
@@ -59,11 +61,40 @@ export class Board extends Part<Services> {
     return listed?.name ?? this.services.groupHeaders.get(group).header.adminName
   }
 
-  /** Whether someone else ended a person's time as administrator. What they sign then counts only for its removals. */
-  isDeposed(group: GroupId, person: PersonId): boolean {
-    if (this.has(group, person)) return false
+  /**
+   * Whether a header is an administrator's, or is the one with which its signer stepped down. Any other counts only for
+   * its removals.
+   */
+  trusts(group: GroupId, { signer, header }: Signed): boolean {
+    if (this.has(group, signer)) return true
+    return (
+      this.#hasResigned(group, signer) &&
+      this.#seating(group)
+        .removalsOf(signer)
+        .every(({ body }) => body.header && equal(body.header, digestOf(header)))
+    )
+  }
+
+  /** Whether we may take a board from this person's welcome. One who is out must not come back by what they say themselves. */
+  admits(card: Card, person: PersonId, notes: Uint8Array[] = []): boolean {
+    const [group, all] = [groupId(card), [...this.#rows(groupId(card)), ...notes]]
+    if (all.length === 0) return person === card.admin
+    const seated = new Seating(card.admin, readBoard(card, all).seating.changes()).members()
+    return seated.some(({ id }) => id === person) || (this.#rows(group).length > 0 && this.has(group, person))
+  }
+
+  #hasResigned(group: GroupId, person: PersonId): boolean {
     const removals = this.#seating(group).removalsOf(person)
-    return removals.length === 0 || removals.some(({ author }) => author !== person)
+    return removals.length > 0 && removals.every(({ author }) => author === person)
+  }
+
+  /** Whether we stepped down so lately that others may have done the same without knowing. */
+  hasJustResigned(group: GroupId): boolean {
+    const { identity, clock } = this.services
+    const isRecent = ({ id, author }: Note<Change>): boolean =>
+      author === identity.id &&
+      clock.now() - (this.#table.get(`${group}/${id}`)?.seen ?? 0) < LIMITS.groupResignationMs
+    return this.#seating(group).removalsOf(identity.id).some(isRecent)
   }
 
   wasOnIt(group: GroupId, person: PersonId): boolean {
@@ -77,7 +108,7 @@ export class Board extends Part<Services> {
       now - (this.#table.get(`${group}/${id}`)?.seen ?? 0) < LIMITS.groupAdminGraceMs
     const former = seating.everyone().filter(({ id }) => {
       const removals = seating.removalsOf(id)
-      return (removals.length > 0 && removals.every(isRecent)) || (resigned && !this.isDeposed(group, id))
+      return (removals.length > 0 && removals.every(isRecent)) || (resigned && this.#hasResigned(group, id))
     })
     return [...new Set([...this.of(group), ...former].map(({ id }) => id))]
   }
@@ -91,7 +122,10 @@ export class Board extends Part<Services> {
   }
 
   /** Call it in the transaction that writes a header. */
-  change(group: GroupId, { add = [], remove = [] }: Partial<Pick<Change, 'add' | 'remove'>>): void {
+  change(
+    group: GroupId,
+    { add = [], remove = [], header }: Partial<Pick<Change, 'add' | 'remove' | 'header'>>,
+  ): void {
     const { identity, self, memberships, clock } = this.services
     const seating = this.#seating(group)
     if (seating.changes().length >= LIMITS.groupAdminChanges)
@@ -105,6 +139,7 @@ export class Board extends Part<Services> {
       turn,
       add: [...founder, ...add],
       remove,
+      header,
     })
     this.absorb(memberships.card(group), [...(this.signed(group) ?? []), bytes])
   }

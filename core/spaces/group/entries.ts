@@ -108,11 +108,12 @@ export class Entries extends Part<Services> {
   pull(group: GroupId): Promise<void> {
     const { publisher, memberships, groupHeaders, groupErasing } = this.services
     const pull = async (): Promise<void> => {
+      const hadUnsent = this.services.groupSlots.unsent().includes(group)
       const hasWritten = await memberships.inTurn(group, () => this.#pull(group).catch(unlessUnreachable))
       // Another device may have left the group while this one was fetching its keys.
       if (!memberships.follows(group)) groupErasing.erase(group)
-      if (hasWritten || (groupHeaders.problem(group) === 'forked' && publisher.hasWork))
-        await publisher.publish()
+      const mayHaveWritten = groupHeaders.problem(group) === 'forked' || hadUnsent
+      if (hasWritten || (mayHaveWritten && publisher.hasWork)) await publisher.publish()
     }
     return getOrCreate(this.#pulls, group, () => coalesced(pull))()
   }

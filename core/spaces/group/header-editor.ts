@@ -5,13 +5,12 @@ import { Part } from '../../base/module.ts'
 import { groupId, type Card, type GroupId } from './card.ts'
 import {
   linksAfter,
-  MERGED_AT_ONCE,
   verifyHeader,
   type Header,
   type Settings,
   type Signed,
 } from './header.ts'
-import { mergedSeats, mergedSettings } from './merging.ts'
+import { mergeable, mergedSeats, mergedSettings } from './merging.ts'
 import type { Services } from './module.ts'
 import type { Newcomer, Seat } from './roll.ts'
 import type { Change, WithPowers } from './sgx/types.ts'
@@ -87,7 +86,7 @@ export class HeaderEditor extends Part<Services> {
   /** Writes a header that names ours and the other branches, under new keys. Resolves to whether there were any. */
   async merge(group: GroupId): Promise<boolean> {
     const { blobs, groupBoard, groupHeaders, memberships } = this.services
-    const merged = groupHeaders.branches(group).slice(0, MERGED_AT_ONCE)
+    const merged = await mergeable(this.services, group)
     if (merged.length === 0) return false
     const tips: [Signed, ...Signed[]] = [groupHeaders.get(group), ...merged]
     const { struckIds, sharesHistory, ...fields } = await mergedSettings(this.services, group, tips)

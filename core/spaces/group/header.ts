@@ -2,7 +2,7 @@
 import { z } from 'zod'
 import { fromHex } from '../../base/bytes.ts'
 import { bytes32, bytesOf, count, format, shortId } from '../../base/codec.ts'
-import { derive, seal, SEAL_OVERHEAD, unseal } from '../../base/crypto.ts'
+import { derive, hash, seal, SEAL_OVERHEAD, unseal } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { PersonId } from '../../identity/id.ts'
@@ -89,6 +89,14 @@ export function verifyHeader(card: Card, bytes: Uint8Array): Signed {
   if (author !== card.admin && !appointed.some((each) => each.id === author))
     throw new KithError('bad-signature', 'No administrator signed the header.')
   return { id, signer: author, header: body, bytes }
+}
+
+/** Of what a header says about the group, whoever signs it and whatever its board and links. */
+export function digestOf(value: Header): Uint8Array {
+  return hash(
+    'group-resignation',
+    HEADER.encode({ ...value, adminName: '', board: undefined, links: [], merges: undefined }),
+  )
 }
 
 export function sealHeader({ secret }: Card, { bytes }: Signed): Uint8Array {

@@ -1,27 +1,19 @@
-import { KithError, unlessRefused } from '../../base/errors.ts'
+import { KithError } from '../../base/errors.ts'
 import { Emitter } from '../../base/events.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import { quoted } from '../../base/text.ts'
-import type { PersonId } from '../../identity/id.ts'
-import { slotOf, type DhtRecord } from '../../network/record.ts'
-import { HEADER_LABEL, headerAddress, slotWriter, type GroupId } from './card.ts'
-import { openHeader, sealHeader, signHeader, verifyHeader } from './header.ts'
+import type { GroupId } from './card.ts'
+import { signHeader, verifyHeader } from './header.ts'
 import type { Header, HeaderProblem, Signed } from './header.ts'
 import type { Services } from './module.ts'
+import type { Offer } from './slots.ts'
 import { unlessUnreachable } from './tree.ts'
 
 const PROBLEMS: Record<HeaderProblem, string> = {
   forged: 'is not signed by its administrator, so it was refused. Ask the administrator',
   forked: 'was changed in two places at once. It goes on when an administrator next opens Kith',
   'rolled-back': 'is older than the one that you have seen, so it was refused. Ask the administrator',
-}
-
-/** What an administrator's slot has. `versions` adds what other devices of theirs wrote there. */
-interface Offer {
-  answered: boolean
-  signed: Signed | 'forged' | undefined
-  versions: Signed[]
 }
 
 /** The epochs after `base` were on a branch that lost. Everyone from both branches has the key of `joined`. */
@@ -37,6 +29,8 @@ export class Headers extends Part<Services> {
   readonly changed = new Emitter<{ group: GroupId; header: Header }>()
   readonly switched = new Emitter<Switch>()
   readonly #known = new Map<GroupId, Signed>()
+  /** The groups for which no peer answered at the last pull. */
+  readonly #unheard = new Set<GroupId>()
 
   constructor(services: Services) {
     super(services)
@@ -91,20 +85,18 @@ export class Headers extends Part<Services> {
 
   /** Resolves to whether our header is now known to be the newest. */
   async pull(group: GroupId): Promise<boolean> {
-    const { identity, store, network, groupBoard, groupEnclave, adminNotes, events } = this.services
-    const [known, offers] = [this.find(group), await this.#read(group)]
+    const { identity, store, network, publisher, groupBoard, groupSlots, groupEnclave, adminNotes, events } =
+      this.services
+    const known = this.find(group)
+    const offers = await groupSlots.read(group, { isNew: !known })
+    const answered = offers.values().every((offer) => offer.answered) || network.book.isEmpty
+    if (answered || publisher.isOnlyHolder) this.#unheard.delete(group)
+    else this.#unheard.add(group)
     const offered = [...offers.values()].flatMap(({ versions }) => versions)
     const unplaced = [
       ...new Map([...offered, ...this.branches(group)].map((each) => [each.id, each])).values(),
     ]
-      .filter(
-        ({ id }) =>
-          !store.has(
-            'SELECT 1 FROM group_branches WHERE group_id = ? AND id = ? AND bytes IS NULL',
-            group,
-            id,
-          ),
-      )
+      .filter((each) => !this.#isPast(group, each))
       .sort((a, b) => b.header.sequence - a.header.sequence)
     const newest = await this.#newest(group, known, unplaced)
     if (!newest) return false
@@ -113,16 +105,26 @@ export class Headers extends Part<Services> {
     const inSlot = offers.get(newest.signer)?.signed
     const problem = await this.#problem(group, newest, inSlot, apart)
     if (problem !== this.problem(group)) events.changed('groups')
+    const isUnsent = groupSlots.unsent().includes(group)
+    // Our other device may have overwritten the slot with something that this header replaces.
+    const isOverwritten =
+      newest.signer === identity.id && typeof inSlot === 'object' && inSlot.id !== newest.id
+    const own = isOverwritten ? newest : isUnsent ? known : undefined
+    const awaitsMerge = apart.some(({ id, signer }) => signer === identity.id && id !== own?.id)
     store.transaction(() => {
       this.#accept(group, newest)
       if (lost) this.switched.emit(lost)
-      for (const each of past) this.#markPast(group, each)
+      for (const each of past) this.markPast(group, each)
       for (const each of apart) this.#keepBranch(group, each)
       store.run('DELETE FROM group_branches WHERE group_id = ? AND id = ?', group, newest.id)
-      store.run('UPDATE groups SET problem = ? WHERE id = ?', problem, group)
-      const isOurs = newest.signer === identity.id && typeof inSlot === 'object' && inSlot.id !== newest.id
-      // Our other device has overwritten the slot with something that this header replaces.
-      if (isOurs && apart.length === 0) this.#publish(group, newest)
+      store.run(
+        'UPDATE groups SET problem = ?, unsent = unsent AND ? WHERE id = ?',
+        problem,
+        Number(newest === known),
+        group,
+      )
+      if (own && !past.includes(own) && !awaitsMerge && !this.#unheard.has(group))
+        groupSlots.publish(group, own)
       const inSlots = new Set(
         [...offers.values()].map(({ signed }) => typeof signed === 'object' && signed.id),
       )
@@ -130,69 +132,46 @@ export class Headers extends Part<Services> {
         for (const each of [newest, ...apart]) if (!inSlots.has(each.id)) adminNotes.report(group, each)
     })
     if (problem || offered.length === 0) return false
-    // Without an answer, ours is still the newest if only this device writes headers, or it has never met another node.
-    const isAlone = groupBoard.of(group).length === 1 && groupEnclave.has(group, newest.header)
-    return offers.values().every(({ answered }) => answered) || isAlone || network.book.isEmpty
+    // Without an answer, ours is still the newest if only this device writes headers.
+    return answered || (groupBoard.of(group).length === 1 && groupEnclave.has(group, newest.header))
   }
 
   /** Our next header, as administrator. Call it inside a transaction. */
   write(group: GroupId, header: Header, merged: Signed[] = []): void {
-    const { identity, self, memberships, groupBoard } = this.services
+    const { identity, self, store, memberships, groupBoard, groupSlots } = this.services
     const whole = { ...header, adminName: self.name, board: groupBoard.signed(group) }
     const signed = signHeader(identity, memberships.card(group), whole, this.find(group))
-    this.#publish(group, signed)
     this.#accept(group, signed)
-    for (const each of merged) this.#markPast(group, each)
+    for (const each of merged) this.markPast(group, each)
+    if (this.#unheard.has(group)) store.run('UPDATE groups SET unsent = 1 WHERE id = ?', group)
+    else groupSlots.publish(group, signed)
   }
 
+  /** A header that has not left yet, such as our resignation, still does. */
   forget(group: GroupId): void {
-    this.services.store.run('DELETE FROM groups WHERE id = ?', group)
+    const { store, groupSlots } = this.services
+    if (groupSlots.unsent().includes(group)) groupSlots.publish(group, this.get(group))
+    store.run('DELETE FROM groups WHERE id = ?', group)
     this.#known.delete(group)
   }
 
-  /** Reads the slot of each administrator, and then of each whom those name. */
-  async #read(group: GroupId): Promise<Map<PersonId, Offer>> {
-    const { store, records, watches, memberships, groupBoard } = this.services
-    const [card, offers] = [memberships.card(group), new Map<PersonId, Offer>()]
-    const isNew = !this.find(group)
-    const readSlot = async (admin: PersonId): Promise<void> => {
-      const address = unlessRefused(() => headerAddress(card, admin))
-      const reading = address && records.read(address, { watch: watches.enabled, thorough: true })
-      const slot = reading ? await reading.confirm() : undefined
-      const open = (record: DhtRecord | undefined): Signed[] => {
-        const signed = record?.kind === 'slot' && unlessRefused(() => openHeader(card, record.value))
-        return signed && signed.signer === admin ? [signed] : []
-      }
-      const [signed] = open(slot)
-      const others = reading ? reading.versions.filter(({ tag }) => tag !== slot?.tag).flatMap(open) : []
-      const versions = signed ? [signed, ...others] : []
-      offers.set(admin, {
-        answered: !reading || reading.answered,
-        signed: slot && (signed ?? 'forged'),
-        versions,
-      })
-      store.transaction(() =>
-        versions.forEach(({ header }) => groupBoard.absorb(card, header.board, { old: isNew })),
-      )
-    }
-    for (
-      let due;
-      (due = groupBoard.heard(group, { resigned: isNew }).filter((each) => !offers.has(each))).length > 0;
+  #isPast(group: GroupId, { id }: Signed): boolean {
+    return this.services.store.has(
+      'SELECT 1 FROM group_branches WHERE group_id = ? AND id = ? AND bytes IS NULL',
+      group,
+      id,
     )
-      await Promise.all(due.map(readSlot))
-    return offers
   }
 
   async #newest(group: GroupId, known: Signed | undefined, unplaced: Signed[]): Promise<Signed | undefined> {
     const { memberships, groupBoard, groupLineage } = this.services
-    const trusted = unplaced.filter(({ signer }) => !groupBoard.isDeposed(group, signer))
+    const trusted = unplaced.filter((each) => groupBoard.trusts(group, each))
     // A device that has seen no header still knows the number of the one that added us.
     let newest = known ?? trusted.find(({ header }) => header.sequence >= memberships.added(group))
     for (const offered of trusted) {
       if (!newest || offered.id === newest.id) continue
       const stands = await groupLineage.compare(memberships.card(group), offered, newest)
-      if (stands === 'newer' || (stands === 'apart' && groupBoard.isDeposed(group, newest.signer)))
-        newest = offered
+      if (stands === 'newer' || (stands === 'apart' && !groupBoard.trusts(group, newest))) newest = offered
     }
     return newest
   }
@@ -231,18 +210,10 @@ export class Headers extends Part<Services> {
     apart: Signed[],
   ): Promise<HeaderProblem | null> {
     const { identity, memberships, groupBoard, groupLineage } = this.services
-    if (apart.some(({ signer }) => !groupBoard.isDeposed(group, signer))) return 'forked'
+    if (apart.some((each) => groupBoard.trusts(group, each))) return 'forked'
     if (inSlot === 'forged') return inSlot
     if (!inSlot || inSlot.id === newest.id || newest.signer === identity.id) return null
     return (await groupLineage.isOnMainLine(memberships.card(group), newest, inSlot)) ? 'rolled-back' : null
-  }
-
-  #publish(group: GroupId, signed: Signed): void {
-    const { identity, records, memberships } = this.services
-    const card = memberships.card(group)
-    const last = records.slot(headerAddress(card, identity.id))?.sequence ?? 0
-    const sequence = Math.max(signed.header.sequence, last + 1)
-    records.put(slotOf(slotWriter(identity, card), HEADER_LABEL, sequence, sealHeader(card, signed)), 'heads')
   }
 
   #keepBranch(group: GroupId, { id, bytes }: Signed): void {
@@ -255,7 +226,8 @@ export class Headers extends Part<Services> {
       store.run('INSERT OR IGNORE INTO group_branches VALUES (?, ?, ?)', group, id, bytes)
   }
 
-  #markPast(group: GroupId, { id }: Signed): void {
+  /** The header is never looked at again. */
+  markPast(group: GroupId, { id }: Signed): void {
     this.services.store.run('REPLACE INTO group_branches VALUES (?, ?, NULL)', group, id)
   }
 

@@ -1,5 +1,5 @@
 /** How a group's headers follow from each other, when administrators who were apart have written on different branches. */
-import { unlessRefused } from '../../base/errors.ts'
+import { KithError, unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import type { Card } from './card.ts'
@@ -89,8 +89,11 @@ export class Lineage extends Part<Services> {
   /** `undefined` for a link that is not what it claims to be. */
   async #follow(card: Card, from: Signed, link: Link): Promise<Signed | undefined> {
     if (link.sequence >= from.header.sequence || link.header.size > LIMITS.groupNodeBytes) return undefined
-    const bytes = await this.services.groupTree.fetch(link.header)
-    const signed = unlessRefused(() => verifyHeader(card, bytes))
+    const bytes = await this.services.groupTree.fetch(link.header).catch((error: unknown) => {
+      if (error instanceof KithError && ['malformed', 'bad-seal'].includes(error.code)) return undefined
+      throw error
+    })
+    const signed = bytes && unlessRefused(() => verifyHeader(card, bytes))
     return signed?.header.sequence === link.sequence ? signed : undefined
   }
 }

@@ -5,7 +5,7 @@ import { getOrCreate } from '../../base/collections.ts'
 import { Emitter } from '../../base/events.ts'
 import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
-import { card, groupId, readBoard, WELCOME, type Card, type GroupId } from './card.ts'
+import { card, groupId, WELCOME, type Card, type GroupId } from './card.ts'
 import type { Services } from './module.ts'
 
 export const WELCOME_KIND = 'group'
@@ -43,6 +43,11 @@ export class Memberships extends Part<Services> {
     return row !== undefined && row.added > row.left
   }
 
+  /** The groups that we have left, each with the number that `leave` was given. */
+  former(): { group: GroupId; left: number }[] {
+    return [...this.#table.all()].flatMap(([group, { left }]) => (this.follows(group) ? [] : { group, left }))
+  }
+
   card(group: GroupId): Card {
     const row = this.#table.get(group)
     if (!row) throw new Error(`${group} was never one of our groups`)
@@ -70,8 +75,7 @@ export class Memberships extends Part<Services> {
   welcome(from: PersonId, content: Uint8Array): void {
     const { identity, groupBoard } = this.services
     const { card, sequence, board } = WELCOME.decode(content)
-    const admins = board ? readBoard(card, board).seating.members() : [{ id: card.admin }]
-    if (!admins.some(({ id }) => id === from) || from === identity.id) return
+    if (from === identity.id || !groupBoard.admits(card, from, board)) return
     identity.agreer.agree(card.agreement)
     groupBoard.absorb(card, board, { old: true })
     this.add(card, sequence)

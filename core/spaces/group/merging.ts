@@ -2,10 +2,11 @@
 import { isDeepStrictEqual } from 'node:util'
 import { fromHex } from '../../base/bytes.ts'
 import { getOrCreate } from '../../base/collections.ts'
+import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { GroupId } from './card.ts'
-import type { Header, Settings, Signed } from './header.ts'
+import { MERGED_AT_ONCE, type Header, type Settings, type Signed } from './header.ts'
 import { isMerge } from './lineage.ts'
 import type { Services } from './module.ts'
 import type { Seat } from './roll.ts'
@@ -31,7 +32,7 @@ export async function mergedSeats(services: Services, group: GroupId, tips: Sign
   }
   const seats = new Map<PersonId, Seat>()
   for (const [index, tip] of tips.entries()) {
-    if (index > 0 && groupBoard.isDeposed(group, tip.signer)) continue
+    if (index > 0 && !groupBoard.trusts(group, tip)) continue
     for (const seat of await seatsOf(tip))
       if (!seats.has(seat.id) && (aware.get(seat.id) ?? -1) & (1 << index)) seats.set(seat.id, seat)
   }
@@ -50,7 +51,7 @@ export async function mergedSettings(
   const { name, about, helpers, sharesHistory, pinned, deleted } = own.header
   const merged = { name, about, helpers, sharesHistory, pinned, deleted }
   const struck = new Set(await groupTree.ids(own.header.struck))
-  for (const branch of branches.filter(({ signer }) => !groupBoard.isDeposed(group, signer))) {
+  for (const branch of branches.filter((each) => groupBoard.trusts(group, each))) {
     const base = (await groupLineage.parting(memberships.card(group), own, branch)).base?.header
     const theirs = branch.header
     for (const field of ['name', 'about', 'helpers', 'sharesHistory'] as const)
@@ -62,4 +63,26 @@ export async function mergedSettings(
     for (const id of await groupTree.ids(theirs.struck)) struck.add(id)
   }
   return { ...merged, struckIds: fromHex([...struck].join('')) }
+}
+
+/** The branches that can be merged now. One that is damaged is dropped, so that it holds up no other, and no later change. */
+export async function mergeable(services: Services, group: GroupId): Promise<Signed[]> {
+  const { groupHeaders, groupBoard } = services
+  const found: Signed[] = []
+  for (const branch of groupHeaders.branches(group)) {
+    const tips: [Signed, Signed] = [groupHeaders.get(group), branch]
+    try {
+      await Promise.all([mergedSeats(services, group, tips), mergedSettings(services, group, tips)])
+      if (found.push(branch) === MERGED_AT_ONCE) break
+    } catch (error) {
+      if (
+        !(error instanceof KithError) ||
+        ['profile-damaged', 'stopped', 'unknown-version'].includes(error.code)
+      )
+        throw error
+      if (error.code !== 'unreachable' || !groupBoard.heard(group).includes(branch.signer))
+        groupHeaders.markPast(group, branch)
+    }
+  }
+  return found
 }

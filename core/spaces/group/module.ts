@@ -13,6 +13,7 @@ import { Inbox, LATE_KIND } from './inbox.ts'
 import { Lineage } from './lineage.ts'
 import { Memberships, WELCOME_KIND } from './memberships.ts'
 import { Roll } from './roll.ts'
+import { Slots } from './slots.ts'
 import { Group } from './space.ts'
 import { Tree } from './tree.ts'
 
@@ -23,6 +24,7 @@ const parts = {
   groupLineage: Lineage,
   groupRoll: Roll,
   groupEnclave: Enclave,
+  groupSlots: Slots,
   groupHeaders: Headers,
   groupEpochs: Epochs,
   adminNotes: AdminNotes,
