@@ -52,7 +52,7 @@ export default defineConfig(
   },
   {
     files: ['core/**/*.ts'],
-    ignores: [...TESTS, 'core/bench/**', 'core/base/clock.ts'],
+    ignores: [...TESTS, 'core/bench/**', 'core/base/{clock,turns}.ts'],
     rules: {
       'no-restricted-syntax': [
         'error',

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 
 const SLICE_MS = 10
 
-/** When the thread began the run of work that it is in. There is one thread, however many nodes share it. */
+/** When the thread began its current run of work. It is real time, because a virtual clock stands still while work runs. */
 let sliceStarted: number | undefined
 
 function isSliceSpent(): boolean {

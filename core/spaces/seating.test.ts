@@ -44,7 +44,7 @@ test('where one must stay, it is the one who came first', () => {
   expect(members([...duel, next], { keepsOne: true })).toContain('cy')
 })
 
-test('the same changes give the same members in any order, and each removal is in force until an addition has seen it', () => {
+test('the same changes give the same members in any order, and each removal is in force until an addition has seen it', async () => {
   const names = ['ada', 'bo', 'cy', 'di', 'eve']
   const step = fc.record({
     by: fc.nat(4),
@@ -69,5 +69,5 @@ test('the same changes give the same members in any order, and each removal is i
         if (!all.some((each) => each.body.add.some((p) => p.id === id) && pasts.get(each).has(removal)))
           expect(members(all)).not.toContain(id)
   })
-  fc.assert(property, { seed: 18, numRuns: 200 })
+  await fc.assert(property, { seed: 18, numRuns: 200 })
 })

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from 'react'
 import { DialogForm } from '../kit/dialogs.tsx'
 import { t } from '../lib/i18n.ts'
-import { warnOfOutdated } from '../lib/names.ts'
+import { warnOfOutdated } from '../kit/outdated.ts'
 import type { PersonView } from '../lib/types.ts'
 import { Writer } from './Writer.tsx'
 

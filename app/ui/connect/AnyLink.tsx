@@ -1,8 +1,8 @@
 import { useState, type ReactNode } from 'react'
-import { Join } from '../groups/Join.tsx'
 import { Field } from '../kit/fields.tsx'
 import { t } from '../lib/i18n.ts'
 import { Accept } from './Accept.tsx'
+import { Join } from './Join.tsx'
 
 /** One box for an invite from a person and a link to a group, because nobody can tell the two apart by eye. */
 export default function AnyLink({ initial }: { initial: string }): ReactNode {

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
-import { useFormDraft } from '../composer/form-draft.ts'
+import { useFormDraft } from '../lib/form-draft.ts'
 import { DialogForm } from '../kit/dialogs.tsx'
 import { Field } from '../kit/fields.tsx'
 import { t } from '../lib/i18n.ts'
-import { warnOfOutdated } from '../lib/names.ts'
+import { warnOfOutdated } from '../kit/outdated.ts'
 import { call } from '../lib/node.ts'
 import type { Destination, EventView } from '../lib/types.ts'
 

@@ -47,10 +47,11 @@ interface Props {
 
 export function Log({ chat, sought, onReply }: Props): ReactNode {
   // The first page is the latest, so that asking again after a change starts from the newest message.
+  const start: Position = { around: sought }
   const pages = useInfiniteQuery({
     queryKey: ['chats.read', chat.id, sought],
     queryFn: ({ pageParam }) => call('chats.read', { chat: chat.id, limit: PAGE, ...pageParam }),
-    initialPageParam: { around: sought } as Position,
+    initialPageParam: start,
     getNextPageParam: ({ hasEarlier, messages }): Position | null =>
       hasEarlier ? { before: messages[0]?.id } : null,
     getPreviousPageParam: ({ hasLater, messages }): Position | null =>

@@ -4,7 +4,7 @@ import { confirm } from '../kit/dialogs.tsx'
 import type { Action } from '../kit/menus.tsx'
 import { act } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
-import { warnOfOutdated } from '../lib/names.ts'
+import { warnOfOutdated } from '../kit/outdated.ts'
 import { call } from '../lib/node.ts'
 import type { EventView } from '../lib/types.ts'
 

@@ -1,5 +1,4 @@
 import { KithError } from '../../base/errors.ts'
-import type { PersonId } from '../../identity/id.ts'
 import type { PersonView } from '../../people/views.ts'
 import { EntrySpace } from '../items.ts'
 import type { Member, Place, ReadersView, Sent, Space } from '../space.ts'

@@ -3,13 +3,7 @@ import { fromHex, toHex } from '../../base/bytes.ts'
 import { randomBytes } from '../../base/crypto.ts'
 import { Part } from '../../base/module.ts'
 import { groupId, type Card, type GroupId } from './card.ts'
-import {
-  linksAfter,
-  verifyHeader,
-  type Header,
-  type Settings,
-  type Signed,
-} from './header.ts'
+import { linksAfter, verifyHeader, type Header, type Settings, type Signed } from './header.ts'
 import { mergeable, mergedSeats, mergedSettings } from './merging.ts'
 import type { Services } from './module.ts'
 import type { Newcomer, Seat } from './roll.ts'

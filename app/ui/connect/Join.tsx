@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react'
-import { NeedsPublic } from '../connect/public.tsx'
+import { NeedsPublic } from './public.tsx'
 import { DialogForm } from '../kit/dialogs.tsx'
 import { Problem } from '../kit/states.tsx'
 import { tell } from '../kit/toasts.tsx'
