@@ -53,7 +53,7 @@ test('a thread has replies and reactions, and its author can hide and close', as
     { text: 'I am' },
     { text: 'Good', parent: comment.id },
   ])
-  expect(await ada.text('show', id)).toContain('🎉 1 · 2 comments')
+  expect(await ada.text('show', id)).toContain('🎉 1 (Bo) · 2 comments')
   expect(await ada.text('notifications')).toMatch(/Bo commented on a post.*new/)
   expect((await ada.json('unread')).notices).toBe(0)
 
