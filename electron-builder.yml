@@ -21,7 +21,9 @@ files:
   - node_modules/**/{LICEN[CS]E,licen[cs]e,NOTICE,THIRD-PARTY}*
   - node_modules/{@napi-rs/*,@node-datachannel/*,detect-libc,mcl-wasm,node-datachannel,wasm-vips}/**
   - node_modules/better-sqlite3-multiple-ciphers/{package.json,lib/**,prebuilds/${platform}-${arch}.node}
-asarUnpack: '**/*.node'
+  - node_modules/libheif-js/{package.json,wasm-bundle.js,libheif-wasm/libheif-bundle.js}
+# The LGPL asks that people can replace libheif.
+asarUnpack: ['**/*.node', 'node_modules/libheif-js/**']
 asar:
   smartUnpack: false
 
@@ -58,6 +60,7 @@ mac:
   category: public.app-category.social-networking
   hardenedRuntime: true
   extendInfo:
+    NSMicrophoneUsageDescription: Kith records a voice message when you ask it to.
     NSLocalNetworkUsageDescription: Kith finds your friends' computers on this network.
   binaries: [Contents/Resources/sgx-helper]
   extraResources:

@@ -20,6 +20,8 @@ export interface Shell {
   /** Opens an http, https or mailto link outside Kith, and refuses any other. */
   openLink(url: string): Promise<void>
   saveFile(name: string, data: Uint8Array): Promise<void>
+  /** Asks for a file, or with several ids for a folder. Resolves to how many were saved, which is 0 if the person cancels. */
+  saveAttachments(ids: string[]): Promise<number>
   /** `null` when the person cancels, and always in a browser. */
   choosePath(kind: 'file' | 'folder'): Promise<string | null>
   setUnread(count: number): void

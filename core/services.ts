@@ -1,6 +1,7 @@
 /** Puts an account together from its modules. A new feature adds one line to the list. */
 import { audience } from './audience/module.ts'
 import type { Built, Merged } from './base/module.ts'
+import { albums } from './features/albums/module.ts'
 import { archives } from './features/archives/module.ts'
 import { bookmarks } from './features/bookmarks/module.ts'
 import { chat } from './features/chat/module.ts'
@@ -58,6 +59,7 @@ const MODULES = [
   introductions,
   profiles,
   feed,
+  albums,
   bookmarks,
   keeping,
   moving,

@@ -27,6 +27,7 @@ export class Cli {
   readonly #program: Command
   #profile: Profile | undefined
   #isRestoring = false
+  readonly #tidying: (() => Promise<unknown>)[] = []
   readonly prepare: Prepare
 
   constructor(program: Command, prepare: Prepare) {
@@ -80,7 +81,13 @@ export class Cli {
 
   readonly call: Kith['call'] = async (method, input) => (await this.profile()).kith.call(method, input)
 
+  /** Runs when the command ends, however it ends. */
+  afterwards(tidy: () => Promise<unknown>): void {
+    this.#tidying.push(tidy)
+  }
+
   async close(): Promise<void> {
+    await Promise.allSettled(this.#tidying.splice(0).map((tidy) => tidy()))
     await this.#profile?.close()
   }
 

@@ -22,6 +22,7 @@ export function withAttachments(command: Command): Command {
   return command
     .option('--attach <FILE>', 'add a photo or any file (repeatable)', repeated)
     .option('--alt <TEXT>', 'describe an attachment, in the same order (repeatable)', repeated)
+    .option('--full-quality', 'keep photos at their own size')
 }
 
 export interface DestinationFlags {

@@ -5,7 +5,7 @@ import { KithError } from '../../core/base/errors.ts'
 import { LIMITS } from '../../core/base/limits.ts'
 import type { SourceFile } from '../../core/features/archives/sources.ts'
 import type { Remark } from '../../core/features/archives/views.ts'
-import { fileError } from './errors.ts'
+import { fileError } from '../host/file-error.ts'
 
 const MOST_MIB = LIMITS.archiveInputBytes / 2 ** 20
 

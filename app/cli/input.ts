@@ -6,8 +6,8 @@ import type { Readable } from 'node:stream'
 import { KithError } from '../../core/base/errors.ts'
 import { LIMITS } from '../../core/base/limits.ts'
 import { quoted } from '../../core/base/text.ts'
-import type { Upload } from '../../core/features/media/api.ts'
-import { fileError } from './errors.ts'
+import type { WholeFile } from '../../core/features/media/api.ts'
+import { fileError } from '../host/file-error.ts'
 
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value]
@@ -73,26 +73,14 @@ export async function textOrInput(text: string, { encoding }: EncodingFlags = {}
   return text === '-' ? standardInput(encoding) : text
 }
 
-export async function readUpload(path: string, alt = ''): Promise<Upload> {
+export async function readUpload(path: string): Promise<WholeFile> {
   try {
     // The node applies the exact limit, which depends on whether this turns out to be a photo.
     const data = await readUpTo(createReadStream(path), LIMITS.photoInputBytes, quoted(path))
-    return { name: basename(path), data, alt }
+    return { name: basename(path), data, alt: '' }
   } catch (error) {
     throw fileError('read', path, error)
   }
-}
-
-export interface AttachFlags extends EncodingFlags {
-  attach?: string[]
-  alt?: string[]
-}
-
-export async function readAttachments({ attach = [], alt = [] }: AttachFlags): Promise<Upload[]> {
-  if (alt.length > attach.length) {
-    throw new KithError('usage', 'There are more descriptions than files. Give one --alt for each --attach.')
-  }
-  return Promise.all(attach.map((path, index) => readUpload(path, alt[index])))
 }
 
 export function saveFile(file: string, data: Uint8Array | string): void {

@@ -3,6 +3,7 @@ import { toKithError, type KithError } from '../../core/base/errors.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { isInviteLink } from '../host/links.ts'
 import { Cli, type Commands, type Prepare } from './cli.ts'
+import { albumCommands } from './commands/albums.ts'
 import { appCommands } from './commands/app.ts'
 import { archiveCommands } from './commands/archives.ts'
 import { benchCommands } from './commands/bench.ts'
@@ -36,7 +37,7 @@ const GROUPS: Record<string, Commands[]> = {
   'The app:': [appCommands],
   'Identity and node:': [identityCommands, nodeCommands, networkCommands, storageCommands, movingCommands],
   'Friends and circles:': [friendCommands, peopleCommands, circleCommands, profileCommands],
-  'Posts:': [postCommands, feedCommands, threadCommands, eventCommands, bookmarkCommands],
+  'Posts:': [postCommands, feedCommands, threadCommands, albumCommands, eventCommands, bookmarkCommands],
   'Groups:': [groupCommands],
   'Private matching:': [matchingCommands, directoryCommands],
   'Messages and notifications:': [messageCommands, chatCommands],

@@ -98,8 +98,12 @@ function reactions(all: ReactionView[]): string {
   return all.map(({ emoji, count, people }) => `${emoji} ${count} (${names(people, NAMED)})`).join('  ')
 }
 
-function attachmentLine({ id, type, bytes, name, alt, width, height }: AttachmentView): string {
-  const kind = width === null ? 'file' : `photo ${width}×${height}`
+export function attachmentLine({ id, type, bytes, name, alt, width, height, clip }: AttachmentView): string {
+  const kind = clip
+    ? `${clip.width ? 'video' : 'sound'} of ${Math.ceil(clip.ms / 1000)} s`
+    : width === null
+      ? 'file'
+      : `photo ${width}×${height}`
   return `${INDENT}[${joined(kind, name, alt, type, size(bytes), id)}]`
 }
 

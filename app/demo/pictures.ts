@@ -1,5 +1,5 @@
 /** The town's pictures and portraits, drawn when they are posted. */
-import type { Upload } from '../../core/features/media/api.ts'
+import type { WholeFile } from '../../core/features/media/api.ts'
 import { Canvas, type Colour } from './canvas.ts'
 
 export interface Looks {
@@ -10,7 +10,7 @@ export interface Looks {
   style: 'short' | 'long' | 'bun' | 'curls' | 'scarf' | 'beard'
 }
 
-export function portrait({ backdrop, skin, hair, shirt, style }: Looks): Upload {
+export function portrait({ backdrop, skin, hair, shirt, style }: Looks): WholeFile {
   const canvas = new Canvas(160, 160, backdrop)
   if (style === 'long') canvas.stroke(hair, 50, 42, 50, 60, 52)
   if (style === 'bun') canvas.oval(hair, 50, 16, 10)
@@ -32,10 +32,10 @@ export function portrait({ backdrop, skin, hair, shirt, style }: Looks): Upload 
   return { name: 'portrait.png', data: canvas.png(), alt: '' }
 }
 
-const picture = (name: string, alt: string, canvas: Canvas): Upload => ({ name, alt, data: canvas.png() })
+const picture = (name: string, alt: string, canvas: Canvas): WholeFile => ({ name, alt, data: canvas.png() })
 const landscape = (top: Colour, bottom: Colour): Canvas => new Canvas(900, 560, top, bottom)
 
-export function harbour(): Upload {
+export function harbour(): WholeFile {
   const canvas = landscape(0x8fa9d6, 0xffb870).oval(0xffe9b8, 34, 35, 9).ridge(0x8a7fa8, 37, 2, 11, 2)
   canvas.ridge(0x4f79a3, 41, 0.15, 2).oval(0x3a4a63, 84, 45, 19, 7)
   canvas.tower(0xfbf4e8, 82, 18, 40, 4, 7).tower(0xc8503f, 82, 26, 30, 5.1, 5.6)
@@ -47,7 +47,7 @@ export function harbour(): Upload {
   return picture('harbour.png', 'A sailing boat passes a red and white lighthouse at sunrise.', canvas)
 }
 
-export function hills(): Upload {
+export function hills(): WholeFile {
   const canvas = landscape(0xbfe0ea, 0xfdf1d6).oval(0xfffaf0, 74, 13, 6)
   canvas.stroke(0xffffff, 14, 13, 30, 13, 4).stroke(0xffffff, 20, 10, 25, 10, 5)
   canvas.ridge(0xa9c4c9, 27, 4, 9, 1).ridge(0x7fa9a0, 35, 4, 13, 4).ridge(0x5a8d72, 44, 3, 16, 2)
@@ -64,7 +64,7 @@ export function hills(): Upload {
   return picture('ridge.png', 'Green ridges fade into a pale sky, with fir trees in front.', canvas)
 }
 
-export function loaves(): Upload {
+export function loaves(): WholeFile {
   const canvas = landscape(0xf4e4cd, 0xecd3b0)
     .tower(0x9a6b45, 50, 43, 63, 100)
     .stroke(0xd9b382, 14, 47, 86, 47, 6)
@@ -82,7 +82,7 @@ export function loaves(): Upload {
   return picture('loaves.png', 'Two round loaves steam on a wooden board.', canvas)
 }
 
-export function tomatoes(): Upload {
+export function tomatoes(): WholeFile {
   const canvas = landscape(0xdcebc8, 0xf6f0cf)
   for (const x of [22, 50, 78]) {
     canvas.stroke(0xb08a5a, x + 1.5, 7, x + 1.5, 60, 0.9).stroke(0x4b7d3f, x, 11, x, 60, 1.1)
@@ -98,7 +98,7 @@ export function tomatoes(): Upload {
   return picture('tomatoes.png', 'Three tomato plants on canes, heavy with red fruit.', canvas)
 }
 
-export function nightSky(): Upload {
+export function nightSky(): WholeFile {
   const canvas = landscape(0x101a3a, 0x3b4a86)
   for (let star = 1; star < 90; star++) {
     canvas.oval(0xfdf6d8, (star * 61.8) % 100, (star * star * 7.31) % 46, 0.12 + (star % 4) * 0.07)

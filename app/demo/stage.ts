@@ -1,7 +1,7 @@
 /** What a scene is made of. A scene is a list of acts, each a call that one of the town's nodes really makes. */
 import { systemClock } from '../../core/base/clock.ts'
 import { KithError } from '../../core/base/errors.ts'
-import type { Upload } from '../../core/features/media/api.ts'
+import type { WholeFile } from '../../core/features/media/api.ts'
 import type { Member, World } from '../../core/sim/world.ts'
 
 /** The visitor's handle. */
@@ -30,7 +30,9 @@ export interface Posting {
   to?: string
   text: string
   warning?: string
-  pictures?: (() => Upload)[]
+  pictures?: (() => WholeFile)[]
+  /** The text is its name. */
+  isAlbum?: boolean
   /** Who says what, and then who answers that with what. */
   comments?: [by: string, text: string, answerBy?: string, answer?: string][]
   reactions?: Record<string, string>
@@ -102,6 +104,7 @@ export function post({
   by,
   hoursAgo,
   pictures = [],
+  isAlbum,
   comments = [],
   reactions = {},
   ...words
@@ -121,7 +124,10 @@ export function post({
   }
   then([], async (_, author) => {
     const attachments = pictures.map((draw) => draw())
-    id = (await author.call('posts.create', { ...words, attachments })).id
+    const made = isAlbum
+      ? author.call('albums.create', { ...words, name: words.text, attachments })
+      : author.call('posts.create', { ...words, attachments })
+    id = (await made).id
   })
   for (const [handle, emoji] of Object.entries(reactions)) {
     then([handle], (_, reader) => reader.call('threads.react', { post: id, emoji }))

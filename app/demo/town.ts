@@ -116,7 +116,7 @@ export async function startTown({ friends, stream }: TownOptions = {}): Promise<
   // The threads load their WebAssembly while the nodes are joining.
   tasks.run('warming', () => world.pool.warm())
   tasks.run('warming', () =>
-    cleanPhoto(world.pool, { data: new Canvas(1, 1, 0).png(), format: 'png', edge: 1 }),
+    cleanPhoto(world.pool, { data: new Canvas(1, 1, 0).png(), format: 'png', quality: 'avatar' }),
   )
 
   const builder = new Builder(world)

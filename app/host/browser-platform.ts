@@ -4,6 +4,8 @@ import { openSocket } from './web-socket.ts'
 
 const TOKEN = 'kith-token'
 const DOWNLOAD_MS = 60_000
+/** Browsers drop downloads that start faster than this. */
+const BETWEEN_DOWNLOADS_MS = 200
 
 /** Moves the token out of the address bar, into storage that only this origin, port included, can read. */
 function takeToken(): string {
@@ -31,6 +33,13 @@ export function browserPlatform(): Desktop {
       Object.assign(document.createElement('a'), { href, download: name }).click()
       setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS)
       return Promise.resolve()
+    },
+    async saveAttachments(ids) {
+      for (const id of ids) {
+        Object.assign(document.createElement('a'), { href: `/media/${id}/save`, download: '' }).click()
+        await new Promise((resolve) => setTimeout(resolve, BETWEEN_DOWNLOADS_MS))
+      }
+      return ids.length
     },
     choosePath: () => Promise.resolve(null),
     setUnread(count) {

@@ -20,6 +20,7 @@ export async function connect(): Promise<Bridge> {
       enterDemo: async () => (await host()).setDemo(true),
       openLink: async (url) => platform.openLink(checkLink(url)),
       saveFile: platform.saveFile,
+      saveAttachments: platform.saveAttachments,
       choosePath: platform.choosePath,
       setUnread: platform.setUnread,
       onCommand: platform.onCommand,

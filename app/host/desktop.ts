@@ -7,6 +7,7 @@ export interface Desktop {
   open: () => Promise<Channel>
   openLink: Shell['openLink']
   saveFile: Shell['saveFile']
+  saveAttachments: Shell['saveAttachments']
   choosePath: Shell['choosePath']
   setUnread: Shell['setUnread']
   onCommand: (listener: (command: ShellCommand) => void) => () => void
@@ -19,6 +20,7 @@ export const IPC = {
   listening: 'kith:listening',
   openLink: 'kith:open-link',
   saveFile: 'kith:save-file',
+  saveAttachments: 'kith:save-attachments',
   choosePath: 'kith:choose-path',
   setUnread: 'kith:set-unread',
 } as const

@@ -4,7 +4,10 @@
  */
 import type { IncomingMessage } from 'node:http'
 import type { AddressInfo } from 'node:net'
+import { pipeline } from 'node:stream/promises'
+import type { Kith } from '../../core/api.ts'
 import { KithError } from '../../core/base/errors.ts'
+import { mediaPage } from './media-page.ts'
 import { page, refusal, type Page } from './pages.ts'
 import { isSecret, newSecret, socketServer } from './socket-server.ts'
 import type { Channel } from './wire.ts'
@@ -16,9 +19,13 @@ export interface Loopback {
   close: () => void
 }
 
-export async function serveLoopback(port: number, attach: (channel: Channel) => void): Promise<Loopback> {
+export async function serveLoopback(
+  port: number,
+  kith: Kith,
+  attach: (channel: Channel) => void,
+): Promise<Loopback> {
   const token = newSecret()
-  // Browsers send a cookie to every port of a host. So this one opens only the static files, never the node.
+  // Browsers send a cookie to every port of a host. So this one opens only the static files, and an attachment whose id is known.
   const pass = newSecret()
 
   const urlOf = (request: IncomingMessage): URL | null => URL.parse(`http://${ADDRESS}${request.url}`)
@@ -39,7 +46,8 @@ export async function serveLoopback(port: number, attach: (channel: Channel) => 
       return refusal(403, 'Open the whole address that Kith printed, with its token.')
     }
     if (method !== 'GET' && method !== 'HEAD') return refusal(405, 'Pages can only be read.')
-    const found = await page(urlOf(request)?.pathname ?? '/', `ws://${headers.host}`)
+    const path = urlOf(request)?.pathname ?? '/'
+    const found = (await mediaPage(kith, path, headers.range)) ?? (await page(path, `ws://${headers.host}`))
     return {
       ...found,
       headers: { ...found.headers, 'set-cookie': `${cookie}; Path=/; HttpOnly; SameSite=Strict` },
@@ -52,9 +60,12 @@ export async function serveLoopback(port: number, attach: (channel: Channel) => 
       admits: (request) => isOurHost(request) && isOurOrigin(request) && hasToken(request),
       attach,
       onRequest(request, response) {
-        void answer(request).then(({ status, headers, body }) =>
-          response.writeHead(status, headers).end(body),
-        )
+        answer(request)
+          .then(({ status, headers, body }) =>
+            pipeline(body instanceof ReadableStream ? body : [body], response.writeHead(status, headers)),
+          )
+          // A player hangs up whenever it seeks.
+          .catch(() => response.destroy())
       },
     },
   ).catch((cause: unknown) => {

@@ -20,17 +20,18 @@ const PLAIN_PATH = /^(\/[\w-][\w.-]*)*\/?$/
 export interface Page {
   status: number
   headers: Record<string, string>
-  body: Uint8Array<ArrayBuffer> | string
+  body: Uint8Array<ArrayBuffer> | string | ReadableStream<Uint8Array>
 }
 
 /** `socket` is the one address that the page may connect to, if any. */
-function headers(type: string, socket = "'none'"): Record<string, string> {
+export function headers(type: string, socket = "'none'"): Record<string, string> {
   const policy = [
     "default-src 'none'",
     "script-src 'self'",
     "style-src 'self'",
     "font-src 'self'",
     "img-src 'self' blob:",
+    "media-src 'self' blob:",
     `connect-src ${socket}`,
     "base-uri 'none'",
     "form-action 'none'",

@@ -20,6 +20,8 @@ const EXTERNAL = [
   '@napi-rs/keyring',
   'better-sqlite3-multiple-ciphers',
   'mcl-wasm',
+  // Its licence, the LGPL, asks that people can replace it.
+  'libheif-js',
   'node-datachannel',
   'wasm-vips',
 ]

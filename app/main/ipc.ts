@@ -10,13 +10,16 @@ import {
 } from 'electron'
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
-import { KithError } from '../../core/base/errors.ts'
+import type { Kith } from '../../core/api.ts'
+import { KithError, toKithError } from '../../core/base/errors.ts'
 import { IPC } from '../host/desktop.ts'
+import { fileNameOf, saveAll, saveAttachment } from '../host/saving.ts'
 import { checkLink } from '../host/links.ts'
 import { isOurs } from './security.ts'
 import type { MainWindow } from './window.ts'
 
 interface Handlers {
+  kith: Kith
   attach: (port: MessagePortMain) => void
   setUnread: (count: number) => void
 }
@@ -26,7 +29,7 @@ function plainName(name: string): string {
   return name.replace(/[\p{Cc}\p{Bidi_Control}/\\:*?"<>|]/gu, '_').replace(/^\.+/, '') || 'file'
 }
 
-export function answerPage(window: MainWindow, { attach, setUnread }: Handlers): void {
+export function answerPage(window: MainWindow, { kith, attach, setUnread }: Handlers): void {
   const contents = window.native.webContents
   const isTrusted = ({ sender, senderFrame }: IpcMainEvent | IpcMainInvokeEvent): boolean =>
     sender === contents && senderFrame === contents.mainFrame && isOurs(senderFrame.url)
@@ -51,19 +54,38 @@ export function answerPage(window: MainWindow, { attach, setUnread }: Handlers):
   })
 
   handle(IPC.openLink, (url) => shell.openExternal(checkLink(String(url))))
-  handle(IPC.choosePath, async (kind) => {
+  async function choosePath(kind: unknown): Promise<string | null> {
     const { filePaths } = await dialog.showOpenDialog(window.native, {
       properties: kind === 'folder' ? ['openDirectory', 'createDirectory'] : ['openFile'],
     })
     return filePaths[0] ?? null
-  })
-  handle(IPC.saveFile, async (name, data) => {
-    if (!(data instanceof Uint8Array)) throw new KithError('malformed', 'There is nothing to save.')
-    const defaultPath = join(app.getPath('downloads'), plainName(String(name)))
+  }
+
+  async function chooseTarget(name: unknown): Promise<string | null> {
     const { canceled, filePath } = await dialog.showSaveDialog(window.native, {
-      defaultPath,
+      defaultPath: join(app.getPath('downloads'), plainName(String(name))),
       properties: ['showOverwriteConfirmation', 'createDirectory'],
     })
-    if (!canceled) await writeFile(filePath, data)
+    return canceled ? null : filePath
+  }
+
+  async function saveAttachments(ids: string[]): Promise<number> {
+    const [id = ''] = ids
+    const path = await (ids.length > 1
+      ? choosePath('folder')
+      : chooseTarget(fileNameOf(await kith.call('media.get', { id }))))
+    if (path !== null) await (ids.length > 1 ? saveAll(kith, ids, path) : saveAttachment(kith, id, path))
+    return path === null ? 0 : ids.length
+  }
+
+  handle(IPC.choosePath, choosePath)
+  handle(IPC.saveFile, async (name, data) => {
+    if (!(data instanceof Uint8Array)) throw new KithError('malformed', 'There is nothing to save.')
+    const path = await chooseTarget(name)
+    if (path !== null) await writeFile(path, data)
   })
+  // Electron would put words of its own before a thrown message.
+  handle(IPC.saveAttachments, (ids) =>
+    saveAttachments([ids].flat().map(String)).catch((error: unknown) => toKithError(error).message),
+  )
 }

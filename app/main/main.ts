@@ -63,12 +63,16 @@ function quitWith(parent: number): void {
 
 /** Returns what answers later launches and links. */
 function open(): (request: Request) => Promise<void> {
-  secureSession()
   const { promise: ready, resolve: onReady } = Promise.withResolvers<void>()
   void ready.then(() => report({ ready: true }))
   const node = new NodeProcess(launch, { onReady, onFailure: fail })
+  secureSession(node.connection.kith)
   const window = new MainWindow()
-  answerPage(window, { attach: (port) => node.attach(port), setUnread: installTray(window) })
+  answerPage(window, {
+    kith: node.connection.kith,
+    attach: (port) => node.attach(port),
+    setUnread: installTray(window),
+  })
   installMenus(window)
   showNotifications(node.connection.kith, window)
   manageEnding(window, node)

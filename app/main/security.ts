@@ -1,12 +1,14 @@
 /** The window shows what other people wrote, so it is given nothing but its own files. */
 import { app, protocol, session } from 'electron'
+import type { Kith } from '../../core/api.ts'
+import { mediaPage } from '../host/media-page.ts'
 import { page, refusal } from '../host/pages.ts'
 
 const SCHEME = 'kith-app'
 const ORIGIN = `${SCHEME}://app`
 export const START_PAGE = `${ORIGIN}/`
 
-const PERMISSIONS = new Set(['clipboard-sanitized-write'])
+const PERMISSIONS = new Set(['clipboard-sanitized-write', 'fullscreen'])
 const LOCAL = /^(blob|data|devtools):/
 
 export function isOurs(url: string): boolean {
@@ -16,7 +18,7 @@ export function isOurs(url: string): boolean {
 /** Electron takes these only before it is ready. */
 export function prepareSecurity(): void {
   protocol.registerSchemesAsPrivileged([
-    { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true } },
+    { scheme: SCHEME, privileges: { standard: true, secure: true, codeCache: true, stream: true } },
   ])
   app.on('web-contents-created', (_, contents) => {
     contents.setWindowOpenHandler(() => ({ action: 'deny' }))
@@ -29,15 +31,22 @@ export function prepareSecurity(): void {
   })
 }
 
-export function secureSession(): void {
+/** `kith` is asked for the videos and sounds that the window plays. */
+export function secureSession(kith: Kith): void {
   const { defaultSession } = session
-  protocol.handle(SCHEME, async ({ url }) => {
-    const found = isOurs(url) ? await page(new URL(url).pathname) : refusal(404, 'There is no such host.')
+  protocol.handle(SCHEME, async ({ url, headers }) => {
+    const path = new URL(url).pathname
+    const found = isOurs(url)
+      ? ((await mediaPage(kith, path, headers.get('range') ?? undefined)) ?? (await page(path)))
+      : refusal(404, 'There is no such host.')
     return new Response(found.body, found)
   })
-  defaultSession.setPermissionRequestHandler((_, permission, answer, { requestingUrl }) =>
-    answer(PERMISSIONS.has(permission) && isOurs(requestingUrl)),
-  )
+  defaultSession.setPermissionRequestHandler((_, permission, answer, details) => {
+    // A voice message needs the microphone, and nothing needs the camera.
+    const isMicrophone =
+      permission === 'media' && 'mediaTypes' in details && details.mediaTypes?.join() === 'audio'
+    answer((PERMISSIONS.has(permission) || isMicrophone) && isOurs(details.requestingUrl))
+  })
   defaultSession.setPermissionCheckHandler(
     (_, permission, origin) => PERMISSIONS.has(permission) && isOurs(origin),
   )

@@ -26,6 +26,11 @@ const desktop: Desktop = {
   },
   openLink: (url) => ipcRenderer.invoke(IPC.openLink, url) as Promise<void>,
   saveFile: (name, data) => ipcRenderer.invoke(IPC.saveFile, name, data) as Promise<void>,
+  async saveAttachments(ids) {
+    const outcome = (await ipcRenderer.invoke(IPC.saveAttachments, ids)) as number | string
+    if (typeof outcome === 'string') throw new Error(outcome)
+    return outcome
+  },
   choosePath: (kind) => ipcRenderer.invoke(IPC.choosePath, kind) as Promise<string | null>,
   setUnread: (count) => ipcRenderer.send(IPC.setUnread, count),
   onCommand(listener) {

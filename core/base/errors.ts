@@ -35,6 +35,8 @@ export type ErrorCode =
   | 'too-large'
   | 'bad-query'
   | 'bad-image'
+  | 'bad-video'
+  | 'ambiguous-album'
   | 'bad-archive'
   | 'not-yours'
   | 'thread-closed'

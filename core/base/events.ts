@@ -43,6 +43,8 @@ export type KithEvent =
   | { type: 'directory'; name: string; phase: 'reading' | 'encrypting' | 'sending'; percent: number }
   /** `done` of `total` posts of a download have been brought in. */
   | { type: 'importing'; done: number; total: number }
+  /** The piece `done` of the `total` in an attachment has been read. */
+  | { type: 'fetching'; id: string; done: number; total: number }
   /** Something worth a desktop notification. `name` is who did it, and `space` the group, chat or conversation. */
   | {
       type: 'notice'

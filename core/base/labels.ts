@@ -13,6 +13,7 @@ export type Label =
   | 'keep-writer'
   | 'keep-key'
   | 'keep-padding'
+  | 'import-file'
   | 'import-seed'
   // Records
   | 'block'

@@ -23,11 +23,22 @@ export const LIMITS = {
   fields: 100,
   moderatedComments: 3500,
   answersPerInvite: 1000,
+  /** Of a message or a comment, and as many of a post's as 0.1.0 shows. */
   attachments: 10,
+  postAttachments: 500,
+  /** A photo as it is sent, and the largest file that 0.1.0 takes. */
   fileBytes: 25 * MiB,
-  photoInputBytes: 50 * MiB,
+  /** The list of its blocks must fit one block. */
+  largeFileBytes: 2000 * MiB,
+  openUploads: 64,
+  /** With its seal, it fits a block of 16 KiB. */
+  previewBytes: 16 * KiB - 64,
+  photoInputBytes: 128 * MiB,
   photoInputPixels: 200_000_000,
+  /** A photo is shrunk until its long side is the first, or its short side the second. None is longer than the third. */
   photoEdgePixels: 2048,
+  photoShortEdgePixels: 1080,
+  photoLongestPixels: 32_000,
   avatarEdgePixels: 256,
   audienceText: 100_000,
   audienceNesting: 16,

@@ -1,18 +1,28 @@
 /** Data of any length, as encrypted and padded blocks that only someone with its reference can find or read. */
+import pLimit from 'p-limit'
 import { z } from 'zod'
 import { concat, fromHex, toHex, uint32 } from '../base/bytes.ts'
 import { bytes32, bytesUpTo, count, format } from '../base/codec.ts'
 import { derive, KEY_BYTES, randomBytes, seal, SEAL_OVERHEAD, unseal } from '../base/crypto.ts'
 import { KithError, unlessRefused } from '../base/errors.ts'
 import { LIMITS } from '../base/limits.ts'
+import { inTurn } from '../base/turns.ts'
 import type { Part } from './ledger.ts'
-import { blockOf, blockSize, type Address } from './record.ts'
+import { blockOf, blockSize, type Address, type DhtRecord } from './record.ts'
 import type { Keeping, Records } from './records.ts'
 import { isReleasedBy, nonceFor, releaseToken } from './release.ts'
 
 const ADDRESS_BYTES = 32
 const INDEX = 0xffffffff
 const [, , USUAL_BLOCK, MEDIA_BLOCK] = LIMITS.blockSizes
+/** What each block of a file carries, but for its last. */
+export const FILE_CHUNK_BYTES = MEDIA_BLOCK - SEAL_OVERHEAD
+const FETCHED_AT_ONCE = 16
+
+export interface FileSource {
+  size: number
+  read(start: number, end: number): Uint8Array
+}
 
 /** `root` is the only block, or with `indexed` the block that lists the others. */
 export const blobRef = z.object({
@@ -21,12 +31,16 @@ export const blobRef = z.object({
   size: count.max(LIMITS.blobBytes),
   indexed: z.boolean(),
 })
+export const fileRef = blobRef.extend({ size: count.max(LIMITS.largeFileBytes) })
 export type BlobRef = z.infer<typeof blobRef>
 
 /** What a container of fixed size carries: its payload, or the blob that has it. */
 const PARCEL = format('parcel', 1, z.union([bytesUpTo(LIMITS.bodyBytes), blobRef]))
 
 const chunkKey = (key: Uint8Array, index: number): Uint8Array => derive(key, 'blob-chunk', uint32(index))
+
+const sealBlock = (key: Uint8Array, plain: Uint8Array, nonce?: Uint8Array): DhtRecord =>
+  blockOf(seal(key, plain, blockSize(plain.length + SEAL_OVERHEAD), nonce))
 
 function listed(ref: BlobRef, indexBlock: Uint8Array): Address[] {
   const list = unseal(chunkKey(ref.key, INDEX), indexBlock)
@@ -43,9 +57,9 @@ function blocksOf(ref: BlobRef, indexBlock: Uint8Array | undefined): Address[] |
   return chunks && [toHex(ref.root), ...chunks]
 }
 
-function joined(ref: BlobRef, chunks: (Uint8Array | undefined)[]): Uint8Array | undefined {
+function joined(ref: BlobRef, chunks: (Uint8Array | undefined)[], first = 0): Uint8Array | undefined {
   if (!chunks.every((chunk) => chunk !== undefined)) return undefined
-  const data = concat(...chunks.map((chunk, index) => unseal(chunkKey(ref.key, index), chunk)))
+  const data = concat(...chunks.map((chunk, index) => unseal(chunkKey(ref.key, first + index), chunk)))
   if (data.length !== ref.size)
     throw new KithError('malformed', 'The data is not as long as it claims to be.')
   return data
@@ -62,21 +76,50 @@ export class Blobs {
   }
 
   /** Saves the blocks here. They leave with the next flush. */
-  put(data: Uint8Array, { media = false, part }: { media?: boolean; part?: Part } = {}): BlobRef {
+  put(data: Uint8Array, { part }: { part?: Part } = {}): BlobRef {
     const key = randomBytes(KEY_BYTES)
     const save = (index: number, plain: Uint8Array): Uint8Array => {
-      const blockKey = chunkKey(key, index)
-      const nonce = media ? nonceFor(releaseToken(this.#ownerSecret, blockKey)) : undefined
-      const block = blockOf(seal(blockKey, plain, blockSize(plain.length + SEAL_OVERHEAD), nonce))
-      this.#records.put(block, media ? 'media' : 'blocks', part)
+      const block = sealBlock(chunkKey(key, index), plain)
+      this.#records.put(block, 'blocks', part)
       return fromHex(block.address)
     }
-    const step = (media ? MEDIA_BLOCK : USUAL_BLOCK) - SEAL_OVERHEAD
+    const step = USUAL_BLOCK - SEAL_OVERHEAD
     if (data.length <= step) return { key, root: save(0, data), size: data.length, indexed: false }
     const chunks = Array.from({ length: Math.ceil(data.length / step) }, (_, index) =>
       save(index, data.subarray(index * step, (index + 1) * step)),
     )
     return { key, root: save(INDEX, concat(...chunks)), size: data.length, indexed: true }
+  }
+
+  /** Cuts a file into blocks that this account can release, and hands them to `keep` one at a time. */
+  async putFile(source: FileSource, keep: (block: DhtRecord) => void): Promise<BlobRef> {
+    const [key, { size }] = [randomBytes(KEY_BYTES), source]
+    const save = (index: number, plain: Uint8Array): Uint8Array => {
+      const blockKey = chunkKey(key, index)
+      const block = sealBlock(blockKey, plain, nonceFor(releaseToken(this.#ownerSecret, blockKey)))
+      keep(block)
+      return fromHex(block.address)
+    }
+    if (size <= FILE_CHUNK_BYTES) return { key, root: save(0, source.read(0, size)), size, indexed: false }
+    const chunks: Uint8Array[] = []
+    for (let at = 0; at < size; at += FILE_CHUNK_BYTES)
+      chunks.push(await inTurn(() => save(chunks.length, source.read(at, at + FILE_CHUNK_BYTES))))
+    return { key, root: save(INDEX, concat(...chunks)), size, indexed: true }
+  }
+
+  /** What `count` blocks of a file carry, from the block `first` on. `undefined` when one cannot be had just now. */
+  async chunks(
+    ref: BlobRef,
+    first: number,
+    count: number,
+    options: Keeping,
+  ): Promise<Uint8Array | undefined> {
+    const root = await this.#records.block(toHex(ref.root), options)
+    if (!root) return undefined
+    const addresses = (ref.indexed ? listed(ref, root) : [toHex(ref.root)]).slice(first, first + count)
+    const blocks = await Promise.all(addresses.map((address) => this.#records.block(address, options)))
+    const size = Math.max(0, Math.min(count * FILE_CHUNK_BYTES, ref.size - first * FILE_CHUNK_BYTES))
+    return joined({ ...ref, size }, blocks, first)
   }
 
   /** `undefined` when a block cannot be had just now. A blob that is damaged or longer than `most` throws. */
@@ -105,7 +148,9 @@ export class Blobs {
   /** Has this account keep a blob alive from now on. A block that cannot be had just now is left for another time. */
   async takeOver(ref: BlobRef, part: Part): Promise<void> {
     await this.#records.block(toHex(ref.root), { keep: part })
-    await Promise.all((this.blocks(ref) ?? []).map((address) => this.#records.block(address, { keep: part })))
+    const fetch = async (address: Address): Promise<void> =>
+      void (await this.#records.block(address, { keep: part }))
+    await pLimit(FETCHED_AT_ONCE).map(this.blocks(ref) ?? [], fetch)
   }
 
   /** The tokens that release a file's `blocks`. Holders accept them only if this account made the file. */

@@ -21,6 +21,8 @@ const PLENTY = LIMITS.holders / 2
 /** A holder that has not confirmed a record for this long is no longer counted on. */
 const TRUSTED_MS = 30 * DAY
 
+const BULK_BYTES = 32 * 2 ** 20
+
 interface Row {
   address: Address
   tag: string
@@ -46,6 +48,8 @@ export class Ledger {
   })
   /** Seeks holders for the records that no other node has, new files first. */
   readonly send = coalesced(() => this.#mend(1))
+  /** The sending of many or large files, which words do not wait for. It never rejects. */
+  bulk: Promise<unknown> | undefined
   readonly #store: Store
   readonly #holders: Holders
   readonly #time: SteadyClock
@@ -88,6 +92,17 @@ export class Ledger {
       'SELECT count FROM ledger WHERE address IN (SELECT value FROM json_each(?)) AND count NOT NULL'
     const counts = this.#store.column<number>(sql, JSON.stringify(addresses))
     return counts.length < addresses.length ? undefined : counts.reduce((a, b) => Math.min(a, b), Infinity)
+  }
+
+  /** How many of these some holder has. */
+  storedAmong(addresses: Address[]): number {
+    const sql = 'SELECT count(*) FROM ledger WHERE address IN (SELECT value FROM json_each(?)) AND +count > 0'
+    return this.#store.number(sql, JSON.stringify(addresses))
+  }
+
+  /** Whether the files that no other node has would take more than a moment to send. */
+  get isBulky(): boolean {
+    return this.#store.number("SELECT sum(size) FROM ledger WHERE count = 0 AND part = 'file'") > BULK_BYTES
   }
 
   /** Whether a record that every post may need was stored once, and no longer is. */

@@ -166,17 +166,18 @@ export class Records {
     this.#store.run('UPDATE copies SET holder = ? WHERE address = ?', holder, address)
   }
 
-  /** Saves a record of our own. It leaves with the next flush. Media has no stage, as it must hold up nothing. */
-  put(
-    { address, tag, kind, bytes }: DhtRecord,
-    stage: Stage | 'media',
-    part: Part = stage === 'media' ? 'file' : 'wall',
-  ): void {
-    const values = [address, tag, Number(kind === 'block'), stage === 'media' ? null : STAGES[stage], bytes]
+  /** Saves a record of our own. It leaves with the next flush. */
+  put({ address, tag, kind, bytes }: DhtRecord, stage: Stage, part: Part = 'wall'): void {
+    const values = [address, tag, Number(kind === 'block'), STAGES[stage], bytes]
     this.#store.transaction(() => {
       this.#store.run('REPLACE INTO copies VALUES (?, ?, 1, ?, ?, NULL, ?)', ...values)
       this.#ledger.begin(address, part, bytes.length)
     })
+  }
+
+  /** Saves a block of a file. It has no stage, as it must hold up nothing, and is offered once the ledger has begun it. */
+  keepBack({ address, tag, bytes }: DhtRecord): void {
+    this.#store.run('REPLACE INTO copies VALUES (?, ?, 1, 1, NULL, NULL, ?)', address, tag, bytes)
   }
 
   putSlot(writer: Signer, label: string, value: Uint8Array, stage: Stage): Slot {

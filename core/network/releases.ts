@@ -3,12 +3,12 @@ import { format } from '../base/codec.ts'
 import { DAY } from '../base/limits.ts'
 import { coalesced } from '../base/tasks.ts'
 import type { Store } from '../store/store.ts'
-import { blobRef, type BlobRef, type Blobs } from './blobs.ts'
+import { fileRef, type BlobRef, type Blobs } from './blobs.ts'
 import type { Dht } from './dht.ts'
 import { isInReach, type Holders, type Peer } from './holders.ts'
 import { offer } from './spread.ts'
 
-const FILE = format('deleted file', 1, blobRef)
+const FILE = format('deleted file', 1, fileRef)
 /** A holder that stays away for longer hears of the deletion from other holders. */
 const TOLD_FOR_MS = 90 * DAY
 

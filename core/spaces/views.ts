@@ -11,6 +11,8 @@ export interface AttachmentView {
   /** Both are set for a photo, and only for a photo. */
   width: number | null
   height: number | null
+  /** Set for a video or a recording that has been cleaned. Sound alone has a width and height of 0. */
+  clip?: { width: number; height: number; ms: number }
 }
 
 /**

@@ -1,5 +1,6 @@
 import Database from 'better-sqlite3-multiple-ciphers'
 import { existsSync, renameSync, rmSync } from 'node:fs'
+import { dirname } from 'node:path'
 import { toHex } from '../base/bytes.ts'
 import { getOrCreate } from '../base/collections.ts'
 import { KithError, toKithError } from '../base/errors.ts'
@@ -43,6 +44,11 @@ export class Store {
       this.#db = rebuild(options)
       this.wasRebuilt = true
     }
+  }
+
+  /** `undefined` for a database in memory. */
+  get folder(): string | undefined {
+    return this.#options.path === null ? undefined : dirname(this.#options.path)
   }
 
   /** Returns how many rows changed. */

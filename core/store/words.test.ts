@@ -19,6 +19,13 @@ test.each([
   ['"run dog"', 'running the dogs', false],
   ['cats OR (dog walked)', 'walking the dogs', true],
   ['runs', 'rung', false],
+  ['كيك', 'یک کیک خوب', true],
+  ['مدرسه', 'في المدينة مدرسة', true],
+  ['2024', 'عام ٢٠٢٤', true],
+  ['১২', 'room 12', true],
+  ["п'ять", 'пʼять', true],
+  ['🇸🇪', 'home 🇸🇪', true],
+  ['🇪🇸', '🇸🇪🇸🇪', false],
 ])('searching %j in %j gives %j', (query, text, found) => {
   expect(finds(query, text)).toBe(found)
 })

@@ -1,34 +1,19 @@
 /** How text becomes words, for local search and for archives, and how a query becomes an FTS5 expression. */
 import { stem } from 'porter2'
 import { getOrCreate } from '../base/collections.ts'
+import { ASCII, fold, foldCase, IN_WORD, UNSPACED } from '../base/folding.ts'
 
-/** Accents and vowel points, which people leave out when they type. Other marks are part of the word. */
-const OPTIONAL_MARKS =
-  /[\u0300-\u036f]|[\u0591-\u05c7]|[\u064b-\u065f]|\u0670|\u0640|\p{Default_Ignorable_Code_Point}/gu
-const PLAIN: Record<string, string> = { ø: 'o', ł: 'l', đ: 'd', ð: 'd', þ: 'th', æ: 'ae', œ: 'oe', ς: 'σ' }
-const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Thai', 'Lao', 'Khmer', 'Myanmar', 'Tibetan']
-  .map((script) => `\\p{sc=${script}}`)
-  .join('')
 /** In scripts without spaces each character is a word, and a query is a phrase, so any run of them is found. */
-const WORD = new RegExp(
-  `[${UNSPACED}ー\\p{Extended_Pictographic}]|[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}ー]]+`,
-  'gv',
-)
+const EARLIER_WORD = new RegExp(`[${UNSPACED}\\p{Extended_Pictographic}]|${IN_WORD}+`, 'gv')
+/** A flag is a pair of characters. */
+const WORD = new RegExp(`\\p{Regional_Indicator}{2}|${EARLIER_WORD.source}`, 'gv')
 
-const ASCII = /^[ -~\t\n\r]*$/
 /** Marks a stem in the index. No word contains it, so a stem never matches a prefix or a part of a phrase. */
 const STEM_MARK = '·'
 
 const LONGEST_STEMMED = 40
 const REMEMBERED_STEMS = 50_000
 const stems = new Map<string, string>()
-
-/** Without case or accents. */
-export function fold(text: string): string {
-  if (ASCII.test(text)) return text.toLowerCase()
-  const folded = text.normalize('NFKD').toUpperCase().toLowerCase().replace(OPTIONAL_MARKS, '')
-  return folded.normalize('NFC').replace(/[øłđðþæœς]/g, (letter) => PLAIN[letter] ?? letter)
-}
 
 export function wordsOf(text: string): string[] {
   return (ASCII.test(text) ? text.toLowerCase().match(/[a-z0-9]+/g) : fold(text).match(WORD)) ?? []
@@ -48,6 +33,11 @@ export function stemOf(word: string): string {
 
 export function stemsOf(text: string): string[] {
   return wordsOf(text).map(stemOf)
+}
+
+/** As 0.1.0 has them, which tells look-alikes apart. Its archives and its searchers know only these. */
+export function earlierStemsOf(text: string): string[] {
+  return ASCII.test(text) ? stemsOf(text) : (foldCase(text).match(EARLIER_WORD) ?? []).map(stemOf)
 }
 
 /** What the full-text index keeps of a text: its words, which a half-typed one must match, and then their stems. */

@@ -141,3 +141,34 @@ test('a released friend is not harmed by chats, edits, events and polls, the sen
     admins: [{ name: 'Ada' }, { name: 'Bo' }],
   })
 })
+
+test('a released friend sees the start of an album, a long picture and a note for a large file, and all of them after an update', async () => {
+  const node = await oldHome().serve()
+  const [ada, bo] = [
+    await settle(new Home(), 'Ada', node.address),
+    await settle(oldHome(), 'Bo', node.address),
+  ]
+  await befriend(ada, bo)
+  const vips = await (await import('wasm-vips')).default({ dynamicLibraries: [] })
+  const [long, large] = [join(ada.path, '../long.png'), join(ada.path, '../large.bin')]
+  writeFileSync(long, vips.Image.black(100, 5000).pngsaveBuffer())
+  writeFileSync(large, randomBytes(26 * 2 ** 20))
+  await ada.json('album', 'create', 'Coast', ...Array(12).fill(long))
+  await ada.json(
+    'post',
+    'large',
+    '--attach',
+    large,
+    '--attach',
+    join(import.meta.dirname, '../samples/phone.mov'),
+  )
+  expect(await bo.json('feed')).toMatchObject([
+    { attachments: [{ name: 'Update Kith to get this file.txt' }, { name: 'video.mp4' }] },
+    { text: 'Coast', attachments: Array(10).fill({ height: 2048 }) },
+  ])
+  bo.launcher = LAUNCHER
+  expect((await bo.json('album', 'show', 'Coast')).attachments).toMatchObject(
+    Array(12).fill({ height: 5000 }),
+  )
+  await expectFile(bo, 'large', large)
+})

@@ -64,7 +64,7 @@ test('a message waits for a friend who is away, and a draft survives a restart',
 
   await ada.go('Messages')
   await ada.pick(button(ada.main, 'New message'), 'Bo')
-  await ada.attach(button(ada.main, 'Add photos'), PHOTO)
+  await ada.attach(button(ada.main, 'Add photos or videos'), PHOTO)
   await box(ada.main, 'Description of photo 1').fill('The new label')
   await ada.say('Write a message', 'What do you think?')
   await expect(ada.main.getByRole('log')).toContainText('Stored')

@@ -43,7 +43,7 @@ test('search ignores case and accents, and says when it finds nothing', async ({
 
 test('photos come by picker, drop and paste, and stay behind their warning', async ({ ada, bo }) => {
   await ada.draft('From the hives')
-  await ada.attach(button(ada.composer, 'Add photos'), PHOTO)
+  await ada.attach(button(ada.composer, 'Add photos or videos'), PHOTO)
   await box(ada.composer, 'Description of photo 1').fill('A green tile')
   await box(ada.composer, WRITER).evaluate(
     (area, bytes) => {

@@ -33,7 +33,7 @@ async function serveBrowser(cli: Cli, options: HostOptions, port: number): Promi
   const starting = Host.start(options)
   const host = await starting
   try {
-    const { url, close } = await serveLoopback(port, (channel) => attachWindow(channel, starting))
+    const { url, close } = await serveLoopback(port, host, (channel) => attachWindow(channel, starting))
     const posts = await host.townFeed()
     if (posts && !cli.json) {
       printLines(['The demo town. Its people are fiction; the encryption and the network are real.', ''])

@@ -1,7 +1,8 @@
 import type { ChatView } from '../../../core/features/chat/views.ts'
+import { uploadFiles, type AttachFlags } from '../attachments.ts'
 import type { Commands } from '../cli.ts'
 import { limitOption, withAttachments } from '../flags.ts'
-import { encodingOption, readAttachments, textOrInput, type AttachFlags } from '../input.ts'
+import { encodingOption, textOrInput } from '../input.ts'
 import { count, joined, messageLines, nameOf, peopleLines, shortId, table, when } from '../render.ts'
 import { log, warn } from '../terminal.ts'
 
@@ -61,7 +62,7 @@ export const chatCommands: Commands = (program, cli) => {
     .addOption(encodingOption('standard input'))
     .option('--reply-to <MESSAGE>', 'answer this message')
     .action(async (chat: string, given: string, flags: AttachFlags & { replyTo?: string }) => {
-      const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
+      const [text, attachments] = [await textOrInput(given, flags), await uploadFiles(cli, flags)]
       const sent = await cli.call('chats.send', { chat, text, attachments, replyTo: flags.replyTo })
       await cli.publishedWithFiles(sent, `Sent ${shortId(sent.id)} to ${chat}.`, attachments)
     })

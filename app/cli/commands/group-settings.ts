@@ -2,7 +2,7 @@
 import { Argument, type Command } from 'commander'
 import type { AlertLevel } from '../../../core/people/notice-views.ts'
 import type { Cli } from '../cli.ts'
-import { readAttachments } from '../input.ts'
+import { readUpload } from '../input.ts'
 import { count, indented, joined, nameOf, peopleLines, postLines, shortId } from '../render.ts'
 
 export function addSettings(
@@ -31,8 +31,8 @@ export function addSettings(
     .option('--picture <FILE>', 'a photo')
     .option('--no-picture', 'take the picture away')
     .action(async (group: string, description: string | undefined, flags: { picture?: string | false }) => {
-      const [upload] = await readAttachments({ attach: flags.picture ? [flags.picture] : [] })
-      const picture = flags.picture === false ? null : upload
+      const picture =
+        flags.picture === false ? null : flags.picture ? await readUpload(flags.picture) : undefined
       cli.published(await cli.call('groups.describe', { group, description, picture }), 'Saved.')
     })
 

@@ -1,8 +1,9 @@
 import type { GroupView } from '../../../core/features/groups/views.ts'
 import type { Protection } from '../../../core/spaces/group/sgx/types.ts'
+import { uploadFiles, type AttachFlags } from '../attachments.ts'
 import type { Commands } from '../cli.ts'
 import { withAttachments, withPages, type PageFlags } from '../flags.ts'
-import { encodingOption, readAttachments, textOrInput, wholeNumber, type AttachFlags } from '../input.ts'
+import { encodingOption, textOrInput, wholeNumber } from '../input.ts'
 import { explainReach, explainWait, inviteRow } from '../invites.ts'
 import { count, feedLines, joined, nameOf, peopleLines, shortId, table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
@@ -96,7 +97,7 @@ export const groupCommands: Commands = (program, cli) => {
     .addOption(encodingOption('standard input'))
     .option('--warning <TEXT>', 'a content warning, shown before the text')
     .action(async (group: string, given: string, flags: AttachFlags & { warning?: string }) => {
-      const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
+      const [text, attachments] = [await textOrInput(given, flags), await uploadFiles(cli, flags)]
       const post = await cli.call('groups.post', { group, text, warning: flags.warning, attachments })
       await cli.publishedWithFiles(post, `Posted ${shortId(post.id)} to ${group}.`, attachments)
     })

@@ -60,7 +60,7 @@ function addContacts(program: Command, cli: Cli): void {
   contacts
     .command('import <FILE>')
     .description('add a vCard file, or a CSV from Google, Outlook or Thunderbird')
-    .option('--region <CC>', 'the country of numbers that name none, such as GB (default: your locale’s)')
+    .option('--region <CC>', 'the country of numbers that name none, such as GB (default: this computer’s)')
     .addOption(encodingOption())
     .action(async (path: string, flags: { region?: string; encoding?: string }) => {
       const source = { file: (await readUpload(path)).data, ...flags }
@@ -68,6 +68,7 @@ function addContacts(program: Command, cli: Cli): void {
       await explainReading(cli, result, source)
       cli.print(result, [
         `Imported ${count(result.imported, 'contact')}, and skipped ${result.skipped.length}.`,
+        ...result.columns.map(({ name, as }) => `  ${name}: ${as.replace('-', ' ')}`),
       ])
     })
   contacts

@@ -1,9 +1,10 @@
 import type { ConversationView } from '../../../core/features/chat/views.ts'
 import type { NoticeView } from '../../../core/people/notice-views.ts'
 import { noticeWords } from '../../host/notices.ts'
+import { uploadFiles, type AttachFlags } from '../attachments.ts'
 import type { Commands } from '../cli.ts'
 import { limitOption, withAttachments } from '../flags.ts'
-import { encodingOption, readAttachments, textOrInput, type AttachFlags } from '../input.ts'
+import { encodingOption, textOrInput } from '../input.ts'
 import { indented, joined, messageLines, nameOf, shortId, table, when } from '../render.ts'
 import type { Line } from '../terminal.ts'
 
@@ -34,7 +35,7 @@ export const messageCommands: Commands = (program, cli) => {
     .addOption(encodingOption('standard input'))
     .option('--reply-to <MESSAGE>', 'answer this message')
     .action(async (who: string, given: string, flags: AttachFlags & { replyTo?: string }) => {
-      const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
+      const [text, attachments] = [await textOrInput(given, flags), await uploadFiles(cli, flags)]
       const sent = await cli.call('messages.send', { who, text, attachments, replyTo: flags.replyTo })
       await cli.publishedWithFiles(sent, `Sent to ${who}.`, attachments)
     })

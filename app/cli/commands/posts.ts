@@ -1,14 +1,8 @@
 import { KithError } from '../../../core/base/errors.ts'
+import { uploadFiles, type AttachFlags } from '../attachments.ts'
 import type { Commands } from '../cli.ts'
 import { withAttachments } from '../flags.ts'
-import {
-  encodingOption,
-  readAttachments,
-  saveFile,
-  textOrInput,
-  type AttachFlags,
-  type EncodingFlags,
-} from '../input.ts'
+import { encodingOption, textOrInput, type EncodingFlags } from '../input.ts'
 import { count, joined, postLines, shortId, size, table } from '../render.ts'
 import { warn } from '../terminal.ts'
 
@@ -37,7 +31,7 @@ export const postCommands: Commands = (program, cli) => {
     .option('--warning <TEXT>', WARNING)
     .action(async (given: string, flags: AttachFlags & { to: string; warning?: string }) => {
       const { to, warning } = flags
-      const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
+      const [text, attachments] = [await textOrInput(given, flags), await uploadFiles(cli, flags)]
       const audience = await cli.call('audience.preview', { to })
       if (audience.public) await warnOfMentions(text)
       const post = await cli.call('posts.create', { text, to, warning, attachments })
@@ -116,8 +110,8 @@ export const postCommands: Commands = (program, cli) => {
     .command('save <ATTACHMENT> <FILE>')
     .description('write an attachment to a file')
     .action(async (id: string, file: string) => {
-      const { data, ...attachment } = await cli.call('media.read', { id })
-      saveFile(file, data)
-      cli.print({ ...attachment, file }, [`Saved ${size(data.length)} to ${file}.`])
+      const { saveAttachment } = await import('../../host/saving.ts')
+      const attachment = await saveAttachment((await cli.profile()).kith, id, file)
+      cli.print({ ...attachment, file }, [`Saved ${size(attachment.bytes)} to ${file}.`])
     })
 }

@@ -1,8 +1,9 @@
 import { Argument } from 'commander'
 import { quoted } from '../../../core/base/text.ts'
+import { uploadFiles, type AttachFlags } from '../attachments.ts'
 import type { Commands } from '../cli.ts'
 import { withAttachments } from '../flags.ts'
-import { encodingOption, readAttachments, textOrInput, type AttachFlags } from '../input.ts'
+import { encodingOption, textOrInput } from '../input.ts'
 import { commentLines } from '../render.ts'
 import { log } from '../terminal.ts'
 
@@ -10,7 +11,7 @@ const TEXT = '- reads standard input'
 
 export const threadCommands: Commands = (program, cli) => {
   async function comment(post: string, given: string, flags: AttachFlags, parent?: string): Promise<void> {
-    const [text, attachments] = [await textOrInput(given, flags), await readAttachments(flags)]
+    const [text, attachments] = [await textOrInput(given, flags), await uploadFiles(cli, flags)]
     const made = await cli.call('threads.comment', { post, text, parent, attachments })
     await cli.publishedWithFiles(
       made,

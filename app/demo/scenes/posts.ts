@@ -78,6 +78,13 @@ const POSTS: Posting[] = [
     reactions: { sam: '😂' },
   },
   {
+    by: 'amara',
+    hoursAgo: 40,
+    isAlbum: true,
+    text: 'A year in Larkhaven',
+    pictures: [hills, harbour, tomatoes, nightSky, loaves],
+  },
+  {
     by: 'ingrid',
     hoursAgo: 47,
     text: 'Sea: 9 °C. Air: 6 °C. So, technically, I went in to warm up. #swimming',

@@ -1,11 +1,12 @@
-import { ChevronDown } from 'lucide-react'
+import { ChevronDown, Images } from 'lucide-react'
 import { lazy, Suspense, useEffect, useRef, useState, type ReactNode } from 'react'
 import { Button as AriaButton } from 'react-aria-components'
 import { AudienceLabel } from '../audience/AudienceLabel.tsx'
 import { GroupChip } from '../audience/GroupChip.tsx'
 import { ReachSummary } from '../audience/Reach.tsx'
 import { EventButton } from '../events/entrances.tsx'
-import { Button } from '../kit/Button.tsx'
+import { Button, IconButton } from '../kit/Button.tsx'
+import { warnOfOutdated } from '../kit/outdated.ts'
 import { Avatar } from '../kit/people.tsx'
 import { tell } from '../kit/toasts.tsx'
 import { composeWanted } from '../lib/commands.ts'
@@ -14,9 +15,10 @@ import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { useStore } from '../lib/store.ts'
 import { PollButton } from '../tallies/entrances.tsx'
-import { AttachButtons, PickedFiles, toUpload, useFileTarget } from './attachments.tsx'
-import { isBlank, useDraft, type Draft } from './draft.ts'
+import { AttachButtons, PickedFiles, useFileTarget } from './attachments.tsx'
+import { isBlank, toUploads, useDraft, type Draft } from './draft.ts'
 import { GroupMentionWarning, MentionWarning } from './Mentions.tsx'
+import { Preview } from './Preview.tsx'
 import { useFreshAudience } from './useFreshAudience.ts'
 import { WarningInput, WarningToggle } from './WarningInput.tsx'
 import { Writer } from './Writer.tsx'
@@ -25,13 +27,18 @@ const AudiencePicker = lazy(async () => ({
   default: (await import('../audience/AudiencePicker.tsx')).AudiencePicker,
 }))
 
-async function publish({ text, to, warning, files }: Draft, draft: string, group?: string): Promise<void> {
+async function publish(
+  { text, to, warning, files, isAlbum }: Draft,
+  draft: string,
+  group?: string,
+): Promise<void> {
   const post = {
     text,
     draft,
     warning: warning?.trim() || null,
-    attachments: await Promise.all(files.map(toUpload)),
+    attachments: toUploads(files),
   }
+  if (isAlbum) return warnOfOutdated(await call('albums.create', { ...post, name: text, to, group }))
   if (group) return void (await call('groups.post', { ...post, group }))
   const { readers } = await call('posts.create', { ...post, to })
   if (readers === 0) tell(t('Your post is kept, but nobody is in its audience yet.'))
@@ -58,7 +65,7 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
   }, [wanted, group])
 
   const place = group ? { group: group.id } : { to: draft.to }
-  const ready = !isBlank(draft) && draft.to !== ''
+  const ready = (draft.isAlbum ? draft.text.trim() !== '' : !isBlank(draft)) && draft.to !== ''
   const send = (): void => {
     if (!ready) return
     store.send((sent, key) => publish(sent, key, group?.id))
@@ -75,13 +82,14 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
         <Writer
           mentions
           group={group?.id}
-          label={t('What would you like to share?')}
+          label={draft.isAlbum ? t('The album’s name') : t('What would you like to share?')}
           value={draft.text}
           onChange={(text) => store.change({ text })}
           onSend={send}
           inputRef={input}
         />
       </div>
+      <Preview text={draft.text} />
       <PickedFiles draft={draft} store={store} />
       {group ? (
         <GroupMentionWarning text={draft.text} group={group.id} />
@@ -105,6 +113,12 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
         )}
         <div className="composer-tools">
           <AttachButtons store={store} />
+          <IconButton
+            label={t('Make it an album')}
+            icon={Images}
+            aria-pressed={draft.isAlbum}
+            onPress={() => store.change({ isAlbum: !draft.isAlbum })}
+          />
           <PollButton place={place} />
           <EventButton place={place} />
           <WarningToggle {...warning} />

@@ -7,7 +7,7 @@ import { useKith } from '../lib/queries.ts'
 import type { PersonView } from '../lib/types.ts'
 
 function useMentioned(text: string): PersonView[] {
-  const enabled = text.includes('@')
+  const enabled = /[@＠]/.test(text)
   const { data = [] } = useKith('posts.mentions', { text }, { enabled, steady: true, fresh: true })
   return enabled ? data : []
 }
@@ -39,7 +39,7 @@ export function MentionWarning({ text, to }: { text: string; to: string }): Reac
 }
 
 export function GroupMentionWarning({ text, group }: { text: string; group: string }): ReactNode {
-  const members = useKith('groups.members', { group }, { enabled: text.includes('@') }).data
+  const members = useKith('groups.members', { group }, { enabled: /[@＠]/.test(text) }).data
   const mentioned = useMentioned(text).filter(({ id }) => !members?.some((member) => member.id === id))
   if (mentioned.length === 0) return null
   return (

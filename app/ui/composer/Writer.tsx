@@ -8,6 +8,7 @@ import {
   type ReactNode,
   type RefObject,
 } from 'react'
+import { IN_WORD } from '../../../core/base/folding.ts'
 import { Avatar, Name } from '../kit/people.tsx'
 import { fold, t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
@@ -28,7 +29,7 @@ interface Props {
   inputRef?: RefObject<HTMLTextAreaElement | null>
 }
 
-const TYPED_MENTION = /(?<![\p{L}\p{N}])@([^@\n]{0,30})$/u
+const TYPED_MENTION = new RegExp(`(?<!${IN_WORD})[@＠]([^@＠\\n]{0,30})$`, 'v')
 const MOST_SUGGESTIONS = 6
 
 type Mentionable = PersonView & { ownName: string }

@@ -2,50 +2,29 @@ import { File as FileIcon, ImagePlus, Paperclip, X } from 'lucide-react'
 import { useState, type HTMLAttributes, type ReactNode } from 'react'
 import { FileTrigger } from 'react-aria-components'
 import { IconButton } from '../kit/Button.tsx'
+import { Tick } from '../kit/fields.tsx'
 import { act } from '../kit/toasts.tsx'
-import { formatBytes, isolate, t } from '../lib/i18n.ts'
-import { PHOTO_TYPES } from '../lib/media.ts'
-import { call } from '../lib/node.ts'
+import { formatBytes, t } from '../lib/i18n.ts'
+import { isPicture, isPlayable, mediaUrl, usePreviewUrl } from '../lib/media.ts'
+import type { UploadView } from '../lib/types.ts'
 import type { Draft, DraftStore, Picked } from './draft.ts'
+import { VoiceButton } from './VoiceButton.tsx'
 
-export interface Upload {
-  name: string
-  alt: string
-  data: Uint8Array
-}
-
-/** Refuses a file that is too large before any of it is read into memory. */
-export async function checkSize(file: File): Promise<void> {
-  const limits = await call('limits', {})
-  const most = file.type.startsWith('image/') ? limits.photoInputBytes : limits.fileBytes
-  if (file.size <= most) return
-  const values = { name: isolate(file.name), size: formatBytes(file.size), most: formatBytes(most) }
-  throw new Error(t('{name} is {size}, and the limit is {most}. Choose a smaller file.', values))
-}
-
-export async function toUpload({ file, alt }: Pick<Picked, 'file' | 'alt'>): Promise<Upload> {
-  return { name: file.name, alt, data: new Uint8Array(await file.arrayBuffer()) }
-}
-
-let picked = 0
-
-async function attach(store: DraftStore, files: File[]): Promise<void> {
-  const most = (await call('limits', {})).attachments
-  const results = await Promise.allSettled(files.map(checkSize))
-  const fitting = files.filter((_, at) => results[at]?.status === 'fulfilled')
-  const room = Math.max(0, most - store.get().files.length)
-  const added = fitting.slice(0, room).map((file) => ({
-    key: picked++,
-    file,
-    alt: '',
-    preview: PHOTO_TYPES.includes(file.type) ? URL.createObjectURL(file) : null,
-  }))
-  store.change({ files: [...store.get().files, ...added] })
-  const refused = results.find((result) => result.status === 'rejected')
-  if (refused) throw refused.reason
-  if (fitting.length > room)
-    throw new Error(t('You can attach up to {most} photos and files. The rest were left out.', { most }))
-}
+/** Systems do not know all of these as pictures. */
+export const PICTURE_FILES = [
+  'image/*',
+  '.heic',
+  '.heif',
+  '.jxl',
+  '.dng',
+  '.cr2',
+  '.cr3',
+  '.nef',
+  '.arw',
+  '.orf',
+  '.rw2',
+  '.raf',
+]
 
 /** Makes an element take dropped and pasted files. */
 export function useFileTarget(store: DraftStore): HTMLAttributes<HTMLElement> & { 'data-dropping'?: true } {
@@ -54,7 +33,7 @@ export function useFileTarget(store: DraftStore): HTMLAttributes<HTMLElement> & 
     setOver(false)
     if (files.length === 0) return
     event.preventDefault()
-    act(attach(store, [...files]))
+    act(store.attach([...files]))
   }
   return {
     'data-dropping': over || undefined,
@@ -66,67 +45,110 @@ export function useFileTarget(store: DraftStore): HTMLAttributes<HTMLElement> & 
   }
 }
 
-export function AttachButtons({ store }: { store: DraftStore }): ReactNode {
-  const select = (files: FileList | null): void => act(attach(store, [...(files ?? [])]))
+export function AttachButtons({ store, voice }: { store: DraftStore; voice?: boolean }): ReactNode {
+  const select = (files: FileList | null): void => act(store.attach([...(files ?? [])]))
   return (
     <>
-      <FileTrigger allowsMultiple acceptedFileTypes={['image/*']} onSelect={select}>
-        <IconButton label={t('Add photos')} icon={ImagePlus} />
+      <FileTrigger allowsMultiple acceptedFileTypes={[...PICTURE_FILES, 'video/*']} onSelect={select}>
+        <IconButton label={t('Add photos or videos')} icon={ImagePlus} />
       </FileTrigger>
       <FileTrigger allowsMultiple onSelect={select}>
         <IconButton label={t('Attach a file')} icon={Paperclip} />
       </FileTrigger>
+      {voice && <VoiceButton onRecorded={(file) => act(store.attach([file]))} />}
     </>
   )
 }
 
-export function PickedFiles({ draft: { files }, store }: { draft: Draft; store: DraftStore }): ReactNode {
+function Thumbnail({ view }: { view: UploadView | undefined }): ReactNode {
+  const { data } = usePreviewUrl(view && isPicture(view) ? view : null)
+  return data ? (
+    <img src={data} alt="" />
+  ) : (
+    <span className="file-icon">
+      <FileIcon />
+    </span>
+  )
+}
+
+function Row({ one, number, store }: { one: Picked; number: number; store: DraftStore }): ReactNode {
+  const { key, name, view, alt, share } = one
+  return (
+    <li>
+      <Thumbnail view={view} />
+      <div className="grow">
+        {view && isPicture(view) ? (
+          <input
+            className="input"
+            dir="auto"
+            aria-label={t('Description of photo {number}', { number })}
+            placeholder={t('A caption, also for people who cannot see it')}
+            value={alt}
+            onChange={(event) => store.changeFile(key, { alt: event.target.value })}
+          />
+        ) : view?.clip && isPlayable(view) ? (
+          <audio controls src={mediaUrl(view)} aria-label={name} />
+        ) : (
+          <span className="byline">
+            <bdi className="name">{name}</bdi>
+            {view && <span className="tag">{formatBytes(view.bytes)}</span>}
+          </span>
+        )}
+        {!view && (
+          <progress aria-label={t('Preparing {name}', { name })} value={share < 1 ? share : undefined} />
+        )}
+        {view?.notes.map((note) => (
+          <p key={note} className="hint">
+            {note}
+          </p>
+        ))}
+      </div>
+      <IconButton label={t('Remove {name}', { name })} icon={X} onPress={() => store.detach(key)} />
+    </li>
+  )
+}
+
+export function PickedFiles({
+  draft: { files, fullQuality, isQueued },
+  store,
+}: {
+  draft: Draft
+  store: DraftStore
+}): ReactNode {
   if (files.length === 0) return null
-  const describe = (key: number, alt: string): void =>
-    store.change({ files: files.map((one) => (one.key === key ? { ...one, alt } : one)) })
-  const remove = ({ key, preview }: Picked): void => {
-    if (preview) URL.revokeObjectURL(preview)
-    store.change({ files: files.filter((one) => one.key !== key) })
-  }
+  const pictures = files.filter(({ view, file }) =>
+    view ? isPicture(view) : /^(image|video)/.test(file?.type ?? ''),
+  )
+  const progress = { done: files.filter(({ view }) => view).length, total: files.length }
   return (
     <div className="picked">
       <ul className="picked-list">
         {files.map((one, at) => (
-          <li key={one.key}>
-            {one.preview ? (
-              <img src={one.preview} alt="" />
-            ) : (
-              <span className="file-icon">
-                <FileIcon />
-              </span>
-            )}
-            {one.preview ? (
-              <input
-                className="input"
-                dir="auto"
-                aria-label={t('Description of photo {number}', { number: at + 1 })}
-                placeholder={t('Describe it for people who cannot see it')}
-                value={one.alt}
-                onChange={(event) => describe(one.key, event.target.value)}
-              />
-            ) : (
-              <span className="byline grow">
-                <bdi className="name">{one.file.name}</bdi>
-                <span className="tag">{formatBytes(one.file.size)}</span>
-              </span>
-            )}
-            <IconButton
-              label={t('Remove {name}', { name: one.file.name })}
-              icon={X}
-              onPress={() => remove(one)}
-            />
-          </li>
+          <Row key={one.key} one={one} number={at + 1} store={store} />
         ))}
       </ul>
-      {files.some(({ preview }) => preview) && (
-        <p className="hint">
-          {t('Kith removes the place, camera and file name from photos before they leave.')}
+      {progress.done < progress.total && (
+        <p className="hint" role="status">
+          {t('{done} of {total} ready.', progress)} {isQueued && t('It goes as soon as all are.')}
         </p>
+      )}
+      {pictures.length > 0 && (
+        <>
+          <p className="hint">
+            {t('Kith removes the place, camera and file name from photos and videos before they leave.')}
+          </p>
+          <Tick
+            label={t('Full quality')}
+            hint={
+              pictures.every(({ file }) => file)
+                ? t('It takes more room on your friends’ disks.')
+                : t('To change this, pick the files again.')
+            }
+            isDisabled={!pictures.every(({ file }) => file)}
+            isSelected={fullQuality}
+            onChange={(on) => store.setQuality(on, pictures)}
+          />
+        </>
       )}
     </div>
   )

@@ -1,7 +1,8 @@
 import { ImagePlus } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { FileTrigger } from 'react-aria-components'
-import { checkSize, toUpload } from '../composer/attachments.tsx'
+import { PICTURE_FILES } from '../composer/attachments.tsx'
+import { readPicture } from '../composer/upload.ts'
 import { Button } from '../kit/Button.tsx'
 import { DialogForm, showDialog } from '../kit/dialogs.tsx'
 import { Field } from '../kit/fields.tsx'
@@ -13,13 +14,13 @@ import type { GroupView } from '../lib/types.ts'
 function About({ group }: { group: GroupView }): ReactNode {
   const [description, setDescription] = useState(group.description)
   // `null` takes the picture away, and `undefined` leaves it.
-  const [file, setFile] = useState<File | null>()
-  const choose = (chosen: File): void => act(checkSize(chosen).then(() => setFile(chosen)))
-  const save = async (): Promise<unknown> =>
+  const [file, setFile] = useState<{ name: string; data: Uint8Array } | null>()
+  const choose = (chosen: File): void => act(readPicture(chosen).then(setFile))
+  const save = (): Promise<unknown> =>
     call('groups.describe', {
       group: group.id,
       description,
-      picture: file && (await toUpload({ file, alt: '' })),
+      picture: file,
     })
   return (
     <DialogForm action={t('Save')} submit={save}>
@@ -31,7 +32,7 @@ function About({ group }: { group: GroupView }): ReactNode {
         autoFocus
       />
       <div className="row">
-        <FileTrigger acceptedFileTypes={['image/*']} onSelect={(files) => files?.[0] && choose(files[0])}>
+        <FileTrigger acceptedFileTypes={PICTURE_FILES} onSelect={(files) => files?.[0] && choose(files[0])}>
           <Button icon={ImagePlus}>{t('Choose a photo')}</Button>
         </FileTrigger>
         {file && <bdi className="hint clip">{file.name}</bdi>}

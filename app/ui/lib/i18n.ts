@@ -40,7 +40,10 @@ export function formatBytes(bytes: number): string {
   return intl.formatNumber(rounded, { style: 'unit', unit, maximumFractionDigits: 1 })
 }
 
-/** For matching names as people type them: case and accents do not count. */
-export function fold(text: string): string {
-  return text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase()
+/** As in 1:05. */
+export function formatDuration(ms: number): string {
+  const seconds = Math.round(ms / 1000)
+  return `${intl.formatNumber(Math.floor(seconds / 60))}:${intl.formatNumber(seconds % 60, { minimumIntegerDigits: 2 })}`
 }
+
+export { fold } from '../../../core/base/folding.ts'

@@ -1,13 +1,22 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query'
-import { call, withShell } from './node.ts'
+import { call } from './node.ts'
 import { queries } from './queries.ts'
 import type { AttachmentView, StatusView } from './types.ts'
 
-export const PHOTO_TYPES = ['image/jpeg', 'image/png', 'image/webp', 'image/gif']
+const PHOTO_TYPES = ['image/jpeg', 'image/png', 'image/webp', 'image/gif']
 
 export function isPhoto(attachment: AttachmentView): boolean {
   return attachment.width !== null && PHOTO_TYPES.includes(attachment.type)
 }
+
+export const isPicture = (attachment: AttachmentView): boolean =>
+  isPhoto(attachment) || Boolean(attachment.clip?.width)
+
+export const isPlayable = ({ type }: AttachmentView): boolean =>
+  /^(video\/(mp4|webm|quicktime)|audio\/(mp4|webm|mpeg|ogg|wav|flac|aac))$/.test(type)
+
+/** The host answers this in parts, as a player asks for them. */
+export const mediaUrl = ({ id }: AttachmentView): string => `/media/${id}`
 
 queries.getQueryCache().subscribe(({ type, query }) => {
   const [method] = query.queryKey as unknown[]
@@ -29,22 +38,38 @@ queries.getQueryCache().subscribe(({ type, query }) => {
     })
 })
 
+// A blob shares this page's origin, so it never gets a type that could run a script.
+const urlOf = (data: Uint8Array, type: string): string =>
+  URL.createObjectURL(
+    new Blob([data as Uint8Array<ArrayBuffer>], {
+      type: PHOTO_TYPES.includes(type) ? type : 'application/octet-stream',
+    }),
+  )
+
+async function fetchPhoto(id: string): Promise<string> {
+  const { data, type } = await call('media.read', { id })
+  return urlOf(data, type)
+}
+
 export function usePhotoUrl(id: string | null): UseQueryResult<string> {
   return useQuery({
     queryKey: ['media.read', id],
     enabled: id !== null,
     retry: 2,
-    queryFn: async () => {
-      const { data, type } = await call('media.read', { id: id ?? '' })
-      // A blob shares this page's origin, so it never gets a type that could run a script.
-      const safe = PHOTO_TYPES.includes(type) ? type : 'application/octet-stream'
-      return URL.createObjectURL(new Blob([data as Uint8Array<ArrayBuffer>], { type: safe }))
-    },
+    queryFn: () => fetchPhoto(id ?? ''),
   })
 }
 
-export async function saveAttachment(attachment: AttachmentView): Promise<void> {
-  const { data } = await call('media.read', { id: attachment.id })
-  const name = attachment.name ?? `photo.${attachment.type.replace('image/', '').replace('jpeg', 'jpg')}`
-  await withShell((shell) => shell.saveFile(name, data))
+/** A photo that has no preview stands for itself. A video that has none gives `null`. */
+export function usePreviewUrl(picture: AttachmentView | null): UseQueryResult<string | null> {
+  const id = picture?.id ?? ''
+  return useQuery({
+    queryKey: ['media.read', id, 'preview'],
+    enabled: picture !== null,
+    retry: 2,
+    queryFn: async () => {
+      const preview = await call('media.preview', { id })
+      return preview ? urlOf(preview, 'image/webp') : picture?.clip ? null : fetchPhoto(id)
+    },
+  })
 }

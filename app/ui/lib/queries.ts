@@ -18,14 +18,14 @@ const AFFECTED: Record<Topic, RegExp> = {
   status: /^(status|network|storage)/,
   // Names and faces are everywhere.
   people: /^(?!archives\.search|media|groups\.link|local|invite|identity|keychain|limits|shell)/,
-  feed: /^(feed|bookmarks|groups\.feed|posts|profile|unread|wall)/,
+  feed: /^(feed|albums|pictures|bookmarks|groups\.feed|posts|profile|unread|wall)/,
   groups: /^(groups\.(?!link)|unread|requests)/,
   bookmarks: /^bookmarks/,
   archives: /^archives\.list/,
   matching: /^(match\.requests|mutual|contacts|interests|directories|unread)/,
   tallies: /^(polls|counts|trends|reports)/,
   threads: /^(threads|posts)/,
-  messages: /^(messages|chats|unread)/,
+  messages: /^(messages|pictures|chats|unread)/,
   notices: /^(notices|requests|unread|posts)/,
 }
 
@@ -98,7 +98,7 @@ export function useKith<M extends Method>(
 }
 
 /** Asks the network for news of one thing in the background. What it finds arrives as a change. */
-export function usePull<M extends 'threads.get' | 'profile.get' | 'groups.get' | 'chats.get'>(
+export function usePull<M extends 'threads.get' | 'profile.get' | 'groups.get' | 'chats.get' | 'albums.get'>(
   method: M,
   input: Input<M>,
 ): void {

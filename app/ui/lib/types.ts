@@ -10,6 +10,8 @@ export type * from '../../../core/people/notice-views.ts'
 export type * from '../../../core/features/profiles/views.ts'
 export type * from '../../../core/features/archives/views.ts'
 export type * from '../../../core/features/threads/views.ts'
+export type * from '../../../core/features/albums/views.ts'
+export type * from '../../../core/features/media/views.ts'
 export type * from '../../../core/views.ts'
 
 /** Where something new goes: to an audience, or into a group or a chat. */

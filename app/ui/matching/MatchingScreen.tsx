@@ -1,5 +1,6 @@
 import { BookUser, Plus } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
+import type { ColumnView } from '../../../core/features/matching/views.ts'
 import { Button } from '../kit/Button.tsx'
 import { ask, confirm, showDialog } from '../kit/dialogs.tsx'
 import { Field, Form, Tick } from '../kit/fields.tsx'
@@ -7,7 +8,7 @@ import { Page, Section } from '../kit/Page.tsx'
 import { PersonRow } from '../kit/people.tsx'
 import { Await, Boundary, Empty } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
-import { t } from '../lib/i18n.ts'
+import { intl, isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { contactLine, showComparison } from './Comparison.tsx'
@@ -41,9 +42,21 @@ function Requests(): ReactNode {
   )
 }
 
+function describeColumns(columns: ColumnView[]): string[] {
+  return [...Map.groupBy(columns, ({ as }) => as)].map(([as, alike]) => {
+    const values = { columns: intl.formatList(alike.map(({ name }) => isolate(name))) }
+    return {
+      name: t('Names: {columns}', values),
+      email: t('E-mail addresses: {columns}', values),
+      phone: t('Phone numbers: {columns}', values),
+      'left-out': t('Left out: {columns}', values),
+    }[as]
+  })
+}
+
 function ImportContacts(): ReactNode {
   const [chosen, setChosen] = useState<Chosen>()
-  const [region, setRegion] = useState(new Intl.Locale(navigator.language).region ?? '')
+  const [region, setRegion] = useState('')
   async function submit(): Promise<void> {
     if (!chosen) return
     const result = await call('contacts.import', {
@@ -53,7 +66,7 @@ function ImportContacts(): ReactNode {
     })
     reportReading(
       t('Imported {count, plural, one {# contact} other {# contacts}}', { count: result.imported }),
-      result,
+      { ...result, warnings: [...describeColumns(result.columns), ...result.warnings] },
     )
   }
   return (
@@ -64,7 +77,9 @@ function ImportContacts(): ReactNode {
       <FileChoice value={chosen} onChange={setChosen} />
       <Field
         label={t('Country')}
-        hint={t('Two letters, such as GB. It is for numbers without a country code.')}
+        hint={t(
+          'Two letters, such as GB. It is for numbers without a country code. Left empty, it is this computer’s.',
+        )}
         value={region}
         onChange={setRegion}
       />

@@ -1,7 +1,8 @@
 import { ArrowLeft, Reply, SendHorizontal, X } from 'lucide-react'
 import { useEffect, useRef, useState, type ReactNode, type RefObject } from 'react'
-import { AttachButtons, PickedFiles, toUpload, useFileTarget } from '../composer/attachments.tsx'
-import { isBlank, useDraft } from '../composer/draft.ts'
+import { AttachButtons, PickedFiles, useFileTarget } from '../composer/attachments.tsx'
+import { isBlank, toUploads, useDraft } from '../composer/draft.ts'
+import { Preview } from '../composer/Preview.tsx'
 import { Writer } from '../composer/Writer.tsx'
 import { EventButton } from '../events/entrances.tsx'
 import { IconButton } from '../kit/Button.tsx'
@@ -14,7 +15,7 @@ import { useKith, usePull } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { ChatView, MessageView } from '../lib/types.ts'
 import { PollButton } from '../tallies/entrances.tsx'
-import { withoutMarks } from '../text/pieces.ts'
+import { withoutMarks } from '../text/format.ts'
 import { ChatMenu } from './ChatMenu.tsx'
 import { Log } from './Log.tsx'
 
@@ -35,7 +36,7 @@ function Footer({ chat, answering, inputRef, onDone }: FooterProps): ReactNode {
         text,
         draft: key,
         replyTo: answering?.id,
-        attachments: await Promise.all(files.map(toUpload)),
+        attachments: toUploads(files),
       }
       return chat.person
         ? call('messages.send', { who: chat.id, ...message })
@@ -60,6 +61,7 @@ function Footer({ chat, answering, inputRef, onDone }: FooterProps): ReactNode {
           })}
         </Note>
       )}
+      <Preview text={draft.text} />
       <PickedFiles draft={draft} store={store} />
       {answering && (
         <div className="byline hint">
@@ -86,7 +88,7 @@ function Footer({ chat, answering, inputRef, onDone }: FooterProps): ReactNode {
           onChange={(text) => store.change({ text })}
           onSend={send}
         />
-        <AttachButtons store={store} />
+        <AttachButtons store={store} voice />
         <PollButton place={{ chat: chat.id }} />
         <EventButton place={{ chat: chat.id }} />
         <IconButton

@@ -29,7 +29,19 @@ function SkippedList({ skipped }: { skipped: Skipped[] }): ReactNode {
 }
 
 function Preview({
-  found: { source, posts, files, limited, already, newest, skipped, warnings },
+  found: {
+    source,
+    posts,
+    files,
+    limited,
+    already,
+    corrected,
+    removed,
+    newest,
+    skipped,
+    warnings,
+    audienceNotes,
+  },
 }: {
   found: ImportPreview
 }): ReactNode {
@@ -49,7 +61,23 @@ function Preview({
           <span className="hint">{intl.formatDate(time, { dateStyle: 'medium' })}</span> {text}
         </p>
       ))}
-      {warnings.map((warning) => (
+      {corrected > 0 && (
+        <Note>
+          {t(
+            '{corrected, plural, one {# post} other {# posts}} from an earlier import will be completed or corrected.',
+            { corrected },
+          )}
+        </Note>
+      )}
+      {removed > 0 && (
+        <Note>
+          {t(
+            '{removed, plural, one {# post} other {# posts}} that an earlier import should not have brought will be deleted.',
+            { removed },
+          )}
+        </Note>
+      )}
+      {[...warnings, ...audienceNotes].map((warning) => (
         <Note key={warning} caution>
           {warning}
         </Note>
@@ -91,19 +119,19 @@ function MoveIn(): ReactNode {
     <Section
       title={t('Move in')}
       lead={t(
-        'Bring your posts from Mastodon, Twitter/X, Facebook or Kith. Locations are dropped, and nobody’s feed is flooded.',
+        'Bring your posts from Mastodon, Twitter/X, Facebook, Instagram or Kith. Locations are dropped, and nobody’s feed is flooded.',
       )}
     >
       <Form
         action={found ? t('Import') : t('Look inside')}
-        ready={path.trim() !== '' && found?.posts !== 0}
+        ready={path.trim() !== '' && (!found || found.posts + found.corrected + found.removed > 0)}
         submit={submit}
       >
         <PathField files label={t('The download, or its folder')} value={path} onChange={changePath} />
         {found && (
           <>
             <Preview found={found} />
-            {(found.warnings.length > 0 || encoding) && (
+            {(found.warnings.some((warning) => warning.includes('UTF-8')) || encoding) && (
               <EncodingChoice value={encoding} onChange={changeEncoding} />
             )}
             <AudiencePicker to={to} onChange={setTo} />
@@ -116,7 +144,9 @@ function MoveIn(): ReactNode {
         {done && (
           <>
             <Note icon={CircleCheck}>
-              {t('Imported {count, plural, one {# post} other {# posts}}.', { count: done.imported })}
+              {t('Imported {count, plural, one {# post} other {# posts}}.', { count: done.imported })}{' '}
+              {done.corrected + done.removed > 0 &&
+                t('Corrected {count} from before.', { count: done.corrected + done.removed })}
             </Note>
             <SkippedList skipped={done.skipped} />
           </>

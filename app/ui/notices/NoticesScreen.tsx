@@ -27,7 +27,7 @@ import { call, quietly } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
 import type { NoticeView } from '../lib/types.ts'
-import { withoutMarks } from '../text/pieces.ts'
+import { withoutMarks } from '../text/format.ts'
 
 const PAGE = 50
 

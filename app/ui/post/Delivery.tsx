@@ -35,14 +35,16 @@ const STATES = {
 interface Props {
   state: 'waiting' | 'stored' | 'delivered' | 'missed'
   waiting?: Waiting | undefined
+  /** How much of its files is out. */
+  percent?: number | undefined
 }
 
-export function Delivery({ state, waiting = 'unsent' }: Props): ReactNode {
+export function Delivery({ state, waiting = 'unsent', percent }: Props): ReactNode {
   const { icon: Icon, label, detail } = STATES[state === 'waiting' ? waiting : state]
   return (
     <span className={`delivery ${state}`} title={detail}>
       <Icon />
-      {label}
+      {percent ? t('Files {percent}% out', { percent }) : label}
     </span>
   )
 }

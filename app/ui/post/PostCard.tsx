@@ -1,5 +1,5 @@
 import './post.css'
-import { Eye, Globe, Lock, MessageCircle, TriangleAlert } from 'lucide-react'
+import { Eye, Globe, Images, Lock, MessageCircle, TriangleAlert } from 'lucide-react'
 import { memo, useState, type ReactNode } from 'react'
 import { AudienceLabel } from '../audience/AudienceLabel.tsx'
 import { GroupChip } from '../audience/GroupChip.tsx'
@@ -46,8 +46,19 @@ function Body({ post, look }: Props): ReactNode {
         <>
           {post.event ? (
             <Event event={post.event} isPreview={look === 'preview'} />
+          ) : post.album ? (
+            <a className="byline album-name" href={href('album', post.album.id)}>
+              <Images />
+              <bdi>{post.text}</bdi>
+              <span className="hint">{post.album.id === post.id ? t('Album') : t('Added to the album')}</span>
+            </a>
           ) : (
-            <RichText text={post.text} mentions={post.mentions} folded={look !== 'whole'} />
+            <RichText
+              text={post.text}
+              mentions={post.mentions}
+              folded={look !== 'whole'}
+              verbatim={post.imported}
+            />
           )}
           <Attachments attachments={post.attachments} />
           {(post.poll ?? post.openPoll) && look !== 'preview' && <Poll post={post} />}

@@ -1,6 +1,7 @@
 import { Eye, MessageCircle, Pencil, Trash2, Volume2, VolumeX } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { Readers } from '../audience/Readers.tsx'
+import { Preview } from '../composer/Preview.tsx'
 import { WarningInput, WarningToggle } from '../composer/WarningInput.tsx'
 import { Writer } from '../composer/Writer.tsx'
 import { confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'
@@ -35,6 +36,7 @@ function EditPost({ post }: { post: PostView }): ReactNode {
         />
         <WarningToggle warning={warning} onChange={setWarning} />
       </div>
+      {!post.imported && <Preview text={text} />}
       <p className="hint">
         {t('Readers who are still in its audience get the new text. Anyone who has left keeps the old.')}
       </p>
@@ -50,7 +52,9 @@ export function showReaders({ id, own, group }: PostView): void {
 function OwnMenu({ post }: { post: PostView }): ReactNode {
   const remove = (): void =>
     confirm(
-      t('Delete this post?'),
+      post.album?.id === post.id
+        ? t('Delete this album, and all that you have added to it?')
+        : t('Delete this post?'),
       t('It leaves your readers’ devices. Someone who has already read it may have kept a copy.'),
       t('Delete'),
       () => call('posts.delete', { post: post.id }),

@@ -2,7 +2,8 @@ import { ImagePlus, Trash2 } from 'lucide-react'
 import { useEffect, useState, type ReactNode } from 'react'
 import { FileTrigger } from 'react-aria-components'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
-import { checkSize, toUpload } from '../composer/attachments.tsx'
+import { PICTURE_FILES } from '../composer/attachments.tsx'
+import { readPicture } from '../composer/upload.ts'
 import { Button } from '../kit/Button.tsx'
 import { closeDialog, DialogForm } from '../kit/dialogs.tsx'
 import { Field } from '../kit/fields.tsx'
@@ -75,20 +76,18 @@ export function FieldEditor({ field }: { field?: FieldView }): ReactNode {
 
 export function PictureEditor({ profile }: { profile: ProfileView }): ReactNode {
   const { person, pictureAudience, pictureDrift } = profile
-  const [chosen, setChosen] = useState<{ file: File; url: string } | null>(null)
+  const [chosen, setChosen] = useState<{ name: string; data: Uint8Array; url: string } | null>(null)
   const [to, setTo] = useState(pictureAudience ?? 'friends')
   useEffect(() => () => (chosen ? URL.revokeObjectURL(chosen.url) : undefined), [chosen])
 
   const choose = async (file: File): Promise<void> => {
-    await checkSize(file)
-    setChosen({ file, url: URL.createObjectURL(file) })
+    const picture = await readPicture(file)
+    setChosen({ ...picture, url: URL.createObjectURL(new Blob([picture.data])) })
   }
   // With no new file, the present picture goes to the new audience.
   const save = async (): Promise<unknown> => {
-    const { data } = chosen
-      ? await toUpload({ ...chosen, alt: '' })
-      : await call('media.read', { id: person.avatar ?? '' })
-    return call('profile.setPicture', { picture: { name: chosen?.file.name ?? 'picture', data }, to })
+    const { data } = chosen ?? (await call('media.read', { id: person.avatar ?? '' }))
+    return call('profile.setPicture', { picture: { name: chosen?.name ?? 'picture', data }, to })
   }
   return (
     <DialogForm
@@ -108,7 +107,7 @@ export function PictureEditor({ profile }: { profile: ProfileView }): ReactNode 
           <Avatar person={person} size="large" />
         )}
         <FileTrigger
-          acceptedFileTypes={['image/*']}
+          acceptedFileTypes={PICTURE_FILES}
           onSelect={(files) => files?.[0] && act(choose(files[0]))}
         >
           <Button icon={ImagePlus}>{t('Choose a photo')}</Button>

@@ -24,7 +24,6 @@ export function takeHeadStart(): void {
     intl.formatDate(0, { dateStyle: 'full', timeStyle: 'short' })
     intl.formatRelativeTime(-1, 'hour')
     t('{count, plural, one {# new post} other {# new posts}}', { count: 1 })
-    quietly(import('../text/Markdown.tsx'))
   })
 }
 

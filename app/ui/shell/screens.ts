@@ -5,6 +5,7 @@ import {
   BookUser,
   HardDrive,
   House,
+  Images,
   Library,
   MessageCircle,
   Radio,
@@ -64,6 +65,11 @@ export const SCREENS: Screen[] = [
     link: { label: t('Groups'), icon: UsersRound, key: 'r', unread: 'groups' },
   },
   {
+    path: 'photos',
+    view: lazy(() => import('../photos/PhotosScreen.tsx')),
+    link: { label: t('Photos'), icon: Images, key: 'i' },
+  },
+  {
     path: 'view-as',
     view: lazy(() => import('../view-as/ViewAsScreen.tsx')),
     steady: true,
@@ -104,6 +110,7 @@ export const SCREENS: Screen[] = [
     view: lazy(() => import('../settings/SettingsScreen.tsx')),
     link: { label: t('Settings'), icon: Settings, key: 's' },
   },
+  { path: 'album', view: lazy(() => import('../photos/AlbumScreen.tsx')) },
   { path: 'moving', view: lazy(() => import('../moving/MovingScreen.tsx')) },
   { path: 'post', view: lazy(() => import('../thread/ThreadScreen.tsx')) },
   { path: 'profile', view: lazy(() => import('../profile/ProfileScreen.tsx')) },

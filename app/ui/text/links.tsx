@@ -6,7 +6,7 @@ import { arrivedInvite } from '../lib/commands.ts'
 import { t } from '../lib/i18n.ts'
 import { withShell } from '../lib/node.ts'
 import { Highlighted } from './Highlighted.tsx'
-import { outsideUrl, toPieces, type Mentions } from './pieces.ts'
+import { outsideUrl, type Piece } from './pieces.ts'
 
 /** A link out of Kith. One whose words are not its address also shows where it leads. */
 export function OutsideLink({
@@ -39,7 +39,7 @@ export function OutsideLink({
 }
 
 /** It only opens the dialog, which says whose the link is and asks before anything is done. */
-export function InviteLink({ link }: { link: string }): ReactNode {
+function InviteLink({ link }: { link: string }): ReactNode {
   return (
     <Button className="small" icon={Link} onPress={() => arrivedInvite.set(link)}>
       {link.startsWith('kith://group') ? t('A link to a group') : t('An invite to be friends')}
@@ -47,23 +47,21 @@ export function InviteLink({ link }: { link: string }): ReactNode {
   )
 }
 
-export function Linked({ text, mentions }: { text: string; mentions: Mentions }): ReactNode {
-  return toPieces(text, mentions).map(({ text, href }, at) => {
-    if (href === undefined) return <Highlighted key={at} text={text} />
-    if (href.startsWith('kith:')) return <InviteLink key={at} link={href} />
-    const words = (
-      <bdi>
-        <Highlighted text={text} />
-      </bdi>
-    )
-    return href.startsWith('#/') ? (
-      <a key={at} className="inside-link" href={href}>
-        {words}
-      </a>
-    ) : (
-      <OutsideLink key={at} href={href}>
-        {words}
-      </OutsideLink>
-    )
-  })
+export function Linked({ text, href, worded }: Piece & { worded?: true }): ReactNode {
+  if (href === undefined) return <Highlighted text={text} />
+  if (href.startsWith('kith:')) return <InviteLink link={href} />
+  const words = (
+    <bdi>
+      <Highlighted text={text} />
+    </bdi>
+  )
+  return href.startsWith('#/') ? (
+    <a className="inside-link" href={href}>
+      {words}
+    </a>
+  ) : (
+    <OutsideLink href={href} worded={worded && text !== href}>
+      {words}
+    </OutsideLink>
+  )
 }

@@ -1,3 +1,4 @@
+import { HASHTAG } from '../../../core/base/folding.ts'
 import type { PostView } from '../lib/types.ts'
 
 export type Mentions = PostView['mentions']
@@ -8,9 +9,9 @@ export interface Piece {
   href?: string
 }
 
-const LINK = String.raw`https?:\/\/[^\s<>"\p{Cf}]+`
+/** A pattern for the flag `v`. Chinese and Japanese put no space after an address, so their punctuation ends it. */
+export const LINK = String.raw`[hH][tT][tT][pP][sS]?:\/\/(?:[^\s<>"\p{Cf}\u3001-\u3003\u3008-\u301f，．：；！？（）｡､“”«»]|[\u200c\u200d])+`
 const INVITE = String.raw`kith:\/\/(?:invite|group)\/[a-z0-9]+`
-const HASHTAG = String.raw`(?<![\p{L}\p{N}&/#])#\p{L}[\p{L}\p{M}\p{N}_]*`
 
 /** The address, if it is one that Kith opens. */
 export function outsideUrl(href: string): URL | null {
@@ -18,40 +19,42 @@ export function outsideUrl(href: string): URL | null {
   return url && ['http:', 'https:', 'mailto:'].includes(url.protocol) ? url : null
 }
 
+const OPENERS: Record<string, string | undefined> = { ')': '(', ']': '[', '}': '{' }
+
 /** Leaves out the punctuation of the sentence around an address, but not a bracket that the address opened. */
 function trimLink(link: string): string {
-  const marks = link.includes('(') ? ".,;:!?'’”。" : ".,;:!?'’”。)"
+  const unopened = new Map(
+    Object.entries(OPENERS).map(([closer, opener = '']) => [
+      closer,
+      link.split(closer).length - link.split(opener).length,
+    ]),
+  )
   let end = link.length
-  while (marks.includes(link.charAt(end - 1))) end--
-  return link.slice(0, end)
+  for (; ; end--) {
+    const [last, spare = 0] = [link.charAt(end - 1), unopened.get(link.charAt(end - 1))]
+    if (spare > 0) unopened.set(last, spare - 1)
+    else if (!/[\p{Terminal_Punctuation}'’…*`]/u.test(last)) return link.slice(0, end)
+  }
 }
 
 /** Finds the addresses, hashtags and mentions in plain text. The pieces' texts add up to the whole. */
 export function toPieces(text: string, mentions: Mentions): Piece[] {
   const names = mentions
-    .filter((mention) => mention.text.startsWith('@'))
+    .filter((mention) => /^[@＠]/.test(mention.text))
     .map((mention) => mention.text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'))
     .sort((a, b) => b.length - a.length)
   const pieces: Piece[] = []
   let done = 0
   for (const { 0: match, index } of text.matchAll(
-    new RegExp([LINK, INVITE, HASHTAG, ...names].join('|'), 'gu'),
+    new RegExp([LINK, INVITE, HASHTAG, ...names].join('|'), 'gv'),
   )) {
-    const found = match.startsWith('http') ? trimLink(match) : match
-    const person = mentions.find((mention) => found.startsWith('@') && mention.text === found)
+    const found = /^http/i.test(match) ? trimLink(match) : match
+    const person = mentions.find((mention) => /^[@＠]/.test(found) && mention.text === found)
     let href = found
     if (person) href = `#/profile/${encodeURIComponent(person.id)}`
-    else if (found.startsWith('#')) href = `#/search/${encodeURIComponent(found)}`
+    else if (/^[#＃]/.test(found)) href = `#/search/${encodeURIComponent(found)}`
     pieces.push({ text: text.slice(done, index) }, { text: found, href })
     done = index + found.length
   }
   return [...pieces, { text: text.slice(done) }].filter((piece) => piece.text !== '')
-}
-
-/** The start of a text for a one-line preview, with no Markdown showing. */
-export function withoutMarks(excerpt: string): string {
-  return excerpt
-    .replace(/(kith:\/\/\w+\/)\w+/g, '$1…')
-    .replace(/\[([^\]]+)\]\(https?:[^)]*\)/g, '$1')
-    .replace(/(\*\*?|`)(\S.*?)\1/g, '$2')
 }

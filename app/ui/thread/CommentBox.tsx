@@ -1,7 +1,8 @@
 import { Eye, SendHorizontal, X } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { AttachButtons, PickedFiles, toUpload, useFileTarget } from '../composer/attachments.tsx'
-import { isBlank, useDraft } from '../composer/draft.ts'
+import { AttachButtons, PickedFiles, useFileTarget } from '../composer/attachments.tsx'
+import { isBlank, toUploads, useDraft } from '../composer/draft.ts'
+import { Preview } from '../composer/Preview.tsx'
 import { Writer } from '../composer/Writer.tsx'
 import { IconButton } from '../kit/Button.tsx'
 import { isolate, t } from '../lib/i18n.ts'
@@ -33,7 +34,7 @@ export function CommentBox({ post, friendsOnly, parent, onDone }: Props): ReactN
   const send = (): void => {
     if (isBlank(draft)) return
     store.send(async ({ text, files }, draft) => {
-      const attachments = await Promise.all(files.map(toUpload))
+      const attachments = toUploads(files)
       warnOfOutdated(
         await call('threads.comment', { post: post.id, text, draft, attachments, parent: parent?.id }),
       )
@@ -42,6 +43,7 @@ export function CommentBox({ post, friendsOnly, parent, onDone }: Props): ReactN
   }
   return (
     <div className="comment-box" {...useFileTarget(store)}>
+      <Preview text={draft.text} />
       <PickedFiles draft={draft} store={store} />
       <div className="writer-box">
         <Writer

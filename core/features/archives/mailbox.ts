@@ -1,19 +1,65 @@
 /** mbox files. Attachments are left out. */
 import { compile } from 'html-to-text'
-import PostalMime from 'postal-mime'
+import PostalMime, { decodeWords, type Address } from 'postal-mime'
 import { asBuffer } from '../../base/bytes.ts'
 import { instant } from '../../base/codec.ts'
 import { LIMITS } from '../../base/limits.ts'
 import type { Document } from './document.ts'
 import type { Remark } from './views.ts'
 
-/** A message starts with a `From ` line and then a header, which a sentence that starts with "From" lacks. */
-const START = /^(?:\xef\xbb\xbf)?From [^\r\n]*(?:\r*\n|\r)(?=[!-9;-~]+:)/gm
+/** A `From ` line, and the lines after it that could be headers. */
+const START =
+  /^(?:\xef\xbb\xbf)?From(?: [^\n]*)?\n(?=((?:[!-9;-~]+:[^\n]*\n(?:[ \t][^\n]*\n){0,500}){1,500}))/gm
+const KNOWN_HEADER =
+  /^(from|to|date|subject|message-id|received|return-path|delivered-to|mime-version|content-type|x-[\w-]+):/gim
+/** How mail programs call the folders and labels of what was thrown away. */
+const BIN =
+  /^\$?(trash|bin|deleted( items| messages)?|spam|junk( e-?mail)?|papierkorb|corbeille|papelera|cestino|lixeira|prullenbak|kosz|корзина|спам|ゴミ箱|迷惑メール|垃圾(桶|邮件|郵件)|已删除邮件)$/i
 
-export function isMailbox(data: Uint8Array): boolean {
-  const [first] = asBuffer(data).toString('latin1', 0, 1024).trimStart().matchAll(START)
-  return first?.index === 0 && /\d:\d\d/.test(first[0])
+const asText = (data: Uint8Array, end?: number): string =>
+  asBuffer(data)
+    .toString('latin1', 0, end)
+    .replace(/\r*\n|\r/g, '\n')
+
+/** Where each message's `From ` line starts and ends. A sentence that starts with "From" has no real headers after it. */
+function startsIn(text: string): { from: number; to: number }[] {
+  return [...text.matchAll(START)].flatMap(({ 0: line, 1: headers = '', index }) => {
+    const known = headers.match(KNOWN_HEADER)?.length ?? 0
+    const isStamped = /^\S*From ?-?\s*$|\d:\d\d.* \d{4}\b/.test(line)
+    return known >= (isStamped ? 1 : 3) ? { from: index, to: index + line.length } : []
+  })
 }
+
+/** With `isNamed`, something else may come before the first message. */
+export function isMailbox(data: Uint8Array, isNamed = false): boolean {
+  const [first] = startsIn(asText(data, 65_536).trimStart())
+  return first !== undefined && (isNamed || first.from === 0)
+}
+
+/** Until a mailbox is compacted, what was deleted stays in it, with a mark that differs from program to program. */
+function isThrownAway(headers: { key: string; value: string }[]): boolean {
+  const all = (name: string): string[] => headers.flatMap(({ key, value }) => (key === name ? value : []))
+  const hasBit = (name: string, bits: number): boolean =>
+    all(name).some((value) => (parseInt(value.split('-').at(-1) ?? '', 16) & bits) !== 0)
+  const labels = ['x-gmail-labels', 'x-keywords']
+    .flatMap(all)
+    .flatMap((value) => decodeWords(value).split(','))
+  const keys = ['x-mozilla-keys', 'x-keywords'].flatMap(all).flatMap((value) => value.split(/\s+/))
+  return (
+    hasBit('x-mozilla-status', 0x8) ||
+    hasBit('x-mozilla-status2', 0x20_0000) ||
+    hasBit('x-evolution', 0x82) ||
+    all('x-status').some((flags) => flags.includes('D')) ||
+    ['x-spam-flag', 'x-spam-status', 'x-spam'].flatMap(all).some((value) => /^yes\b/i.test(value)) ||
+    [...labels, ...keys].some((label) => BIN.test(label.trim()))
+  )
+}
+
+const peopleOf = (all: (Address | undefined)[]): string =>
+  all
+    .flatMap((each) => (each?.group ?? [each]).flatMap((one) => [one?.name, one?.address]))
+    .filter(Boolean)
+    .join(' ')
 
 /** Only for its words: the result is shown as text, never as a page. */
 const textOf = compile({
@@ -34,17 +80,56 @@ export async function readMailbox(
   data: Uint8Array,
   skipped: Remark[],
 ): Promise<Pick<Document, 'title' | 'body' | 'time'>[]> {
-  const messages = asBuffer(data).toString('latin1').split(START).slice(1)
+  const whole = asText(data)
+  const starts = startsIn(whole)
   const contents = []
-  for (const [at, raw] of messages.entries()) {
+  if (
+    name
+      .split(/[/\\]/)
+      .slice(-2)
+      .some((part) => BIN.test(part.replace(/\.(mbox|sbd)$/i, '')))
+  ) {
+    skipped.push({
+      item: name,
+      reason: 'It is a folder of deleted mail or spam. Rename the file to share it.',
+    })
+    return []
+  }
+  const preamble = Buffer.from(whole.slice(0, starts[0]?.from), 'latin1').toString().trim()
+  if (preamble) contents.push({ title: name, body: preamble })
+  for (const [at, { to: start }] of starts.entries()) {
     const item = `${name}, message ${at + 1}`
     try {
-      const unescaped = raw.replace(/\r*\n|\r/g, '\n').replace(/^>(>*From )/gm, '$1')
-      const { from, subject, date, text, html } = await PostalMime.parse(Buffer.from(unescaped, 'latin1'))
-      const sender = [from?.name, from?.address].filter(Boolean).join(' ')
-      const body = [subject, sender, (text ?? textOf(html ?? '').replace(/\s+/g, ' ')).trim()]
+      const unescaped = whole.slice(start, starts[at + 1]?.from).replace(/^>(>*From )/gm, '$1')
+      const {
+        headers,
+        from,
+        to = [],
+        cc = [],
+        subject,
+        date,
+        text,
+        html,
+        attachments,
+      } = await PostalMime.parse(Buffer.from(unescaped, 'latin1'))
+      if (isThrownAway(headers)) {
+        skipped.push({ item, reason: 'It was deleted, or marked as spam.' })
+        continue
+      }
+      const files = attachments.flatMap(({ filename }) => filename ?? [])
+      const written =
+        text?.trim() ||
+        textOf(html ?? '')
+          .replace(/\s+/g, ' ')
+          .trim()
+      const body = [subject, peopleOf([from]), peopleOf([...to, ...cc]), written, ...files]
         .filter(Boolean)
         .join('\n')
+      if (files.length > 0)
+        skipped.push({
+          item: `${item}: ${files.join(', ')}`,
+          reason: 'Only the names of attachments are searched.',
+        })
       contents.push({
         title: subject?.trim() || item,
         body,

@@ -80,11 +80,12 @@ async function contentsOf(
     throw new KithError('file', 'Kith reads text, Markdown, mbox and CSV. Save it as one of those.')
   }
   // Each message names its own encoding, so a mailbox is cut up as bytes.
-  if (isMailbox(data)) return readMailbox(name, data, remarks.skipped)
+  const isNamed = /\bmbox$/i.test(name)
+  if (isMailbox(data, isNamed)) return readMailbox(name, data, remarks.skipped)
   const { text, ...found } = decodeText(data, options.encoding)
   const warning = encodingWarning(found)
   if (warning) remarks.warnings.push({ item: name, reason: warning })
-  if (isMailbox(Buffer.from(text.slice(0, 1024))))
+  if (isMailbox(Buffer.from(text.slice(0, 65_536)), isNamed))
     return readMailbox(name, Buffer.from(text), remarks.skipped)
   if (TABLES.includes(extname(name).toLowerCase())) return rowsOf(name, text, options.header, remarks)
   if (/\.mbox$/i.test(name) && text.trim() !== '') {
@@ -109,7 +110,7 @@ export async function readFiles(files: SourceFile[], options: ReadOptions): Prom
   for (const file of files) {
     try {
       const contents = await contentsOf(file, options, remarks)
-      if (contents.length === 0)
+      if (contents.length === 0 && remarks.skipped.at(-1)?.item !== file.name)
         remarks.skipped.push({ item: file.name, reason: 'It has nothing to search.' })
       for (const content of contents) {
         const document = {

@@ -48,11 +48,19 @@ export class MessageWriter extends Part<Services> {
 
   /** Its files are stored afresh, so that they outlast the original. Who wrote that is not passed on. */
   async forward(id: string, to: SpaceId): Promise<Sent> {
-    const { media, messagePages } = this.services
+    const { uploads, downloads, messagePages } = this.services
     const view = messagePages.view(this.#find(id))
-    const files = await Promise.all((view.deleted ? [] : view.attachments).map((each) => media.read(each.id)))
-    const attachments = files.map(({ name, data, alt }) => ({ name: name ?? 'photo', data, alt }))
-    return this.send(to, { text: view.text ?? '', attachments, forwarded: true })
+    const attachments: { upload: string; alt: string }[] = []
+    try {
+      for (const { id: file, name, bytes, alt } of view.deleted ? [] : view.attachments)
+        attachments.push({
+          ...(await uploads.take(name ?? 'photo', bytes, downloads.pieces(file), 'full')),
+          alt,
+        })
+      return await this.send(to, { text: view.text ?? '', attachments, forwarded: true })
+    } finally {
+      for (const { upload } of attachments) uploads.discard(upload)
+    }
   }
 
   async edit(id: string, text: string): Promise<Sent & Outdated> {

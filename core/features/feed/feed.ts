@@ -138,7 +138,8 @@ export class Feed extends Part<Services> {
 
   #view(row: PostRow): PostView {
     const { identity, spaces, people, threads, chats, calendar, openPolls } = this.services
-    const { text, warning, attachments, mentions, everyone, poll, event, openPoll } = POST.decode(row.content)
+    const { text, warning, attachments, mentions, everyone, poll, event, openPoll, album, imported, mended } =
+      POST.decode(row.content)
     const space = spaces.of(row)
     const { audience, group } = space.place()
     const readers = row.author === identity.id ? space.readerCount(row.id) : undefined
@@ -153,9 +154,11 @@ export class Feed extends Part<Services> {
       ...(poll && { poll: { options: poll.options } }),
       ...(event && { event: calendar.view(row) }),
       ...(openPoll && { openPoll: openPolls.view(row) }),
+      ...(album && { album: { id: album.of ?? row.id } }),
+      ...(imported && { imported }),
       ...(everyone && group && { everyone }),
       ...(isTalk(row.space) && { chat: chats.named(row.space) }),
-      edited: row.revision > 0,
+      edited: row.revision > 0 && !mended,
       public: row.public === 1,
       unread: row.unread === 1,
       ...threads.activity(row),
@@ -164,8 +167,10 @@ export class Feed extends Part<Services> {
     }
   }
 
-  #state(row: PostRow): { state: 'waiting' | 'stored'; waiting?: Waiting } {
+  #state(row: PostRow): { state: 'waiting' | 'stored'; waiting?: Waiting; percent?: number } {
     const waiting = this.waiting(row)
-    return waiting ? { state: 'waiting', waiting } : { state: 'stored' }
+    const percent =
+      waiting === 'files' && this.services.media.percentStored(POST.decode(row.content).attachments)
+    return waiting ? { state: 'waiting', waiting, ...(percent && { percent }) } : { state: 'stored' }
   }
 }

@@ -3,7 +3,7 @@ import { pull, route, who, type Published } from '../../base/route.ts'
 import { alertLevel } from '../../people/alerts.ts'
 import type { InviteView, OpenInviteView, PersonView, RequestView } from '../../people/views.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
-import { upload } from '../media/api.ts'
+import { wholeFile } from '../media/api.ts'
 import type { Services } from './module.ts'
 import type { AskedView, GroupView, LinkView } from './views.ts'
 
@@ -88,7 +88,7 @@ export const groupsApi = {
   ),
   /** Changes only what is given. A `picture` of `null` takes it away. */
   'groups.describe': route(
-    { group, description: z.string().optional(), picture: upload.nullable().optional() },
+    { group, description: z.string().optional(), picture: wholeFile.nullable().optional() },
     (s: Services, i): Promise<Changed> => changeGroup(s, i.group, (id) => s.groupSettings.describe(id, i)),
   ),
   /** Fails with `outdated` if a member's Kith is too old to follow a second administrator, unless `anyway` is set. */

@@ -7,7 +7,7 @@ import { checkLength, checkName } from '../../base/text.ts'
 import { attachmentId, type Attachment } from '../../spaces/attachment.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
 import type { Header, Settings } from '../../spaces/group/header.ts'
-import type { Upload } from '../media/api.ts'
+import type { WholeFile } from '../media/api.ts'
 import type { Services } from './module.ts'
 
 /** What an administrator says about a group. None of it touches a key, so any of their devices can, with no helper. */
@@ -33,7 +33,7 @@ export class GroupSettings extends Part<Services> {
   /** Changes only what is given. A `picture` of `null` takes it away. */
   describe(
     group: GroupId,
-    { description, picture }: { description?: string | undefined; picture?: Upload | null | undefined },
+    { description, picture }: { description?: string | undefined; picture?: WholeFile | null | undefined },
   ): Promise<Published> {
     const text =
       description === undefined

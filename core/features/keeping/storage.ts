@@ -1,6 +1,7 @@
 import { iso } from '../../base/clock.ts'
 import type { Network } from '../../network/network.ts'
-import { POST } from '../posts/post.ts'
+import { contentOf, viewAttachment } from '../../spaces/attachment.ts'
+import { POST, type Post } from '../posts/post.ts'
 import type { PostRow } from '../posts/posts.ts'
 import type { Services } from './module.ts'
 import type { StorageView } from './views.ts'
@@ -19,6 +20,8 @@ function excerptOf({ text, warning, attachments }: Said): string {
   return (warning ?? (text || files.join(', '))).slice(0, EXCERPT).toWellFormed()
 }
 
+const shown = (post: Post): Said => ({ ...post, attachments: post.attachments.map(viewAttachment) })
+
 function ofAccount(account: Services): Pick<StorageView, 'onlyHere' | 'files'> {
   const { identity, store, ledger, blobs, feed, chats, messagePages } = account
   const posts = store
@@ -27,7 +30,14 @@ function ofAccount(account: Services): Pick<StorageView, 'onlyHere' | 'files'> {
   const onlyHere: StorageView['onlyHere'] = [
     ...posts.flatMap(({ row: { id, time }, post, waiting }) =>
       waiting
-        ? { id, kind: 'post' as const, waiting, time: iso(time), excerpt: excerptOf(post), person: null }
+        ? {
+            id,
+            kind: 'post' as const,
+            waiting,
+            time: iso(time),
+            excerpt: excerptOf(shown(post)),
+            person: null,
+          }
         : [],
     ),
     ...messagePages.waiting().flatMap(({ row, view: last }) => {
@@ -45,9 +55,9 @@ function ofAccount(account: Services): Pick<StorageView, 'onlyHere' | 'files'> {
   const largest = posts
     .map(({ row, post }) => ({
       post: row.id,
-      bytes: post.attachments.reduce((sum, { blob }) => sum + blob.size, 0),
+      bytes: post.attachments.reduce((sum, each) => sum + contentOf(each).size, 0),
       time: iso(row.time),
-      excerpt: excerptOf(post),
+      excerpt: excerptOf(shown(post)),
       files: post.attachments,
     }))
     .filter(({ bytes }) => bytes > 0)

@@ -26,7 +26,15 @@ export interface PreviewView {
   sample: string[]
 }
 
+/** What a column of a table was taken for. */
+export interface ColumnView {
+  name: string
+  as: 'name' | 'email' | 'phone' | 'left-out'
+}
+
 export interface ContactsImportView {
+  /** Those that hold anything. A vCard file has none. */
+  columns: ColumnView[]
   imported: number
   skipped: Skipped[]
   /** Guesses that were made, and values left out of contacts that were kept. */

@@ -17,3 +17,28 @@ export function isBareJpeg(data: Uint8Array): boolean {
   }
   return false
 }
+
+/** Baseline, extended and progressive. A camera keeps its sensor's data in a lossless frame, which is no picture yet. */
+const PICTURE_FRAMES = [0xc0, 0xc1, 0xc2]
+const MOST_SEGMENTS = 64
+
+function pixelsAt(bytes: Buffer, start: number): number {
+  for (let [at, n] = [start + 2, 0]; n < MOST_SEGMENTS && at + 9 <= bytes.length && bytes[at] === 0xff; n++) {
+    if (bytes[at + 1] === SCAN) break
+    if (PICTURE_FRAMES.includes(bytes[at + 1] ?? 0))
+      return bytes[at + 4] === 8 ? bytes.readUInt16BE(at + 5) * bytes.readUInt16BE(at + 7) : 0
+    at += 2 + bytes.readUInt16BE(at + 2)
+  }
+  return 0
+}
+
+/** From the start of the largest JPEG inside another file. A decoder stops at its end by itself. */
+export function largestJpegIn(data: Uint8Array): Uint8Array | undefined {
+  const [bytes, signature] = [asBuffer(data), Buffer.of(0xff, 0xd8, 0xff)]
+  let best = { at: -1, pixels: 0 }
+  for (let at = 0; (at = bytes.indexOf(signature, at + 1)) > 0;) {
+    const pixels = pixelsAt(bytes, at)
+    if (pixels > best.pixels) best = { at, pixels }
+  }
+  return best.at > 0 ? bytes.subarray(best.at) : undefined
+}

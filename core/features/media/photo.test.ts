@@ -1,9 +1,10 @@
+import { readFileSync } from 'node:fs'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import Vips from 'wasm-vips'
 import { World } from '../../sim/world.ts'
 
 const world = new World()
-const vips = await Vips({ dynamicLibraries: [] })
+const vips = await Vips({ dynamicLibraries: ['vips-jxl.wasm', 'vips-heif.wasm'] })
 let ada, bo
 
 beforeAll(async () => {
@@ -44,7 +45,7 @@ test.each(['.jpg', '.png', '.webp'])(
 )
 
 test('a large photo is made smaller, and so is a profile picture', async () => {
-  expect(await received('big.jpg', photo('.jpg', 4096, 1024))).toMatchObject({ width: 512, height: 2048 })
+  expect(await received('big.jpg', photo('.jpg', 4096, 3072))).toMatchObject({ width: 1536, height: 2048 })
   await ada.call('profile.setPicture', { picture: { name: 'me.jpg', data: photo('.jpg', 1024, 512) } })
   const { person } = await bo.call('profile.get', { who: 'Ada', pull: true })
   const picture = await bo.call('media.read', { id: person.avatar })
@@ -57,11 +58,92 @@ test('a file of several blocks arrives as it was', async () => {
   expect([file.type, file.name, data.equals(file.data)]).toEqual(['text/plain', 'notes.txt', true])
 })
 
-test('a photo that cannot be cleaned and an oversized file are refused, and nothing is posted', async () => {
+test('a photo that cannot be cleaned is refused, and nothing is posted', async () => {
   const before = await ada.call('feed.list', {})
   await expect(received('cut.jpg', photo('.jpg').subarray(0, 300))).rejects.toMatchObject({
     code: 'bad-image',
   })
-  await expect(received('film.bin', Buffer.alloc(26 * 2 ** 20))).rejects.toMatchObject({ code: 'too-large' })
   expect(await ada.call('feed.list', {})).toEqual(before)
 })
+
+const sample = (name) => readFileSync(new URL(`../../../e2e/samples/${name}`, import.meta.url))
+async function prepared(data, options = {}) {
+  const { upload } = await ada.call('uploads.begin', { name: 'picked', bytes: data.length })
+  await ada.call('uploads.write', { upload, at: 0, data })
+  const view = await ada.call('uploads.finish', { upload, ...options })
+  return { ...view, data: Buffer.from((await ada.call('media.read', view)).data) }
+}
+
+test("an iPhone's HEIC arrives as a JPEG, with no metadata", async () => {
+  expect(sample('phone.heic').includes('SecretCam')).toBe(true)
+  const { data, ...view } = await received('IMG_1.HEIC', sample('phone.heic'))
+  expect([view, metadata(data)]).toMatchObject([
+    { type: 'image/jpeg', width: 96, height: 64, name: null },
+    [],
+  ])
+  const image = vips.Image.newFromBuffer(data)
+  expect([10, 80].map((x) => image.getpoint(x, 30).map((value) => value > 128))).toEqual([
+    [true, true, false],
+    [false, false, true],
+  ])
+  await expect(received('cut.heic', sample('phone.heic').subarray(0, 200))).rejects.toMatchObject({
+    code: 'bad-image',
+  })
+})
+
+test.each(['.avif', '.jxl'])('a %s photo arrives as a JPEG, with no metadata', async (format) => {
+  const { data, ...view } = await received('a', photo(format, 64, 64))
+  expect([view, metadata(data)]).toMatchObject([{ type: 'image/jpeg', width: 64 }, []])
+})
+
+test('a long screenshot stays readable, and full quality keeps a photo at its size', async () => {
+  const long = vips.Image.black(1170, 9000).pngsaveBuffer()
+  const { data, ...view } = await received('chat.png', long)
+  expect([view.width, view.height, vips.Image.newFromBuffer(data).width]).toEqual([1080, 8308, 1080])
+  expect(await prepared(photo('.jpg', 3000, 2400), { fullQuality: true })).toMatchObject({
+    width: 2400,
+    height: 3000,
+  })
+})
+
+test('an animated PNG keeps its frames, and the sender is told of pages that are left out', async () => {
+  const { data, notes } = await prepared(sample('frames.png'))
+  expect([data.toString('latin1').match(/fcTL/g).length, data.includes('SecretCam'), notes]).toEqual([
+    4,
+    false,
+    [],
+  ])
+  const pages = vips.Image.black(20, 60).tiffsaveBuffer({ page_height: 20 })
+  expect((await prepared(pages)).notes).toEqual([expect.stringContaining('3 pages')])
+})
+
+test.each(['II*\0', 'IIRO', 'IIU\0'])(
+  'a raw file that starts %j is sent as its largest picture, upright and with no place',
+  async (magic) => {
+    // One directory, with a maker, an orientation and further directories.
+    const header = Buffer.concat([
+      Buffer.from(magic, 'latin1'),
+      Buffer.of(8, 0, 0, 0, 3, 0),
+      Buffer.alloc(40),
+    ])
+    for (const [n, [tag, value]] of [
+      [271, 0],
+      [274, 6],
+      [330, 0],
+    ].entries()) {
+      header.writeUInt16LE(tag, 10 + 12 * n)
+      header.writeUInt16LE(value, 18 + 12 * n)
+    }
+    const jpeg = (width) => vips.Image.black(width, width / 2).jpegsaveBuffer({ keep: 'none' })
+    const raw = Buffer.concat([header, Buffer.from('SecretCam'), jpeg(40), jpeg(300), Buffer.alloc(5000, 7)])
+    const { data, ...view } = await prepared(raw)
+    expect(view).toMatchObject({
+      name: null,
+      width: 150,
+      height: 300,
+      notes: [expect.stringContaining('raw file')],
+    })
+    expect(data.includes('SecretCam')).toBe(false)
+    await expect(prepared(header)).rejects.toMatchObject({ code: 'bad-image' })
+  },
+)

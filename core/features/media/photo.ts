@@ -11,16 +11,18 @@ const SIGNATURES = {
   gif: /^GIF8[79]a/,
   webp: /^RIFF.{4}WEBP/s,
   tiff: /^(II[*+]\0|MM\0[*+])/,
+  raw: /^(IIR[OS]\x08|MMOR\0|IIU\0|FUJIFILMCCD|\0MRM|FOVb|II.{4}HEAPCCDR|.{4}ftypcrx )/s, // eslint-disable-line no-control-regex
   heif: /^.{4}ftyp(avi[fs]|hei[cmsx]|hev[cx]|m[is]f1)/s,
   jxl: /^(\xff\n|.{4}JXL )/s,
 }
 export type PhotoFormat = keyof typeof SIGNATURES
 
+export type Quality = 'avatar' | 'standard' | 'full'
+
 export interface PhotoJob {
   data: Uint8Array
   format: PhotoFormat
-  /** The longest side of the result, in pixels. */
-  edge: number
+  quality: Quality
 }
 
 export interface Photo {
@@ -28,6 +30,10 @@ export interface Photo {
   type: (typeof PHOTO_TYPES)[number]
   width: number
   height: number
+  /** Only for a photo that is itself larger than a preview may be. */
+  preview?: Uint8Array | undefined
+  /** What the sender would not expect. */
+  notes: string[]
 }
 
 /** By the bytes and not the name, so that a photo called `scan.dat` loses its location too. */
@@ -39,7 +45,7 @@ export function photoFormat(data: Uint8Array): PhotoFormat | undefined {
 /** One photo at a time, because a large one takes much memory. A decoder that hangs is ended with its thread. */
 const compute = stepsOf<typeof steps>('photo', import.meta.url, { clean: { timeoutMs: 5 * MINUTE } })
 
-/** Upright, no larger than `edge`, and without any metadata. `undefined` when it cannot be read. */
+/** Upright, of the size that its quality allows, and without any metadata. `undefined` when it cannot be read. */
 export function cleanPhoto(pool: Pool, job: PhotoJob): Promise<Photo | undefined> {
   return compute(pool, 'clean', job)
 }

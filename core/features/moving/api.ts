@@ -1,12 +1,13 @@
 import { isAbsolute } from 'node:path'
 import { z } from 'zod'
+import { typedPath } from '../../base/files/path.ts'
 import { route } from '../../base/route.ts'
 import { exportTo } from './exporter.ts'
 import type { Services } from './module.ts'
 import type { ExportResult, ImportPreview, ImportResult } from './views.ts'
 
 /** The node may be running in another folder than its caller. */
-const path = z.string().refine(isAbsolute, 'give the whole path')
+const path = z.string().transform(typedPath).refine(isAbsolute, 'give the whole path')
 const encoding = z.string().optional()
 
 export const movingApi = {

@@ -1,8 +1,7 @@
 /** The files of a download, whether it is a zip, a tar.gz, a folder or one file out of it. */
-import { mkdtemp, open, readdir, readFile, rm, stat } from 'node:fs/promises'
+import { mkdtemp, open, readdir, rm, stat } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { basename, dirname, join, relative } from 'node:path'
-import { buffer } from 'node:stream/consumers'
 import { createGunzip } from 'node:zlib'
 import { createReadStream } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
@@ -11,9 +10,14 @@ import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { quoted } from '../../base/text.ts'
 
+export interface Entry {
+  size: number
+  read(): AsyncIterable<Uint8Array>
+}
+
 export interface Archive {
   /** By path, with forward slashes. */
-  files: Map<string, { size: number; read(): Promise<Uint8Array> }>
+  files: Map<string, Entry>
   /** Set when one file was named: the only one to read posts from. */
   only?: string
   close(): Promise<void>
@@ -54,7 +58,9 @@ async function openZip(path: string, size: number): Promise<Archive> {
     for await (const entry of zip.eachEntry()) {
       spend(entry.fileName, entry.uncompressedSize)
       // yauzl stops a stream that gives more than its entry declared.
-      const read = async (): Promise<Uint8Array> => buffer(await zip.openReadStreamPromise(entry))
+      const read = async function* (): AsyncIterable<Uint8Array> {
+        yield* await zip.openReadStreamPromise(entry)
+      }
       if (!entry.fileName.endsWith('/'))
         archive.files.set(entry.fileName, { size: entry.uncompressedSize, read })
     }
@@ -73,7 +79,7 @@ async function openFolder(root: string, { deep }: { deep: boolean }): Promise<Ar
   for (const folder of folders) {
     for (const entry of await readdir(folder, { withFileTypes: true })) {
       const path = join(folder, entry.name)
-      if (entry.isDirectory() && (deep || folder !== root || /media|activity|posts/.test(entry.name)))
+      if (entry.isDirectory() && (deep || folder !== root || /media|activity|posts|album/.test(entry.name)))
         folders.push(path)
       if (files.size + folders.length > LIMITS.download.entries) {
         throw new KithError(
@@ -84,7 +90,7 @@ async function openFolder(root: string, { deep }: { deep: boolean }): Promise<Ar
       if (!entry.isFile()) continue
       files.set(relative(root, path).replaceAll('\\', '/'), {
         size: (await stat(path)).size,
-        read: () => readFile(path),
+        read: () => createReadStream(path),
       })
     }
   }
@@ -130,13 +136,27 @@ async function signatureOf(path: string): Promise<string> {
   }
 }
 
+/** A large download comes as several zips, with the posts in one and their photos in the others. */
+async function withZips(folder: Archive, root: string): Promise<Archive> {
+  const zips: Archive[] = []
+  for (const [name, { size }] of [...folder.files].filter(([each]) => /^[^/]+\.zip$/i.test(each))) {
+    // One that cannot be opened stays among the files, and so is listed as left out.
+    const zip = await openZip(join(root, name), size).catch(() => undefined)
+    if (!zip) continue
+    zips.push(zip)
+    folder.files.delete(name)
+    for (const [path, entry] of zip.files) folder.files.set(`${name}/${path}`, entry)
+  }
+  return { ...folder, close: async () => void (await Promise.all(zips.map((zip) => zip.close()))) }
+}
+
 export async function openArchive(path: string): Promise<Archive> {
   const found = await stat(path).catch(() => undefined)
   if (!found?.isDirectory() && !found?.isFile()) {
     throw new KithError('file', `There is no file or folder ${JSON.stringify(path)}. Check the path.`)
   }
   try {
-    if (found.isDirectory()) return await openFolder(path, { deep: true })
+    if (found.isDirectory()) return await withZips(await openFolder(path, { deep: true }), path)
     const signature = await signatureOf(path)
     if (signature === '504b') return await openZip(path, found.size)
     if (signature === '1f8b') return await openTar(path, found.size)

@@ -1,4 +1,4 @@
-import { mkdir, readdir, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises'
 import { extname, join } from 'node:path'
 import { iso } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
@@ -33,7 +33,7 @@ async function prepare(folder: string): Promise<void> {
 
 /** Writes everything of this account's, unencrypted: as JSON, its files, and a page to read them in. */
 export async function exportTo(services: Services, folder: string): Promise<ExportResult> {
-  const { identity, store, people, media, feed, threads, profiles } = services
+  const { identity, store, people, downloads, feed, threads, profiles } = services
   await prepare(folder)
   const written = new Written(folder)
   const skipped: Skipped[] = []
@@ -42,11 +42,16 @@ export async function exportTo(services: Services, folder: string): Promise<Expo
     const saved: ExportedFile[] = []
     for (const { id } of attachments) {
       try {
-        const { data, type, name, alt } = await media.read(id)
+        const { type, name, alt } = downloads.describe(id)
         const ending = name === null ? `.${type.slice('image/'.length)}` : extname(name)
         const file = `media/${id}${/^\.\w{1,8}$/.test(ending) && !ACTIVE.test(ending) ? ending : '.bin'}`
-        await written.note(file)
-        await writeFile(join(folder, file), data, PRIVATE.file)
+        // An earlier copy stays whole if the file is out of reach halfway.
+        const part = join(folder, 'media', `${id}.part`)
+        await written.note(`media/${id}.part`)
+        await writeFile(part, downloads.pieces(id), PRIVATE.file)
+          .then(() => written.note(file))
+          .then(() => rename(part, join(folder, file)))
+          .finally(() => rm(part, { force: true }))
         saved.push({ file, type, name, alt, photo: name === null })
         files++
       } catch (error) {
@@ -82,7 +87,7 @@ export async function exportTo(services: Services, folder: string): Promise<Expo
     'SELECT id FROM posts WHERE author = ? AND content NOT NULL ORDER BY time DESC',
     identity.id,
   )) {
-    const { time, text, warning, own, group, attachments } = feed.get(id)
+    const { time, text, warning, own, group, attachments, album } = feed.get(id)
     const comments = []
     for (const each of threads.get(id).comments)
       comments.push({
@@ -92,7 +97,16 @@ export async function exportTo(services: Services, folder: string): Promise<Expo
         attachments: await save(each.attachments),
       })
     const audience = group ? `the group ${group.name}` : (own?.audience ?? 'me')
-    exported.posts.push({ id, time, text, warning, audience, comments, attachments: await save(attachments) })
+    exported.posts.push({
+      id,
+      time,
+      text,
+      warning,
+      audience,
+      comments,
+      attachments: await save(attachments),
+      album: album?.id,
+    })
   }
   for (const row of store.all<CommentRow & { post: string }>(
     'SELECT comments.* FROM comments JOIN posts ON posts.id = post WHERE comments.author = ? AND posts.author <> comments.author ORDER BY comments.time DESC',

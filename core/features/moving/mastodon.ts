@@ -1,7 +1,7 @@
 import { compile } from 'html-to-text'
 import { z } from 'zod'
 import { LIMITS } from '../../base/limits.ts'
-import { unreadable, type Source } from './source.ts'
+import { eachRecord, unreadable, type Outcome, type Source } from './source.ts'
 
 const EVERYONE = /^(https:\/\/www\.w3\.org\/ns\/activitystreams#|as:)?Public$/
 
@@ -12,6 +12,7 @@ const note = z.object({
   published: z.string().transform(Date.parse).pipe(z.number()),
   content: z.string().nullish(),
   summary: z.string().nullish(),
+  sensitive: z.boolean().nullish(),
   to: recipients,
   cc: recipients,
   oneOf: z.array(z.object({ name: z.string() })).nullish(),
@@ -24,6 +25,15 @@ const textOf = compile({
   // Mastodon shows spaces and line ends as they were typed.
   whitespaceCharacters: '',
   limits: { maxDepth: LIMITS.htmlDepth },
+  formatters: {
+    // A mention shows only a name. Its server is in its address.
+    mention(element, walk, builder) {
+      walk(element.children, builder)
+      const url = URL.parse((element.attribs as Record<string, string>).href ?? '')
+      const name = (node: typeof element): string => node.data ?? node.children.map(name).join('')
+      if (url && /^@[^@]+$/.test(name(element))) builder.addInline(`@${url.hostname}`)
+    },
+  },
   selectors: [
     { selector: 'a', format: 'inline' },
     {
@@ -31,9 +41,9 @@ const textOf = compile({
       format: 'anchor',
       options: { linkBrackets: ['(', ')'], hideLinkHrefIfSameAsText: true },
     },
-    // The text of a mention or a hashtag says enough, without its address.
-    ...['a.mention', 'a.hashtag'].map((selector) => ({ selector, format: 'inline' })),
-    ...['ul', 'ol'].map((selector) => ({ selector, format: 'unorderedList', options: { itemPrefix: '- ' } })),
+    { selector: 'a.mention', format: 'mention' },
+    { selector: 'a.hashtag', format: 'inline' },
+    { selector: 'ul', format: 'unorderedList', options: { itemPrefix: '- ' } },
     ...['blockquote', 'h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({
       selector,
       format: 'paragraph',
@@ -42,28 +52,30 @@ const textOf = compile({
   ],
 })
 
+function readPost(record: unknown, place: string): Outcome {
+  const outer = activity.safeParse(record)
+  if (!outer.success) return unreadable(place, outer.error)
+  const { id: item = place, type, object } = outer.data
+  if (type === 'Announce')
+    return { item, reason: "It is a boost, and the archive has only a link to the other person's post." }
+  const inner = note.safeParse(object)
+  if (type !== 'Create' || !inner.success)
+    return inner.error ? unreadable(item, inner.error) : { item, reason: 'It is not a post.' }
+  const { id, published, content, summary, sensitive, to, cc, oneOf, anyOf, attachment } = inner.data
+  const choices = (oneOf ?? anyOf ?? []).map(({ name }) => `\n- ${name}`).join('')
+  return {
+    key: id,
+    time: published,
+    text: textOf(content ?? '').trim() + (choices && `\n${choices}`),
+    warning: summary || (sensitive && attachment?.length ? 'Sensitive content' : undefined),
+    limited: ![...(to ?? []), ...(cc ?? [])].some((recipient) => EVERYONE.test(recipient)),
+    files: (attachment ?? []).map(({ url, name }) => ({ path: url, alt: name ?? '' })),
+  }
+}
+
 export const mastodon: Source = {
   name: 'Mastodon',
-  files: /^outbox\.json$/i,
+  files: /(^|\/)outbox\.json$/i,
   records: (json) => z.object({ orderedItems: z.array(z.unknown()) }).safeParse(json).data?.orderedItems,
-  read(record, place) {
-    const outer = activity.safeParse(record)
-    if (!outer.success) return unreadable(place, outer.error)
-    const { id: item = place, type, object } = outer.data
-    if (type === 'Announce')
-      return { item, reason: "It is a boost, and the archive has only a link to the other person's post." }
-    const inner = note.safeParse(object)
-    if (type !== 'Create' || !inner.success)
-      return inner.error ? unreadable(item, inner.error) : { item, reason: 'It is not a post.' }
-    const { id, published, content, summary, to, cc, oneOf, anyOf, attachment } = inner.data
-    const choices = (oneOf ?? anyOf ?? []).map(({ name }) => `\n- ${name}`).join('')
-    return {
-      key: id,
-      time: published,
-      text: textOf(content ?? '').trim() + (choices && `\n${choices}`),
-      warning: summary ?? undefined,
-      limited: ![...(to ?? []), ...(cc ?? [])].some((recipient) => EVERYONE.test(recipient)),
-      files: (attachment ?? []).map(({ url, name }) => ({ path: url, alt: name ?? '' })),
-    }
-  },
+  read: (files) => eachRecord(files, readPost),
 }

@@ -1,75 +1,18 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { dirname, join } from 'node:path'
-import { crc32, deflateRawSync } from 'node:zlib'
-import { create } from 'tar'
+import { readFileSync, symlinkSync } from 'node:fs'
+import { join } from 'node:path'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import Vips from 'wasm-vips'
+import { folder, root, tarball, zip } from '../../../e2e/support/downloads.ts'
 import { World } from '../../sim/world.ts'
 
 const world = new World()
-const root = mkdtempSync(join(tmpdir(), 'kith-'))
 const vips = await Vips({ dynamicLibraries: [] })
 const photo = Buffer.from(vips.Image.gaussnoise(64, 48).jpegsaveBuffer())
 const person = (name = 'Ada') => world.person(name, { mode: 'command', length: 2, onDisk: false })
 const wall = (reader, of = reader) => reader.call('feed.list', { from: of.id, pull: true })
-let made = 0
 
 beforeAll(() => world.holder({ onDisk: false }))
-afterAll(async () => {
-  await world.stop()
-  rmSync(root, { recursive: true })
-})
-
-function folder(files) {
-  const path = join(root, String(made++))
-  for (const [name, data] of Object.entries(files)) {
-    mkdirSync(dirname(join(path, name)), { recursive: true })
-    writeFileSync(join(path, name), data)
-  }
-  return path
-}
-
-/** By hand, because a library would refuse to write the bad ones. */
-function zip(files) {
-  const [bodies, index] = [[], []]
-  const numbers = (...fields) =>
-    Buffer.concat(fields.map(([size, value]) => Buffer.from(Uint32Array.of(value).buffer, 0, size)))
-  for (const [name, contents] of Object.entries(files)) {
-    const [data, packed] = [Buffer.from(contents), deflateRawSync(contents)]
-    const shared = numbers(
-      [2, 20],
-      [2, 0],
-      [2, 8],
-      [4, 0],
-      [4, crc32(data)],
-      [4, packed.length],
-      [4, data.length],
-      [2, name.length],
-      [2, 0],
-    )
-    const place = numbers([2, 0], [4, 0], [4, 0], [4, Buffer.concat(bodies).length])
-    index.push(numbers([4, 0x02014b50], [2, 20]), shared, place, Buffer.from(name))
-    bodies.push(numbers([4, 0x04034b50]), shared, Buffer.from(name), packed)
-  }
-  const [body, list, count] = [Buffer.concat(bodies), Buffer.concat(index), Object.keys(files).length]
-  const end = numbers(
-    [4, 0x06054b50],
-    [4, 0],
-    [2, count],
-    [2, count],
-    [4, list.length],
-    [4, body.length],
-    [2, 0],
-  )
-  return join(folder({ 'download.zip': Buffer.concat([body, list, end]) }), 'download.zip')
-}
-
-async function tarball(files) {
-  const file = join(root, `${made++}.tar.gz`)
-  await create({ gzip: true, file, cwd: folder(files) }, Object.keys(files))
-  return file
-}
+afterAll(() => world.stop())
 
 const PUBLIC = 'https://www.w3.org/ns/activitystreams#Public'
 const toot = (day, fields) => ({

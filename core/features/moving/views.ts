@@ -9,9 +9,15 @@ interface Counts {
   limited: number
   /** Posts that an earlier import has brought in. */
   already: number
+  /** Those among them that get their missing files, their whole text, or a narrower audience. */
+  corrected: number
+  /** Posts of an earlier import that should not have come in, and are deleted. */
+  removed: number
   skipped: Skipped[]
-  /** Files whose encoding was guessed. */
+  /** Guessed encodings, and what may be wider or shorter than it was. */
   warnings: string[]
+  /** What the download does not say about who could read its posts. */
+  audienceNotes: string[]
 }
 
 export interface ImportPreview extends Counts {
@@ -83,6 +89,8 @@ export interface Exported {
     audience: string
     attachments: ExportedFile[]
     comments: SaidWithFiles[]
+    /** The id of the album that it is, or adds to. */
+    album?: string | undefined
   })[]
   /** What you said under other people's posts. */
   comments: { post: string; time: string; text: string; attachments: ExportedFile[] }[]

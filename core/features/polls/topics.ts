@@ -1,13 +1,14 @@
 /** The keys that a liked post gives to a group's trends. */
 import { utf8 } from '../../base/bytes.ts'
+import { HASHTAG } from '../../base/folding.ts'
 import { LIMITS } from '../../base/limits.ts'
 
 export const TOPIC_WIDTH = 5
 const TOPICS_PER_POST = 10
-const TOPIC = /https?:\/\/[^\s<>()[\]"]+|(?<![\p{L}\p{N}&/])#[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*/giu
+const TOPIC = new RegExp(String.raw`https?:\/\/[^\s<>\(\)\[\]"]+|${HASHTAG}`, 'giv')
 
 function tidy(found: string): string | undefined {
-  if (found.startsWith('#')) return /\p{L}/u.test(found) ? found.normalize('NFKC').toLowerCase() : undefined
+  if (/^[#＃]/.test(found)) return found.normalize('NFKC').toLowerCase()
   const url = URL.parse(found.replace(/[.,;:!?'*_]+$/, ''))
   if (!url) return undefined
   url.hash = url.username = url.password = ''

@@ -21,13 +21,20 @@ type Draft = Writing & { attachments: Upload[] }
 
 /** Writing, editing and deleting our own posts. */
 export class Composer extends Part<Services> {
-  /** `kind` makes it an event or an open poll. */
-  async post(space: Space, draft: Draft, kind: Pick<Post, 'event' | 'openPoll'> = {}): Promise<Sent> {
+  /** `kind` makes it an event, an open poll or part of an album. */
+  async post(
+    space: Space,
+    draft: Draft,
+    kind: Pick<Post, 'event' | 'openPoll' | 'album'> = {},
+  ): Promise<Sent> {
     const { media, clock } = this.services
     const words = await this.#words(space, draft, draft.attachments.length > 0)
     space.requireMember()
-    return media.attach(draft.attachments, (attachments) =>
-      space.publish(POST_KIND, POST.encode({ ...words, ...kind, attachments, time: clock.now() })),
+    return media.attach(
+      draft.attachments,
+      (attachments) =>
+        space.publish(POST_KIND, POST.encode({ ...words, ...kind, attachments, time: clock.now() })),
+      { most: LIMITS.postAttachments },
     )
   }
 
@@ -51,12 +58,21 @@ export class Composer extends Part<Services> {
       { text, warning: warning === undefined ? before.warning : warning },
       before.attachments.length > 0,
     )
-    const { id, replicas } = await this.#revise(row, POST.revise(row.content, { ...before, ...words }))
+    const { id, replicas } = await this.#revise(
+      row,
+      POST.revise(row.content, { ...before, ...words, mended: undefined }),
+    )
     return { id, replicas: Math.min(replicas, this.services.media.replicas(before.attachments) ?? 0) }
   }
 
+  /** An album takes along what we have added to it. What others added stays theirs. */
   async delete(post: string): Promise<Sent> {
-    return this.#revise(this.own(post), undefined)
+    const row = this.own(post)
+    const sql =
+      'SELECT posts.* FROM albums CROSS JOIN posts ON id = post WHERE album = ? AND post <> album AND author = ?'
+    for (const added of this.services.store.all<PostRow>(sql, row.id, row.author))
+      await this.#revise(added, undefined)
+    return this.#revise(row, undefined)
   }
 
   #revise(row: PostRow, content: Uint8Array | undefined): Promise<Sent> {
@@ -76,7 +92,7 @@ export class Composer extends Part<Services> {
     others: { id: string; name: string }[] = [],
   ): Promise<Pick<Post, 'mentions' | 'everyone'>> {
     const { audiences, people } = this.services
-    const members = text.includes('@') && space.reply ? await space.members().catch(unlessUnreachable) : []
+    const members = /[@＠]/.test(text) && space.reply ? await space.members().catch(unlessUnreachable) : []
     const named = (members || []).flatMap(({ id, name }) => (name ? { id, name } : []))
     return {
       mentions: findMentions(text, () => [

@@ -1,8 +1,8 @@
 import { z } from 'zod'
-import { format, instant, shortId } from '../../base/codec.ts'
+import { bytesOf, format, instant, shortId } from '../../base/codec.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { personId } from '../../identity/id.ts'
-import { attachments } from '../../spaces/attachment.ts'
+import { attachment, attachments } from '../../spaces/attachment.ts'
 import { poll } from './poll.ts'
 
 /** `text` is the exact piece of the writing that names the person. */
@@ -34,13 +34,27 @@ const openPoll = z.object({
   counted: z.array(shortId).max(LIMITS.moderatedComments).optional(),
 })
 
-const post = z.object({
+const sent = z.object({
   time: instant,
   text: z.string().max(LIMITS.postText),
   warning: z.string().max(LIMITS.warningText).optional(),
   attachments,
+  /** The attachments beyond those that 0.1.0 takes. */
+  more: z
+    .array(attachment)
+    .max(LIMITS.postAttachments - LIMITS.attachments)
+    .optional(),
+  /** It is an album, whose name is its text, or with `of` it adds to one. */
+  album: z.object({ of: shortId.optional() }).optional(),
   /** It was written elsewhere long ago, so readers see it on the profile and not in their feed. */
   imported: z.literal(true).optional(),
+  /** Of an imported post: a mark for each file that has been brought in, so that a later import adds only the others. */
+  brought: z
+    .array(bytesOf(8))
+    .max(2 * LIMITS.postAttachments)
+    .optional(),
+  /** Its text is that of a later import, and not of an edit. */
+  mended: z.literal(true).optional(),
   poll: poll.optional(),
   event: event.optional(),
   openPoll: openPoll.optional(),
@@ -48,6 +62,14 @@ const post = z.object({
   /** It mentions everyone in its group. */
   everyone: z.literal(true).optional(),
 })
+const post = sent.transform(({ more = [], ...rest }) => ({
+  ...rest,
+  attachments: [...rest.attachments, ...more],
+}))
 export type Post = z.infer<typeof post>
-export const POST = format('post', 1, post)
+export const POST = format('post', 1, post, ({ attachments: all, ...rest }) => ({
+  ...rest,
+  attachments: all.slice(0, LIMITS.attachments),
+  more: all.length > LIMITS.attachments ? all.slice(LIMITS.attachments) : undefined,
+}))
 export const POST_KIND = 'post'

@@ -124,23 +124,19 @@ export class Posts extends Part<Services> {
       Number(!!post),
       serial,
     )
-    if (before) store.run('DELETE FROM post_words WHERE rowid = ?', serial)
     if (post) {
-      const searchable = [
-        post.text,
-        post.warning,
-        ...post.attachments.flatMap((each) => [each.alt, 'name' in each && each.name]),
-      ]
-      store.run(
-        'INSERT INTO post_words (rowid, words) VALUES (?, ?)',
-        serial,
-        toIndexed(searchable.filter(Boolean).join(' ')),
-      )
-      media.register(entry.id, post.attachments)
+      this.index(serial, entry.id, post)
+      // An edit by 0.1.0 loses both marks and the later attachments, whose files must not be released for that.
+      if (before && (post.album ?? post.brought))
+        media.release(entry.id, { own: entry.author === identity.id, keeps: post.attachments })
+      if (before && post.mended)
+        store.run('UPDATE posts SET time = min(?, ?) WHERE serial = ?', post.time, entry.seen, serial)
       notices.requote(entry.id, post.warning ?? post.text)
       if (!this.#mentionsUs(entry.space, post) && notices.about(entry.id, ['mention']).includes(entry.id))
         notices.forget(entry.id)
     } else if (before?.content) {
+      store.run('DELETE FROM post_words WHERE rowid = ?', serial)
+      store.run('DELETE FROM albums WHERE post = ?', entry.id)
       media.release(entry.id, { own: entry.author === identity.id })
       notices.forgetPost(entry.id)
       this.deleted.emit({ ...before, content: before.content })
@@ -153,6 +149,16 @@ export class Posts extends Part<Services> {
       before: before?.content ? POST.decode(before.content) : undefined,
     })
     events.changed('feed', ...(typeOf(entry.space) === 'group' ? (['groups'] as const) : []))
+  }
+
+  /** Makes a post's words, files and album findable. */
+  index(serial: number, id: string, { text, warning, attachments, album }: Post): void {
+    const { store, media } = this.services
+    const files = attachments.flatMap((each) => [each.alt, 'name' in each && (each.large ?? each).name])
+    const words = toIndexed([text, warning, ...files].filter(Boolean).join(' '))
+    store.run('REPLACE INTO post_words (rowid, words) VALUES (?, ?)', serial, words)
+    if (album) store.run('REPLACE INTO albums VALUES (?, ?)', id, album.of ?? id)
+    media.register(id, attachments)
   }
 
   #noteRead(): void {

@@ -46,6 +46,10 @@ export interface PostView {
   poll?: { options: string[] }
   event?: EventView
   openPoll?: OpenPollView
+  /** On an album, whose name is the text, and on a post that adds to one. */
+  album?: { id: string }
+  /** It was written elsewhere, so its text is not Markdown. */
+  imported?: true
   /** It mentions everyone in its group. */
   everyone?: true
   edited: boolean
@@ -57,8 +61,14 @@ export interface PostView {
   group: Place['group']
   /** Only on a post in a chat or a conversation. */
   chat?: { id: string; name: string }
-  /** Only on your own posts. `readers` counts who can read it today. `state` is that of its least stored part. */
-  own: { audience: string; readers: number; state: 'waiting' | 'stored'; waiting?: Waiting } | null
+  /** Only on your own posts. `readers` counts who can read it today. `state` is that of its least stored part, and `percent` how much of its waiting files is out. */
+  own: {
+    audience: string
+    readers: number
+    state: 'waiting' | 'stored'
+    waiting?: Waiting
+    percent?: number
+  } | null
 }
 
 /** What anyone can fetch of a wall. */

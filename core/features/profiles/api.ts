@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { pull, route, who, type Published } from '../../base/route.ts'
 import type { PersonView } from '../../people/views.ts'
-import { upload } from '../media/api.ts'
+import { wholeFile } from '../media/api.ts'
 import type { Services } from './module.ts'
 import type { ProfileView } from './views.ts'
 
@@ -31,7 +31,7 @@ export const profilesApi = {
     { label: z.string(), value: z.string().nullable(), to },
     (s: Services, i): Promise<Published> => s.profiles.setField(i.label, i.value, i.to),
   ),
-  'profile.setPicture': route({ picture: upload.nullable(), to }, (s: Services, i): Promise<Published> =>
+  'profile.setPicture': route({ picture: wholeFile.nullable(), to }, (s: Services, i): Promise<Published> =>
     s.profiles.setPicture(i.picture, i.to),
   ),
 }

@@ -8,7 +8,7 @@ import { checkName, checkText, nameKey, quoted } from '../../base/text.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { PersonView } from '../../people/views.ts'
 import type { Item } from '../../spaces/space.ts'
-import type { Upload } from '../media/api.ts'
+import type { WholeFile } from '../media/api.ts'
 import {
   avatarAmong,
   FIELD,
@@ -60,7 +60,7 @@ export class Profiles extends Part<Services> {
     return this.#replace(tidy, to, text === undefined ? undefined : { value: text })
   }
 
-  async setPicture(upload: Upload | null, to: string | undefined): Promise<Published> {
+  async setPicture(upload: WholeFile | null, to: string | undefined): Promise<Published> {
     if (!upload) return this.#replace(PICTURE, to, undefined)
     return this.services.media.attach(
       [upload],

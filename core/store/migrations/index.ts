@@ -29,6 +29,7 @@ import profile021 from './profile-021-knocks.ts'
 import profile022 from './profile-022-chats.ts'
 import profile023 from './profile-023-comments.ts'
 import profile024 from './profile-024-administrators.ts'
+import profile025 from './profile-025-media.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
 /** Only the tables for holding records, for a simulated node that lives in memory and plays no role. */
@@ -58,4 +59,5 @@ export const PROFILE_MIGRATIONS = [
   profile022,
   profile023,
   profile024,
+  profile025,
 ]

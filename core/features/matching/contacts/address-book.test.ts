@@ -1,5 +1,5 @@
 import * as fc from 'fast-check'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { readAddressBook } from './address-book.ts'
 
 const read = (text: string, encoding: BufferEncoding = 'utf8') =>
@@ -35,7 +35,7 @@ test.each([
   'First Name,Last Name,Display Name,Primary Email,Mobile Number\n,,Zoë Berg,Zoë <zoe@example.org>,030 901820',
 ])('every way to save a contact gives the same one: %#', (text) => {
   for (const book of [read(text), read(`\ufeff${text}`, 'utf16le')])
-    expect(book).toEqual({ contacts: [ZOE], skipped: [], warnings: [] })
+    expect(book).toEqual({ contacts: [ZOE], skipped: [], warnings: [], columns: expect.any(Array) })
   expect(read(text, 'latin1').contacts).toEqual([ZOE])
 })
 
@@ -72,4 +72,39 @@ test('every card of a damaged file is imported or listed', async () => {
     }),
     { seed: 8 },
   )
+})
+
+test.each([
+  [
+    'Imię,Nazwisko,Kod,Urodziny,Adres 1,Adres 2,Komórka\nZoë,Berg,10115,01.02.1990,zoe@example.org,,030 901820',
+    'name name left-out left-out email phone',
+  ],
+  ['名,姓,表示名,メール,自宅\nZoë,Berg,Zoë Berg,zoe@example.org,+49 30 901820', 'name name name email phone'],
+  ['Zoë Berg;zoe@example.org;030 901820', 'name email phone'],
+])('columns are known by what they hold, in any language or with no header: %#', (text, uses) => {
+  const { contacts, columns, warnings } = read(text)
+  expect([contacts, columns.map(({ as }) => as).join(' '), warnings]).toEqual([[ZOE], uses, []])
+})
+
+test.each([
+  ['491701234567', '+491701234567'],
+  ['447911123456', '+447911123456'],
+  ['+1 800 MATTRES', '+18006288737'],
+  ['030 901820 HOME', '+4930901820'],
+  ['+٤٩ ٣٠ ٩٠١٨٢٠', '+4930901820'],
+  ['+४९३०९०१८२०', '+4930901820'],
+])('the number %s is %s', (written, phone) =>
+  expect(read(card(`TEL:${written}`))).toMatchObject({ contacts: [{ phones: [phone] }], warnings: [] }),
+)
+
+test('a number that cannot be completed, and a column that is only partly addresses, are warned of', () => {
+  expect(read(card('TEL:+1 800')).warnings).toEqual([expect.stringContaining('not a whole number')])
+  const table = 'Name,Email,Notes\nA,a@example.org,b@example.org\nB,c@example.org,tall\nC,d@example.org,short'
+  expect(read(table).warnings).toEqual([expect.stringContaining('"Notes" was left out')])
+})
+
+test("the country comes from the computer's time zone before its language", () => {
+  onTestFinished(() => void vi.unstubAllEnvs())
+  vi.stubEnv('LC_TELEPHONE', '').stubEnv('TZ', 'Europe/Berlin')
+  expect(readAddressBook(Buffer.from(card('TEL:030 901820')), {}).contacts[0].phones).toEqual(ZOE.phones)
 })

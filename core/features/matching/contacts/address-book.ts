@@ -1,21 +1,24 @@
 /** An address book's file into contacts, spelled so that two people's copies of an address are equal. */
-import { isSupportedCountry, parsePhoneNumberFromString, type CountryCode } from 'libphonenumber-js'
 import { domainToASCII } from 'node:url'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import { quoted } from '../../../base/text.ts'
 import { decodeText, encodingWarning } from '../../../base/files/text.ts'
 import { isVcard } from '../preview.ts'
-import type { AddressView, Skipped } from '../views.ts'
+import type { AddressView, ColumnView, Skipped } from '../views.ts'
 import { readContactTable } from './contact-csv.ts'
+import { readPhone, regionOf } from './phones.ts'
 import { readVcards } from './vcard.ts'
 
 const LONGEST_VALUE = 320
+/** A number as short as the voicemail's has no country. */
+const SERVICE_DIGITS = 4
 
 export interface AddressBook {
   contacts: AddressView[]
   skipped: Skipped[]
   warnings: string[]
+  columns: ColumnView[]
 }
 
 function normalEmail(text: string): string | undefined {
@@ -25,52 +28,15 @@ function normalEmail(text: string): string | undefined {
   return user && ascii.includes('.') ? `${user}@${ascii}` : undefined
 }
 
-/** `national` is set when the country came from `region`. An extension is left off. */
-function normalPhone(
-  text: string,
-  region: CountryCode | undefined,
-): { phone: string; national: boolean } | undefined {
-  const [bare = ''] = text
-    .normalize('NFKC')
-    .replace(/\p{Cf}/gu, '')
-    .replace(/^\s*(tel:|')/i, '')
-    .split(/[;,#]|(?:ext|x)\.?\s*\d/i)
-  // A spreadsheet that wrote 4.9151E+12 has lost the digits.
-  if (/\dE\+?\d/i.test(text)) return undefined
-  const context = /;phone-context=(\+[\d.-]+)/i.exec(text)?.[1] ?? ''
-  const written = (context + bare)
-    .trim()
-    .replace(/^\(?00/, '+')
-    .replace(/^\(\+/, '+')
-  const national = !written.startsWith('+')
-  const digits = written.replace(/\D/g, '')
-  const parsed = parsePhoneNumberFromString(written, region)
-  // A leading zero or a short number that is not valid here is more likely from elsewhere.
-  const fits =
-    parsed && (parsed.isValid() || (parsed.isPossible() && (!national || /^[1-9]\d{7}/.test(digits))))
-  if (fits) return { phone: parsed.number, national }
-  return digits.length >= 3 && digits.length <= 17
-    ? { phone: (national ? '' : '+') + digits, national: false }
-    : undefined
-}
-
-function regionOf(chosen: string | undefined): CountryCode | undefined {
-  const region =
-    chosen?.toUpperCase() ?? new Intl.Locale(Intl.DateTimeFormat().resolvedOptions().locale).region ?? ''
-  if (isSupportedCountry(region)) return region
-  if (chosen === undefined) return undefined
-  throw new KithError('usage', `${quoted(chosen)} is not a country code. Give two letters, such as GB or DE.`)
-}
-
 export function readAddressBook(
   file: Uint8Array,
   choices: { encoding?: string | undefined; region?: string | undefined },
 ): AddressBook {
   const region = regionOf(choices.region)
   const decoded = decodeText(file, choices.encoding)
-  const { raws, warnings } = isVcard(decoded.text)
-    ? { raws: readVcards(decoded.text), warnings: [] }
-    : readContactTable(decoded.text)
+  const { raws, warnings, columns } = isVcard(decoded.text)
+    ? { raws: readVcards(decoded.text), warnings: [], columns: [] }
+    : readContactTable(decoded.text, region)
   if (raws.length > LIMITS.contacts)
     throw new KithError(
       'too-large',
@@ -79,6 +45,7 @@ export function readAddressBook(
   const book: AddressBook = {
     contacts: [],
     skipped: [],
+    columns,
     warnings: [encodingWarning(decoded) ?? [], warnings].flat(),
   }
   let assumed = 0
@@ -102,8 +69,15 @@ export function readAddressBook(
     }
     const emails = usable(raw.emails, 'an e-mail address', normalEmail)
     const phones = usable(raw.phones, 'a phone number', (text) => {
-      const found = normalPhone(text, region)
-      if (found?.national) assumed++
+      const found = readPhone(text, region)
+      if (found?.doubt === 'assumed') assumed++
+      if (
+        found?.doubt === 'incomplete' &&
+        (found.phone.startsWith('+') || found.phone.length > SERVICE_DIGITS)
+      )
+        book.warnings.push(
+          `${item}: ${quoted(text)} is not a whole number${region ? ` in ${region}` : ''}, so it may match nobody. Add its country code.`,
+        )
       return found?.phone
     })
     const count = emails.length + phones.length
