@@ -86,12 +86,10 @@ test('an album is checked as it is picked, lasts through a restart, and is leafe
   await button(screen.main, 'The flag').click()
   await screen.page.keyboard.press('ArrowRight')
   await expect(screen.dialog).toContainText('2 of 13')
-  await screen.dialog
-    .getByRole('img')
-    .dragTo(screen.dialog.getByRole('img'), {
-      sourcePosition: { x: 400, y: 99 },
-      targetPosition: { x: 99, y: 99 },
-    })
+  await screen.dialog.getByRole('img').dragTo(screen.dialog.getByRole('img'), {
+    sourcePosition: { x: 400, y: 99 },
+    targetPosition: { x: 99, y: 99 },
+  })
   await expect(screen.dialog).toContainText('3 of 13')
   await screen.audit()
   const target = join(scratch(), 'saved')

@@ -43,9 +43,8 @@ async function uploadFile(
   } catch (error) {
     throw error instanceof KithError ? error : fileError('read', path, error)
   }
-  const { notes, name, clip } = await cli.call('uploads.finish', { upload, fullQuality })
-  // Nobody is surprised that a document goes as it is.
-  if (name === null || clip) for (const note of notes) warn(`${path}: ${note}`)
+  const { notes } = await cli.call('uploads.finish', { upload, fullQuality })
+  for (const note of notes) warn(`${path}: ${note}`)
   return upload
 }
 

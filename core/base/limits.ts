@@ -128,6 +128,8 @@ export const LIMITS = {
   watches: 500_000,
   /** A record that is sent counts once more for each this many bytes. */
   bytesPerRecordCharged: 2 * KiB,
+  /** The same for the largest blocks, which only files have, and which cost a holder one hash. */
+  bytesPerFileBlockCharged: 16 * KiB,
   connections: 1000,
   /** With no more connections than this, a node hangs up on nobody. */
   idleLinks: 64,

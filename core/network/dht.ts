@@ -45,9 +45,14 @@ const STALLED_MS = 2 * SECOND
 /** A reader sets its watches again at least once a day. */
 const WATCH_MS = DAY + HOUR
 
+/** A holder that is asked too fast says so. A writer then waits for its allowance to grow, and gives up if it does not. */
+const BUSY = { waitMs: 2 * SECOND, waits: 8 }
+
 function costOf(request: Request): number {
-  const bytes = request.verb === 'put' ? request.items.reduce((sum, { record }) => sum + record.length, 0) : 0
-  return 1 + request.items.length + bytes / LIMITS.bytesPerRecordCharged
+  const lengths = request.verb === 'put' ? request.items.map(({ record }) => record.length) : []
+  const unitOf = (length: number): number =>
+    length >= LIMITS.blockSizes[3] ? LIMITS.bytesPerFileBlockCharged : LIMITS.bytesPerRecordCharged
+  return 1 + request.items.length + lengths.reduce((sum, length) => sum + length / unitOf(length), 0)
 }
 
 /** A node's part in the DHT, over any transport: holding records, asking other holders, and forwarding. */
@@ -225,6 +230,7 @@ export class Dht implements Holders {
     verb: V,
     items: Item<V>[],
     replyBytes: number,
+    waits = 0,
   ): Promise<Answer<V>[]> {
     if (this.tasks.stopped) throw new Error('the node is stopping')
     const request = { verb, id: this.#nextId++, items } as Request
@@ -238,6 +244,14 @@ export class Dht implements Holders {
       peer === this.self
         ? this.holder.answer(request, this.#ownClient)
         : await this.#requests.send(peer, request, replyBytes)
+    if (
+      reply.verb === 'busy' &&
+      waits < BUSY.waits &&
+      (verb === 'put' || items.some((item) => 'media' in item && item.media))
+    ) {
+      await this.clock.sleep(BUSY.waitMs)
+      return this.#exchange(peer, verb, items, replyBytes, waits + 1)
+    }
     if (!('items' in reply) || reply.verb !== verb || reply.items.length !== items.length) {
       throw new Error('the holder is busy, or answered another question')
     }

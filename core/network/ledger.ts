@@ -21,7 +21,9 @@ const PLENTY = LIMITS.holders / 2
 /** A holder that has not confirmed a record for this long is no longer counted on. */
 const TRUSTED_MS = 30 * DAY
 
+/** Beyond so much, files are sent in the background. Blocks as small as previews still go first. */
 const BULK_BYTES = 32 * 2 ** 20
+const SMALL_BYTES = 17 * 2 ** 10
 
 interface Row {
   address: Address
@@ -44,10 +46,20 @@ export class Ledger {
   /** Asks after the records that have gone unchecked for a day and have few holders, and seeks more holders for those with too few. */
   readonly audit = coalesced(async () => {
     await this.check(this.#time.steady() - CHECKED_EVERY_MS, PLENTY)
-    await this.#mend(promisesWanted(this.#holders))
+    await this.bulk
+    await this.#mend(this.#short(promisesWanted(this.#holders)))
   })
   /** Seeks holders for the records that no other node has, new files first. */
-  readonly send = coalesced(() => this.#mend(1))
+  readonly send = coalesced(async () => {
+    const rows = this.#short(1)
+    const [small, large] = [
+      rows.filter(({ size }) => size <= SMALL_BYTES),
+      rows.filter(({ size }) => size > SMALL_BYTES),
+    ]
+    if (large.reduce((sum, { size }) => sum + size, 0) <= BULK_BYTES) return this.#mend(rows)
+    await this.#mend(small)
+    this.bulk = Promise.allSettled([this.bulk, this.#sendBulk(large)]).then(() => undefined)
+  })
   /** The sending of many or large files, which words do not wait for. It never rejects. */
   bulk: Promise<unknown> | undefined
   readonly #store: Store
@@ -55,6 +67,7 @@ export class Ledger {
   readonly #time: SteadyClock
   /** Files that have just been promised, and have no spare copies yet. */
   #fresh: Offered[] = []
+  readonly #inBulk = new Set<Address>()
 
   constructor(store: Store, holders: Holders, time: SteadyClock) {
     this.#store = store
@@ -98,11 +111,6 @@ export class Ledger {
   storedAmong(addresses: Address[]): number {
     const sql = 'SELECT count(*) FROM ledger WHERE address IN (SELECT value FROM json_each(?)) AND +count > 0'
     return this.#store.number(sql, JSON.stringify(addresses))
-  }
-
-  /** Whether the files that no other node has would take more than a moment to send. */
-  get isBulky(): boolean {
-    return this.#store.number("SELECT sum(size) FROM ledger WHERE count = 0 AND part = 'file'") > BULK_BYTES
   }
 
   /** Whether a record that every post may need was stored once, and no longer is. */
@@ -153,9 +161,23 @@ export class Ledger {
     if (entries.length > 0) await holders.clock.atMost(GRACE_MS, spread(holders, entries, { load }, isThere))
   }
 
-  async #mend(below: number): Promise<void> {
+  async #sendBulk(rows: Row[]): Promise<void> {
+    for (const { address } of rows) this.#inBulk.add(address)
+    try {
+      await this.#mend(rows, { spares: true })
+    } finally {
+      for (const { address } of rows) this.#inBulk.delete(address)
+    }
+  }
+
+  /** The records with fewer holders than `below`, but for those that are being sent in the background. */
+  #short(below: number): Row[] {
     const sql = `${ROWS} AND count < ? ORDER BY count, checked > 0, ledger.rowid`
-    const rows = this.#store.all<Row>(sql, below)
+    return this.#store.all<Row>(sql, below).filter(({ address }) => !this.#inBulk.has(address))
+  }
+
+  /** With `spares`, those go out too as it goes. */
+  async #mend(rows: Row[], { spares = false } = {}): Promise<void> {
     // Once a run has been turned away whole, offering more of the same size would only make traffic.
     let tooLarge = Infinity
     for (const all of batches(rows, LIMITS.batchRecords, 8 * LIMITS.batchBytes, ({ size }) => size)) {
@@ -169,6 +191,7 @@ export class Ledger {
       )
       this.#fresh.push(...gained.filter(({ part, count }) => part === 'file' && count === 0).map(offered))
       if (answered && gained.length === 0) tooLarge = Math.max(...run.map(({ size }) => size))
+      if (spares) await this.sendSpares()
     }
   }
 

@@ -39,8 +39,9 @@ async function publish(
     attachments: toUploads(files),
   }
   if (isAlbum) return warnOfOutdated(await call('albums.create', { ...post, name: text, to, group }))
-  if (group) return void (await call('groups.post', { ...post, group }))
-  const { readers } = await call('posts.create', { ...post, to })
+  if (group) return warnOfOutdated(await call('groups.post', { ...post, group }))
+  const { readers, ...sent } = await call('posts.create', { ...post, to })
+  warnOfOutdated(sent)
   if (readers === 0) tell(t('Your post is kept, but nobody is in its audience yet.'))
 }
 

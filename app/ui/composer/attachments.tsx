@@ -97,6 +97,13 @@ function Row({ one, number, store }: { one: Picked; number: number; store: Draft
         {!view && (
           <progress aria-label={t('Preparing {name}', { name })} value={share < 1 ? share : undefined} />
         )}
+        {view?.isShrunk && (
+          <p className="hint">
+            {t('Made smaller, to {size}. Full quality keeps it as it was.', {
+              size: formatBytes(view.bytes),
+            })}
+          </p>
+        )}
         {view?.notes.map((note) => (
           <p key={note} className="hint">
             {note}

@@ -4,15 +4,14 @@ import { complain } from '../kit/toasts.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { call, quietly } from '../lib/node.ts'
 import { Store, useStore } from '../lib/store.ts'
-import type { UploadView } from '../lib/types.ts'
-import { uploadFile } from './upload.ts'
+import { uploadFile, type Prepared } from './upload.ts'
 
 export interface Picked {
   key: number
   name: string
   alt: string
   /** Set once the node has checked and cleaned it. Until then, `share` says how far that has come. */
-  view?: UploadView | undefined
+  view?: Prepared | undefined
   share: number
   /** The original, which is lost with a restart. */
   file?: File
@@ -161,7 +160,8 @@ export class DraftStore extends Store<Draft> {
     uploadFile(file, { fullQuality: this.get().fullQuality, signal, onProgress }).then(
       (view) => {
         this.#preparing.delete(key)
-        this.changeFile(key, { view }, { isQueued: this.get().isQueued })
+        // The sender must get to read a note before the file goes.
+        this.changeFile(key, { view }, { isQueued: this.get().isQueued && view.notes.length === 0 })
         if (this.get().isQueued) this.#queued?.()
       },
       (error: unknown) => {

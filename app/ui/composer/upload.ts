@@ -8,6 +8,8 @@ const PART_BYTES = 2 ** 20
 /** One is read while the node cleans the other. */
 const inTurn = pLimit(2)
 
+export type Prepared = UploadView & { isShrunk?: true }
+
 interface Options {
   fullQuality: boolean
   signal: AbortSignal
@@ -25,7 +27,7 @@ async function withUpload<T>(file: File, fill: (upload: string) => Promise<T>): 
   }
 }
 
-async function send(file: File, { fullQuality, signal, onProgress }: Options): Promise<UploadView> {
+async function send(file: File, { fullQuality, signal, onProgress }: Options): Promise<Prepared> {
   signal.throwIfAborted()
   const video = file.type.startsWith('video/') ? await import('./video.ts') : undefined
   const write = (upload: string, at: number, data: Uint8Array): Promise<void> => (
@@ -50,11 +52,7 @@ async function send(file: File, { fullQuality, signal, onProgress }: Options): P
         })
       return isDone && finish(upload)
     }))
-  if (smaller)
-    return {
-      ...smaller,
-      notes: [t('It has been made smaller. Full quality keeps it as it was.'), ...smaller.notes],
-    }
+  if (smaller) return { ...smaller, isShrunk: true }
   return withUpload(file, async (upload) => {
     for (let at = 0; at < file.size; at += PART_BYTES) {
       onProgress(at / file.size)
@@ -65,7 +63,7 @@ async function send(file: File, { fullQuality, signal, onProgress }: Options): P
   })
 }
 
-export const uploadFile = (file: File, options: Options): Promise<UploadView> => inTurn(send, file, options)
+export const uploadFile = (file: File, options: Options): Promise<Prepared> => inTurn(send, file, options)
 
 /** A photo for a profile or a group, in a form that the window can show. */
 export async function readPicture(file: File): Promise<{ name: string; data: Uint8Array<ArrayBuffer> }> {

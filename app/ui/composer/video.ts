@@ -1,5 +1,6 @@
 /** What only a window can do for a video, because it has the codecs: make it smaller, and take a picture of it. */
 import * as media from 'mediabunny'
+import { readEdits, TRIM_SLACK_S } from '../../../core/base/edit-list.ts'
 
 const SHORT_SIDE = 720
 const BITS_PER_SECOND = 2_500_000
@@ -40,6 +41,13 @@ export async function shrink(file: File, { write, onProgress }: Shrinking): Prom
   try {
     const track = await input.getPrimaryVideoTrack()
     if (!track) return false
+    // The conversion would bring back what a trim hides, so a trimmed video is left to the node.
+    const edits = await readEdits(
+      async (start, end) => new Uint8Array(await file.slice(start, end).arrayBuffer()),
+      file.size,
+    )
+    if (!(Number(edits.get(track.id) ?? Infinity) > (await track.computeDuration()) - TRIM_SLACK_S))
+      return false
     const isHeavy = (8 * file.size) / (await input.computeDuration()) > 1.6 * BITS_PER_SECOND
     const codec = await media.getFirstEncodableVideoCodec(['avc', 'vp9'])
     if (!codec || !(isHeavy || (await track.getCodec()) === 'hevc')) return false

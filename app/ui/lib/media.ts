@@ -51,11 +51,17 @@ async function fetchPhoto(id: string): Promise<string> {
   return urlOf(data, type)
 }
 
+/** A large album's photos are still on their way when its post arrives. */
+const PATIENTLY = {
+  retry: 2,
+  refetchInterval: ({ state }: { state: { status: string } }) => state.status === 'error' && 20_000,
+}
+
 export function usePhotoUrl(id: string | null): UseQueryResult<string> {
   return useQuery({
     queryKey: ['media.read', id],
     enabled: id !== null,
-    retry: 2,
+    ...PATIENTLY,
     queryFn: () => fetchPhoto(id ?? ''),
   })
 }
@@ -66,7 +72,7 @@ export function usePreviewUrl(picture: AttachmentView | null): UseQueryResult<st
   return useQuery({
     queryKey: ['media.read', id, 'preview'],
     enabled: picture !== null,
-    retry: 2,
+    ...PATIENTLY,
     queryFn: async () => {
       const preview = await call('media.preview', { id })
       return preview ? urlOf(preview, 'image/webp') : picture?.clip ? null : fetchPhoto(id)

@@ -6,6 +6,7 @@ import { Button, IconButton, LinkButton } from '../kit/Button.tsx'
 import { ask, confirm } from '../kit/dialogs.tsx'
 import { warnOfOutdated } from '../kit/outdated.ts'
 import { Page } from '../kit/Page.tsx'
+import { Progress } from '../kit/Progress.tsx'
 import { Await } from '../kit/states.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
@@ -107,6 +108,15 @@ export default function AlbumScreen({ id }: ScreenProps): ReactNode {
       <Await query={query}>
         {(found) => (
           <>
+            {save.isPending && (
+              <Progress
+                of="fetching"
+                ids={found.attachments.map((each) => each.id)}
+                label={({ done, total }) =>
+                  t('{number} of {count}', { number: Math.ceil(done), count: total })
+                }
+              />
+            )}
             {found.canAdd && <AddMore album={found} />}
             <Grid
               pictures={found.attachments}

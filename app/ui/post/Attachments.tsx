@@ -33,7 +33,7 @@ function FileRow({ file }: { file: AttachmentView }): ReactNode {
         <div className="hint">
           {[clip && formatDuration(clip.ms), formatBytes(file.bytes)].filter(Boolean).join(' · ')}
         </div>
-        {save.isPending && <Progress of="fetching" only={file.id} label={() => t('Saving…')} />}
+        {save.isPending && <Progress of="fetching" ids={[file.id]} label={() => t('Saving…')} />}
       </div>
       <IconButton
         label={t('Save {name}', { name })}

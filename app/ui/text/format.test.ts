@@ -12,6 +12,9 @@ const shown = (text) => draw(toSpans(text, []))
 
 test.each([
   '6*7*8 = 336',
+  '3 *4*.5',
+  '2 *(3+4)* 5',
+  'IMG_-_a_.jpg',
   '2**10 and 3**2',
   '(a+b)*c*(d+e)',
   'snake_case_name',

@@ -16,9 +16,10 @@ const CODE = String.raw`(?<!${IN_WORD}|\x60)\x60([^\x60\n]+)\x60(?!${IN_WORD}|\x
 const WORDED = String.raw`\[([^\[\]\n]{1,500})\]\(((?:https?:\/\/|mailto:|kith:\/\/(?:invite|group)\/)(?:[^\s\(\)]|\([^\s\(\)]*\)){1,4000})\)`
 const WHOLE = new RegExp(`${LINK}|${CODE}|${WORDED}`, 'giv')
 const MARK = /\*+|_+|\n/g
-const BEFORE_OPENING = new RegExp(`^$|[\\s\\p{Ps}\\p{Pi}\\p{Pd}"'¿¡*_，。、：；！？${UNSPACED}]`, 'u')
+/** Each is tried on two characters. A dash or a stop between letters or digits is inside a name or a number. */
+const BEFORE_OPENING = new RegExp(`(?:[\\s\\p{Ps}\\p{Pi}"'¿¡*_，。、：；！？—${UNSPACED}]|\\s\\p{Pd})$`, 'u')
 const AFTER_CLOSING = new RegExp(
-  `^$|[\\s\\p{Pe}\\p{Pf}\\p{Pd}\\p{Terminal_Punctuation}"'…*_${UNSPACED}]`,
+  `^(?:[\\s\\p{Pe}\\p{Pf}"'…*_，。、：；！？—${UNSPACED}]|[\\p{Pd}\\p{Terminal_Punctuation}](?![\\p{L}\\p{N}]))`,
   'u',
 )
 const TAGS: Record<string, ('strong' | 'em')[] | undefined> = {
@@ -59,19 +60,32 @@ export function toSpans(text: string, mentions: Mentions): Span[] {
       continue
     }
     // A neighbour that is a link, a tag or a name counts as a word.
-    const around = `${place > 0 ? 'x' : ' '}${span.text}${place < wholes.length - 1 ? 'x' : ' '}`
+    const around = `${place > 0 ? 'xx' : '  '}${span.text}${place < wholes.length - 1 ? 'x' : ' '}`
     let done = 0
     for (const { 0: mark, index } of span.text.matchAll(MARK)) {
       if (mark === '\n') open.length = 0
-      const [tags, before, after] = [TAGS[mark], around.charAt(index), around.charAt(index + mark.length + 1)]
+      const [tags, before, after] = [
+        TAGS[mark],
+        around.slice(index, index + 2),
+        around.slice(index + mark.length + 2, index + mark.length + 4),
+      ]
       if (!tags) continue
       const opened =
-        /\S/.test(before) && AFTER_CLOSING.test(after) ? open.findLastIndex((each) => each.mark === mark) : -1
-      if (opened < 0 && !(/\S/.test(after) && BEFORE_OPENING.test(before) && open.length < DEEPEST)) continue
+        /\S$/.test(before) && AFTER_CLOSING.test(after)
+          ? open.findLastIndex((each) => each.mark === mark)
+          : -1
+      if (opened < 0 && !(/^\S/.test(after) && BEFORE_OPENING.test(before) && open.length < DEEPEST)) continue
       out.push({ text: span.text.slice(done, index) })
       done = index + mark.length
       const [start] = opened < 0 ? [] : open.splice(opened)
-      if (start)
+      // Between single marks, digits and signs alone are more likely a sum.
+      if (
+        start &&
+        mark.length === 1 &&
+        !/[\p{L}\p{Extended_Pictographic}]/u.test(shownText(out.slice(start.at)))
+      )
+        out.push({ text: mark })
+      else if (start)
         out.push(...tags.reduce<Span[]>((inner, tag) => [{ tag, inner }], out.splice(start.at).slice(1)))
       else open.push({ mark, at: out.push({ text: mark }) - 1 })
     }

@@ -10,7 +10,7 @@ export interface Piece {
 }
 
 /** A pattern for the flag `v`. Chinese and Japanese put no space after an address, so their punctuation ends it. */
-export const LINK = String.raw`[hH][tT][tT][pP][sS]?:\/\/(?:[^\s<>"\p{Cf}\u3001-\u3003\u3008-\u301f，．：；！？（）｡､“”«»]|[\u200c\u200d])+`
+export const LINK = String.raw`(?:[hH][tT][tT][pP][sS]?:\/\/|(?<![\w.@])www\.(?=\w))(?:[^\s<>"\p{Cf}\u3001-\u3003\u3008-\u301f，．：；！？（）｡､“”«»]|[\u200c\u200d])+`
 const INVITE = String.raw`kith:\/\/(?:invite|group)\/[a-z0-9]+`
 
 /** The address, if it is one that Kith opens. */
@@ -48,9 +48,9 @@ export function toPieces(text: string, mentions: Mentions): Piece[] {
   for (const { 0: match, index } of text.matchAll(
     new RegExp([LINK, INVITE, HASHTAG, ...names].join('|'), 'gv'),
   )) {
-    const found = /^http/i.test(match) ? trimLink(match) : match
+    const found = /^(http|www)/i.test(match) ? trimLink(match) : match
     const person = mentions.find((mention) => /^[@＠]/.test(found) && mention.text === found)
-    let href = found
+    let href = found.startsWith('www.') ? `https://${found}` : found
     if (person) href = `#/profile/${encodeURIComponent(person.id)}`
     else if (/^[#＃]/.test(found)) href = `#/search/${encodeURIComponent(found)}`
     pieces.push({ text: text.slice(done, index) }, { text: found, href })

@@ -5,6 +5,7 @@ import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vi
 import Vips from 'wasm-vips'
 import { World } from '../../sim/world.ts'
 import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
+import { POST } from '../posts/post.ts'
 
 const world = new World()
 const vips = await Vips({ dynamicLibraries: [] })
@@ -119,4 +120,21 @@ test('an export brings an album to a new profile', async () => {
   const fresh = await world.person('Di', options)
   await fresh.call('import.run', { path: folder })
   expect(await captions(fresh, 'Garden')).toEqual(['one', 'two'])
+})
+
+test('an edit by a device that runs 0.1.0 does not take photos out of an album', async () => {
+  const { id: album } = await ada.call('albums.create', {
+    name: 'Lake',
+    attachments: [...'abcdefghijkl'].map((alt) => photo(alt)),
+  })
+  await bo.call('albums.get', { album, pull: true })
+  const { posts, spaces } = ada.node.account
+  const { time, attachments } = POST.decode(posts.find(album).content)
+  await spaces
+    .of(posts.find(album))
+    .revise(
+      posts.find(album),
+      POST.encode({ time, text: 'Loch', mentions: [], attachments: attachments.slice(0, 10) }),
+    )
+  expect(await bo.call('albums.get', { album, pull: true })).toMatchObject({ name: 'Loch', count: 12 })
 })

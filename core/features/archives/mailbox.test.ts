@@ -61,3 +61,15 @@ test('an archive has, and a query asks for, both today’s spelling and that of 
     formula: { any: [{ all: [{ term: 0 }] }, { all: [{ term: 1 }] }] },
   })
 })
+
+test('a quotation inside a deleted message goes with it, and a page is read where the plain part is a stub', async () => {
+  const quoting = mail('From my boss:\nFrom: b@example.org\nTo: al@example.org\nSubject: Pay\n\nsalary', {
+    headers: '>From al\nX-Status: D\n',
+  })
+  const parts =
+    '--b\nContent-Type: text/plain\n\nOpen the page\n--b\nContent-Type: text/html\n\n<p>damsons</p>\n--b--'
+  const { bodies } = await read(
+    mail(parts, { headers: 'Content-Type: multipart/alternative; boundary=b\n' }) + quoting,
+  )
+  expect(bodies).toEqual([expect.stringMatching(/Open the page\ndamsons$/)])
+})

@@ -4,30 +4,33 @@ import PostalMime, { decodeWords, type Address } from 'postal-mime'
 import { asBuffer } from '../../base/bytes.ts'
 import { instant } from '../../base/codec.ts'
 import { LIMITS } from '../../base/limits.ts'
+import { wordsOf } from '../../store/words.ts'
 import type { Document } from './document.ts'
 import type { Remark } from './views.ts'
 
 /** A `From ` line, and the lines after it that could be headers. */
 const START =
-  /^(?:\xef\xbb\xbf)?From(?: [^\n]*)?\n(?=((?:[!-9;-~]+:[^\n]*\n(?:[ \t][^\n]*\n){0,500}){1,500}))/gm
+  /^(?:\xef\xbb\xbf)?From(?: [^\n]*)?\n(?=(?:>From [^\n]*\n)?((?:[!-9;-~]+:[^\n]*\n(?:[ \t][^\n]*\n){0,500}){1,500}))/gm
 const KNOWN_HEADER =
   /^(from|to|date|subject|message-id|received|return-path|delivered-to|mime-version|content-type|x-[\w-]+):/gim
 /** How mail programs call the folders and labels of what was thrown away. */
 const BIN =
-  /^\$?(trash|bin|deleted( items| messages)?|spam|junk( e-?mail)?|papierkorb|corbeille|papelera|cestino|lixeira|prullenbak|kosz|корзина|спам|ゴミ箱|迷惑メール|垃圾(桶|邮件|郵件)|已删除邮件)$/i
+  /^\$?(trash|bin|deleted (items|messages)|spam|junk( e-?mail)?|papierkorb|corbeille|papelera|cestino|lixeira|prullenbak|kosz|корзина|спам|ゴミ箱|迷惑メール|垃圾(桶|邮件|郵件)|已删除邮件)$/i
 
 const asText = (data: Uint8Array, end?: number): string =>
   asBuffer(data)
     .toString('latin1', 0, end)
-    .replace(/\r*\n|\r/g, '\n')
+    .replace(/\r+\n?/g, (run) => '\n'.repeat(run.endsWith('\n') ? 1 : run.length))
 
 /** Where each message's `From ` line starts and ends. A sentence that starts with "From" has no real headers after it. */
 function startsIn(text: string): { from: number; to: number }[] {
-  return [...text.matchAll(START)].flatMap(({ 0: line, 1: headers = '', index }) => {
+  const all = [...text.matchAll(START)].flatMap(({ 0: line, 1: headers = '', index }) => {
     const known = headers.match(KNOWN_HEADER)?.length ?? 0
-    const isStamped = /^\S*From ?-?\s*$|\d:\d\d.* \d{4}\b/.test(line)
-    return known >= (isStamped ? 1 : 3) ? { from: index, to: index + line.length } : []
+    const isStamped = /^\S*From ?-?\s*$|\d:\d\d.{0,12} \d{4}\b/.test(line)
+    return known >= (isStamped ? 1 : 3) ? { from: index, to: index + line.length, isStamped } : []
   })
+  // A program that dates one dates all, so any other is a quotation, which may be part of a deleted message.
+  return all[0]?.isStamped ? all.filter(({ isStamped }) => isStamped) : all
 }
 
 /** With `isNamed`, something else may come before the first message. */
@@ -83,12 +86,11 @@ export async function readMailbox(
   const whole = asText(data)
   const starts = startsIn(whole)
   const contents = []
-  if (
-    name
-      .split(/[/\\]/)
-      .slice(-2)
-      .some((part) => BIN.test(part.replace(/\.(mbox|sbd)$/i, '')))
-  ) {
+  // Apple Mail keeps a folder as NAME.mbox/mbox, and Thunderbird its subfolders in NAME.sbd.
+  const folders = name
+    .split(/[/\\]/)
+    .filter((part, at, all) => at === all.length - 1 || /\.(mbox|sbd)$/i.test(part))
+  if (folders.some((part) => BIN.test(part.replace(/\.(mbox|sbd)$/i, '')))) {
     skipped.push({
       item: name,
       reason: 'It is a folder of deleted mail or spam. Rename the file to share it.',
@@ -100,7 +102,10 @@ export async function readMailbox(
   for (const [at, { to: start }] of starts.entries()) {
     const item = `${name}, message ${at + 1}`
     try {
-      const unescaped = whole.slice(start, starts[at + 1]?.from).replace(/^>(>*From )/gm, '$1')
+      const unescaped = whole
+        .slice(start, starts[at + 1]?.from)
+        .replace(/^>From [^\n]*\n/, '')
+        .replace(/^>(>*From )/gm, '$1')
       const {
         headers,
         from,
@@ -117,11 +122,16 @@ export async function readMailbox(
         continue
       }
       const files = attachments.flatMap(({ filename }) => filename ?? [])
-      const written =
-        text?.trim() ||
+      const [plain, page] = [
+        text?.trim() ?? '',
         textOf(html ?? '')
           .replace(/\s+/g, ' ')
-          .trim()
+          .trim(),
+      ]
+      // The plain part may only say to open the other.
+      const known = new Set(wordsOf(plain))
+      const isStub = wordsOf(page).some((word) => !known.has(word))
+      const written = [plain, isStub || !plain ? page : ''].filter(Boolean).join('\n')
       const body = [subject, peopleOf([from]), peopleOf([...to, ...cc]), written, ...files]
         .filter(Boolean)
         .join('\n')

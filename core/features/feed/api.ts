@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { unlessRefused } from '../../base/errors.ts'
 import { limit, pull, route, who, type Published } from '../../base/route.ts'
 import type { PersonView } from '../../people/views.ts'
-import type { ReadersView } from '../../spaces/space.ts'
+import type { Outdated, ReadersView } from '../../spaces/space.ts'
 import { draft } from '../../store/drafts.ts'
 import { changeGroup, readGroup, type Changed } from '../groups/api.ts'
 import { upload } from '../media/api.ts'
@@ -70,7 +70,7 @@ export const feedApi = {
       attachments: z.array(upload).default([]),
       draft,
     },
-    (s: Services, i): Promise<{ id: string; readers: number | null } & Published> =>
+    (s: Services, i): Promise<{ id: string; readers: number | null } & Published & Partial<Outdated>> =>
       s.drafts.send(i.draft, () => s.composer.postToAudience(i)),
   ),
   'posts.edit': route(
@@ -93,7 +93,7 @@ export const feedApi = {
       attachments: z.array(upload).default([]),
       draft,
     },
-    (s: Services, i): Promise<{ id: string } & Published> =>
+    (s: Services, i): Promise<{ id: string } & Published & Partial<Outdated>> =>
       s.drafts.send(i.draft, async () =>
         s.composer.post(s.spaces.of({ space: await readGroup(s, { group: i.group, pull: true }) }), i),
       ),

@@ -138,8 +138,19 @@ export class Feed extends Part<Services> {
 
   #view(row: PostRow): PostView {
     const { identity, spaces, people, threads, chats, calendar, openPolls } = this.services
-    const { text, warning, attachments, mentions, everyone, poll, event, openPoll, album, imported, mended } =
-      POST.decode(row.content)
+    const {
+      text,
+      warning,
+      attachments,
+      mentions,
+      everyone,
+      poll,
+      event,
+      openPoll,
+      album,
+      imported,
+      sourceVersion,
+    } = POST.decode(row.content)
     const space = spaces.of(row)
     const { audience, group } = space.place()
     const readers = row.author === identity.id ? space.readerCount(row.id) : undefined
@@ -158,7 +169,7 @@ export class Feed extends Part<Services> {
       ...(imported && { imported }),
       ...(everyone && group && { everyone }),
       ...(isTalk(row.space) && { chat: chats.named(row.space) }),
-      edited: row.revision > 0 && !mended,
+      edited: row.revision > 0 && !sourceVersion,
       public: row.public === 1,
       unread: row.unread === 1,
       ...threads.activity(row),

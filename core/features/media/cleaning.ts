@@ -12,7 +12,11 @@ import { cleanPhoto, photoFormat, type Photo, type Quality } from './photo.ts'
 import type { Spool } from './spool.ts'
 
 const SNIFFED_BYTES = 1024
-const AS_IT_IS = 'It goes as it is, with its name and whatever it says inside.'
+const AS_IT_IS =
+  'Kith cannot clean this kind of file, so it goes with its name and any place that it records.'
+/** People expect these to lose their place, as the usual kinds do. */
+const MEDIA_TYPES = /^(image|video|audio)\//
+const RARE_MEDIA = /\.(psd|mxf|jp2|j2k|xcf|raw|braw|r3d|insv)$/i
 /** What 0.1.0 shows in place of a file that is too large for it. */
 const STAND_IN = { name: 'Update Kith to get this file.txt', type: 'text/plain' }
 
@@ -112,5 +116,8 @@ export async function clean(spool: Spool, cleaning: Cleaning): Promise<Cleaned> 
   const plain = plainFileName(name)
   // Only what has been cleaned may call itself an image.
   const type = lookup(plain)?.replace(/^image\/.*/, '') || 'application/octet-stream'
-  return { attachment: await asFile(spool, { name: plain, type }, cleaning), notes: [AS_IT_IS] }
+  return {
+    attachment: await asFile(spool, { name: plain, type }, cleaning),
+    notes: MEDIA_TYPES.test(lookup(plain) ?? '') || RARE_MEDIA.test(plain) ? [AS_IT_IS] : [],
+  }
 }

@@ -1,5 +1,6 @@
 /** Copies a clip's frames and sound into a new container, which leaves its place, dates, names and other tracks behind. */
 import * as media from 'mediabunny'
+import { readEdits, TRIM_SLACK_S } from '../../base/edit-list.ts'
 import type { Clip } from './clip.ts'
 import { withoutUserData } from './sei.ts'
 import { Spool, type SpoolState } from './spool.ts'
@@ -43,13 +44,29 @@ async function copySound(track: media.InputAudioTrack, output: media.Output): Pr
   return { track, add: (packet) => source.add(packet, { decoderConfig }) }
 }
 
+/** What a trim hides is left out, but for the frames that the first one shown is built from. */
+async function* shownPackets(
+  track: media.InputTrack,
+  end: number,
+): AsyncGenerator<media.EncodedPacket, void> {
+  const [sink, options] = [new media.EncodedPacketSink(track), { verifyKeyPackets: true }]
+  const first = (await track.getFirstTimestamp()) < -TRIM_SLACK_S ? await sink.getKeyPacket(0, options) : null
+  const isCut = end < (await track.computeDuration()) - TRIM_SLACK_S
+  for await (const packet of sink.packets(first ?? undefined, undefined, options)) {
+    if (isCut && packet.timestamp >= end) return
+    yield packet
+  }
+}
+
 /** The tracks advance together, or the muxer would keep all of one in memory while it waits for the other. */
-async function interleave(copiers: Copier[], start: number): Promise<void> {
+async function interleave(
+  copiers: Copier[],
+  start: number,
+  endOf: (track: media.InputTrack) => number,
+): Promise<void> {
   const streams = await Promise.all(
     copiers.map(async ({ track, add }) => {
-      const packets = new media.EncodedPacketSink(track).packets(undefined, undefined, {
-        verifyKeyPackets: true,
-      })
+      const packets = shownPackets(track, endOf(track))
       return { add, packets, next: (await packets.next()).value }
     }),
   )
@@ -63,7 +80,7 @@ async function interleave(copiers: Copier[], start: number): Promise<void> {
   }
 }
 
-async function rewrite(input: media.Input, to: Spool): Promise<Clip | undefined> {
+async function rewrite(input: media.Input, from: Spool, to: Spool): Promise<Clip | undefined> {
   const [video, allSounds] = [await input.getPrimaryVideoTrack(), await input.getAudioTracks()]
   const isWeb = (await input.getFormat()) instanceof media.MatroskaInputFormat
   const codec = await (video ?? allSounds[0])?.getCodec()
@@ -87,11 +104,15 @@ async function rewrite(input: media.Input, to: Spool): Promise<Clip | undefined>
   const copiers = video ? [await copyVideo(video, output)] : []
   for (const track of sounds) copiers.push(await copySound(track, output))
   const tracks = copiers.map(({ track }) => track)
+  const edits = await readEdits((at, end) => from.read(at, end), from.size)
+  if (tracks.some(({ id }) => edits.get(id) === 'spliced')) return undefined
+  const endOf = ({ id }: media.InputTrack): number => Number(edits.get(id) ?? Infinity)
+  const end = Math.min(await input.computeDuration(tracks), Math.max(...tracks.map(endOf)))
   const first = await input.getFirstTimestamp(tracks)
   // What comes before 0 is an encoder's run-up, which players skip.
   const start = format === web ? first : Math.max(0, first)
   await output.start()
-  await interleave(copiers, start)
+  await interleave(copiers, start, endOf)
   await output.finalize()
 
   const notes = [
@@ -110,7 +131,7 @@ async function rewrite(input: media.Input, to: Spool): Promise<Clip | undefined>
     bytes: to.size,
     width: (await video?.getDisplayWidth()) ?? 0,
     height: (await video?.getDisplayHeight()) ?? 0,
-    ms: Math.max(0, Math.round(1000 * ((await input.computeDuration(tracks)) - start))),
+    ms: Math.max(0, Math.round(1000 * (end - start))),
     notes: notes.filter((note) => typeof note === 'string'),
   }
 }
@@ -124,7 +145,7 @@ async function clean(from: SpoolState, to: SpoolState): Promise<Clip | undefined
   })
   const input = new media.Input({ source, formats: FORMATS })
   try {
-    return await rewrite(input, new Spool(to))
+    return await rewrite(input, spool, new Spool(to))
   } catch (error) {
     // A full disk is not the clip's fault.
     if (error instanceof Error && 'syscall' in error) throw error

@@ -8,7 +8,7 @@ import type { Spool } from './spool.ts'
 
 /** The last four are known only so as to be refused, because they too may say where they were made. */
 const SIGNATURES = [
-  /^\0.{3}(ftyp|moov|wide|free)|^.{4}mdat/s,
+  /^\0.{3}(ftyp|moov|wide|free|skip|pnot)|^.{4}mdat/s,
   /^\x1aE\xdf\xa3/, // eslint-disable-line no-control-regex
   /^(G.{187}){4}G.*\0|^.{4}(G.{191}){4}G.*\0/s,
   /^RIFF.{4}AVI /s,

@@ -41,6 +41,7 @@ export class Downloads extends Part<Services> {
     if (blob.size > LIMITS.blobBytes)
       throw new KithError('too-large', 'That attachment is too large to read at once. Read it in pieces.')
     const data = this.#require(await this.services.blobs.get(blob, LIMITS.blobBytes, keeping(attachment)))
+    this.services.events.announce({ type: 'fetching', id, done: 1, total: 1 })
     await this.#trim()
     return { ...viewAttachment(attachment), data }
   }

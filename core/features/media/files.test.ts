@@ -3,7 +3,7 @@ import { ALL_FORMATS, BufferSource, Input } from 'mediabunny'
 import { createHash, randomBytes } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest'
+import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest'
 import { LIMITS } from '../../base/limits.ts'
 import { World } from '../../sim/world.ts'
 import { Spool } from './spool.ts'
@@ -70,8 +70,8 @@ test('a video that cannot be cleaned is refused when it is picked, and so is a f
 
 test('a picked file reaches no peer until it is sent, and lasts through a restart and a failure', async () => {
   const before = await held()
-  const { upload, notes } = await pick('notes.txt', Buffer.alloc(900_000, 'kith'), { keep: true })
-  expect(notes).toEqual([expect.stringContaining('as it is')])
+  const { upload, notes } = await pick('layers.psd', Buffer.alloc(900_000, 'kith'), { keep: true })
+  expect(notes).toEqual([expect.stringContaining('with its name')])
   await ada.stop()
   await ada.start()
   await ada.call('sync', {})
@@ -121,4 +121,33 @@ test('a spool gives back whatever was last written at each place', async () => {
     spool.close()
   })
   await fc.assert(property, { seed: 19 })
+})
+
+test('what a trim hides stays behind, and a clip that is spliced from parts is refused', async () => {
+  const [trimmed, spliced] = [sample('phone.mov'), sample('phone.mov')]
+  for (let at = 0; (at = trimmed.indexOf('elst', at + 1)) > 0;) trimmed.writeUInt32BE(500, at + 12)
+  spliced.writeUInt32BE(2, spliced.indexOf('elst') + 8)
+  const { data, clip } = await ada.call('media.read', await pick('a.mov', trimmed))
+  const seconds = await new Input({ source: new BufferSource(data), formats: ALL_FORMATS }).computeDuration()
+  expect([clip.ms, seconds > 0.2 && seconds < 0.7]).toEqual([500, true])
+  await fails(pick('b.mov', spliced), 'bad-video')
+})
+
+test('a writer whom a holder tells to slow down still gets a file stored', async () => {
+  const { network } = holder.node
+  const answer = network.responder.answer
+  let puts = 0
+  const spy = vi
+    .spyOn(network.responder, 'answer')
+    .mockImplementation((request, caller) =>
+      request.verb === 'put' && request.items[0].media && puts++ < 1
+        ? { verb: 'busy', id: request.id }
+        : answer(request, caller),
+    )
+  const sent = await ada.call('posts.create', {
+    text: '',
+    attachments: [{ name: 'a', data: Buffer.alloc(9) }],
+  })
+  spy.mockRestore()
+  expect([sent.replicas, puts]).toEqual([1, 2])
 })

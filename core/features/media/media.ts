@@ -44,8 +44,10 @@ export class Media extends Part<Services> {
         if (!('upload' in each)) taken.push(upload)
         attachments.push({ ...uploads.get(upload).attachment, alt: each.alt })
       }
+      // A window shows how far large files have got, and its draft must be cleared at once. A command stays for them.
+      const staysForFiles = attachments.length > 0 && !ready.some((id) => uploads.isInDraft(id))
       const sent = await send(attachments)
-      if (attachments.length > 0) await ledger.bulk
+      if (staysForFiles) await ledger.bulk
       return { ...sent, replicas: Math.min(sent.replicas, this.replicas(attachments) ?? 0) }
     } catch (error) {
       for (const id of taken) uploads.discard(id)

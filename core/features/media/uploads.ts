@@ -88,7 +88,7 @@ export class Uploads extends Part<Services> {
         JSON.stringify(notes),
         expires,
       ]
-      store.run('INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?)', ...values)
+      store.run('INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?, ?)', ...values, Number(keep))
       return this.view(id)
     } catch (error) {
       this.discard(id)
@@ -124,6 +124,10 @@ export class Uploads extends Part<Services> {
     )
     if (!row) throw this.#gone()
     return { attachment: ATTACHMENT.decode(row.attachment), notes: JSON.parse(row.notes) as string[] }
+  }
+
+  isInDraft(id: string): boolean {
+    return this.services.store.has('SELECT 1 FROM uploads WHERE id = ? AND in_draft', id)
   }
 
   view(id: string): UploadView {

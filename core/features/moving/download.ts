@@ -136,6 +136,18 @@ export async function readDownload(archive: Archive, encoding?: string): Promise
       })
     }
   }
+  // Facebook also files a post's photos in an album, which must not show those of a post that was taken off the profile.
+  const hidden = new Set(
+    [...items.values()].flatMap(({ limited, files }) => (limited ? files.map(({ path }) => path) : [])),
+  )
+  for (const album of items.values().filter((each) => each.album && !each.limited)) {
+    for (const { path } of album.files.filter((file) => hidden.has(file.path)))
+      skipped.push({
+        item: path,
+        reason: 'It is left out of its album, because its post was not for everyone.',
+      })
+    album.files = album.files.filter(({ path }) => !hidden.has(path))
+  }
   const posted = new Set(
     [...items.values()].flatMap(({ isLoose, files }) => (isLoose ? [] : files.map(({ path }) => path))),
   )

@@ -5,7 +5,7 @@ import { derive } from '../../base/crypto.ts'
 import { KithError, toKithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
-import type { Attachment } from '../../spaces/attachment.ts'
+import { viewAttachment, type Attachment } from '../../spaces/attachment.ts'
 import { subjectId } from '../../spaces/wall/body.ts'
 import { POST, POST_KIND, type Post } from '../posts/post.ts'
 import type { PostRow } from '../posts/posts.ts'
@@ -14,6 +14,14 @@ import type { Services } from './module.ts'
 import type { Item, Skipped } from './source.ts'
 
 const ONLY_ME: Rule = { atom: 'me' }
+const STOPS_THE_IMPORT = ['disk-full', 'profile-damaged', 'stopped']
+/** A text that was edited at its source has the time of that as its version, which is above both of these. */
+const [CUT, WHOLE] = [1, 2]
+
+/** What 0.1.0 imported is below every version, and an edit by the author is above all. */
+const versionAt = ({ content, revision }: PostRow): number =>
+  POST.decode(content).sourceVersion ?? (revision === 0 ? 0 : Number.MAX_SAFE_INTEGER)
+const versionOf = ({ isCut, edited }: Item): number => (isCut ? CUT : (edited ?? WHOLE))
 
 export type Find = (path: string) => Entry | undefined
 type File = Item['files'][number]
@@ -53,7 +61,7 @@ const isUncleaned = (each: Attachment): boolean =>
 /** The post that each imported item becomes, and how a later import completes or corrects it. */
 export class ImportedPosts extends Part<Services> {
   plan(item: Item, find: Find): Plan {
-    const { audiences, posts, clock } = this.services
+    const { audiences, posts } = this.services
     const [found, missing] = [
       item.files.filter(({ path }) => find(path)),
       item.files.filter(({ path }) => !find(path)),
@@ -72,31 +80,19 @@ export class ImportedPosts extends Part<Services> {
 
     const row = posts.find(id)
     const before = POST.decode(row.content)
-    const isUntouched = (row.revision === 0 || before.mended) && !problemWith(item)
-    const post: Post = isUntouched
-      ? { ...before, ...wordsOf(item), time: item.time > clock.now() ? before.time : item.time, mended: true }
-      : before
-    // 0.1.0 noted nothing of which files it had brought. It took the first ten that it found.
-    const has = before.attachments.length
-    const isRedone =
+    const post = this.#corrected(row, item)
+    // 0.1.0 noted nothing of which files it had brought, so its post is whole only if it has as many as there are.
+    const isWhole =
       !before.brought &&
-      (found.length > has || (found.length === has && before.attachments.some(isUncleaned)))
-    if (!before.brought && found.length < has) missing.length = 0
-    const brought = before.brought ?? (isRedone ? [] : found.map((file) => this.#mark(file)))
-    const isNew = (file: File): boolean => !brought.some((mark) => equal(mark, this.#mark(file)))
+      before.attachments.length >= item.files.length &&
+      !before.attachments.some(isUncleaned)
+    const isNew = (file: File): boolean =>
+      !isWhole && !before.brought?.some((mark) => equal(mark, this.#mark(file)))
     const [files, waiting] = [found.filter(isNew), missing.filter(isNew)]
     const isSame = post.text === before.text && post.warning === before.warning && post.time === before.time
-    if (isSame && files.length === 0 && (before.brought || waiting.length === 0))
-      return { item, action: 'none', missing: waiting }
-    const marks = before.brought || found.length >= has ? brought : undefined
-    return {
-      item,
-      action: 'mend',
-      row,
-      post: { ...post, brought: marks, attachments: isRedone ? [] : before.attachments },
-      files,
-      missing: waiting,
-    }
+    return isSame && files.length === 0
+      ? { item, action: 'none', missing: waiting }
+      : { item, action: 'mend', row, post, files, missing: waiting }
   }
 
   /** Resolves to whether a post was made or changed. */
@@ -108,43 +104,49 @@ export class ImportedPosts extends Part<Services> {
       false
     )
     if (plan.action === 'none') return false
-    const problem = plan.action === 'mend' ? undefined : problemWith(item)
+    const problem = plan.action === 'create' && problemWith(item)
     if (problem) return skip(problem)
-    const files =
-      plan.action === 'mend' ? plan.files : item.files.filter((file) => !plan.missing.includes(file))
-    const base = plan.action === 'mend' ? plan.post : this.#start(plan)
     const taken: string[] = []
     try {
-      const post = await this.#withFiles(base, files, tally, taken)
       if (plan.action === 'mend') {
-        const before = POST.decode(plan.row.content)
-        // Files that were to be brought afresh, and could not be, stay as they were.
-        const whole =
-          post.attachments.length < before.attachments.length
-            ? { ...post, attachments: before.attachments, brought: before.brought }
-            : post
-        const content = POST.revise(plan.row.content, whole)
-        if (equal(content, POST.revise(plan.row.content, { ...before, mended: whole.mended }))) return false
+        const post = await this.#withFiles(plan.post, plan.files, tally, taken)
+        const content = POST.revise(plan.row.content, post)
+        if (equal(content, plan.row.content)) return false
         await author.revise(plan.row.id, content)
-        tally.attached.push(...whole.attachments)
+        tally.attached.push(...post.attachments)
         return true
       }
-      if (post.text.trim() === '' && post.attachments.length === 0)
+      const wide = plan.action === 'narrow' ? this.idOf(item.key) : undefined
+      const base = wide ? await this.#copyOf(wide, item, taken) : this.#start(item)
+      const isDue = (file: File): boolean =>
+        !plan.missing.includes(file) && !base.brought?.some((mark) => equal(mark, this.#mark(file)))
+      const post = await this.#withFiles(base, item.files.filter(isDue), tally, taken)
+      if (!wide && post.text.trim() === '' && post.attachments.length === 0)
         return plan.missing.length === 0 && skip('It has nothing to show.')
-      const isNarrowed = plan.action === 'narrow'
-      if (isNarrowed) await author.revise(this.idOf(item.key), undefined)
+      const seed = this.#seed(item.key, wide !== undefined)
       await author.create(POST_KIND, item.limited ? ONLY_ME : rule, POST.encode(post), {
-        seed: this.#seed(item.key, isNarrowed),
+        seed,
         inTurn: false,
       })
+      if (wide) await author.revise(wide, undefined)
       tally.attached.push(...post.attachments)
       return true
     } catch (error) {
-      if (error instanceof KithError && error.code === 'too-large') return skip(error.message)
-      throw error
+      if (!(error instanceof KithError) || STOPS_THE_IMPORT.includes(error.code)) throw error
+      return skip(
+        plan.action === 'narrow'
+          ? `It was not public, but keeps its wider audience here. Delete it, or import again. ${error.message}`
+          : error.message,
+      )
     } finally {
       for (const upload of taken) uploads.discard(upload)
     }
+  }
+
+  /** The wider post that a narrowed one has replaced. It is still there if Kith was cut off in between. */
+  replacedBy(key: string): string[] {
+    const wide = subjectId(this.services.identity.id, this.#seed(key, false))
+    return this.idOf(key) === wide ? [] : [wide]
   }
 
   /** The id of the post that an item became, or would. */
@@ -154,53 +156,71 @@ export class ImportedPosts extends Part<Services> {
     return audiences.subjects.get(narrowed) ? narrowed : subjectId(identity.id, this.#seed(key, false))
   }
 
-  /** A post that is narrowed keeps any words that its author has changed. */
-  #start({ item, action }: Plan): Post {
-    const { posts, clock } = this.services
-    const row = action === 'narrow' ? posts.find(this.idOf(item.key)) : undefined
-    const before = row && row.revision > 0 ? POST.decode(row.content) : undefined
+  #start(item: Item): Post {
     return {
-      ...(before && !before.mended ? { text: before.text, warning: before.warning } : wordsOf(item)),
-      time: Math.min(item.time, clock.now()),
+      ...wordsOf(item),
+      time: Math.min(item.time, this.services.clock.now()),
       album: item.album && { of: item.album.of && this.idOf(item.album.of) },
-      ...{ attachments: [], mentions: [], imported: true, brought: item.files.length > 0 ? [] : undefined },
+      ...{ attachments: [], mentions: [], imported: true, sourceVersion: versionOf(item) },
     }
+  }
+
+  /** With files of its own, because deleting the original releases those. */
+  async #copyOf(id: string, item: Item, taken: string[]): Promise<Post> {
+    const { posts, uploads, downloads } = this.services
+    const row = posts.find(id)
+    const [post, attachments] = [POST.decode(row.content), [] as Attachment[]]
+    for (const { id: file, name, bytes, alt } of post.attachments.map(viewAttachment)) {
+      const { upload } = await uploads.take(name ?? 'photo', bytes, downloads.pieces(file), 'full')
+      taken.push(upload)
+      attachments.push({ ...uploads.get(upload).attachment, alt })
+    }
+    return {
+      ...this.#corrected(row, item),
+      attachments,
+      sourceVersion: Math.max(versionAt(row), versionOf(item)),
+    }
+  }
+
+  /** Words that the author has changed stay, and so do those of a fuller or later download. */
+  #corrected(row: PostRow, item: Item): Post {
+    const before = POST.decode(row.content)
+    if (versionAt(row) > versionOf(item) || problemWith(item)) return before
+    const { text, warning = before.warning } = wordsOf(item)
+    const time = item.time > this.services.clock.now() ? before.time : item.time
+    return { ...before, text, warning, time, sourceVersion: versionOf(item) }
   }
 
   async #withFiles(post: Post, files: File[], { find, skipped }: Tally, taken: string[]): Promise<Post> {
     const { uploads } = this.services
-    const [attachments, brought] = [[...post.attachments], post.brought && [...post.brought]]
+    const [attachments, brought] = [[...post.attachments], [...(post.brought ?? [])]]
     for (const file of files) {
       const { path, alt, name = path } = file
       try {
-        if (attachments.length === LIMITS.postAttachments)
-          throw new KithError('too-large', `Its post already has ${LIMITS.postAttachments} attachments.`)
         const entry = find(path) as Entry
-        const {
-          upload,
-          notes,
-          name: plain,
-          clip,
-        } = await uploads.take(name, entry.size, entry.read(), 'standard')
+        const { upload, notes, bytes } = await uploads.take(name, entry.size, entry.read(), 'standard')
         taken.push(upload)
-        attachments.push({
-          ...uploads.get(upload).attachment,
-          alt: alt.slice(0, LIMITS.altText).toWellFormed(),
-        })
-        brought?.push(this.#mark(file))
-        if (alt.length > LIMITS.altText)
-          skipped.push({
-            item: path,
-            reason: `Its description is cut to ${LIMITS.altText.toLocaleString('en')} characters.`,
-          })
-        if (plain === null || clip) skipped.push(...notes.map((reason) => ({ item: path, reason })))
+        const made = { ...uploads.get(upload).attachment, alt: alt.slice(0, LIMITS.altText).toWellFormed() }
+        // A file that 0.1.0 brought has no mark, and is known by its size: as it was cleaned, or a video's as it came.
+        const isIt = (each: Attachment): boolean =>
+          post.attachments.includes(each) && each.blob.size === (isUncleaned(each) ? entry.size : bytes)
+        const at = attachments.length > brought.length ? attachments.findIndex(isIt) : -1
+        if (at < 0 && attachments.length === LIMITS.postAttachments)
+          throw new KithError('too-large', `Its post already has ${LIMITS.postAttachments} attachments.`)
+        attachments[at < 0 ? attachments.length : at] = made
+        brought.push(this.#mark(file))
+        const cut =
+          alt.length > LIMITS.altText
+            ? [`Its description is cut to ${LIMITS.altText.toLocaleString('en')} characters.`]
+            : []
+        skipped.push(...[...cut, ...notes].map((reason) => ({ item: path, reason })))
       } catch (thrown) {
         const { code, message } = toKithError(thrown)
-        if (['disk-full', 'profile-damaged', 'stopped'].includes(code)) throw thrown
+        if (STOPS_THE_IMPORT.includes(code)) throw thrown
         skipped.push({ item: path, reason: code === 'internal' ? 'The file cannot be unpacked.' : message })
       }
     }
-    return { ...post, attachments, brought }
+    return { ...post, attachments, brought: brought.length > 0 ? brought : undefined }
   }
 
   /** The same on every device, so a post is imported once, and stays gone if it is deleted. */

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit'
 import { z } from 'zod'
+import type { Rule } from '../../audience/rule.ts'
 import { iso } from '../../base/clock.ts'
 import { format } from '../../base/codec.ts'
 import { batches } from '../../base/collections.ts'
@@ -15,7 +16,7 @@ const AT_ONCE = 4
 const POSTS_PER_PUBLICATION = 500
 const NOT_THERE = 'The file is not in the archive. If the download has other parts, import those too.'
 
-/** `to` is the audience that was chosen when its post was read. */
+/** `to` is the id of the rule that was chosen when its post was read. */
 const WAITING = format(
   'import that waits for files',
   1,
@@ -56,8 +57,11 @@ export class Importer extends Part<Services> {
   }
 
   run(path: string, to: string, encoding?: string): Promise<ImportResult> {
-    const { network, publisher, circles, author, media, ledger, importedPosts, events, tasks } = this.services
+    const { network, publisher, audiences, circles, author, media, ledger, importedPosts, events, tasks } =
+      this.services
     const rule = circles.rule(to)
+    const ruleOf = (plan: Work['plans'][number]): Rule =>
+      plan.to === undefined ? rule : audiences.attributes.rule(plan.to)
     const run = async ({ plans, unwanted, find, ...notes }: Work): Promise<ImportResult> => {
       const result = {
         ...notes,
@@ -69,18 +73,19 @@ export class Importer extends Part<Services> {
       }
       const tally: Tally = { find, skipped: notes.skipped, attached: [] }
       for (const id of unwanted) await author.revise(id, undefined)
-      for (const plan of plans.filter(({ action }) => action === 'none')) this.#await(plan, notes.source, to)
+      for (const plan of plans.filter(({ action }) => action === 'none'))
+        this.#await(plan, notes.source, ruleOf(plan))
       const due = plans.filter(({ action }) => action !== 'none')
       let done = 0
       const carryOut = async (plan: Work['plans'][number]): Promise<void> => {
         if (tasks.stopped)
           throw new KithError('stopped', 'Kith closed during the import. Run it again to go on.')
-        const audience = plan.to !== undefined && plan.action === 'create' ? circles.rule(plan.to) : rule
-        if (await importedPosts.carryOut(plan, audience, tally)) {
+
+        if (await importedPosts.carryOut(plan, ruleOf(plan), tally)) {
           result[plan.action === 'create' ? 'imported' : 'corrected']++
           result.limited += Number(plan.item.limited && plan.action !== 'mend')
         }
-        this.#await(plan, notes.source, plan.to ?? to)
+        this.#await(plan, notes.source, ruleOf(plan))
         events.announce({ type: 'importing', done: ++done, total: due.length })
       }
       for (const batch of batches(due, POSTS_PER_PUBLICATION)) {
@@ -97,15 +102,19 @@ export class Importer extends Part<Services> {
   }
 
   /** Remembers a post that lacks files, for the download's next part. */
-  #await({ item, missing }: Plan, source: string, to: string): void {
-    const { store } = this.services
+  #await({ item, missing }: Plan, source: string, rule: Rule): void {
+    const { store, audiences } = this.services
     if (missing.length === 0) store.run('DELETE FROM imports_waiting WHERE key = ?', item.key)
     else
-      store.run('REPLACE INTO imports_waiting VALUES (?, ?)', item.key, WAITING.encode({ item, source, to }))
+      store.run(
+        'REPLACE INTO imports_waiting VALUES (?, ?)',
+        item.key,
+        WAITING.encode({ item, source, to: audiences.attributes.saveRule(rule) }),
+      )
   }
 
   async #reading<T>(path: string, encoding: string | undefined, use: (work: Work) => Promise<T>): Promise<T> {
-    const { store, posts, importedPosts } = this.services
+    const { store, posts, audiences, circles, importedPosts } = this.services
     const [{ openArchive }, { fileFinder, notAnArchive, readDownload, unusedFiles }] = await Promise.all([
       import('./archive.ts'),
       import('./download.ts'),
@@ -140,7 +149,14 @@ export class Importer extends Part<Services> {
         read,
         plans.map(({ item }) => item),
       )
-      const unwanted = retracted.map((key) => importedPosts.idOf(key)).filter((id) => posts.exists(id))
+      const replaced = items.flatMap(({ key, limited }) => (limited ? importedPosts.replacedBy(key) : []))
+      const unwanted = [...retracted.map((key) => importedPosts.idOf(key)), ...replaced].filter((id) =>
+        posts.exists(id),
+      )
+      for (const to of new Set(awaited.map((each) => each.to)))
+        audienceNotes.push(
+          `These files belong to posts of an earlier part, which go to the audience chosen then: ${circles.describe(audiences.attributes.rule(to))}.`,
+        )
       return await use({
         source,
         plans,

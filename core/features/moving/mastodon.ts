@@ -10,6 +10,7 @@ const activity = z.object({ id: z.string().optional(), type: z.string(), object:
 const note = z.object({
   id: z.string(),
   published: z.string().transform(Date.parse).pipe(z.number()),
+  updated: z.string().transform(Date.parse).pipe(z.int().positive()).optional().catch(undefined),
   content: z.string().nullish(),
   summary: z.string().nullish(),
   sensitive: z.boolean().nullish(),
@@ -61,11 +62,12 @@ function readPost(record: unknown, place: string): Outcome {
   const inner = note.safeParse(object)
   if (type !== 'Create' || !inner.success)
     return inner.error ? unreadable(item, inner.error) : { item, reason: 'It is not a post.' }
-  const { id, published, content, summary, sensitive, to, cc, oneOf, anyOf, attachment } = inner.data
+  const { id, published, updated, content, summary, sensitive, to, cc, oneOf, anyOf, attachment } = inner.data
   const choices = (oneOf ?? anyOf ?? []).map(({ name }) => `\n- ${name}`).join('')
   return {
     key: id,
     time: published,
+    edited: updated,
     text: textOf(content ?? '').trim() + (choices && `\n${choices}`),
     warning: summary || (sensitive && attachment?.length ? 'Sensitive content' : undefined),
     limited: ![...(to ?? []), ...(cc ?? [])].some((recipient) => EVERYONE.test(recipient)),

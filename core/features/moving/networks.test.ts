@@ -199,3 +199,50 @@ test("Mastodon's mentions keep their server, its lists their numbers, and sensit
     { text: expect.stringMatching(/^@al@far\.example #x\s+4\. four$/), warning: 'Sensitive content' },
   ])
 })
+
+test('a poorer download does not shorten what a whole one brought', async () => {
+  await run(folder(TWITTER))
+  expect(await run(folder({ 'tweets.js': TWITTER['data/tweets.js'] }))).toMatchObject({ corrected: 0 })
+  expect(await shown()).toEqual(RIGHT)
+})
+
+/** As 0.1.0 saved a post with one photo. */
+async function importedWithPhoto(key, text, time, data) {
+  const { uploads } = ada.node.account
+  const { upload } = await uploads.take('a.jpg', data.length, [data], 'standard')
+  return importedBefore(key, text, time, [uploads.get(upload).attachment])
+}
+
+test('a post that is narrowed keeps its photo, although the download lacks it', async () => {
+  await importedWithPhoto('Twitter 5', '', AT, photo(12))
+  const record = tweet(5, '', { entities: { media: [{ media_url: 'https://example.org/a.jpg' }] } })
+  await run(folder({ 'twitter-circle-tweet.js': json([record]) }))
+  const [post, other] = await wall()
+  expect([post.own.audience, await ada.call('media.read', post.attachments[0]), other]).toMatchObject([
+    'me',
+    { width: 12 },
+    undefined,
+  ])
+})
+
+test('a download that is split differently neither loses nor doubles a photo that 0.1.0 brought', async () => {
+  const noise = (width) => Buffer.from(vips.Image.gaussnoise(width, 32, { seed: 1 }).jpegsaveBuffer())
+  await importedWithPhoto('Facebook 1600000000000 Two', 'Two', 1_600_000_000_000, noise(40))
+  await run(
+    zip({
+      'your_posts_1.json': json([posting('Two', 'a.jpg', 'b.jpg')]),
+      'posts/media/Trip/b.jpg': noise(80),
+    }),
+  )
+  await run(zip({ 'posts/media/Trip/a.jpg': noise(40) }))
+  expect(await wall()).toMatchObject([{ attachments: [{ width: 40 }, { width: 80 }] }])
+})
+
+test('an album does not show the photo of a post that was taken off the profile', async () => {
+  const files = {
+    'posts/archive.json': json({ archive_v2: [posting('put away', 'a.jpg')] }),
+    'posts/media/Trip/a.jpg': photo(),
+  }
+  await run(zip({ ...files, 'posts/album/0.json': json({ name: 'Timeline', photos: [media('a.jpg')] }) }))
+  expect((await ada.call('albums.get', { album: 'Timeline' })).attachments).toEqual([])
+})

@@ -9,6 +9,9 @@ export const item = z.object({
   /** Orders those that share a time. */
   rank: count.optional(),
   text: z.string(),
+  /** When it was last edited where it came from. `isCut` says that the download lacks the end of its text. */
+  edited: count.optional(),
+  isCut: z.boolean().optional(),
   warning: z.string().optional(),
   /** It was for fewer than everyone, so it stays with its author whatever audience is chosen. */
   limited: z.boolean(),

@@ -123,7 +123,8 @@ function read(files: PostsFile[], warn: (warning: string) => void): Outcome[] {
       continue
     }
     if (!limited.has(key) && time >= CIRCLE_YEARS.from && time < CIRCLE_YEARS.to) unmarked++
-    if (!whole && short.length > 250 && /…( https?:\S+)?$/.test(short)) cut++
+    const isCut = !whole && short.length > 250 && /…( https?:\S+)?$/.test(short)
+    if (isCut) cut++
     const attached = (extended_entities.media ?? entities.media ?? []).map((one) => ({
       path: fileOf(key, one),
       alt: one.ext_alt_text ?? '',
@@ -132,6 +133,7 @@ function read(files: PostsFile[], warn: (warning: string) => void): Outcome[] {
       key,
       time,
       rank,
+      isCut,
       text: textOf(each, short, whole),
       limited: limited.has(key),
       files: attached,

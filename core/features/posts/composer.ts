@@ -4,7 +4,7 @@ import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import { checkLength, checkText } from '../../base/text.ts'
 import { unlessUnreachable } from '../../spaces/group/tree.ts'
-import type { Sent, Space } from '../../spaces/space.ts'
+import type { Outdated, Sent, Space } from '../../spaces/space.ts'
 import { ownWall } from '../groups/destination.ts'
 import type { Upload } from '../media/api.ts'
 import { findMentions, mentionsEveryone } from './mentions.ts'
@@ -26,25 +26,30 @@ export class Composer extends Part<Services> {
     space: Space,
     draft: Draft,
     kind: Pick<Post, 'event' | 'openPoll' | 'album'> = {},
-  ): Promise<Sent> {
+  ): Promise<Sent & Partial<Outdated>> {
     const { media, clock } = this.services
     const words = await this.#words(space, draft, draft.attachments.length > 0)
     space.requireMember()
-    return media.attach(
+    const sent = await media.attach(
       draft.attachments,
       (attachments) =>
         space.publish(POST_KIND, POST.encode({ ...words, ...kind, attachments, time: clock.now() })),
       { most: LIMITS.postAttachments },
     )
+    return draft.attachments.length > LIMITS.attachments
+      ? { ...sent, outdated: await space.outdated() }
+      : sent
   }
 
   /** Posts on our own wall. `readers` is null for the two audiences that no friend needs to be in. */
-  async postToAudience(draft: Draft & { to: string }): Promise<Sent & { readers: number | null }> {
+  async postToAudience(
+    draft: Draft & { to: string },
+  ): Promise<Sent & Partial<Outdated> & { readers: number | null }> {
     const rule = this.services.circles.rule(draft.to)
     const wall = ownWall(this.services, rule)
-    const { id, replicas } = await this.post(wall, draft)
+    const sent = await this.post(wall, draft)
     const isCounted = !isAtom(rule, 'me') && !isAtom(rule, 'public')
-    return { id, readers: isCounted ? (wall.readerCount(id) ?? 0) : null, replicas }
+    return { ...sent, readers: isCounted ? (wall.readerCount(sent.id) ?? 0) : null }
   }
 
   /** The warning stays as it is unless one, or `null`, is given. */
@@ -60,7 +65,7 @@ export class Composer extends Part<Services> {
     )
     const { id, replicas } = await this.#revise(
       row,
-      POST.revise(row.content, { ...before, ...words, mended: undefined }),
+      POST.revise(row.content, { ...before, ...words, sourceVersion: undefined }),
     )
     return { id, replicas: Math.min(replicas, this.services.media.replicas(before.attachments) ?? 0) }
   }

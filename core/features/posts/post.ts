@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { bytesOf, format, instant, shortId } from '../../base/codec.ts'
+import { equal } from '../../base/bytes.ts'
+import { bytesOf, count, format, instant, shortId } from '../../base/codec.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { personId } from '../../identity/id.ts'
 import { attachment, attachments } from '../../spaces/attachment.ts'
@@ -53,8 +54,8 @@ const sent = z.object({
     .array(bytesOf(8))
     .max(2 * LIMITS.postAttachments)
     .optional(),
-  /** Its text is that of a later import, and not of an edit. */
-  mended: z.literal(true).optional(),
+  /** Its text is an import's and not an edit's. An import whose source has a lower version leaves it alone. */
+  sourceVersion: count.positive().optional(),
   poll: poll.optional(),
   event: event.optional(),
   openPoll: openPoll.optional(),
@@ -73,3 +74,15 @@ export const POST = format('post', 1, post, ({ attachments: all, ...rest }) => (
   more: all.length > LIMITS.attachments ? all.slice(LIMITS.attachments) : undefined,
 }))
 export const POST_KIND = 'post'
+
+/** An author's other device that runs 0.1.0 drops from an edit all that it does not know of a post's files. */
+export function withEarlierFiles(content: Uint8Array, earlier: Uint8Array): Uint8Array {
+  const [now, { attachments: all, album, brought }] = [POST.decode(content), POST.decode(earlier)]
+  const known = all.slice(0, LIMITS.attachments)
+  const isSame =
+    known.length === now.attachments.length &&
+    known.every(({ blob }, at) => equal(blob.root, now.attachments[at]?.blob.root ?? blob.key))
+  return isSame && !now.album && !now.brought && (all.length > 0 || album)
+    ? POST.revise(content, { ...now, attachments: all, album, brought })
+    : content
+}

@@ -10,7 +10,7 @@ import { typeOf, type Item, type SpaceId } from '../../spaces/space.ts'
 import { toIndexed } from '../../store/words.ts'
 import { isTalk } from '../chat/log.ts'
 import type { Services } from './module.ts'
-import { POST, type Post } from './post.ts'
+import { POST, withEarlierFiles, type Post } from './post.ts'
 
 export interface PostRow {
   serial: number
@@ -106,12 +106,14 @@ export class Posts extends Part<Services> {
   /** Takes in one version of a post. */
   receive(entry: Item): void {
     const { identity, store, media, notices, events } = this.services
-    const post = entry.content && POST.decode(entry.content)
     const before = store.get<Omit<PostRow, 'content'> & { content: Uint8Array | null }>(
       'SELECT * FROM posts WHERE id = ?',
       entry.id,
     )
     if (before && compareVersions(before, entry) >= 0) return
+    const content =
+      entry.content && before?.content ? withEarlierFiles(entry.content, before.content) : entry.content
+    const post = content && POST.decode(content)
     const serial = before?.serial ?? this.#insert(entry, post)
     const sql =
       'UPDATE posts SET revision = ?, envelope = ?, seed = ?, content = ?, unread = unread AND ? WHERE serial = ?'
@@ -120,16 +122,16 @@ export class Posts extends Part<Services> {
       entry.revision,
       entry.envelope,
       post ? entry.seed : null,
-      entry.content ?? null,
+      content ?? null,
       Number(!!post),
       serial,
     )
     if (post) {
       this.index(serial, entry.id, post)
-      // An edit by 0.1.0 loses both marks and the later attachments, whose files must not be released for that.
+
       if (before && (post.album ?? post.brought))
         media.release(entry.id, { own: entry.author === identity.id, keeps: post.attachments })
-      if (before && post.mended)
+      if (before && post.sourceVersion)
         store.run('UPDATE posts SET time = min(?, ?) WHERE serial = ?', post.time, entry.seen, serial)
       notices.requote(entry.id, post.warning ?? post.text)
       if (!this.#mentionsUs(entry.space, post) && notices.about(entry.id, ['mention']).includes(entry.id))

@@ -125,8 +125,8 @@ export class Publisher extends Part<Services> {
     // Holders are told of deleted files first, which frees room for the files that are waiting.
     if (releases.isDue) await releases.tell()
     // Files can take long, so our other devices' changes are taken in after them.
-    if (ledger.isBulky) this.#sendBulk()
-    else await ledger.send()
+    await ledger.send()
+    if (ledger.bulk) void this.services.tasks.track(ledger.bulk)
     for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
       const writesSlots = idle || attempt > 1 || this.#slotsAreDue()
       const pulls = writesSlots || records.isWaiting(vaultSync.address) || records.isWaiting(ownHead.address)
@@ -151,13 +151,6 @@ export class Publisher extends Part<Services> {
     await ledger.sendSpares()
     if (replicas !== Infinity) this.#replicas = replicas
     return this.#replicas ?? 0
-  }
-
-  #sendBulk(): void {
-    const { ledger, tasks } = this.services
-    const sending = ledger.send().then(() => ledger.sendSpares())
-    ledger.bulk = sending.catch(() => undefined)
-    tasks.run('sending files', () => sending)
   }
 
   /** Writes the vault, the key files and the head as of one moment. False if the vault could not be merged. */

@@ -6,7 +6,8 @@ CREATE TABLE uploads (
   root TEXT NOT NULL,
   attachment BLOB NOT NULL,
   notes TEXT NOT NULL,
-  expires INTEGER NOT NULL
+  expires INTEGER NOT NULL,
+  in_draft INTEGER NOT NULL
 );
 CREATE INDEX uploads_root ON uploads (root);
 -- Their blocks are among the copies, and enter the ledger only when they are sent.
