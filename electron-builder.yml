@@ -22,8 +22,9 @@ files:
   - node_modules/{@napi-rs/*,@node-datachannel/*,detect-libc,mcl-wasm,node-datachannel,wasm-vips}/**
   - node_modules/better-sqlite3-multiple-ciphers/{package.json,lib/**,prebuilds/${platform}-${arch}.node}
   - node_modules/libheif-js/{package.json,wasm-bundle.js,libheif-wasm/libheif-bundle.js}
-# The LGPL asks that people can replace libheif.
-asarUnpack: ['**/*.node', 'node_modules/libheif-js/**']
+# The LGPL asks that people can replace libheif and libvips.
+asarUnpack: ['**/*.node', 'node_modules/{libheif-js,wasm-vips}/**']
+extraResources: [THIRD-PARTY.md]
 asar:
   smartUnpack: false
 

@@ -163,6 +163,34 @@ test('every other file is picked and saved through the desktop', async (context)
   await expect(screen.dialog).toContainText(/E-mail addresses: .Adres/)
   await screen.finish('Done')
 
+  await button(screen.main, 'New directory').click()
+  await screen.attach(button(screen.dialog, 'Choose a file'), file('choir.csv', 'Name,Voice\nAl,bass'))
+  await expect(screen.dialog).toContainText('choir.csv')
+  await screen.finish('Close')
+
+  await screen.go('Archives')
+  await button(screen.main, 'New archive').click()
+  await screen.dialog.getByText('Files', { exact: true }).click()
+  await screen.attach(button(screen.dialog, 'Choose files'), file('one.txt', 'plums'))
+  await expect(screen.dialog).toContainText('1 file')
+  await screen.attach(button(screen.dialog, 'Choose a folder'), folder({ 'a.txt': 'a', 'b.txt': 'b' }))
+  await expect(screen.dialog).toContainText(/[23] files/)
+  await screen.finish('Close')
+
+  await visit(`/groups/${(await ada.call('groups.create', { name: 'Club' })).id}`)
+  await screen.pick(button(screen.main, 'Group options'), 'Description and picture')
+  await screen.attach(button(screen.dialog, 'Choose a photo'), sample('phone.heic'))
+  await expect(screen.dialog).toContainText('phone.heic')
+  await screen.finish('Save')
+  expect((await ada.call('groups.get', { group: 'Club' })).picture).not.toBeNull()
+
+  await screen.go('Settings')
+  const kit = join(scratch(), 'kit.txt')
+  await answer(kit)
+  await button(screen.main, 'Save a recovery kit').click()
+
+  await expect(() => expect(readFileSync(kit, 'utf8')).toContain(ada.phrase.split(' ')[0])).toPass()
+
   await visit('/moving')
   const download = folder({
     'your_posts_1.json': JSON.stringify([{ timestamp: 1e9, data: [{ post: 'An *old* post' }] }]),

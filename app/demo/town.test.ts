@@ -8,7 +8,7 @@ test('a small town has a feed, keeps its secrets from the visitor, and answers',
   onTestFinished(stop)
   const feed = await visitor.call('feed.list', {})
   const amaras = feed.filter(({ author }) => author.name === 'Amara Okafor')
-  expect(amaras.map(({ text }) => text.slice(0, 7))).toEqual(['The rye'])
+  expect(amaras.map(({ text }) => text.slice(0, 7))).toEqual(['The rye', 'A year '])
   expect(feed.some(({ author }) => author.relation === 'following')).toBe(true)
   expect((await visitor.call('friends.list', {})).length).toBe(2)
   expect((await visitor.call('requests.list', {})).map(({ name }) => name)).toEqual(['Theo Brandt'])

@@ -1,5 +1,11 @@
 /** The parsers of files that people bring: downloads from other networks, mailboxes and photos. */
-import { isBareJpeg } from '../../core/features/media/jpeg.ts'
+import { readFileSync } from 'node:fs'
+import { Readable } from 'node:stream'
+import { readEdits } from '../../core/base/edit-list.ts'
+import { isBareJpeg, largestJpegIn } from '../../core/features/media/jpeg.ts'
+import { bareAnimation } from '../../core/features/media/png.ts'
+import { isRawTiff } from '../../core/features/media/raw.ts'
+import { withoutUserData } from '../../core/features/media/sei.ts'
 import { readDownload } from '../../core/features/moving/download.ts'
 import { readFiles } from '../../core/features/archives/sources.ts'
 
@@ -8,7 +14,7 @@ const download = (json, prefix = '') => ({
   read: (bytes) =>
     readDownload({
       only: 'posts',
-      files: new Map([['posts', { size: bytes.length, read: async () => bytes }]]),
+      files: new Map([['posts', { size: bytes.length, read: () => Readable.from([bytes]) }]]),
       close: async () => {},
     }),
 })
@@ -16,6 +22,7 @@ const documents = (name, seed) => ({
   seed: Buffer.from(seed),
   read: (data) => readFiles([{ name, data }], {}),
 })
+const sample = (name) => readFileSync(new URL(`../samples/${name}`, import.meta.url))
 const time = '2020-02-03T04:05:06Z'
 
 export const FILE_TARGETS = {
@@ -53,6 +60,25 @@ export const FILE_TARGETS = {
       attachments: [{ data: [{ media: { uri: '1.jpg' } }] }],
     },
   ]),
+  'Facebook album': download({
+    name: 'A',
+    description: 'b',
+    photos: [{ uri: '1.jpg', creation_timestamp: 1580702706 }],
+  }),
+  'Instagram download': download([{ title: 'A', media: [{ uri: '1.jpg', creation_timestamp: 1580702706 }] }]),
+  'animated PNG': { seed: sample('frames.png'), read: bareAnimation },
+  'raw photo': {
+    seed: Buffer.from('49492a000800000001004a010400010000000000000000ffd8ffc0000b080010001001011100', 'hex'),
+    read: (bytes) => [isRawTiff(bytes), largestJpegIn(bytes)],
+  },
+  'edit list': {
+    seed: sample('memo.m4a'),
+    read: (bytes) => readEdits((start, end) => bytes.subarray(start, end), bytes.length),
+  },
+  'video frame': {
+    seed: Buffer.from('00000005060501ff80000000026588', 'hex'),
+    read: (bytes) => [4, 0].map((size) => withoutUserData(bytes, 'avc', size)),
+  },
   'Kith download': download({
     format: 'kith-export',
     version: 1,

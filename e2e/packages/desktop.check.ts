@@ -51,6 +51,23 @@ test('with no display, it makes an identity, posts, reads a friend and runs a gr
   expect(await serving.stop()).toMatchObject({ status: 0 })
 })
 
+test('it cleans a HEIC and a video, and names the licences of what does that', async () => {
+  const samples = ['phone.heic', 'phone.mov'].flatMap((name) => ['--attach', join(ROOT, 'e2e/samples', name)])
+  const { id } = await ada.json('post', 'From a phone', ...samples)
+  expect((await ada.json('show', id)).attachments).toMatchObject([
+    { type: 'image/jpeg' },
+    { type: 'video/mp4' },
+  ])
+  const resources = join(folder, 'resources')
+  expect(readFileSync(join(resources, 'THIRD-PARTY.md'), 'utf8')).toMatch(
+    /libheif.*LGPL-3.0[^]*Mediabunny.*MPL-2.0/,
+  )
+  expect(
+    readFileSync(join(resources, 'app.asar.unpacked/node_modules/libheif-js/LICENSE'), 'utf8'),
+  ).toContain('LESSER')
+  expect(readFileSync(join(resources, 'app.asar')).includes('Mozilla Public License Version 2.0')).toBe(true)
+})
+
 test('it carries the native code that punches through two routers', async (context) => {
   const internet = new Internet(context)
   const { address } = await (await internet.server('Hub')).serve()

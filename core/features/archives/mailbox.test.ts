@@ -73,3 +73,14 @@ test('a quotation inside a deleted message goes with it, and a page is read wher
   )
   expect(bodies).toEqual([expect.stringMatching(/Open the page\ndamsons$/)])
 })
+
+test('a mailbox whose separators are damaged does not go in as one text, with its deleted mail', async () => {
+  const damaged = mail('binned', { start: 'From\u00a0al', headers: 'X-Status: D\n' })
+  for (const text of [damaged, damaged + mail('kept')]) {
+    const { bodies, skipped } = await read(text)
+    expect([bodies.join().includes('binned'), skipped[0].reason]).toEqual([
+      false,
+      expect.stringContaining('Export the mailbox again'),
+    ])
+  }
+})

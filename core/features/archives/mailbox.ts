@@ -58,6 +58,12 @@ function isThrownAway(headers: { key: string; value: string }[]): boolean {
   )
 }
 
+/** Whether a text that could not be cut into messages has the marks by which mail is deleted. It is then not shared. */
+export const mayHideDeletedMail = (text: string): boolean =>
+  /^X-(Mozilla-Status|Status|Gmail-Labels|Evolution|Spam-Flag):/im.test(text)
+export const DAMAGED =
+  'Kith cannot tell where its messages start, nor so which were deleted. Export the mailbox again.'
+
 const peopleOf = (all: (Address | undefined)[]): string =>
   all
     .flatMap((each) => (each?.group ?? [each]).flatMap((one) => [one?.name, one?.address]))
@@ -98,7 +104,8 @@ export async function readMailbox(
     return []
   }
   const preamble = Buffer.from(whole.slice(0, starts[0]?.from), 'latin1').toString().trim()
-  if (preamble) contents.push({ title: name, body: preamble })
+  if (mayHideDeletedMail(preamble)) skipped.push({ item: `The start of ${name}`, reason: DAMAGED })
+  else if (preamble) contents.push({ title: name, body: preamble })
   for (const [at, { to: start }] of starts.entries()) {
     const item = `${name}, message ${at + 1}`
     try {

@@ -6,7 +6,7 @@ import { LIMITS } from '../../base/limits.ts'
 import { readTable, type Table } from '../../base/files/table.ts'
 import { decodeText, encodingWarning } from '../../base/files/text.ts'
 import { pack, textOf, titled, type Document } from './document.ts'
-import { isMailbox, readMailbox } from './mailbox.ts'
+import { DAMAGED, isMailbox, mayHideDeletedMail, readMailbox } from './mailbox.ts'
 import { termsIn } from './terms.ts'
 import type { Remark } from './views.ts'
 
@@ -88,6 +88,7 @@ async function contentsOf(
   if (isMailbox(Buffer.from(text.slice(0, 65_536)), isNamed))
     return readMailbox(name, Buffer.from(text), remarks.skipped)
   if (TABLES.includes(extname(name).toLowerCase())) return rowsOf(name, text, options.header, remarks)
+  if (isNamed && mayHideDeletedMail(text)) throw new KithError('file', DAMAGED)
   if (/\.mbox$/i.test(name) && text.trim() !== '') {
     const reason = 'It does not start with a "From " line, so it was read as one text.'
     remarks.warnings.push({ item: name, reason })

@@ -124,8 +124,8 @@ test("a new type of remark on a group's post is kept", async () => {
 })
 
 test('new fields of a post survive an edit, on a wall and in a group', async () => {
-  const { author, publisher, spaces, media } = ada.node.account
-  const [file] = await media.add([{ name: 'a.txt', data: utf8('a'), alt: '' }])
+  const { author, publisher, spaces, uploads } = ada.node.account
+  const { attachment: file } = uploads.get((await uploads.take('a.txt', 1, [utf8('a')], 'standard')).upload)
   const known = decode(
     POST.encode({ time: world.clock.now(), text: 'before', attachments: [file], mentions: [] }),
   )

@@ -9,7 +9,10 @@ function repaired(text: string): string {
   return bytes.toString('latin1') === text && isUtf8(bytes) ? bytes.toString() : text
 }
 
-export const words = z.string().transform(repaired)
+export const words = z
+  .string()
+  .nullable()
+  .transform((text) => repaired(text ?? ''))
 export const seconds = z
   .number()
   .transform((value) => Math.round(value * 1000))

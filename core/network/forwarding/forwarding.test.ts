@@ -90,6 +90,7 @@ test('when 3 of 12 friends open a photo and comment, no holder sees who and no f
   for (const [index, reader] of readers.entries()) {
     const [{ attachments }] = await reader.call('feed.list', {})
     expect(await reader.call('media.read', attachments[0])).toMatchObject({ width: 600 })
+    expect(await reader.call('media.preview', attachments[0])).not.toBeNull()
     await reader.call('threads.comment', { post, text: index ? 'Lovely' : 'So lovely. '.repeat(300) })
     await reader.call('threads.react', { post, emoji: '👍' })
   }

@@ -60,7 +60,7 @@ function isPhone(cell: string, region: CountryCode | undefined): boolean {
   )
 }
 
-const isName = (cell: string): boolean => cell.length <= 100 && /\p{L}/u.test(cell) && !/[@\n]/.test(cell)
+const isName = (cell: string): boolean => cell.length <= 100 && /\p{L}/u.test(cell) && !cell.includes('@')
 
 /** Of the leading columns of words, the one that holds the first as a part, or else the first two or three. */
 function namesByPlace(
