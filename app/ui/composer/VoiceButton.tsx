@@ -22,16 +22,16 @@ async function record(onDone: (file: File) => void): Promise<MediaRecorder> {
   return recorder
 }
 
-function Recording({ recorder, onStop }: { recorder: MediaRecorder; onStop: () => void }): ReactNode {
+function Recording({ recorder }: { recorder: MediaRecorder }): ReactNode {
   const [ms, setMs] = useState(0)
   useEffect(() => {
     const started = performance.now()
     const timer = setInterval(() => setMs(performance.now() - started), 250)
     const limit = setTimeout(() => recorder.stop(), LONGEST_MS)
-    recorder.onstop = onStop
+
     // Leaving the screen ends the recording, which then waits in the draft.
     return () => (clearInterval(timer), clearTimeout(limit), recorder.stop())
-  }, [recorder, onStop])
+  }, [recorder])
   return (
     <Button
       kind="danger"
@@ -48,13 +48,11 @@ function Recording({ recorder, onStop }: { recorder: MediaRecorder; onStop: () =
 /** The recording joins the draft, where it can be heard before it is sent. */
 export function VoiceButton({ onRecorded }: { onRecorded: (file: File) => void }): ReactNode {
   const [recorder, setRecorder] = useState<MediaRecorder | null>(null)
-  const [onStop] = useState(() => () => setRecorder(null))
-  if (recorder) return <Recording recorder={recorder} onStop={onStop} />
-  return (
-    <IconButton
-      label={t('Record a voice message')}
-      icon={Mic}
-      onPress={() => act(record(onRecorded).then(setRecorder))}
-    />
-  )
+  const start = async (): Promise<void> => {
+    const started = await record(onRecorded)
+    started.addEventListener('stop', () => setRecorder(null))
+    setRecorder(started)
+  }
+  if (recorder) return <Recording recorder={recorder} />
+  return <IconButton label={t('Record a voice message')} icon={Mic} onPress={() => act(start())} />
 }

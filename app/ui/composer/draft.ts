@@ -108,16 +108,17 @@ export class DraftStore extends Store<Draft> {
     )
   }
 
+  /** They are in the draft at once, so that it cannot be sent without them. */
   async attach(files: File[]): Promise<void> {
+    const added = files.map((file) => ({ key: picked++, name: file.name, alt: '', share: 0, file }))
+    this.change({ files: [...this.get().files, ...added] })
     const limits = await call('limits', {})
     const most = /^draft\/(message|comment)\//.test(this.#key) ? limits.attachments : limits.postAttachments
-    const room = Math.max(0, most - this.get().files.length)
-    const added = files
-      .slice(0, room)
-      .map((file) => ({ key: picked++, name: file.name, alt: '', share: 0, file }))
-    this.change({ files: [...this.get().files, ...added] })
-    for (const { key, file } of added) this.#prepare(key, file)
-    if (files.length > room)
+    const all = this.get().files
+    if (all.length > most) this.change({ files: all.slice(0, most) })
+    for (const { key, file } of added)
+      if (this.get().files.some((one) => one.key === key)) this.#prepare(key, file)
+    if (all.length > most)
       throw new Error(t('You can attach up to {most} photos and files. The rest were left out.', { most }))
   }
 

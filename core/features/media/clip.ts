@@ -32,7 +32,9 @@ export interface Clip {
 export const isClip = (start: Uint8Array): boolean =>
   SIGNATURES.some((signature) => signature.test(asBuffer(start).toString('latin1')))
 
-const compute = stepsOf<typeof steps>('clip', import.meta.url, { clean: { timeoutMs: 30 * MINUTE } })
+/** Spent buffers are freed only by a collection, so the thread has little room between those, and ends with its job. */
+const THREAD = { timeoutMs: 30 * MINUTE, idleMs: 1, resourceLimits: { maxYoungGenerationSizeMb: 2 } }
+const compute = stepsOf<typeof steps>('clip', import.meta.url, { clean: THREAD })
 
 /** Writes the picture and sound of `from` into `to`, and nothing else. `undefined` when it cannot be read. */
 export async function cleanClip(pool: Pool, from: Spool, to: Spool): Promise<Clip | undefined> {

@@ -36,7 +36,7 @@ const held = async () => (await holder.call('status', {})).held.bytes
 
 test.each([
   ['phone.mov', 'video/mp4', { width: 64, height: 96 }],
-  ['camcorder.mts', 'video/mp4', { width: 96, height: 64 }],
+  ['camcorder.m2t', 'video/mp4', { width: 96, height: 64 }],
   ['web.webm', 'video/webm', { width: 96, height: 64 }],
   ['memo.m4a', 'audio/mp4', { width: 0, height: 0 }],
 ])('%s arrives with every frame, and without its name, place or maker', async (name, type, clip) => {
