@@ -17,7 +17,7 @@ test('a family that is out of room is told so, told what helps, and sees it mend
   const ada = await open(context, home)
   const post = async (text, bytes) => {
     await box(ada.composer, 'What would you like to share?').fill(text)
-    const file = { name: `${text}.mp4`, mimeType: 'video/mp4', buffer: randomBytes(bytes) }
+    const file = { name: `${text}.zip`, mimeType: 'application/zip', buffer: randomBytes(bytes) }
     await ada.attach(button(ada.composer, /file/i), file)
     await button(ada.composer, 'Post').click()
   }

@@ -1,6 +1,6 @@
 import { useEffect } from 'react'
 import type { Circle, Remembered } from '../audience/remembered.ts'
-import { complain } from '../kit/toasts.tsx'
+import { complain, tell } from '../kit/toasts.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { call, quietly } from '../lib/node.ts'
 import { Store, useStore } from '../lib/store.ts'
@@ -162,7 +162,10 @@ export class DraftStore extends Store<Draft> {
       (view) => {
         this.#preparing.delete(key)
         // The sender must get to read a note before the file goes.
-        this.changeFile(key, { view }, { isQueued: this.get().isQueued && view.notes.length === 0 })
+        const [{ isQueued }, hasNotes] = [this.get(), view.notes.length > 0]
+        if (isQueued && hasNotes)
+          tell(t('Not sent yet. Read the note about {name}, and send again.', { name: isolate(file.name) }))
+        this.changeFile(key, { view }, { isQueued: isQueued && !hasNotes })
         if (this.get().isQueued) this.#queued?.()
       },
       (error: unknown) => {

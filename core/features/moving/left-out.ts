@@ -17,7 +17,7 @@ const REASONS: [RegExp, string][] = [
   [/./, 'It is about the account or the download, and holds no posts.'],
 ]
 /** What systems and Kith's own export put beside the real files. */
-const LITTER = /(^|\/)(\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$|\.kith-written$)|^index\.html$/i
+const LITTER = /(^|\/)(\._|\.DS_Store$|Thumbs\.db$|desktop\.ini$|\.kith-written$)|^([^/]+\/)?index\.html$/i
 /** Up to so many are each named. */
 const NAMED = 200
 
