@@ -44,7 +44,7 @@ export function Delivery({ state, waiting = 'unsent', percent }: Props): ReactNo
   return (
     <span className={`delivery ${state}`} title={detail}>
       <Icon />
-      {percent ? t('Files {percent}% out', { percent }) : label}
+      {percent ? t('Files waiting, {percent}% out', { percent }) : label}
     </span>
   )
 }
