@@ -113,6 +113,9 @@ test('the window says why a photo waits, and shows it once a port has been forwa
   await bo.finish('I have forwarded it')
   await expect(bo.main).toContainText('have reached this one directly')
   await bo.go('Home')
-  await expect(bo.post('The view from here').getByRole('img', { name: /photo/ })).toBeVisible()
+  await expect(bo.post('The view from here').getByRole('img', { name: /photo/ })).toHaveJSProperty(
+    'naturalWidth',
+    1200,
+  )
   expect(bo.faults).toEqual([])
 })

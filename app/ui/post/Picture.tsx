@@ -26,7 +26,9 @@ export function Picture({ picture, whole }: { picture: AttachmentView; whole?: b
           {isError ? absent : <span className="unseen">{alt}</span>}
         </span>
       )}
-      {url && isError && <span className="photo-more">{t('Only its preview is in reach for now.')}</span>}
+      {url && isError && (
+        <span className="photo-more">{isTextOnly ? absent : t('Only its preview is in reach for now.')}</span>
+      )}
       {picture.clip && (
         <span className="photo-more">
           <Play /> {formatDuration(picture.clip.ms)}
