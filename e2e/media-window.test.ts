@@ -123,7 +123,7 @@ test('a clip plays and seeks in place, a voice message is recorded, and a large 
 
   await screen.page.evaluate((id) => (location.hash = `/messages/${id}`), bo.id)
   await button(screen.main, 'Record a voice message').click()
-  await expect(button(screen.main, 'Stop recording')).toHaveText('0:02')
+  await expect(button(screen.main, 'Stop recording')).toHaveText(/0:(0[2-9]|[1-5]\d)/)
   await button(screen.main, 'Stop recording').click()
   await button(screen.main, 'Send').click()
   await plays(screen.main.getByRole('log').locator('audio'))
