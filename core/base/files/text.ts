@@ -18,6 +18,9 @@ const CANDIDATES =
   `ascii utf-8 utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
   cp874 koi8-r cp932 euc-jp cp949 gb18030 big5`.split(/\s+/)
 
+export const plainLineEnds = (text: string): string =>
+  text.replace(/\r+\n?/g, (run) => '\n'.repeat(run.endsWith('\n') ? 1 : run.length))
+
 /** `chosen` is the person's own choice, and replaces detection. Anything that is not text fails with `file`. */
 export function decodeText(bytes: Uint8Array, chosen?: string): Decoded {
   if (chosen !== undefined && !iconv.encodingExists(chosen)) {
@@ -31,9 +34,8 @@ export function decodeText(bytes: Uint8Array, chosen?: string): Decoded {
   const text = iconv.decode(asBuffer(bytes), encoding)
   if (text.includes('\0') || (!found && text.includes('\ufffd')))
     throw new KithError('file', 'It is not a text file. Save it as text or CSV, or choose its encoding.')
-  const lineEnds = (run: string): string => '\n'.repeat(run.endsWith('\n') ? 1 : run.length)
   const sure = chosen !== undefined || /^(ascii|utf)/.test(encoding)
-  return { encoding, sure, text: text.replace(/^\ufeff+/, '').replace(/\r+\n?/g, lineEnds) }
+  return { encoding, sure, text: plainLineEnds(text.replace(/^\ufeff+/, '')) }
 }
 
 /** What to tell the person about a guess. */

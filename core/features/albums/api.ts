@@ -16,8 +16,10 @@ const album = z.string()
 const attachments = z.array(upload).default([])
 
 async function read(s: Services, given: string, pull: boolean): Promise<PostRow> {
-  const known = unlessRefused(() => s.albums.find(given))
-  if (pull) await (known ? s.spaces.of(known).pull() : s.refresher.pullPost(given))
+  if (pull) {
+    const known = unlessRefused(() => s.albums.find(given))
+    await (known ? s.spaces.of(known).pull() : s.refresher.pullPost(given))
+  }
   return s.albums.find(given)
 }
 

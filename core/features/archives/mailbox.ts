@@ -3,6 +3,7 @@ import { compile } from 'html-to-text'
 import PostalMime, { decodeWords, type Address } from 'postal-mime'
 import { asBuffer } from '../../base/bytes.ts'
 import { instant } from '../../base/codec.ts'
+import { plainLineEnds } from '../../base/files/text.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { wordsOf } from '../../store/words.ts'
 import type { Document } from './document.ts'
@@ -18,9 +19,7 @@ const BIN =
   /^\$?(trash|bin|deleted (items|messages)|spam|junk( e-?mail)?|papierkorb|corbeille|papelera|cestino|lixeira|prullenbak|kosz|корзина|спам|ゴミ箱|迷惑メール|垃圾(桶|邮件|郵件)|已删除邮件)$/i
 
 const asText = (data: Uint8Array, end?: number): string =>
-  asBuffer(data)
-    .toString('latin1', 0, end)
-    .replace(/\r+\n?/g, (run) => '\n'.repeat(run.endsWith('\n') ? 1 : run.length))
+  plainLineEnds(asBuffer(data).toString('latin1', 0, end))
 
 /** Where each message's `From ` line starts and ends. A sentence that starts with "From" has no real headers after it. */
 function startsIn(text: string): { from: number; to: number }[] {

@@ -63,16 +63,21 @@ export class MessageLog extends Part<Services> {
     const sql =
       'UPDATE messages SET revision = ?, envelope = ?, content = ?, unread = unread AND ? WHERE serial = ?'
     store.run(sql, item.revision, item.envelope, content as Uint8Array, Number(!!message), serial)
-    if (before) store.run('DELETE FROM message_words WHERE rowid = ?', serial)
-    if (message) {
-      store.run('INSERT INTO message_words (rowid, words) VALUES (?, ?)', serial, toIndexed(message.text))
-      media.register(item.id, message.attachments)
-    } else {
+    if (message) this.index(serial, item.id, message)
+    else {
+      store.run('DELETE FROM message_words WHERE rowid = ?', serial)
       store.run('DELETE FROM message_reactions WHERE message = ?', item.id)
       media.release(item.id, { own: item.author === identity.id })
     }
     if (before) this.#scrub()
     events.changed('messages')
+  }
+
+  /** Makes a message's words and files findable. */
+  index(serial: number, id: string, { text, attachments }: Message): void {
+    const { store, media } = this.services
+    store.run('REPLACE INTO message_words (rowid, words) VALUES (?, ?)', serial, toIndexed(text))
+    media.register(id, attachments)
   }
 
   receiveReaction({ id, about, author, content }: Item): void {

@@ -48,15 +48,12 @@ export class MessageWriter extends Part<Services> {
 
   /** Its files are stored afresh, so that they outlast the original. Who wrote that is not passed on. */
   async forward(id: string, to: SpaceId): Promise<Sent> {
-    const { uploads, downloads, messagePages } = this.services
+    const { uploads, messagePages } = this.services
     const view = messagePages.view(this.#find(id))
     const attachments: { upload: string; alt: string }[] = []
     try {
-      for (const { id: file, name, bytes, alt } of view.deleted ? [] : view.attachments)
-        attachments.push({
-          ...(await uploads.take(name ?? 'photo', bytes, downloads.pieces(file), 'full')),
-          alt,
-        })
+      for (const file of view.deleted ? [] : view.attachments)
+        attachments.push({ upload: (await uploads.copy(file)).upload, alt: file.alt })
       return await this.send(to, { text: view.text ?? '', attachments, forwarded: true })
     } finally {
       for (const { upload } of attachments) uploads.discard(upload)

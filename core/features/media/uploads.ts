@@ -8,6 +8,7 @@ import { checkSize, quoted } from '../../base/text.ts'
 import type { BlobRef, FileSource } from '../../network/blobs.ts'
 import type { Address } from '../../network/record.ts'
 import { ATTACHMENT, attachmentId, viewAttachment, type Attachment } from '../../spaces/attachment.ts'
+import type { AttachmentView } from '../../spaces/views.ts'
 import { clean } from './cleaning.ts'
 import type { Services } from './module.ts'
 import { photoFormat, type Quality } from './photo.ts'
@@ -115,6 +116,11 @@ export class Uploads extends Part<Services> {
       throw error
     }
     return this.finish(id, { quality })
+  }
+
+  /** The same file in blocks of its own, which outlast the original's. */
+  copy({ id, name, bytes }: AttachmentView): Promise<UploadView> {
+    return this.take(name ?? 'photo', bytes, this.services.downloads.pieces(id), 'full')
   }
 
   get(id: string): { attachment: Attachment; notes: string[] } {

@@ -1,4 +1,4 @@
-import type { Rule } from '../../audience/rule.ts'
+import { isAtom, type Rule } from '../../audience/rule.ts'
 import { equal, utf8 } from '../../base/bytes.ts'
 import { iso } from '../../base/clock.ts'
 import { derive } from '../../base/crypto.ts'
@@ -72,10 +72,7 @@ export class ImportedPosts extends Part<Services> {
     const subject = audiences.subjects.get(id)
     if (!subject) return { item, action: 'create', missing }
     if (!posts.exists(id)) return { item, action: 'none', missing: [] }
-    if (
-      item.limited &&
-      (audiences.isPublic(subject) || JSON.stringify(audiences.ruleOf(subject)) !== JSON.stringify(ONLY_ME))
-    )
+    if (item.limited && (audiences.isPublic(subject) || !isAtom(audiences.ruleOf(subject), 'me')))
       return { item, action: 'narrow', missing }
 
     const row = posts.find(id)
@@ -86,8 +83,7 @@ export class ImportedPosts extends Part<Services> {
       !before.brought &&
       before.attachments.length >= item.files.length &&
       !before.attachments.some(isUncleaned)
-    const isNew = (file: File): boolean =>
-      !isWhole && !before.brought?.some((mark) => equal(mark, this.#mark(file)))
+    const isNew = (file: File): boolean => !isWhole && !this.#hasBrought(before, file)
     const [files, waiting] = [found.filter(isNew), missing.filter(isNew)]
     const isSame = post.text === before.text && post.warning === before.warning && post.time === before.time
     return isSame && files.length === 0
@@ -118,8 +114,7 @@ export class ImportedPosts extends Part<Services> {
       }
       const wide = plan.action === 'narrow' ? this.idOf(item.key) : undefined
       const base = wide ? await this.#copyOf(wide, item, taken) : this.#start(item)
-      const isDue = (file: File): boolean =>
-        !plan.missing.includes(file) && !base.brought?.some((mark) => equal(mark, this.#mark(file)))
+      const isDue = (file: File): boolean => !plan.missing.includes(file) && !this.#hasBrought(base, file)
       const post = await this.#withFiles(base, item.files.filter(isDue), tally, taken)
       if (!wide && post.text.trim() === '' && post.attachments.length === 0)
         return plan.missing.length === 0 && skip('It has nothing to show.')
@@ -167,13 +162,13 @@ export class ImportedPosts extends Part<Services> {
 
   /** With files of its own, because deleting the original releases those. */
   async #copyOf(id: string, item: Item, taken: string[]): Promise<Post> {
-    const { posts, uploads, downloads } = this.services
+    const { posts, uploads } = this.services
     const row = posts.find(id)
     const [post, attachments] = [POST.decode(row.content), [] as Attachment[]]
-    for (const { id: file, name, bytes, alt } of post.attachments.map(viewAttachment)) {
-      const { upload } = await uploads.take(name ?? 'photo', bytes, downloads.pieces(file), 'full')
+    for (const each of post.attachments) {
+      const { upload } = await uploads.copy(viewAttachment(each))
       taken.push(upload)
-      attachments.push({ ...uploads.get(upload).attachment, alt })
+      attachments.push({ ...uploads.get(upload).attachment, alt: each.alt })
     }
     return {
       ...this.#corrected(row, item),
@@ -231,6 +226,11 @@ export class ImportedPosts extends Part<Services> {
       utf8(key),
       ...(isNarrowed ? [utf8('narrowed')] : []),
     )
+  }
+
+  #hasBrought({ brought = [] }: Post, file: File): boolean {
+    const mark = this.#mark(file)
+    return brought.some((each) => equal(each, mark))
   }
 
   /** By the last two parts of its path, because networks rename the folders above. It is keyed, as readers get it. */

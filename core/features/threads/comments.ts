@@ -41,14 +41,14 @@ export function partsOf({ content, edit }: CommentRow): {
 export class Comments extends Part<Services> {
   readonly #scrub = this.services.tasks.debounced('erasing', 0, () => this.services.store.scrub())
 
-  constructor(services: Services) {
-    super(services)
-    const { store } = services
-    // 0.1.0 did not index comments.
-    const sql = 'SELECT post, id, text FROM comments WHERE words IS NULL'
-    const unindexed = store.all<{ post: string; id: string; text: string }>(sql)
-    if (unindexed.length > 0)
-      store.transaction(() => unindexed.forEach(({ post, id, text }) => this.#index(post, id, text)))
+  /** Makes the words of every comment afresh. 0.1.0 kept none. */
+  reindex(): void {
+    const { store } = this.services
+    store.run('DELETE FROM comment_words')
+    for (const { post, id, text } of store.all<{ post: string; id: string; text: string }>(
+      'SELECT post, id, text FROM comments',
+    ))
+      this.#index(post, id, text)
   }
 
   /** Once a thread is closed, an edit that the close does not name is not shown, as times can be faked. */
