@@ -54,13 +54,14 @@ export class KithNode implements Kith {
       store = await openIfPossible(home, options)
       const { clock = systemClock, log = () => undefined } = options
       const tasks = new Tasks(clock, log)
-      const host = new RoleHost({ store: home.network, tasks, clock, log, helps: options.helps ?? true })
+      const freeDisk = (): number => home.freeBytes
+      const host = new RoleHost({ store: home.network, tasks, clock, log, freeDisk, helps: options.helps ?? true })
       const network: Network = await Network.start(home.network, {
         ...options,
         listens: options.mode !== 'command',
         prepare: (libp2p) => serve(libp2p, ROLE_PROTOCOL, host, clock),
-        freeDisk: () => home.freeBytes,
-        servesOthers: () => host.helps || (home.protection === null && network.held.usage().records > 0),
+        freeDisk,
+        servesOthers: () => host.helped === 'everyone' || (host.helped === 'friends' && host.quota.used > 0) || (home.protection === null && network.held.usage().records > 0),
         clock,
         log,
       })

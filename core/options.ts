@@ -14,8 +14,8 @@ export interface NodeOptions extends PeerOptions {
   mode: 'serve' | 'command' | 'manual'
   /** Addresses of nodes to join through, besides the remembered ones. */
   peers?: string[]
-  /** Play helper roles for others, unless the operator has chosen otherwise. The default is to. */
-  helps?: boolean
+  /** Play helper roles for anyone, as by default, or only for friends. The operator's own choice comes first. */
+  helps?: boolean | 'friends'
   /** Dial nobody at the start, and do not catch up. */
   offline?: boolean
   /** The node answers calls, but starts no work of its own until this resolves. It must resolve before `stop`. */

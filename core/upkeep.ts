@@ -65,6 +65,7 @@ export class Upkeep {
     const { network, watches, friends, threads, events, tasks } = this.#s
     watches.enable()
     this.#s.whereabouts.watch()
+    this.#s.helperDesk.open()
     network.changed.on(({ address, holder }) => watches.notify(address, holder))
     network.watchesLost.on((loss) => watches.lose(loss))
     friends.gained.on((person) => tasks.run('meeting a friend', () => this.#meet(person)))
@@ -150,9 +151,17 @@ export class Upkeep {
     const { at, isWhole } = this.#synced
     if (Math.abs(clock.now() - at) > SYNC_MS[isSmall || !isWhole ? 'small' : 'large']) return this.sync()
     if (connectedCount === 0) return
+    this.#s.helperOffers.look()
     await watches.refresh({ all: isSmall })
     store.setSetting('last-sync', iso(clock.now()))
     await this.#audit()
+  }
+
+  /** What friends have asked of this device, and what their devices have answered us. */
+  async #pullHelp(): Promise<void> {
+    const { helperDesk, helperErrands, polls } = this.#s
+    await helperDesk.announce()
+    await Promise.all([helperDesk.pull(), helperErrands.pull(), polls.pullAwaited()])
   }
 
   async #audit(): Promise<void> {
@@ -211,6 +220,7 @@ export class Upkeep {
       // An offer of friendship may name a thread, a chat or a group that has only just come.
       this.#s.offers.announce()
       this.#s.calendar.remind()
+      await this.#pullHelp()
       if (answered) store.setSetting('last-sync', iso(clock.now()))
       this.#synced.isWhole = answered
     } finally {

@@ -75,7 +75,7 @@ export class Host implements Kith {
     return this.#inTurn(async () => {
       if (this.#stopped) throw stoppedError()
       const { home, peers, listen, log, friends } = this.#options
-      const own = { home, peers, listen, log, helps: false, holdUntil: this.#drawn.promise }
+      const own = { home, peers, listen, log, helps: 'friends' as const, holdUntil: this.#drawn.promise }
       const shown = demo
         ? (this.#town ??= await this.#openTown(friends)).visitor
         : (this.#profile ??= await serveProfile(own)).kith

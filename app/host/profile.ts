@@ -21,7 +21,7 @@ export interface ProfileOptions {
   listen?: string[]
   announce?: string[]
   /** Play helper roles for others, unless the profile says otherwise. */
-  helps?: boolean
+  helps?: boolean | 'friends'
   /** Tell peers that this node is meant to stay on. */
   alwaysOn?: boolean
   /** A node that we start dials nobody. */

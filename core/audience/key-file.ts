@@ -32,6 +32,7 @@ const keys = z.object({ keys: z.array(key).max(LIMITS.keysPerAuthor), older: blo
  * the owner's list of records to keep alive, and names the device whose records to make room for.
  * `token` is the owner's secret for finding mutual friends. `restore` is the reader's restore point, if they are one.
  * `addresses` are the device's, and then those of the always-on nodes that it uses.
+ * `inbox` says that the device helps friends, and is where their requests can wait for it.
  * `knocking` says that the owner knocks before writing a message when asked to, and whether they ask the same.
  */
 const keyFile = keys.extend({
@@ -42,6 +43,7 @@ const keyFile = keys.extend({
   token: bytes32.optional(),
   restore: bytes32.optional(),
   edition: count.optional(),
+  inbox: bytes32.optional(),
   knocking: z.object({ isAsked: z.boolean() }).optional(),
 })
 export type KeyFile = z.infer<typeof keyFile>

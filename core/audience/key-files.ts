@@ -1,4 +1,4 @@
-import { equal, utf8 } from '../base/bytes.ts'
+import { equal, fromHex, toHex, utf8 } from '../base/bytes.ts'
 import { hash, seal, SEAL_OVERHEAD, shuffled, unseal } from '../base/crypto.ts'
 import { EDITION } from '../base/edition.ts'
 import { unlessRefused } from '../base/errors.ts'
@@ -47,6 +47,16 @@ export class KeyFiles extends Part<Services> {
   /** Whether there are too many friends to watch every conversation. */
   get asksKnocks(): boolean {
     return this.services.audiences.roster.members('friends').length > LIMITS.watchedConversations
+  }
+
+  /** Where friends can leave requests for this device, if it helps them. It is saved, as a single command writes key files too. */
+  get inbox(): Uint8Array | undefined {
+    const saved = this.services.store.setting('helper-inbox')
+    return saved === null ? undefined : fromHex(saved)
+  }
+
+  set inbox(inbox: Uint8Array | undefined) {
+    this.services.store.setSetting('helper-inbox', inbox ? toHex(inbox) : null)
   }
 
   /** Those who are owed a key, and those whose file another device has replaced. */
@@ -149,6 +159,7 @@ export class KeyFiles extends Part<Services> {
       token: this.#token(person),
       restore: isFriend ? restorePoints.secretFor(person) : undefined,
       edition: person === EVERYONE ? undefined : EDITION,
+      inbox: isFriend ? this.inbox : undefined,
       knocking: isFriend ? { isAsked: this.asksKnocks } : undefined,
       digest: this.#digest(person),
       keys: this.#issuer.recent(person),

@@ -28,7 +28,7 @@ export class Keyring extends Part<Services> {
   readonly introduced = new Emitter<
     { person: PersonId } & Pick<
       KeyFile,
-      'name' | 'addresses' | 'keep' | 'token' | 'restore' | 'knocking' | 'edition'
+      'name' | 'addresses' | 'keep' | 'token' | 'restore' | 'knocking' | 'edition' | 'inbox'
     >
   >()
 
@@ -62,6 +62,7 @@ export class Keyring extends Part<Services> {
         token,
         restore,
         knocking,
+        inbox,
         edition = 0,
         keys,
         older,
@@ -73,7 +74,7 @@ export class Keyring extends Part<Services> {
           name,
           ...(slot.label === PUBLIC_LABEL
             ? { addresses: [] }
-            : { addresses, keep, token, restore, knocking, edition }),
+            : { addresses, keep, token, restore, knocking, edition, inbox }),
         })
       })
       return await this.#follow(author, older)

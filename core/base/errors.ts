@@ -65,6 +65,7 @@ export type ErrorCode =
   | 'tally-closed'
   // Helpers
   | 'no-helper'
+  | 'needs-agreement'
   | 'same-helper'
   | 'refused'
   | 'busy'

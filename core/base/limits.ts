@@ -150,6 +150,12 @@ export const LIMITS = {
   roleRate: { perSecond: 20_000, burst: 2_000_000 },
   roleBytes: 4096 * MiB,
   roleBytesPerRange: 2048 * MiB,
+  /** For all friends together, on a node that helps nobody else. */
+  roleBytesForFriends: 512 * MiB,
+  /** Requests that wait in a helper's inbox: how long, how many at once, and how much is answered in a day. */
+  helperMail: { lifetimeMs: 30 * DAY, waiting: 4096, waitingBytes: 64 * MiB, bytesADay: 128 * MiB },
+  /** A helper that has not been heard from for this long, although it was tried, is replaced. */
+  helperLostMs: 3 * DAY,
 
   // Archives
   archives: 64,

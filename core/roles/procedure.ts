@@ -1,6 +1,6 @@
 /** Helper roles: jobs that a node does for others, who trust it only not to collude with another. */
 import { z } from 'zod'
-import { bytesUpTo, count, format, type Format } from '../base/codec.ts'
+import { bytes32, bytesUpTo, count, format, type Format } from '../base/codec.ts'
 import { LIMITS, MINUTE } from '../base/limits.ts'
 import type { Protocol } from '../network/frames.ts'
 
@@ -14,8 +14,17 @@ export const ROLES = {
 } as const
 export type Role = keyof typeof ROLES
 
+export interface Traits {
+  /** It begins something that takes room, so it carries the friends' pass even when the asker is anonymous. */
+  opens?: boolean
+  /** It only gives room back, so a node that has stopped helping still answers it. */
+  frees?: boolean
+  /** Requests that have waited together are answered from the lowest turn up. The usual one is 0. */
+  turn?: number
+}
+
 /** One kind of request to a role, with the formats of its input and its output. */
-export interface Procedure<Input, Output> {
+export interface Procedure<Input, Output> extends Traits {
   /** `person` is answered by any running account for itself, and is not offered to others as help. */
   role: Role | 'person'
   name: string
@@ -28,9 +37,11 @@ export function procedure<Input, Output>(
   verb: string,
   input: z.ZodType<Input>,
   output: z.ZodType<Output>,
+  traits: Traits = {},
 ): Procedure<Input, Output> {
   const name = `${role}/${verb}`
   return {
+    ...traits,
     role,
     name,
     input: format(`request ${name}`, 1, input),
@@ -39,8 +50,9 @@ export function procedure<Input, Output>(
 }
 
 const payload = bytesUpTo(LIMITS.roleMessageBytes)
-const request = z.object({ id: count, name: z.string().max(64), input: payload })
-const reply = z.union([
+/** `pass` shows that the asker is one of the helper's friends, and not which. */
+export const request = z.object({ id: count, name: z.string().max(64), input: payload, pass: bytes32.optional() })
+export const reply = z.union([
   z.object({ id: count, output: payload }),
   z.object({ id: count, code: z.string().max(32), message: z.string().max(400) }),
 ])

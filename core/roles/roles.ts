@@ -43,7 +43,7 @@ export class Roles {
     this.self = network.self
     this.#network = network
     this.#options = options
-    this.line = new Line(network.clock, this.#connectBy(network.dialer), { peer: network.self, host })
+    this.line = new Line(network.clock, this.#connectBy(network.dialer), host, network.self)
   }
 
   /** Runs `work` under a throwaway peer key. The helper still sees the IP address. */
@@ -73,7 +73,7 @@ export class Roles {
         puncher.punch(String(detail)).catch(() => undefined)
     })
     try {
-      return await work(new Line(clock, this.#connectBy(dialer)))
+      return await work(new Line(clock, this.#connectBy(dialer), this.host))
     } finally {
       dialer.stop()
       await Promise.all([puncher.stop(), libp2p.stop()])

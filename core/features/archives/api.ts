@@ -5,6 +5,7 @@ import { pull, route, who, type Published } from '../../base/route.ts'
 import { PRESET_NAMES, presetOf, PRESETS } from '../../roles/archive/presets.ts'
 import { settings } from '../../roles/archive/settings.ts'
 import { spaceAt } from '../groups/destination.ts'
+import { agreed } from '../helpers/helpers.ts'
 import type { Known } from './catalogue.ts'
 import type { Services } from './module.ts'
 import type { Archive } from './record.ts'
@@ -23,8 +24,9 @@ async function ownView(s: Services, archive: Archive): Promise<OwnArchiveView> {
       .map(({ id, name, access }) => ({ ...s.people.view(id, name), access }))
       .sort((a, b) => a.name.localeCompare(b.name)),
     ...s.archiveUpdater.state(archive),
+    stranded: s.archives.helpersOf(archive).some((each) => s.helperContacts.isLost(each, 'directly')),
     insiders: [site.index, site.router].flatMap((each) =>
-      each && inside.has(each.operator) ? s.helpers.view(each) : [],
+      each && inside.has(s.helpers.operatorOf(each)) ? s.helpers.view(each) : [],
     ),
   }
 }
@@ -61,7 +63,7 @@ async function change(
 
 /** An id, a start of one, or a name. */
 const archive = z.string()
-const addresses = { index: z.string().min(1).optional(), router: z.string().min(1).optional() }
+const addresses = { index: z.string().min(1).optional(), router: z.string().min(1).optional(), agreed }
 const file = z.object({
   name: z.string().max(LIMITS.archiveFileName),
   data: bytesUpTo(LIMITS.archiveInputBytes),
@@ -117,7 +119,7 @@ export const searchApi = {
   'archives.grant': route({ archive, who }, (s: Services, i): Promise<Changed> =>
     change(s, i.archive, (own) => s.archives.decide(own, i.who, 'granted')),
   ),
-  /** A helper that is left out stays. Every key is replaced in any case. */
+  /** A helper that is left out stays, unless one is lost. Every key is replaced in any case. */
   'archives.move': route({ archive, ...addresses }, (s: Services, i): Promise<Changed> =>
     change(s, i.archive, (own) => s.archives.move(own, i)),
   ),

@@ -10,6 +10,7 @@ import type { Job } from '../../jobs/job.ts'
 import { findPerson } from '../../people/who.ts'
 import type { Settings } from '../../roles/archive/settings.ts'
 import { chooseDestination, spaceAt } from '../groups/destination.ts'
+import type { Helper, Wanted } from '../helpers/helpers.ts'
 import { partsOf } from './contents.ts'
 import type { Services } from './module.ts'
 import {
@@ -27,6 +28,7 @@ import { compute, warmUp } from './workers.ts'
 export interface Addresses {
   index?: string | undefined
   router?: string | undefined
+  agreed?: boolean | undefined
 }
 
 export interface Plan extends Addresses, ReadOptions {
@@ -44,6 +46,9 @@ const untold = (id: string): string => `archive-untold/${id}`
 const WHY_NOT_PUBLIC =
   'Each searcher needs keys of their own, so an archive cannot be public. Choose friends or a circle.'
 
+const warning = (names: string): string =>
+  `Only people who can search it are free to keep it, so ${names} would, or others of them if one leaves: with an altered Kith they could work out who searches for what.`
+
 export class Archives extends Part<Services> {
   /** An announcement that is under way must not be made again as a job. */
   readonly #announcing = new Set<string>()
@@ -55,6 +60,28 @@ export class Archives extends Part<Services> {
       .all()
       .filter(({ id }) => !this.#announcing.has(id) && store.setting(untold(id)) !== null)
       .map(({ id, name }) => ({ key: id, title: `Announcing ${quoted(name)}` }))
+  }
+
+  helpersOf({ site }: Archive): Helper[] {
+    return site.router ? [site.index, site.router] : [site.index]
+  }
+
+  /** The archives that have lost a helper, and that this device can build again. */
+  stranded(): Job[] {
+    const { ownArchives, archiveContents, helperContacts } = this.services
+    return ownArchives
+      .all()
+      .filter((archive) => this.helpersOf(archive).some((each) => helperContacts.isLost(each, 'directly')))
+      .filter((archive) => archiveContents.parts(archive))
+      .map(({ id, name }) => ({ key: id, title: `Finding another place for ${quoted(name)}` }))
+  }
+
+  /** Another of our devices may have moved it already. */
+  async replaceLost(id: string): Promise<void> {
+    const { ownArchives, publisher } = this.services
+    await publisher.pullOwn()
+    const archive = ownArchives.get(id)
+    if (archive && this.stranded().some(({ key }) => key === id)) await this.move(archive, { agreed: false })
   }
 
   own(given: string): Archive {
@@ -82,6 +109,7 @@ export class Archives extends Part<Services> {
       audience: await this.#audience(plan),
       devices: plan.settings.privateRetrieval ? [network.self] : [],
       documents: 0,
+      agreed: plan.agreed || undefined,
       deleted: false,
       created: now,
       at: now,
@@ -101,19 +129,20 @@ export class Archives extends Part<Services> {
 
   /** Builds the archive again under all new keys, so that nothing which an old helper or client kept is of use. */
   async move(archive: Archive, to: Addresses): Promise<Published> {
-    const { archiveContents, archiveUpdater, clock } = this.services
+    const { archiveContents, archiveUpdater, helperContacts, clock } = this.services
     if (!archiveContents.parts(archive)) {
       throw new KithError(
         'not-found',
         'This device does not have its files. Move it from the one that made it, or make it again.',
       )
     }
-    const { index, router } = archive.site
-    const site = await this.#site(archive, archive.site.settings, {
-      index: to.index ?? index.address,
-      router: to.router ?? router?.address,
-    })
-    const moved = { ...archive, site, at: after(archive, clock.now()) }
+    const agreed = archive.agreed ?? to.agreed
+    const hasLost = this.helpersOf(archive).some((each) => helperContacts.isLost(each, 'directly'))
+    // When one is lost, the other keeps its place only if it can be reached.
+    const { index, router }: Partial<Site> = hasLost ? {} : archive.site
+    const named = { index: to.index ?? index?.address, router: to.router ?? router?.address, agreed }
+    const site = await this.#site(archive, archive.site.settings, named, archive.site)
+    const moved = { ...archive, site, agreed: agreed || undefined, at: after(archive, clock.now()) }
     archiveUpdater.remember(archive)
     await archiveUpdater.establish(moved, undefined, () => this.#adopt(moved))
     return this.announce(moved)
@@ -199,7 +228,7 @@ export class Archives extends Part<Services> {
     )
   }
 
-  async #site(archive: Draft, settings: Settings, { index, router }: Addresses): Promise<Site> {
+  async #site(archive: Draft, settings: Settings, { index, router, agreed }: Addresses, old?: Site): Promise<Site> {
     const { helpers, archiveAccess } = this.services
     if (router !== undefined && !settings.router) {
       throw new KithError('usage', 'This archive has no router, but one was named. Leave it out.')
@@ -212,8 +241,11 @@ export class Archives extends Part<Services> {
         `An archive can be for ${most} people at most. Choose a smaller audience.`,
       )
     }
-    const roles = [{ role: 'index', address: index } as const, { role: 'router', address: router } as const]
-    const chosen = await helpers.choose(roles.slice(0, settings.router ? 2 : 1), audience)
+    const roles: Wanted[] = [
+      { role: 'index', address: index, current: old?.index },
+      { role: 'router', address: router, current: old?.router },
+    ]
+    const chosen = await helpers.choose(roles.slice(0, settings.router ? 2 : 1), { audience, agreed, warning })
     return { seed: randomBytes(KEY_BYTES), settings, index: chosen[0] as Site['index'], router: chosen[1] }
   }
 

@@ -43,6 +43,14 @@ export const archives = {
       topics: ['archives'],
       patienceMs: 20 * SECOND,
     },
+    'archive moves': {
+      waiting: (s) => s.archives.stranded(),
+      run: (s, id) => s.archives.replaceLost(id),
+      topics: ['archives'],
+      needsPeer: true,
+      inBackground: true,
+      isUrgent: true,
+    },
     'archive announcement': {
       waiting: (s) => s.archives.unannounced(),
       run: (s, id) => s.archives.announce(s.ownArchives.get(id) as Archive),
@@ -60,4 +68,5 @@ export const archives = {
     [ARCHIVE_KIND]: { in: ['wall', 'group'], receive: (s, item) => s.archiveCatalogue.receive(item) },
   },
   routes: searchApi,
+  start: (s) => s.helperContacts.watch('directly', () => s.ownArchives.all().flatMap((each) => s.archives.helpersOf(each))),
 } satisfies Module<Services>

@@ -35,6 +35,8 @@ const archive = z.object({
   created: instant,
   /** How many documents an archive of files has. */
   documents: count,
+  /** The owner has agreed that people who can search it may be its helpers. */
+  agreed: z.boolean().optional(),
   site,
 })
 export type Archive = z.infer<typeof archive> & { id: string }

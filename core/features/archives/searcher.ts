@@ -1,6 +1,7 @@
 /** The client's side of a search. */
+import { toHex, uint32, utf8 } from '../../base/bytes.ts'
 import { iso } from '../../base/clock.ts'
-import { randomBytes, unseal } from '../../base/crypto.ts'
+import { derive, hash, unseal } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
@@ -14,6 +15,8 @@ import {
   SLOT_BYTES,
   type Result,
 } from '../../roles/archive/wire.ts'
+import type { Calls } from '../../roles/operator.ts'
+import { isPending } from '../helpers/errands.ts'
 import type { Known } from './catalogue.ts'
 import { openDocument, textOf, warningOf, type Document } from './document.ts'
 import type { Services } from './module.ts'
@@ -32,6 +35,8 @@ export interface Asked {
 }
 
 type Page = Result & { reading: Uint8Array }
+/** The `salt` is fresh for each search, and is kept while one waits, so that its answer can still be opened. */
+type Way = { line: Calls; salt: Uint8Array }
 type Pager = (skip: number, most: number) => Promise<Page>
 
 /** A page asks for a few more than are needed, in case some are false positives. */
@@ -53,9 +58,18 @@ function explained<T>(archive: Known, work: () => T): T {
 
 export class Searcher extends Part<Services> {
   async search(asked: Asked): Promise<FoundView[]> {
+    const { helperErrands } = this.services
     const wanted = readQuery(asked.query)
     const archive = await this.services.archiveCatalogue.find(asked.archive, asked.pull)
-    const found = await this.#gather(archive, wanted, asked)
+    const topic = `search/${archive.gate}/${toHex(hash('helper-request', utf8(asked.query), utf8(String(asked.limit))))}`
+    const helpers = archive.router ? [archive.router] : [archive.index]
+    const found = await helperErrands
+      .run({ topic, helpers, as: 'device' }, (line, salt) => this.#gather(archive, wanted, asked, { line, salt }))
+      .catch((error: unknown) => {
+        if (!isPending(error) || !helperErrands.whereIs(topic)) throw error
+        const message = `${(error as Error).message} Search for the same again later, and the answer will be there.`
+        throw new KithError('pending', message, { cause: error })
+      })
     return found
       .sort((a, b) => a.rank - b.rank)
       .slice(0, asked.limit)
@@ -69,10 +83,10 @@ export class Searcher extends Part<Services> {
       }))
   }
 
-  async #gather(archive: Known, wanted: Wanted, { limit = Infinity, defer }: Asked): Promise<Document[]> {
+  async #gather(archive: Known, wanted: Wanted, { limit = Infinity, defer }: Asked, way: Way): Promise<Document[]> {
     const { identity, archiveKeys } = this.services
     const seed = clientSeed(identity.agreer, archive.agreement, archive.id, archive.gate)
-    const [pager, found] = [await this.#pager(archive, seed, wanted), new Map<string, Document>()]
+    const [pager, found] = [await this.#pager(archive, seed, wanted, way), new Map<string, Document>()]
     let [skip, load, edition, sealed] = [0, 0, '', [] as Uint8Array[]]
     for (let pages = 0; pages < MOST_PAGES; pages++) {
       const page = await pager(skip, Math.min(LIMITS.archivePage, limit + SPARE + skip))
@@ -108,7 +122,7 @@ export class Searcher extends Part<Services> {
     throw tooMuch()
   }
 
-  async #pager(archive: Known, seed: Uint8Array, wanted: Wanted): Promise<Pager> {
+  async #pager(archive: Known, seed: Uint8Array, wanted: Wanted, { line, salt }: Way): Promise<Pager> {
     const { encryptWord, exponent, openResult } = await import('../../roles/archive/rerouting.ts')
     const { terms, formula } = toFormula(wanted)
     const key = exponent(clientSecret(seed, 'words'))
@@ -120,8 +134,8 @@ export class Searcher extends Part<Services> {
     }
     const { role, address } = gateAt(archive)
     return async (skip, most) => {
-      const nonce = randomBytes(NONCE_BYTES)
-      const answer = await this.services.roles.line.call(address, GATE[role].ask, {
+      const nonce = derive(salt, 'helper-nonce', uint32(skip)).subarray(0, NONCE_BYTES)
+      const answer = await line.call(address, GATE[role].ask, {
         ...query,
         nonce,
         skip,

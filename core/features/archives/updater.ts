@@ -215,6 +215,7 @@ export class Updater extends Part<Services> {
     })
     const onward = {
       address: index.address,
+      inbox: index.inbox,
       index: handleOf(ownerSecret(seed, 'index')),
       pass: ownerSecret(seed, 'pass'),
     }

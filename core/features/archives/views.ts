@@ -50,6 +50,8 @@ export interface OwnArchiveView {
   waiting: { access: boolean; documents: boolean }
   /** Why, as far as this node has seen since it started. */
   problem: string | null
+  /** A helper is gone. The archive moves by itself as soon as others are free. */
+  stranded: boolean
   /** Helpers that are run by the owner or by someone who can search, and so learn more than they should. */
   insiders: HelperView[]
 }

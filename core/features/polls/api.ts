@@ -4,7 +4,9 @@ import { pull, route, type Published } from '../../base/route.ts'
 import { threshold } from '../../roles/tally/terms.ts'
 import type { GroupId } from '../../spaces/group/card.ts'
 import { readGroup } from '../groups/api.ts'
+import { agreed } from '../helpers/helpers.ts'
 import type { Services } from './module.ts'
+import type { Made } from './polls.ts'
 import type { GroupCountsView, PollView, ReportView, TrendView } from './views.ts'
 
 const [poll, group] = [z.string(), z.string()]
@@ -37,11 +39,14 @@ export const tallyApi = {
       counters: addresses(LIMITS.tallyReplicas),
       threshold: threshold.default(3),
       hours: hours.optional(),
+      agreed,
     },
-    (s: Services, i): Promise<PollView & Published & { eligible: number }> => s.polls.create(i),
+    (s: Services, i): Promise<Made> => s.polls.create(i),
   ),
+  /** Asks the same question of the same audience, with helpers who are still there. Doing it twice gives the same poll. */
+  'polls.rerun': route({ poll, agreed }, (s: Services, i): Promise<Made> => s.polls.rerun(i.poll, i.agreed)),
   'polls.get': route({ poll, pull }, (s: Services, i): Promise<PollView> => s.polls.get(i.poll, i.pull)),
-  /** Fails with `pending` while the proxy is away. The vote then goes out by itself. */
+  /** Fails with `pending` if the vote cannot leave this device yet. It then goes out by itself. */
   'polls.vote': route({ poll, option: z.string() }, (s: Services, i): Promise<PollView & { held: boolean }> =>
     s.polls.vote(i.poll, i.option),
   ),

@@ -112,7 +112,7 @@ export class GroupCounts extends Part<Services> {
       { role: 'proxy', address: plan.proxy },
       { role: 'counter', address: plan.counter },
     ])) as [Helper, Helper]
-    if (proxy.operator === identity.id || counter.operator === identity.id)
+    if ([proxy, counter].some((each) => helpers.operatorOf(each) === identity.id))
       throw new KithError(
         'same-helper',
         `The administrator cannot be the proxy or the counter, and could then learn more than the ${kind}. Choose other people's nodes.`,

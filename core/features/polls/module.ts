@@ -4,14 +4,18 @@ import type { Module } from '../../spaces/module.ts'
 import type { Services as HelpersServices } from '../helpers/module.ts'
 import type { Services as PostsServices } from '../posts/module.ts'
 import { tallyApi } from './api.ts'
+import { Boards } from './boards.ts'
 import { GroupCounts } from './group-counts.ts'
 import { Outbox } from './outbox.ts'
 import { Polls } from './polls.ts'
+import { Reruns } from './reruns.ts'
 import { Rolls } from './rolls.ts'
 import { Tallies } from './tallies.ts'
 
 const parts = {
   tallies: Tallies,
+  tallyBoards: Boards,
+  pollReruns: Reruns,
   tallyOutbox: Outbox,
   polls: Polls,
   pollRolls: Rolls,
@@ -49,4 +53,5 @@ export const polls = {
     },
   },
   routes: tallyApi,
+  start: (s) => s.helperContacts.watch('somehow', () => s.pollRolls.open().flatMap((id) => s.polls.serversOf(id))),
 } satisfies Module<Services>

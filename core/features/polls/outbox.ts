@@ -7,28 +7,65 @@ import { KithError, type ErrorCode } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import type { Job } from '../../jobs/job.ts'
-import type { Line } from '../../roles/line.ts'
+import type { Calls } from '../../roles/operator.ts'
 import { TallyClient } from '../../roles/tally/client.ts'
 import type { Observation } from '../../roles/tally/protocol.ts'
-import { idOfTally, terms } from '../../roles/tally/terms.ts'
+import { idOfTally, terms, type Terms } from '../../roles/tally/terms.ts'
 import { submission } from '../../roles/tally/wire.ts'
 import { compute } from '../../roles/tally/workers.ts'
+import { isPending } from '../helpers/errands.ts'
+import { helper } from '../helpers/helpers.ts'
 import type { Services } from './module.ts'
+import { hasBoard } from './tallies.ts'
 
-/** The tally that a submission is for. `agreement` is its issuer's key. */
-const target = z.object({ terms, agreement: bytes32 })
+/** The tally that a submission is for. `agreement` is its issuer's key, and `servers` are there if it has a board. */
+const target = z.object({ terms, agreement: bytes32, servers: z.array(helper).max(2).optional() })
 export type Target = z.infer<typeof target>
 const TARGET = format('waiting submission', 1, target)
 const SUBMISSION = format('submission', 1, submission)
 /** Refusals that are final. After any other error the submission is tried again. */
 const FINAL: ErrorCode[] = ['already-voted', 'not-eligible', 'tally-closed', 'not-found']
 
-/** `sent`: the proxy has accepted it. `told`: the person has also heard so. `unreachable`: we have given up. */
-export type State = 'waiting' | 'sent' | 'told' | ErrorCode
+const TOPIC = 'vote/'
+
+/**
+ * `left`: it is in the proxy's inbox. `sent`: the proxy has accepted it. `told`: the person has also heard so.
+ * `unreachable`: we have given up.
+ */
+export type State = 'waiting' | 'left' | 'sent' | 'told' | ErrorCode
 type Row = Observation & { state: State; errand: Uint8Array; submission: Uint8Array | null }
 
 export class Outbox extends Part<Services> {
   readonly #inTurn = pLimit(1)
+
+  constructor(services: Services) {
+    super(services)
+    const { store, helperErrands, tallyBoards, jobs, events } = services
+    const resume = (): void => (jobs.endRests(), jobs.poke())
+    const move = (topic: string, state: State): void => {
+      if (!topic.startsWith(TOPIC)) return
+      const sql = "UPDATE tally_outbox SET state = ? WHERE tally = ? AND state = 'left'"
+      store.run(sql, state, topic.slice(TOPIC.length))
+      events.changed('tallies')
+      resume()
+    }
+    helperErrands.answered.on(({ topic }) => move(topic, 'waiting'))
+    helperErrands.expired.on((topic) => move(topic, 'unreachable'))
+    tallyBoards.ready.on(() => this.waiting().length > 0 && resume())
+  }
+
+  /** Whether a submission is still on this device alone. */
+  isHere(tally: string, state: State): boolean {
+    return state === 'waiting' || (state === 'left' && this.services.helperErrands.whereIs(TOPIC + tally) === 'here')
+  }
+
+  /** The ballots with a board that we have voted in. */
+  withBoards(): Terms[] {
+    return this.services.store
+      .column<Uint8Array>('SELECT errand FROM tally_outbox WHERE length(key) = 0')
+      .map((errand) => TARGET.decode(errand))
+      .flatMap(({ terms, servers = [] }) => (hasBoard(servers) ? terms : []))
+  }
 
   find(tally: string, key: Uint8Array): Pick<Row, 'value' | 'state'> | undefined {
     return this.services.store.get(
@@ -54,12 +91,16 @@ export class Outbox extends Part<Services> {
   async deliver(to: Target, observation: Observation, what: string): Promise<{ held: boolean }> {
     const tally = idOfTally(to.terms)
     this.put(to, observation)
+    if (this.find(tally, observation.key)?.state === 'left') await this.services.helperErrands.pull(TOPIC + tally)
     const held = await this.send(tally).catch((cause: unknown) => {
       if (!(cause instanceof KithError) || FINAL.includes(cause.code)) throw cause
-      const message = `Your ${what} is saved here, and goes out by itself when the proxy takes it. ${cause.message}`
+      const message = `Your ${what} is saved here, and goes out by itself. ${cause.message}`
       throw new KithError('pending', message, { cause })
     })
     const { state } = this.find(tally, observation.key) ?? {}
+    if (state === 'left' && !this.isHere(tally, state)) return { held: true }
+    if (state === 'left')
+      throw new KithError('pending', `Your ${what} is saved here, and goes out by itself when another device is in reach.`)
     if (state !== 'sent' && state !== 'told')
       throw new KithError(state as ErrorCode, `The proxy has refused your ${what} (${state}).`)
     this.#mark(tally, observation.key, 'told')
@@ -80,7 +121,7 @@ export class Outbox extends Part<Services> {
   }
 
   send(tally: string): Promise<boolean> {
-    const { store, roles, jobs, events } = this.services
+    const { store, helperErrands, jobs, events } = this.services
     return this.#inTurn(async () => {
       const waiting = store.all<Row>(
         "SELECT * FROM tally_outbox WHERE tally = ? AND state = 'waiting'",
@@ -93,11 +134,18 @@ export class Outbox extends Part<Services> {
           events.changed('tallies')
           jobs.poke()
         }
+        const { servers: helpers = [] } = TARGET.decode((rows[0] as Row).errand)
         try {
           // Under this device's own peer key, the pseudonym would hide nothing.
-          held = await roles.anonymously((line) => this.#submit(line, rows))
+          held = await helperErrands.run({ topic: TOPIC + tally, helpers, as: 'nobody' }, (line) =>
+            this.#submit(line, rows),
+          )
           settle('sent')
         } catch (error) {
+          if (isPending(error) && rows.every((row) => row.submission) && helperErrands.whereIs(TOPIC + tally)) {
+            settle('left')
+            continue
+          }
           if (error instanceof KithError && FINAL.includes(error.code)) settle(error.code)
           throw error
         }
@@ -106,18 +154,22 @@ export class Outbox extends Part<Services> {
     })
   }
 
-  async #submit(line: Line, rows: Row[]): Promise<boolean> {
-    const { identity, store } = this.services
-    const { terms, agreement } = TARGET.decode((rows[0] as Row).errand)
+  async #submit(line: Calls, rows: Row[]): Promise<boolean> {
+    const { identity, store, pool, tallyBoards } = this.services
+    const { terms, agreement, servers = [] } = TARGET.decode((rows[0] as Row).errand)
     const client = new TallyClient(line, terms)
     const unmade = rows.filter((row) => !row.submission)
     if (unmade.length > 0) {
       const credential = { seed: identity.signingSeed, shared: identity.agreer.agree(agreement) }
-      const keys = await client.keys(
-        this.services.pool,
-        await compute(this.services.pool, 'pseudonym', client.id, credential),
-      )
-      const made = await compute(this.services.pool, 'submitAs', terms, keys, credential, unmade)
+      if (hasBoard(servers) && !tallyBoards.keys(terms)) await tallyBoards.pull(terms)
+      // A ballot's proxy has no public key, so the counter's are all that a voter needs.
+      const pinned = tallyBoards.keys(terms)
+      if (!pinned && servers[0]?.inbox && servers[1]?.inbox)
+        throw new KithError('pending', "The poll opens once a friend's computer that counts it has been on.")
+      const keys = await (pinned
+        ? compute(pool, 'combine', terms, pinned)
+        : client.keys(pool, await compute(pool, 'pseudonym', client.id, credential)))
+      const made = await compute(pool, 'submitAs', terms, keys, credential, unmade)
       const sql = 'UPDATE tally_outbox SET submission = ? WHERE tally = ? AND key = ?'
       store.durably(() =>
         made.forEach((each, n) => {
@@ -130,7 +182,7 @@ export class Outbox extends Part<Services> {
   }
 
   #mark(tally: string, key: Uint8Array, state: State): void {
-    const sql = 'UPDATE tally_outbox SET state = ?, submission = NULL WHERE tally = ? AND key = ?'
-    this.services.store.run(sql, state, tally, key)
+    const sql = 'UPDATE tally_outbox SET state = ?, submission = iif(?, submission, NULL) WHERE tally = ? AND key = ?'
+    this.services.store.run(sql, state, Number(state === 'left'), tally, key)
   }
 }

@@ -7,10 +7,13 @@ import { signerFrom, type Signer } from '../../base/keys.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import { keyOf, type PersonId } from '../../identity/id.ts'
+import { peerOf } from '../../network/address.ts'
+import type { Whereabouts } from '../../roles/operator.ts'
 import { TallyClient } from '../../roles/tally/client.ts'
 import { idOfTally, type Terms } from '../../roles/tally/terms.ts'
 import { outcome, type Outcome } from '../../roles/tally/wire.ts'
 import { compute } from '../../roles/tally/workers.ts'
+import { unlessPending } from '../helpers/errands.ts'
 import type { Services } from './module.ts'
 
 const KEPT = format("copy of a tally's outcome", 1, outcome)
@@ -20,6 +23,11 @@ export interface Participant {
   agreement: Uint8Array
 }
 
+/** A ballot has a board when one of its servers is someone's own computer. Otherwise `servers` can be left out. */
+export const hasBoard = (servers: Whereabouts[]): boolean => servers.some(({ inbox }) => inbox)
+
+export const issuing = (terms: Terms, serial: number): string => `issue/${idOfTally(terms)}/${serial}`
+
 export class Tallies extends Part<Services> {
   /** Our key as a tally's issuer. It is derived, so that all our devices have it. */
   issuer(binding: Uint8Array): Signer {
@@ -27,7 +35,7 @@ export class Tallies extends Part<Services> {
   }
 
   /** Opens the tally, unless it is open, and says who may take part. A higher `serial` replaces that list. */
-  async issue(terms: Terms, people: Participant[], serial: number): Promise<void> {
+  async issue(terms: Terms, people: Participant[], serial: number, servers: Whereabouts[] = []): Promise<void> {
     const { identity } = this.services
     if (people.length > LIMITS.tallyRoll) {
       const most = LIMITS.tallyRoll.toLocaleString('en')
@@ -44,14 +52,24 @@ export class Tallies extends Part<Services> {
       shares,
       derive(identity.vaultKey, 'tally-padding'),
     )
-    await this.#with(terms, async (client) => {
-      await client.open()
-      await client.enrol(this.issuer(terms.binding), serial, roll)
+    const enrol = (client: TallyClient): Promise<void> => client.enrol(this.issuer(terms.binding), serial, roll)
+    if (!hasBoard(servers)) return this.#with(terms, (client) => client.open().then(() => enrol(client)))
+    // Everything is sent now, because the issuer may be asleep by the time that a server answers.
+    await this.#leave(issuing(terms, serial), terms, servers, async (client) => {
+      if (serial === 0) {
+        const keys = await client.openAt('counter', [], {}).catch(unlessPending)
+        if (keys) await this.services.tallyBoards.pinKeys(terms, keys)
+        await client.openAt('proxy', keys ?? [], { onward: servers[1]?.inbox }).catch(unlessPending)
+      }
+      await enrol(client)
     })
   }
 
-  close(terms: Terms): Promise<void> {
-    return this.#with(terms, (client) => client.close(this.issuer(terms.binding)))
+  async close(terms: Terms, servers: Whereabouts[] = []): Promise<void> {
+    const close = (client: TallyClient): Promise<void> => client.close(this.issuer(terms.binding))
+    if (!hasBoard(servers)) return this.#with(terms, close)
+    await this.#leave(`close/${idOfTally(terms)}`, terms, servers, close)
+    this.services.tallyBoards.noteClosing(terms)
   }
 
   /** As last heard. */
@@ -64,12 +82,31 @@ export class Tallies extends Part<Services> {
     return this.#kept(terms) !== undefined
   }
 
-  /** A final outcome is kept, so a counter cannot change it later. */
-  async pull(terms: Terms): Promise<void> {
+  /** With a board, a server that is away is no failure. */
+  async pull(terms: Terms, servers: Whereabouts[] = []): Promise<void> {
+    const { network, tallyBoards } = this.services
+    if (hasBoard(servers)) await tallyBoards.pull(terms)
+    const counter = servers.at(-1)
+    if (this.known(terms).closed || (counter?.inbox && !network.isConnected(peerOf(counter.address)))) return
+    if (!hasBoard(servers)) {
+      const issuer = terms.restricted ? this.issuer(terms.binding) : undefined
+      return this.keep(terms, await this.#with(terms, (client) => client.outcome(issuer)))
+    }
+    // A server with no inbox pins nothing, so it has to be asked.
+    const asksProxy = !servers[0]?.inbox
+    if (!asksProxy && !tallyBoards.isClosing(terms)) return
+    const heard = await this.#with(terms, (client) => (asksProxy ? client.outcome() : client.published())).catch(
+      (error: unknown) => {
+        if (!(error instanceof KithError)) throw error
+      },
+    )
+    if (heard && (asksProxy || heard.closed)) this.keep(terms, heard)
+  }
+
+  /** A final outcome stays, so a counter cannot change it later. */
+  keep(terms: Terms, heard: Outcome): void {
     const { store, events } = this.services
-    if (this.known(terms).closed) return
-    const issuer = terms.restricted ? this.issuer(terms.binding) : undefined
-    const bytes = KEPT.encode(await this.#with(terms, (client) => client.outcome(issuer)))
+    const bytes = KEPT.encode(heard)
     if (this.known(terms).closed || equal(bytes, this.#kept(terms) ?? new Uint8Array())) return
     store.run('REPLACE INTO tally_outcomes VALUES (?, ?)', idOfTally(terms), bytes)
     events.changed('tallies')
@@ -80,6 +117,17 @@ export class Tallies extends Part<Services> {
       'SELECT outcome FROM tally_outcomes WHERE tally = ?',
       idOfTally(terms),
     )
+  }
+
+  async #leave(
+    topic: string,
+    terms: Terms,
+    helpers: Whereabouts[],
+    work: (client: TallyClient) => Promise<void>,
+  ): Promise<void> {
+    await this.services.helperErrands
+      .run({ topic, helpers, as: 'nobody' }, (line) => work(new TallyClient(line, terms)))
+      .catch(unlessPending)
   }
 
   #with<T>(terms: Terms, work: (client: TallyClient) => Promise<T>): Promise<T> {

@@ -13,9 +13,18 @@ export interface PollView {
   counters: HelperView[]
   /** The author knows whose each pseudonym is, and so then learns who votes. */
   authorIsProxy: boolean
-  /** The vote cast on this device. `refusal` is an error code. */
-  vote: { option: string; waiting: boolean; refusal: string | null } | null
+  /**
+   * The vote cast on this device. It is `waiting` while it is here alone, and `left` while it waits in the network for
+   * the proxy. `refusal` is an error code.
+   */
+  vote: { option: string; waiting: boolean; left: boolean; refusal: string | null } | null
   closed: boolean
+  /** It takes no more votes, and the result waits for a helper that is away. */
+  counting: boolean
+  /** For its author: a helper is gone, so it may never have a result. `polls.rerun` asks it again. */
+  stranded: boolean
+  /** The poll that asks it again. */
+  rerun: string | null
   /** As last heard. */
   voters: number
   /** False until the servers have answered this device, when `voters` is 0 whoever has voted. */

@@ -1,12 +1,12 @@
 /** What makes a post a secret poll. The post's text is the question. */
 import { z } from 'zod'
-import { bytes32, instant } from '../../base/codec.ts'
+import { bytes32, instant, shortId } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { checkLength, nameKey, quoted } from '../../base/text.ts'
 import { personId } from '../../identity/id.ts'
 
-const server = z.object({ address: z.string().max(LIMITS.addressText), operator: personId.optional() })
+const server = z.object({ address: z.string().max(LIMITS.addressText), operator: personId.optional(), inbox: bytes32.optional() })
 
 export const poll = z.object({
   options: z.array(z.string().min(1).max(LIMITS.pollOptionText)).min(2).max(LIMITS.pollOptions),
@@ -18,6 +18,8 @@ export const poll = z.object({
   stages: z.array(z.array(server).max(LIMITS.tallyReplicas)).max(LIMITS.tallyStages),
   quorum: z.int().min(1).max(LIMITS.tallyRoll),
   ends: instant.optional(),
+  /** The author's earlier poll that this one asks again. */
+  replaces: shortId.optional(),
 })
 export type Poll = z.infer<typeof poll>
 

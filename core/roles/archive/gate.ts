@@ -1,9 +1,11 @@
 /** The query router: it knows which client asks, and re-encrypts their query and its result without reading either. */
+import { toHex } from '../../base/bytes.ts'
 import { format } from '../../base/codec.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import { parseAddress } from '../../network/peer.ts'
+import { asDevice, type Whereabouts } from '../operator.ts'
 import type { Hosting } from '../roles.ts'
 import { IndexServer } from './index-server.ts'
 import { handleOf } from './secrets.ts'
@@ -14,7 +16,7 @@ const ONWARD = format('stored gate', 1, onward)
 const GRANT = format('stored grant', 1, grant)
 const ROW_BYTES = 320
 
-type Forward = (address: string, search: Search) => Promise<SealedResult>
+type Forward = (to: Whereabouts, search: Search) => Promise<SealedResult>
 
 class Gate extends Part<Hosting> {
   readonly #role: GateRole
@@ -89,10 +91,10 @@ class Gate extends Part<Hosting> {
 
   async #ask({ gate, ticket, words, ...question }: Asking): Promise<Answer> {
     const ratios = this.#grant(gate, ticket)
-    const { address, index, pass } = this.#onward(gate)
+    const { index, pass, ...to } = this.#onward(gate)
     const { reroute, tokenOf } = await import('./rerouting.ts')
     const tokens = words.map((word) => tokenOf(reroute(ratios.words, word)))
-    const { capsule, sealed } = await this.#forward(address, { index, pass, words: tokens, ...question })
+    const { capsule, sealed } = await this.#forward(to, { index, pass, words: tokens, ...question })
     // Checked again, because the client may have been revoked while the index server worked.
     const { results, parcel } = this.#grant(gate, ticket)
     return { capsule: reroute(results, capsule), sealed, parcel }
@@ -119,7 +121,8 @@ export function hostArchives(hosting: Hosting): void {
   const router = new Gate(
     hosting,
     'router',
-    (address, search) => hosting.roles.line.call(address, SEARCH, search),
+    (to, search) =>
+ asDevice(hosting.roles, { topic: `route/${toHex(search.nonce)}`, helpers: [to] }, (line) => line.call(to.address, SEARCH, search)),
     () => 1,
   )
   const direct = new Gate(

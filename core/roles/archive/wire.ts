@@ -60,7 +60,7 @@ export const TRANSFER = procedure(
 )
 /** From now on the archive is these batches, in this order. All others are erased. */
 export const COMMIT = procedure('index', 'commit', z.object({ ...owner, batches: batchIds }), z.null())
-export const DROP = procedure('index', 'drop', z.object(owner), z.null())
+export const DROP = procedure('index', 'drop', z.object(owner), z.null(), { frees: true })
 
 const formula: z.ZodType<Query<number>> = z.lazy(() => {
   const parts = z.array(formula).min(1).max(LIMITS.queryTerms)
@@ -107,7 +107,7 @@ export const RESULT = format('result of a search', 1, result)
 const parcel = bytesOf(32 + SEAL_OVERHEAD)
 export const grant = z.object({ ticket: shortId, words: bytes32, results: bytes32, parcel })
 export type Grant = z.infer<typeof grant>
-export const onward = z.object({ address: z.string().max(LIMITS.addressText), index: shortId, pass: bytes32 })
+export const onward = z.object({ address: z.string().max(LIMITS.addressText), inbox: bytes32.optional(), index: shortId, pass: bytes32 })
 export type Onward = z.infer<typeof onward>
 
 const admission = z.object({ ...owner, onward, grants: z.array(grant).max(LIMITS.archiveClients) })
@@ -129,7 +129,7 @@ interface GateProcedures {
 
 const gate = (role: GateRole): GateProcedures => ({
   admit: procedure(role, 'admit', admission, z.null()),
-  close: procedure(role, 'close', z.object(owner), z.null()),
+  close: procedure(role, 'close', z.object(owner), z.null(), { frees: true }),
   ask: procedure(role, 'ask', asking, answer),
 })
 /** The gate is whoever holds the ratio keys: the router, or where there is none, the index server itself. */

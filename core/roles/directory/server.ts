@@ -41,7 +41,7 @@ export const PUT = procedure(
   }),
   z.null(),
 )
-export const DROP = procedure('box', 'drop', z.object({ secret: bytes32 }), z.null())
+export const DROP = procedure('box', 'drop', z.object({ secret: bytes32 }), z.null(), { frees: true })
 /** The reply is each row's encrypted key and then the row, up to the first tag that is not there. */
 export const LOOK_UP = procedure(
   'box',

@@ -3,21 +3,21 @@ import type { Pool } from '../../../wasm/pool.ts'
 import { fromHex, uint32, utf8 } from '../../base/bytes.ts'
 import { KithError } from '../../base/errors.ts'
 import type { Signer } from '../../base/keys.ts'
-import type { Line } from '../line.ts'
+import type { Calls } from '../operator.ts'
 import type { PublicKeys } from './keys.ts'
 import { ringOf } from './ring.ts'
 import { sideOf } from './served.ts'
 import { idOfTally, leadOf, nodesOf, type Terms } from './terms.ts'
-import type { Announcement, Outcome, Submission } from './wire.ts'
+import type { Announcement, Mail, Outcome, Submission } from './wire.ts'
 import { CLOSE, ENROL, KEYS, OPEN, OUTCOME, STANDING, SUBMIT } from './wire.ts'
 import { compute } from './workers.ts'
 
 export class TallyClient {
   readonly id: string
   readonly #terms: Terms
-  readonly #line: Line
+  readonly #line: Calls
 
-  constructor(line: Line, terms: Terms) {
+  constructor(line: Calls, terms: Terms) {
     this.id = idOfTally(terms)
     this.#terms = terms
     this.#line = line
@@ -32,6 +32,12 @@ export class TallyClient {
       later = await this.#line.call(leadOf(terms, stage), procedure, input)
       for (const node of nodesOf(terms, stage).slice(1)) await this.#line.call(node, procedure, input)
     }
+  }
+
+  /** One server of a ballot with a board. The counter's answer is the proxy's `later`, which can also wait for the board. */
+  openAt(side: 'proxy' | 'counter', later: Announcement[], mail: Mail): Promise<Announcement[]> {
+    const terms = this.#terms
+    return this.#line.call(leadOf(terms, side === 'proxy' ? 0 : -1), OPEN[side], { terms, later, mail })
   }
 
   /** A roll replaces one with a lower `serial`. */

@@ -63,25 +63,26 @@ class Counter {
     )
     host.handle(FILE, ({ tally, entries }, asker) => this.#file(from(tally, -1, asker), entries))
     host.handle(TABLE, ({ tally }, asker) => this.#blindedRows(from(tally, -1, asker)))
-    host.handle(FINISH.counter, ({ tally, standing }, asker) => {
+    host.handle(FINISH.counter, ({ tally, standing, last = [] }, asker) => {
       const { id } = from(tally, -2, asker)
       return getOrCreate(this.#turns, id, () => pLimit(1))(() =>
-        this.#finish(tallies.get(id, 'counter'), standing),
+        this.#finish(tallies.get(id, 'counter'), standing, last),
       )
-    })
+    }, ({ last = [] }) => 4 * last.length)
     host.handle(
       OUTCOME,
       ({ tally, signature = new Uint8Array() }) => {
         const served = tallies.get(tally, 'counter')
         if (served.terms.restricted) requireIssuer(served, signature, utf8('read'))
-        const bytes = hosting.store.value<Uint8Array | null>(
-          'SELECT outcome FROM tally_served WHERE id = ?',
-          tally,
-        )
-        return bytes ? STORED.decode(bytes) : { closed: false, participants: 0, rows: [], omitted: 0 }
+        return this.#outcome(tally)
       },
       20,
     )
+  }
+
+  #outcome(id: string): Outcome {
+    const bytes = this.#hosting.store.value<Uint8Array | null>('SELECT outcome FROM tally_served WHERE id = ?', id)
+    return bytes ? STORED.decode(bytes) : { closed: false, participants: 0, rows: [], omitted: 0 }
   }
 
   /** The paper's front end: decrypts, and sends each entry to the counter that keeps its row. */
@@ -149,9 +150,12 @@ class Counter {
     )
   }
 
-  async #finish(served: Served, standing: Standing): Promise<null> {
+  async #finish(served: Served, standing: Standing, last: Placed[]): Promise<null> {
+    if (last.length > 0 && !served.closed) await this.#take(served, last)
     if (served.leads && !served.closed) await this.#publish(served, standing)
-    if (standing.closed) this.#tallies.retire(served)
+    if (!standing.closed) return null
+    this.#tallies.retire(served)
+    await this.#tallies.pin(served, { type: 'outcome', outcome: this.#outcome(served.id) })
     return null
   }
 

@@ -1,5 +1,4 @@
 /** A stage's secrets for one tally, and how it shows everyone else that its public keys are its own. */
-import { peerIdFromString } from '@libp2p/peer-id'
 import { isPoint, plus, scalars, timesBase, type Point, type Scalar } from '../../../wasm/ristretto.ts'
 import { concat, fromHex, uint32 } from '../../base/bytes.ts'
 import { labelled } from '../../base/crypto.ts'
@@ -7,6 +6,7 @@ import { KithError } from '../../base/errors.ts'
 import { signerFrom, verify } from '../../base/keys.ts'
 import type { Label } from '../../base/labels.ts'
 import { peerOf } from '../../network/address.ts'
+import { signingKeyOf } from '../../network/forwarding/sealing.ts'
 import { nth, split } from './elgamal.ts'
 import { holds, prove } from './proofs.ts'
 import { idOfTally, leadOf, widthOf, type Terms } from './terms.ts'
@@ -55,7 +55,7 @@ export function announce(terms: Terms, stage: number, seed: Uint8Array, peerSeed
 
 function believe(terms: Terms, stage: number, { keys, proof, signature }: Announcement): Point[] {
   const [context, heads] = [contextOf(terms, stage), split(keys)]
-  const peerKey = peerIdFromString(peerOf(leadOf(terms, stage))).publicKey?.raw ?? new Uint8Array()
+  const peerKey = signingKeyOf(peerOf(leadOf(terms, stage)))
   verify(peerKey, signature, 'tally-keys', ...context, keys)
   const isWhole = heads.length === widthOf(terms) + Math.sign(stage) && heads.every(isPoint)
   if (isWhole && holds({ context, heads }, proof)) return heads

@@ -8,6 +8,7 @@ import { coalesced } from '../../base/tasks.ts'
 import { spread } from '../../base/workers.ts'
 import { peerOf } from '../../network/address.ts'
 import type { Asker } from '../host.ts'
+import { asDevice, type Calls } from '../operator.ts'
 import { OFFER } from '../procedure.ts'
 import type { Hosting } from '../roles.ts'
 import { Queue } from './queue.ts'
@@ -30,11 +31,15 @@ const RETRY_MS = 20 * SECOND
 const PROBE_MS = 2 * SECOND
 const PASS_MS = 30 * SECOND
 const KEY_BYTES = 32
+/** Each reader checks every notice, so beyond this many voters only every so many is pinned. */
+const PINNED_EVERY = 64
 
 export class Proxy {
   readonly #hosting: Hosting
   readonly #tallies: ServedTallies
   readonly #queue: Queue
+  /** The ballots whose close is on their board, and whose votes still wait for the counter. */
+  readonly #pinnedClose = new Set<string>()
   readonly #passes = new Map<string, () => Promise<void>>()
 
   constructor(hosting: Hosting, tallies: ServedTallies) {
@@ -54,8 +59,11 @@ export class Proxy {
       ({ submissions }) =>
         submissions.reduce((sum, each) => sum + (each.points.length + each.proof.length) / 16, 0),
     )
-    host.handle(CLOSE, async ({ tally, signature }) => {
-      requireIssuer(this.#lead(tally), signature, utf8('close'))
+    host.handle(CLOSE, async ({ tally, signature }, { byMail }) => {
+      const served = this.#lead(tally)
+      requireIssuer(served, signature, utf8('close'))
+      // Votes that were left before the close must count.
+      if (served.mail && !byMail) await host.operator?.readInbox()
       this.#close(tally)
       // It is closed either way. If another server is away, we go on trying.
       await this.#passAWhile(tally).catch(() => undefined)
@@ -78,11 +86,12 @@ export class Proxy {
     hosting.tasks.repeat(
       'passing on submissions',
       () => RETRY_MS,
-      () => {
+      async () => {
         const due = hosting.store.column<string>(
           'SELECT id FROM tally_served WHERE due <= ?',
           hosting.clock.now(),
         )
+        if (due.some((id) => this.#awaitsInbox(tallies.get(id, 'proxy')))) await host.operator?.readInbox()
         return Promise.allSettled(due.map((id) => this.#pass(id)))
       },
     )
@@ -91,10 +100,14 @@ export class Proxy {
   #first(id: string): Served {
     const served = this.#tallies.get(id, 'proxy')
     if (served.stage > 0) throw new KithError('refused', 'It only mixes this tally. Ask its proxy.')
-    return {
-      ...served,
-      closed: Number(served.closed || this.#hosting.clock.now() >= (served.terms.ends ?? Infinity)),
-    }
+    const isOver = this.#hosting.clock.now() >= (served.terms.ends ?? Infinity) && !this.#awaitsInbox(served)
+    return { ...served, closed: Number(served.closed || isOver) }
+  }
+
+  /** A proxy that slept through the end of a ballot first takes the votes that were left for it in time. */
+  #awaitsInbox({ mail, closed, terms }: Served): boolean {
+    const { hasInbox, operator } = this.#hosting.roles.host
+    return !!mail && !closed && hasInbox && (operator?.readUntil() ?? 0) < (terms.ends ?? 0)
   }
 
   #lead(id: string): Served {
@@ -130,8 +143,16 @@ export class Proxy {
       }))
       .filter(({ mark }) => !this.#queue.has(id, mark))
     if (fresh.length > 0) await this.#accept(served, fresh)
-    const held = terms.keys.type === 'value' && seed !== null && !(await this.#canPassOn(served))
+    if (served.mail) await this.#pinStanding(id)
+    const held = terms.keys.type === 'value' && seed !== null && !served.mail?.onward && !(await this.#canPassOn(served))
     return { repeats: submissions.length - fresh.length, held }
+  }
+
+  async #pinStanding(id: string): Promise<void> {
+    const [served, participants] = [this.#first(id), this.#own(id)]
+    const standing = { closed: served.closed === 1, participants }
+    if (standing.closed || participants < PINNED_EVERY || participants % PINNED_EVERY === 0)
+      await this.#tallies.pin(served, { type: 'standing', standing })
   }
 
   async #canPassOn({ terms }: Served): Promise<boolean> {
@@ -167,13 +188,15 @@ export class Proxy {
       tasks.run('passing on a batch', () => this.#pass(id))
   }
 
-  #admit({ id, terms }: Served, pseudonym: Uint8Array): void {
+  #admit({ id, terms, mail }: Served, pseudonym: Uint8Array): void {
     const rows = (table: string): number =>
       this.#hosting.store.number(
         `SELECT count(*) FROM ${table} WHERE tally = ? AND pseudonym = ?`,
         id,
         pseudonym,
       )
+    if (mail && this.#hosting.store.number('SELECT serial FROM tally_served WHERE id = ?', id) < 0)
+      throw new KithError('pending', 'The list of those who may take part has not come yet.')
     if (rows('tally_roll') === 0)
       throw new KithError('not-eligible', 'You are not on the list of those who may take part in this count.')
     if (rows('tally_seen') >= allowanceOf(terms))
@@ -290,6 +313,7 @@ export class Proxy {
     if (stage === 0 && this.#first(id).closed) this.#close(id)
     const served = this.#tallies.get(id, 'proxy')
     const closed = served.closed === 1
+    if (served.mail && !closed) return
     if (!leads) {
       this.#queue.seal(id)
       await this.#queue.send(id, (items) =>
@@ -300,22 +324,29 @@ export class Proxy {
     const participants = await this.#participants(served, closed)
     const taken = store.number('SELECT count(*) FROM tally_seen WHERE tally = ?', id)
     if (Math.min(participants, taken) >= terms.quorum) this.#queue.seal(id)
-    const [side, nodeFor] = [sideOf(terms, stage + 1), ringOf(nodesOf(terms, stage + 1))]
-    await this.#queue.send(id, (all) => {
-      const shares = [...Map.groupBy(all, ({ place }) => nodeFor(place))]
-      return Promise.all(
-        shares.map(([node, items]) => roles.line.call(node, HAND[side], { tally: id, items })),
-      )
-    })
     const standing = { closed, participants: terms.restricted ? 0 : participants }
-    // The lead comes first, as it needs the others' rows before they erase them.
-    for (const node of nodesOf(terms, stage + 1))
-      await roles.line.call(node, FINISH[side], { tally: id, standing })
+    if (served.mail && !this.#pinnedClose.has(id)) await this.#pinStanding(id).then(() => this.#pinnedClose.add(id))
+    const helpers = [{ address: leadOf(terms, -1), inbox: served.mail?.onward }]
+    await asDevice(roles, { topic: `count/${id}`, helpers }, (line) => this.#handOn(line, served, standing))
+    this.#pinnedClose.delete(id)
     if (closed) return this.#tallies.retire(served)
     store.transaction(() => {
       store.run('UPDATE tally_served SET due = ? WHERE id = ? AND NOT closed', terms.ends ?? null, id)
       this.#schedule(served)
     })
+  }
+
+  async #handOn(line: Calls, { id, terms, stage, mail }: Served, standing: Standing): Promise<void> {
+    const [side, nodeFor] = [sideOf(terms, stage + 1), ringOf(nodesOf(terms, stage + 1))]
+    const last = mail?.onward && this.#queue.whole(id)
+    if (!last) {
+      await this.#queue.send(id, (all) => {
+        const shares = [...Map.groupBy(all, ({ place }) => nodeFor(place))]
+        return Promise.all(shares.map(([node, items]) => line.call(node, HAND[side], { tally: id, items })))
+      })
+    }
+    // The lead comes first, as it needs the others' rows before they erase them.
+    for (const node of nodesOf(terms, stage + 1)) await line.call(node, FINISH[side], { tally: id, standing, last })
   }
 
   #unblind(

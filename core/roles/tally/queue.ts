@@ -6,6 +6,7 @@ import { ROW_BYTES, type Served, type ServedTallies } from './served.ts'
 import type { Placed } from './wire.ts'
 
 const PLACE_BYTES = 16
+const SEALED = 'SELECT place, item FROM tally_queue WHERE tally = ? AND sealed = 1 ORDER BY place LIMIT ?'
 
 interface Arrival {
   mark: Uint8Array
@@ -53,11 +54,16 @@ export class Queue {
     })
   }
 
+  /** The whole batch, if it fits one message. */
+  whole(tally: string): Placed[] | undefined {
+    const items = this.#store.all<Placed>(SEALED, tally, LIMITS.tallyBatch + 1)
+    return items.length <= LIMITS.tallyBatch ? items : undefined
+  }
+
   /** An item is deleted only once the next server has it on disk. */
   async send(tally: string, hand: (items: Placed[]) => Promise<unknown>): Promise<void> {
-    const sql = 'SELECT place, item FROM tally_queue WHERE tally = ? AND sealed = 1 ORDER BY place LIMIT ?'
     for (;;) {
-      const items = this.#store.all<Placed>(sql, tally, LIMITS.tallyBatch)
+      const items = this.#store.all<Placed>(SEALED, tally, LIMITS.tallyBatch)
       const last = items.at(-1)
       if (!last) return
       await hand(items)

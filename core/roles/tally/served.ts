@@ -10,8 +10,9 @@ import { peerOf } from '../../network/address.ts'
 import { parseAddress } from '../../network/peer.ts'
 import type { Asker } from '../host.ts'
 import type { Hosting } from '../roles.ts'
-import { idOfTally, leadOf, terms, type Terms } from './terms.ts'
-import { announcements, OPEN, SHARE, type Announcement } from './wire.ts'
+import { boardOf, noticeOf, readBoard, type News } from './board.ts'
+import { idOfTally, leadOf, mayWait, terms, type Terms } from './terms.ts'
+import { announcements, mail, OPEN, SHARE, type Announcement, type Mail } from './wire.ts'
 import { compute } from './workers.ts'
 
 const points = z.array(bytes32)
@@ -22,6 +23,7 @@ const charter = z.object({
   leads: z.boolean(),
   announcements,
   keys: z.object({ onward: bytes32, hidden: points, proxy: points }),
+  mail: mail.optional(),
 })
 const CHARTER = format('stored tally', 1, charter)
 const CHARTER_BYTES = 8192
@@ -70,7 +72,12 @@ export class ServedTallies {
     for (const side of ['proxy', 'counter'] as const) {
       hosting.roles.host.handle(
         OPEN[side],
-        ({ terms, later }, { range }) => this.#open(side, terms, later, range),
+        async ({ terms, later, mail }, { range, byMail }) => {
+          const served = await this.#open(side, { terms, later, mail }, range)
+          // An issuer who asked by mail is not there to pass the keys on.
+          if (byMail && side === 'counter') await this.pin(served, { type: 'keys', announcements: served.announcements })
+          return served.announcements
+        },
         200,
       )
       hosting.roles.host.handle(SHARE[side], ({ tally }, asker) => {
@@ -95,6 +102,14 @@ export class ServedTallies {
     store.run('UPDATE tally_served SET touched = ? WHERE id = ?', time.steady(), id)
   }
 
+  /** Tells the readers of a ballot that has a board. A node with no inbox stays on, and is asked instead. */
+  async pin({ terms, mail }: Served, news: News): Promise<void> {
+    const { host } = this.#hosting.roles
+    if (!mail || !host.hasInbox) return
+    if (!host.operator) throw new KithError('busy', 'It is locked. Try again later.')
+    await host.operator.pin(boardOf(terms), noticeOf(terms, news, host.peerSeed))
+  }
+
   /** Erases the seed, so that nothing that was overheard or kept of this tally can be opened later. */
   retire({ id, range }: Served): void {
     const { store, roles } = this.#hosting
@@ -116,11 +131,17 @@ export class ServedTallies {
     return row && { ...row, ...CHARTER.decode(row.charter) }
   }
 
-  async #open(side: Side, terms: Terms, later: Announcement[], range: string): Promise<Announcement[]> {
+  async #open(
+    side: Side,
+    { terms, later, mail }: { terms: Terms; later: Announcement[]; mail: Mail | undefined },
+    range: string,
+  ): Promise<Served> {
     const { store, roles, time } = this.#hosting
     const id = idOfTally(terms)
-    if (this.#find(id)) return this.get(id, side).announcements
+    if (this.#find(id)) return this.get(id, side)
     for (const address of terms.stages.flat()) parseAddress(address, { withPeer: true })
+    if (mail && !mayWait(terms)) throw new KithError('refused', 'Only a ballot with two servers can have a board.')
+    if (mail && side === 'proxy' && later.length === 0) later = await this.#pinnedKeys(terms)
     const stage = terms.stages.findIndex((nodes) => nodes.some((node) => peerOf(node) === roles.self))
     if (stage < 0 || sideOf(terms, stage) !== side || later.length !== terms.stages.length - stage - 1)
       throw new KithError('refused', 'The terms of that tally do not give it this role.')
@@ -132,14 +153,21 @@ export class ServedTallies {
     const isMixer = side === 'proxy' && stage > 0
     const keys = await compute(this.#hosting.pool, 'combine', terms, isMixer ? later : announcements)
     store.durably(() => {
-      const charter = CHARTER.encode({ terms, stage, leads, announcements, keys })
+      const charter = CHARTER.encode({ terms, stage, leads, announcements, keys, mail })
       const due = stage === 0 && leads ? (terms.ends ?? null) : null
       const sql =
         'INSERT OR IGNORE INTO tally_served (id, charter, seed, range, touched, due) VALUES (?, ?, ?, ?, ?, ?)'
       if (store.run(sql, id, charter, seed, range, time.steady(), due))
         this.charge({ id, range }, CHARTER_BYTES)
     })
-    return this.get(id, side).announcements
+    return this.get(id, side)
+  }
+
+  async #pinnedKeys(terms: Terms): Promise<Announcement[]> {
+    const notices = (await this.#hosting.roles.host.operator?.notices(boardOf(terms))) ?? []
+    const { keys } = await readBoard(this.#hosting.pool, terms, notices)
+    if (keys) return keys
+    throw new KithError('pending', 'The counter has not made its keys yet.')
   }
 
   async #makeKeys(
@@ -147,7 +175,7 @@ export class ServedTallies {
     stage: number,
     later: Announcement[],
   ): Promise<{ seed: Uint8Array; announcements: Announcement[] }> {
-    const [seed, peerSeed] = [randomBytes(KEY_BYTES), fromHex(this.#hosting.store.setting('peer-key') ?? '')]
+    const [seed, peerSeed] = [randomBytes(KEY_BYTES), this.#hosting.roles.host.peerSeed]
     return {
       seed,
       announcements: [await compute(this.#hosting.pool, 'announce', terms, stage, seed, peerSeed), ...later],

@@ -71,6 +71,11 @@ export function widthOf({ keys }: Terms): number {
   return keys.type === 'released' ? keys.width : 0
 }
 
+/** Whether its requests can wait in inboxes. Other tallies need their servers to talk back and forth. */
+export function mayWait({ keys, stages }: Terms): boolean {
+  return keys.type === 'value' && stages.flat().length === 2
+}
+
 /** How many submissions one participant may make. */
 export function allowanceOf({ keys }: Terms): number {
   return keys.type === 'value' ? 1 : LIMITS.tallySubmissions

@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { bytes32, bytesOf, bytesUpTo, count } from '../../base/codec.ts'
 import { SIGNATURE_BYTES } from '../../base/keys.ts'
 import { LIMITS } from '../../base/limits.ts'
-import { procedure, type Procedure } from '../procedure.ts'
+import { procedure, type Procedure, type Traits } from '../procedure.ts'
 import { tallyId as tally, terms } from './terms.ts'
 
 const elements = (most: number): z.ZodType<Uint8Array, Uint8Array> => bytesUpTo(32 * most)
@@ -48,33 +48,44 @@ export type Row = z.infer<typeof rows>[number]
 export const outcome = z.object({ closed: z.boolean(), participants: count, rows, omitted: count })
 export type Outcome = z.infer<typeof outcome>
 
-const standing = z.object({ closed: z.boolean(), participants: count })
+export const standing = z.object({ closed: z.boolean(), participants: count })
 export type Standing = z.infer<typeof standing>
 
 const about = z.object({ tally })
 const done = z.null()
 
-function forBoth<I, O>(verb: string, input: z.ZodType<I>, output: z.ZodType<O>): Both<I, O> {
+function forBoth<I, O>(verb: string, input: z.ZodType<I>, output: z.ZodType<O>, traits?: Traits): Both<I, O> {
   return {
-    proxy: procedure('proxy', verb, input, output),
-    counter: procedure('counter', verb, input, output),
+    proxy: procedure('proxy', verb, input, output, traits),
+    counter: procedure('counter', verb, input, output, traits),
   }
 }
 type Both<I, O> = Record<'proxy' | 'counter', Procedure<I, O>>
 
-/** `later` is what the stages after this one announced. The answer has this stage's announcement before those. */
-export const OPEN = forBoth('open', z.object({ terms, later: announcements }), announcements)
+/** It marks a ballot whose servers may be away, and so use its board. `onward` is the counter's inbox. */
+export const mail = z.object({ onward: bytes32.optional() })
+export type Mail = z.infer<typeof mail>
+
+/**
+ * `later` is what the stages after this one announced. With `mail` it may be empty, and is then read from the board.
+ * The answer has this stage's announcement before those.
+ */
+export const OPEN = forBoth('open', z.object({ terms, later: announcements, mail: mail.optional() }), announcements, {
+  opens: true,
+  turn: -2,
+})
 /** From another node of the same stage to its lead. */
 export const SHARE = forBoth('share', about, z.object({ seed: bytes32, announcements }))
 export const HAND = forBoth('hand', z.object({ tally, items: batch(placed) }), done)
-/** Tells the next stage that the whole batch has been handed over. */
-export const FINISH = forBoth('finish', z.object({ tally, standing }), done)
+/** Tells the next stage that the whole batch has been handed over. A counter with an inbox gets its `last` items here, which saves a wait. */
+export const FINISH = forBoth('finish', z.object({ tally, standing, last: batch(placed).optional() }), done, { turn: 1 })
 
 export const ENROL = procedure(
   'proxy',
   'enrol',
   z.object({ tally, serial: count.max(0xffffffff), roll: elements(LIMITS.tallyRoll), signature }),
   done,
+  { turn: -1 },
 )
 export const KEYS = procedure('proxy', 'keys', about, announcements)
 /** `repeats` were accepted before. `held` says that the next server is away, and the proxy keeps the ballot for it. */
@@ -84,7 +95,7 @@ export const SUBMIT = procedure(
   z.object({ tally, submissions: z.array(submission).min(1).max(LIMITS.tallySubmissionsAtOnce) }),
   z.object({ repeats: count, held: z.boolean() }),
 )
-export const CLOSE = procedure('proxy', 'close', z.object({ tally, signature }), done)
+export const CLOSE = procedure('proxy', 'close', z.object({ tally, signature }), done, { turn: 1 })
 /** Also has the proxy pass on whatever is due. */
 export const STANDING = procedure('proxy', 'standing', about, standing)
 /** From the lead to another proxy. With `close`, that one hands the lead all that it has. */

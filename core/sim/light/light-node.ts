@@ -101,7 +101,7 @@ export class LightNode implements SimNode {
     const refuse = (): never => {
       throw new KithError('unreachable', 'The light simulator has no helpers.')
     }
-    const host = new RoleHost({ store: home.network, tasks, clock, log, helps: false })
+    const host = new RoleHost({ store: home.network, tasks, clock, log, helps: false, freeDisk: () => 0 })
     const roles = { host, self, line: new Line(clock, refuse), anonymously: refuse }
     const foundation = { network, holders: network, roles, pool, events, tasks, clock }
     const options = { home: null, mode: 'serve' } as const

@@ -30,6 +30,7 @@ import profile022 from './profile-022-chats.ts'
 import profile023 from './profile-023-comments.ts'
 import profile024 from './profile-024-administrators.ts'
 import profile025 from './profile-025-media.ts'
+import profile026 from './profile-026-helpers.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
 /** Only the tables for holding records, for a simulated node that lives in memory and plays no role. */
@@ -60,4 +61,5 @@ export const PROFILE_MIGRATIONS = [
   profile023,
   profile024,
   profile025,
+  profile026,
 ]
