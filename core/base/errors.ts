@@ -45,6 +45,8 @@ export type ErrorCode =
   // Administering a group
   | 'sgx-helper-missing'
   | 'sgx-helper-failed'
+  | 'no-quote'
+  | 'bad-quote'
   | 'sealed-damaged'
   | 'sealed-mismatch'
   | 'already-member'

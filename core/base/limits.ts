@@ -290,6 +290,19 @@ export const LIMITS = {
   sgxHelperFrameBytes: 16 * MiB,
   sgxHelperSilenceMs: 2 * MINUTE,
 
+  // Attestation
+  quoteBytes: 16 * KiB,
+  quoteCertificateBytes: 4 * KiB,
+  quoteCollateralPartBytes: 64 * KiB,
+  /** A quote with all of its collateral. */
+  quoteEvidenceBytes: 128 * KiB,
+  /** Collateral counts for no longer than this, whatever it says itself. Intel gives it 30 days. */
+  quoteAgeMs: 35 * DAY,
+  /** How far a reader's clock may be behind the date of collateral. */
+  quoteClockSlackMs: HOUR,
+  /** How long before its collateral expires a quote is renewed. */
+  quoteRenewalMs: 10 * DAY,
+
   // The simulator
   simulatedPeers: 1000,
   lightPeers: 20_000,

@@ -4,7 +4,9 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { World } from '../../core/sim/world.ts'
+import { Authority } from '../support/authority.ts'
 import { befriend, Home, LAUNCHER } from '../support/kith.ts'
+import { addressOf, startNode } from '../support/nodes.ts'
 import { scratch } from '../support/processes.ts'
 import { released } from './bed/release.ts'
 
@@ -171,4 +173,19 @@ test('a released friend sees the start of an album, a long picture and a note fo
     Array(12).fill({ height: 5000 }),
   )
   await expectFile(bo, 'large', large)
+})
+
+test('a released member goes on reading a group whose headers carry a quote', async () => {
+  const ada = await startNode('serve', 'Ada')
+  new Authority().equip(ada.account)
+  const bo = await settle(oldHome(), 'Bo', addressOf(ada))
+  await bo.json('accept', (await ada.call('invite.create', {})).invite)
+  await ada.call('friends.list', { pull: true })
+  const { id: group } = await ada.call('groups.create', { name: 'Choir', sharesHistory: false })
+  await ada.call('groups.add', { group, who: ['Bo'] })
+  expect(await bo.json('group', 'list')).toMatchObject([{ protection: 'hardware', member: true }])
+  await ada.call('groups.attest', { group })
+  await ada.call('groups.post', { group, text: 'after a renewal' })
+  expect(ada.account.groups.header(group).attestation).toBeDefined()
+  expect(await bo.json('group', 'feed', group)).toMatchObject([{ text: 'after a renewal' }])
 })

@@ -6,7 +6,7 @@ target_compile_definitions(blst PRIVATE __BLST_NO_CPUID__)
 target_compile_options(blst PRIVATE -O2 -fno-builtin)
 target_include_directories(blst SYSTEM PUBLIC ${BLST}/bindings)
 
-add_library(software STATIC ${ENCLAVE_SOURCES} host/session.c host/software.c)
+add_library(software STATIC ${ENCLAVE_SOURCES} host/no_quoting.c host/session.c host/software.c)
 target_compile_definitions(software PUBLIC KITH_MODE=MODE_SOFTWARE)
 target_compile_options(software PUBLIC ${WARNINGS} -fstack-protector-strong)
 target_include_directories(software PUBLIC enclave host)
@@ -41,4 +41,14 @@ if(KITH_FREESTANDING)
             $<TARGET_OBJECTS:trusted> $<TARGET_OBJECTS:trusted-blst> ${PRIMITIVES}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_dependencies(freestanding trusted trusted-blst cargo-build)
+
+  # Hardware mode's host code for quotes, with a stand-in for the processor and for Intel's libraries.
+  add_executable(stand-in EXCLUDE_FROM_ALL
+    ${ENCLAVE_SOURCES} host/dcap.c host/main.c host/session.c host/software.c tests/stand_in.c)
+  target_compile_definitions(stand-in PRIVATE KITH_MODE=MODE_HARDWARE)
+  target_compile_options(stand-in PRIVATE ${WARNINGS})
+  target_include_directories(stand-in PRIVATE enclave host)
+  target_include_directories(stand-in SYSTEM PRIVATE ${HEADERS_CRATE}/headers)
+  target_link_options(stand-in PRIVATE LINKER:--wrap=platform_mode,--wrap=platform_report)
+  target_link_libraries(stand-in PRIVATE blst primitives)
 endif()

@@ -46,6 +46,11 @@ typedef enum {
   ITEM_USER_KEY,
   ITEM_REPORT,
   ITEM_CULPRIT,
+  // The host adds these when it makes a quote.
+  ITEM_TARGET,
+  ITEM_QUOTE,
+  ITEM_COLLATERAL,
+  ITEM_DCAP_ERROR,
 } Item;
 
 typedef enum {
@@ -62,6 +67,7 @@ typedef enum {
   STATUS_FULL,
   STATUS_MEMORY,
   STATUS_PLATFORM,
+  STATUS_NO_QUOTE,
 } Status;
 
 static inline uint32_t get_u32(const uint8_t *in) {

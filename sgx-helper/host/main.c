@@ -1,4 +1,5 @@
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "session.h"
 
@@ -9,5 +10,8 @@ int main(int argc, char **argv) {
   }
   // In software mode a core dump would hold the master secret.
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  return session_run(stdin, stdout) ? 0 : 1;
+  // Intel's libraries may log to standard output, which would garble the frames.
+  FILE *frames = fdopen(dup(STDOUT_FILENO), "w");
+  if (!frames || dup2(STDERR_FILENO, STDOUT_FILENO) < 0) return 1;
+  return session_run(stdin, frames) ? 0 : 1;
 }

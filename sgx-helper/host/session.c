@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backend.h"
+#include "quoting.h"
 
 enum { FRAME_HEAD_BYTES = 5 };
 
@@ -66,9 +67,15 @@ static Status greet(const Frame *hello) {
   return backend_start(hello->body + 4) ? STATUS_OK : STATUS_PLATFORM;
 }
 
-static bool has_ended(FILE *in) {
-  const int next = getc(in);
-  return next == EOF || ungetc(next, in) == EOF;
+static int peek(FILE *in) {
+  return ungetc(getc(in), in);
+}
+
+static Status answer(const Host *host, FrameType type, const Frame *frame) {
+  if (!frame->body) return STATUS_MALFORMED;
+  if (type == FRAME_CALL) return backend_call(host, frame->body, frame->length);
+  if (frame->length == 0) return quoting_target(host);
+  return frame->length == REPORT_BYTES ? quoting_quote(host, frame->body) : STATUS_MALFORMED;
 }
 
 bool session_run(FILE *in, FILE *out) {
@@ -80,9 +87,10 @@ bool session_run(FILE *in, FILE *out) {
   free(hello.body);
   if (!started) return false;
 
-  while (!session.broken && !has_ended(in)) {
-    const Frame call = receive_frame(&session, FRAME_CALL);
-    const Status status = call.body ? backend_call(&host, call.body, call.length) : STATUS_MALFORMED;
+  while (!session.broken && peek(in) != EOF) {
+    const FrameType type = peek(in) == FRAME_QUOTE ? FRAME_QUOTE : FRAME_CALL;
+    const Frame call = receive_frame(&session, type);
+    const Status status = answer(&host, type, &call);
     free(call.body);
     send_done(&session, session.broken ? STATUS_MALFORMED : status);
   }

@@ -14,6 +14,8 @@ typedef enum {
   FRAME_NEED,
   FRAME_OUTPUT,
   FRAME_DONE,
+  // From the app, in place of a call.
+  FRAME_QUOTE,
 } FrameType;
 
 // Serves calls until the input ends. False if it had to stop early, which the last DONE frame explains.

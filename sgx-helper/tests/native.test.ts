@@ -4,9 +4,8 @@ import { join } from 'node:path'
 import { promisify } from 'node:util'
 import { describe, expect, test } from 'vitest'
 import { SOFTWARE } from '../../core/spaces/group/sgx/build.ts'
-import { built, sanitized } from './support.ts'
+import { built, FREESTANDING, sanitized } from './support.ts'
 
-const FREESTANDING = { name: 'freestanding', options: ['-DKITH_FREESTANDING=ON'], targets: ['freestanding'] }
 const onLinuxX64 = process.platform === 'linux' && process.arch === 'x64'
 
 async function run(program: string, ...args: string[]) {

@@ -19,6 +19,7 @@ test.for([
   ['an unknown frame type', [hello, writePiece(99, uint32(0))], [OK, MALFORMED], 1],
   ['a frame of 4 GiB', [hello, Uint8Array.of(FRAME.call, 255, 255, 255, 255)], [OK, MALFORMED], 1],
   ['a frame cut short', [hello, describeCall.subarray(0, 20)], [OK, MALFORMED], 1],
+  ['a report of the wrong size', [hello, writePiece(FRAME.quote, uint32(0))], [OK, MALFORMED], 0],
   ['a call where a record is due', [hello, describeCall, describeCall], [OK, MALFORMED], 1],
   [
     'bad requests in good frames',

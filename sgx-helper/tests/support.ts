@@ -21,6 +21,11 @@ const SANITIZED: Variant = {
   options: ['-DKITH_SANITIZE=ON'],
   targets: ['sgx-helper', 'native-tests'],
 }
+export const FREESTANDING: Variant = {
+  name: 'freestanding',
+  options: ['-DKITH_FREESTANDING=ON'],
+  targets: ['freestanding', 'stand-in'],
+}
 
 export async function built(context: Pick<TestContext, 'skip'>, variant: Variant): Promise<string> {
   const missing = missingTools()

@@ -4,13 +4,14 @@ import type { AlertLevel } from '../../../core/people/notice-views.ts'
 import type { Cli } from '../cli.ts'
 import { readUpload } from '../input.ts'
 import { count, indented, joined, nameOf, peopleLines, postLines, shortId } from '../render.ts'
+import { attestationOf, protectionLine, quoteLines } from './group-quotes.ts'
 
 export function addSettings(
   groups: Command,
   command: (name: string, description: string) => Command,
   cli: Cli,
 ): void {
-  command('show', "show a group's description and pinned posts").action(async (group: string) => {
+  command('show', "show a group's description, protection and pinned posts").action(async (group: string) => {
     const view = await cli.call('groups.get', { group, pull: cli.pull })
     const pinned = await Promise.all(view.pinned.map((post) => cli.call('posts.get', { post })))
     const details = joined(
@@ -21,6 +22,8 @@ export function addSettings(
     cli.print(view, [
       { title: view.name, details },
       ...indented(view.description),
+      protectionLine(view),
+      ...quoteLines(attestationOf(view).quote),
       '',
       ...pinned.flatMap(postLines),
     ])

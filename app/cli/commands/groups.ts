@@ -1,5 +1,4 @@
 import type { GroupView } from '../../../core/features/groups/views.ts'
-import type { Protection } from '../../../core/spaces/group/sgx/types.ts'
 import { uploadFiles, type AttachFlags } from '../attachments.ts'
 import type { Commands } from '../cli.ts'
 import { withAttachments, withPages, type PageFlags } from '../flags.ts'
@@ -7,17 +6,10 @@ import { encodingOption, textOrInput, wholeNumber } from '../input.ts'
 import { explainReach, explainWait, inviteRow } from '../invites.ts'
 import { count, feedLines, joined, nameOf, peopleLines, shortId, table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
+import { addQuotes, attestationOf, protectionLine } from './group-quotes.ts'
 import { addSettings } from './group-settings.ts'
 
 const GROUP = "the group's name or id"
-
-const PROTECTION: Record<Protection, string> = {
-  software:
-    "Its keys are made in software, not in SGX, so the administrator's computer could read the group.",
-  simulation:
-    "Its keys are made in a simulated enclave, so the administrator's computer could read the group.",
-  hardware: 'The administrator says that its keys are made in an SGX enclave. That claim is unverified.',
-}
 
 interface CreateFlags {
   partitionSize?: number
@@ -38,10 +30,10 @@ function standing({ member, own, problem, unread }: GroupView): string {
 }
 
 function groupLines(groups: GroupView[]): string[] {
-  const facts = ({ members, epoch, protection }: GroupView): string[] => [
+  const facts = ({ members, epoch, protection, ...rest }: GroupView): string[] => [
     count(members, 'member'),
     `epoch ${epoch}`,
-    protection === 'hardware' ? 'hardware (unverified)' : protection,
+    protection === 'hardware' ? `hardware (${attestationOf(rest).verdict === 'verified' ? 'verified' : 'unverified'})` : protection,
   ]
   return table(groups.map((group) => [group.name, shortId(group.id), ...facts(group), standing(group)]))
 }
@@ -61,7 +53,7 @@ export const groupCommands: Commands = (program, cli) => {
     .option('--no-member', 'administer it without being able to read it')
     .action(async (name: string, { partitionSize, history, member }: CreateFlags) => {
       const view = await cli.call('groups.create', { name, partitionSize, sharesHistory: history, member })
-      cli.published(view, `Made ${view.name} (${shortId(view.id)}). ${PROTECTION[view.protection]}`)
+      cli.published(view, `Made ${view.name} (${shortId(view.id)}). ${protectionLine(view)}`)
     })
 
   groups
@@ -117,9 +109,10 @@ export const groupCommands: Commands = (program, cli) => {
 
   command('members', 'list who is in a group, and how it is protected').action(async (group: string) => {
     const members = await cli.call('groups.members', { group, pull: cli.pull })
-    const { admins, protection } = await cli.call('groups.get', { group })
+    const view = await cli.call('groups.get', { group })
+    const { admins } = view
     cli.print(members, [
-      `${admins.map(nameOf).join(', ')} ${admins.length > 1 ? 'administer' : 'administers'} it. ${PROTECTION[protection]}`,
+      `${admins.map(nameOf).join(', ')} ${admins.length > 1 ? 'administer' : 'administers'} it. ${protectionLine(view)}`,
       ...peopleLines(members),
     ])
   })
@@ -192,6 +185,7 @@ export const groupCommands: Commands = (program, cli) => {
     })
 
   addSettings(groups, command, cli)
+  addQuotes(groups, command, cli)
 
   command('recreate-keys', 'make new keys, after the sealed state is lost or the enclave changes').action(
     async (group: string) => changed(await cli.call('groups.recreateKeys', { group }), 'The keys are new.'),

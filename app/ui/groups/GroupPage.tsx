@@ -1,5 +1,5 @@
 import './groups.css'
-import { ArrowLeft, CheckCheck, EyeOff, MessagesSquare, Pin, ShieldCheck, Users } from 'lucide-react'
+import { ArrowLeft, CheckCheck, EyeOff, MessagesSquare, Pin, Users } from 'lucide-react'
 import { useMemo, type ReactNode } from 'react'
 import { Composer } from '../composer/Composer.tsx'
 import { PostList } from '../feed/PostList.tsx'
@@ -18,7 +18,8 @@ import { GroupCounts } from '../tallies/GroupCounts.tsx'
 import { RichText } from '../text/RichText.tsx'
 import { GroupMenu, OpenLinks, showLink } from './GroupMenu.tsx'
 import { AddFriend, Requests, showMembers } from './Members.tsx'
-import { headcount, history, protection } from './words.ts'
+import { Protection } from './Protection.tsx'
+import { headcount } from './words.ts'
 
 function Warnings({ group }: { group: GroupView }): ReactNode {
   const { member, own, problem } = group
@@ -82,9 +83,7 @@ function Body({ group }: { group: GroupView }): ReactNode {
             <RichText text={group.description} folded />
           </div>
         )}
-        <Note icon={ShieldCheck}>
-          {protection(group)} {history(group)}
-        </Note>
+        <Protection group={group} />
         <div className="row">
           <Button icon={Users} onPress={() => showMembers(group)}>
             {t('Members')}

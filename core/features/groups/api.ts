@@ -27,16 +27,16 @@ export async function changeGroup(
 ): Promise<Changed> {
   const id = await s.groups.find(given)
   const { replicas } = await work(id)
-  return { ...s.groups.view(id), replicas }
+  return { ...(await s.groups.checkedView(id)), replicas }
 }
 
 export const groupsApi = {
   'groups.list': route({ pull }, async (s: Services, i): Promise<GroupView[]> => {
     if (i.pull) await s.groups.pull()
-    return s.groups.list()
+    return s.groups.checkedList()
   }),
   'groups.get': route({ group, pull }, async (s: Services, i): Promise<GroupView> =>
-    s.groups.view(await readGroup(s, i)),
+    s.groups.checkedView(await readGroup(s, i)),
   ),
   /** Fetches the whole list, which nothing else needs. */
   'groups.members': route({ group, pull }, async (s: Services, i): Promise<PersonView[]> =>
@@ -70,7 +70,7 @@ export const groupsApi = {
     },
     async (s: Services, i): Promise<Changed> => {
       const { id, replicas } = await s.groupAdmin.create(i)
-      return { ...s.groups.view(id), replicas }
+      return { ...(await s.groups.checkedView(id)), replicas }
     },
   ),
   'groups.add': route({ group, who: people }, (s: Services, i): Promise<Changed> =>
@@ -119,6 +119,10 @@ export const groupsApi = {
   /** For lost or damaged sealed state, another device, or a new enclave. Members and posts stay. */
   'groups.recreateKeys': route({ group }, (s: Services, i): Promise<Changed> =>
     changeGroup(s, i.group, (id) => s.groupAdmin.recreateKeys(id)),
+  ),
+  /** Publishes a new quote for the current keys, which also happens by itself. Fails with `no-quote` without SGX. */
+  'groups.attest': route({ group }, (s: Services, i): Promise<Changed> =>
+    changeGroup(s, i.group, (id) => s.groupRenewal.renew(id)),
   ),
   'groups.link': route({ group }, async (s: Services, i): Promise<InviteView> =>
     s.groupJoining.link(await s.groups.find(i.group)),

@@ -76,6 +76,18 @@ export class Groups extends Part<Services> {
       .sort((a, b) => a.name.localeCompare(b.name))
   }
 
+  /** As `list`, once the groups' quotes have been checked. */
+  async checkedList(): Promise<GroupView[]> {
+    await Promise.all(this.#known().map((group) => this.services.groupAttestations.check(group)))
+    return this.list()
+  }
+
+  /** As `view`, once the group's quote has been checked. */
+  async checkedView(id: GroupId): Promise<GroupView> {
+    await this.services.groupAttestations.check(id)
+    return this.view(id)
+  }
+
   view(id: GroupId): GroupView {
     const {
       people,
@@ -94,6 +106,7 @@ export class Groups extends Part<Services> {
     const [admins, founder] = [groupBoard.of(id), memberships.card(id).admin]
     return {
       ...{ id, name, members, epoch, protection, sharesHistory },
+      attestation: this.services.groupAttestations.view(id),
       admin: view(admins[0].id),
       admins: admins.map((each) => view(each.id)),
       founder: view(founder),
@@ -149,6 +162,7 @@ export class Groups extends Part<Services> {
       await groupEntries.pull(group)
       if (memberships.follows(group) && memberships.administers(group)) await groupAdmin.attend(group)
       await this.#obeyDeletion(group)
+      await this.services.groupAttestations.check(group)
     } catch (error) {
       if (!(error instanceof KithError)) throw error
       if (!tasks.stopped) tasks.log(`pulling a group: ${error.message}`)

@@ -8,6 +8,7 @@ import { Administrators } from './administrators.ts'
 import { groupsApi } from './api.ts'
 import { Groups } from './groups.ts'
 import { Joining } from './joining.ts'
+import { Renewal } from './renewal.ts'
 import { GroupSettings } from './settings.ts'
 
 const parts = {
@@ -15,6 +16,7 @@ const parts = {
   groupAdmins: Administrators,
   groupSettings: GroupSettings,
   groupJoining: Joining,
+  groupRenewal: Renewal,
   groups: Groups,
 }
 
@@ -26,6 +28,12 @@ export const groups = {
     'group headers': {
       waiting: (s) => s.groupSlots.unsent().map((key) => ({ key, title: 'Your change to a group' })),
       run: (s, group) => s.groups.sendHeader(group),
+      topics: ['groups'],
+      needsPeer: true,
+    },
+    'group quotes': {
+      waiting: (s) => s.groupRenewal.due().map((key) => ({ key, title: "The proof of a group's keys" })),
+      run: (s, group) => s.groupRenewal.renewIfDue(group),
       topics: ['groups'],
       needsPeer: true,
     },

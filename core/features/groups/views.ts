@@ -1,15 +1,20 @@
 import type { AlertLevel } from '../../people/notice-views.ts'
 import type { PersonView } from '../../people/views.ts'
+import type { AttestationView } from '../../spaces/group/dcap/policy.ts'
 import type { HeaderProblem } from '../../spaces/group/header.ts'
 import type { Protection } from '../../spaces/group/sgx/types.ts'
+
+export type { QuoteView, Verdict } from '../../spaces/group/dcap/policy.ts'
 
 export interface GroupView {
   id: string
   name: string
   members: number
   epoch: number
-  /** The administrator's claim. No attestation backs it. */
+  /** The administrator's claim. */
   protection: Protection
+  /** Whether this device has verified that claim for the current keys, or why not. */
+  attestation: AttestationView
   sharesHistory: boolean
   /** The longest serving of `admins`. */
   admin: PersonView

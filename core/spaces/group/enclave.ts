@@ -11,12 +11,16 @@ import type { Change, SealedState } from './sgx/types.ts'
 export class Enclave {
   /** Starts its process at the first call. */
   readonly helper: SgxHelper
+  /** A second process for quotes, which wait on a network and so must not queue before a removal. */
+  readonly quoter: SgxHelper
   readonly #store: Store
 
   constructor({ identity, store, tasks }: Services) {
     this.#store = store
-    this.helper = new SgxHelper({ sealingKey: derive(identity.vaultKey, 'group-sealing'), log: tasks.log })
-    tasks.stopping.on(() => void tasks.track(this.helper.stop()))
+    const options = { sealingKey: derive(identity.vaultKey, 'group-sealing'), log: tasks.log }
+    this.helper = new SgxHelper(options)
+    this.quoter = new SgxHelper(options)
+    tasks.stopping.on(() => void tasks.track(Promise.all([this.helper.stop(), this.quoter.stop()])))
   }
 
   /** Whether this device has the current sealed state. An enclave cannot tell an old copy, so the signed header names it. */

@@ -156,6 +156,12 @@ export class HeaderEditor extends Part<Services> {
     const protection = await groupEnclave.helper.protection()
     const userKeys =
       add.length > 0 ? await groupEnclave.helper.extract(groupEnclave.after(group, change), keysOf(add)) : []
+    // A quote names the epoch's key, so it lasts for as long as that does.
+    const kept = old?.epoch === epoch ? old.attestation : undefined
+    const quoted =
+      protection === 'hardware' && old?.epoch !== epoch
+        ? await this.services.groupQuotes.tryToMake(groupEnclave.after(group, change))
+        : undefined
     const saveTree = await groupRoll.prepare(group, powers ? undefined : old, change, {
       add: add.map((each, at) => ({
         ...(!each.since && { by: identity.id === card.admin ? undefined : identity.id }),
@@ -174,6 +180,7 @@ export class HeaderEditor extends Part<Services> {
       const key = earlierKey ?? (powers && sharesHistory && old?.sharesHistory ? 'bridged' : 'hidden')
       const header: Header = {
         ...{ sequence, name, epoch, keyCheck, members, partitionSize, sharesHistory, protection },
+        attestation: kept ?? quoted?.save(),
         adminName: this.services.self.name,
         links: old && saved ? linksAfter(old, saved) : [],
         adminIsMember: hasAdmin(add) || (!powers && old?.adminIsMember === true && !hasAdmin(remove)),

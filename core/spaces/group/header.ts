@@ -1,7 +1,7 @@
 /** The header: all that an administrator signs about a group, at one moment. */
 import { z } from 'zod'
 import { fromHex } from '../../base/bytes.ts'
-import { bytes32, bytesOf, count, format, shortId } from '../../base/codec.ts'
+import { bytes32, bytesOf, count, format, instant, shortId } from '../../base/codec.ts'
 import { derive, hash, seal, SEAL_OVERHEAD, unseal } from '../../base/crypto.ts'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
@@ -37,6 +37,8 @@ const header = z.object({
   partitionSize: count.max(LIMITS.partitionSize),
   sharesHistory: z.boolean(),
   protection: z.enum(PROTECTIONS),
+  /** A quote for these powers and this key check. `expires` only tells the administrator when to renew it. */
+  attestation: z.object({ evidence: blobRef, expires: instant }).optional(),
   /** Of the founder. Every other administrator is one. */
   adminIsMember: z.boolean(),
   /** Names the sealed state that goes with this header. It changes whenever members or keys do. */
@@ -64,7 +66,7 @@ const header = z.object({
 })
 export type Header = z.infer<typeof header>
 /** What an administrator can change without touching a key. */
-export type Settings = Pick<Header, 'name' | 'struck' | 'helpers' | 'about' | 'pinned' | 'deleted'>
+export type Settings = Pick<Header, 'name' | 'struck' | 'helpers' | 'about' | 'pinned' | 'deleted' | 'attestation'>
 const HEADER = format("group's header", 1, header)
 
 /** A header whose signature has been checked. Equal ids mean equal headers. */

@@ -2,6 +2,7 @@ import type { Built } from '../../base/module.ts'
 import type { Module } from '../module.ts'
 import type { Services as WallServices } from '../wall/module.ts'
 import { AdminNotes } from './admin-notes.ts'
+import { Attestations } from './attestations.ts'
 import { Board } from './board.ts'
 import { Enclave } from './enclave.ts'
 import { Entries } from './entries.ts'
@@ -12,6 +13,7 @@ import { Headers } from './headers.ts'
 import { Inbox, LATE_KIND } from './inbox.ts'
 import { Lineage } from './lineage.ts'
 import { Memberships, WELCOME_KIND } from './memberships.ts'
+import { Quotes } from './quotes.ts'
 import { Roll } from './roll.ts'
 import { Slots } from './slots.ts'
 import { Group } from './space.ts'
@@ -24,6 +26,8 @@ const parts = {
   groupLineage: Lineage,
   groupRoll: Roll,
   groupEnclave: Enclave,
+  groupQuotes: Quotes,
+  groupAttestations: Attestations,
   groupSlots: Slots,
   groupHeaders: Headers,
   groupEpochs: Epochs,

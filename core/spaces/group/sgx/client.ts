@@ -4,6 +4,8 @@ import { concat, uint32 } from '../../../base/bytes.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import type { Log } from '../../../base/tasks.ts'
+import { evidenceFromLibrary } from '../dcap/collateral.ts'
+import type { Evidence } from '../dcap/evidence.ts'
 import { findSgxHelper } from './build.ts'
 import { FRAME, SgxProcess } from './process.ts'
 import {
@@ -101,6 +103,15 @@ export class SgxHelper {
     return { data: body.subarray(0, REPORT_DATA_BYTES), report }
   }
 
+  /** The enclave's report as a DCAP quote, with collateral. Fails with `no-quote` except in hardware mode. */
+  async quote(state: SealedState): Promise<Evidence> {
+    const target = wire.only(await this.#exchange(FRAME.quote, new Uint8Array()), wire.ITEM.target)
+    const { report } = await this.report(state, target)
+    if (!report) throw wire.garbled()
+    const items = await this.#exchange(FRAME.quote, report)
+    return evidenceFromLibrary(wire.only(items, wire.ITEM.quote), wire.bodies(items, wire.ITEM.collateral))
+  }
+
   /** Unfinished and later calls fail with `stopped`. */
   async stop(): Promise<void> {
     this.#stopping.abort(new KithError('stopped', 'Kith is stopping. The group was not changed.'))
@@ -109,9 +120,13 @@ export class SgxHelper {
   }
 
   #call(request: Uint8Array, state?: SealedState): Promise<wire.Piece[]> {
+    return this.#exchange(FRAME.call, request, state)
+  }
+
+  #exchange(frame: number, body: Uint8Array, state?: SealedState): Promise<wire.Piece[]> {
     return this.#turn(async () => {
       const { process } = await this.#running()
-      return (await process.exchange(FRAME.call, request, state)).items
+      return (await process.exchange(frame, body, state)).items
     })
   }
 

@@ -7,7 +7,7 @@ import type { Protection, SealedState } from './types.ts'
 import { PROTECTIONS } from './types.ts'
 import { garbled, readPieces, refusal, writePiece, type Piece } from './wire.ts'
 
-export const FRAME = { hello: 1, call: 2, record: 3, need: 4, output: 5, done: 6 } as const
+export const FRAME = { hello: 1, call: 2, record: 3, need: 4, output: 5, done: 6, quote: 7 } as const
 
 const KEPT_ERROR_TEXT = 300
 const NO_RECORD = new Uint8Array()

@@ -16,6 +16,10 @@ export const ITEM = {
   userKey: 8,
   report: 9,
   culprit: 10,
+  target: 11,
+  quote: 12,
+  collateral: 13,
+  dcapError: 14,
 } as const
 
 const HEAD_BYTES = 5
@@ -38,6 +42,7 @@ const REFUSALS: [ErrorCode, string][] = [
   ],
   ['sgx-helper-failed', 'sgx-helper ran out of memory. Nothing was changed; try a smaller batch.'],
   ['sgx-helper-failed', 'sgx-helper could not use its enclave or get random bytes. Nothing was changed.'],
+  ['no-quote', "sgx-helper could not make a quote. That needs SGX hardware, and Intel's DCAP set up on it."],
 ]
 
 /** A refusal because of one member of a batch. */
@@ -82,7 +87,10 @@ export function garbled(): KithError {
 export function refusal(status: number, items: Piece[]): KithError {
   const known = REFUSALS[status - 1]
   const [member] = bodies(items, ITEM.culprit)
+  const [dcapError] = bodies(items, ITEM.dcapError)
   if (!known) return garbled()
+  if (dcapError?.length === 4)
+    return new KithError(known[0], `${known[1]} DCAP gave error 0x${dcapError.readUInt32BE().toString(16)}.`)
   return member ? new MemberError(...known, member) : new KithError(...known)
 }
 
