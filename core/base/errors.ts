@@ -60,6 +60,7 @@ export type ErrorCode =
   // Directories
   | 'ambiguous-directory'
   | 'not-authorised'
+  | 'too-wide'
   // Tallies
   | 'bad-proof'
   | 'not-eligible'

@@ -72,7 +72,10 @@ export const TARGETS = {
     read: (file) => prepareTable({ directory: 'd', file, combinations: [['town', 'name 2']] }),
   },
   'directory query': text('town=Lund AND (name=Bo OR name="Zoë Z") OR town=Oslo', (each) =>
-    directoryClauses({ id: 'd', columns: ['name', 'town'], combinations: [[0, 1]] }, each),
+    directoryClauses(
+      { id: 'd', columns: ['name', 'town'], combinations: [[0, 1]], folding: 1 },
+      { query: each },
+    ),
   ),
   id: text(identity.id, keyOf),
   kit: text(writeKit(identity, [address]), (each) => identityFrom(readKit(each).phrase)),

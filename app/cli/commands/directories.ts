@@ -21,7 +21,11 @@ function withEdition(command: Command): Command {
   return command
     .option('--to <EXPR>', 'who may ask (at first: friends)')
     .option('--box <ADDR>', 'the node that holds the encrypted table')
-    .option('--and <COLUMNS>', 'let AND join these columns, such as city,year (repeatable)', repeated)
+    .option(
+      '--and <COLUMNS>',
+      'make AND on these columns one look-up, such as city,year (repeatable)',
+      repeated,
+    )
     .addOption(encodingOption())
     .addOption(waitOption())
 }
@@ -41,9 +45,11 @@ function directoryLines({
   box,
   authority,
   authorised,
+  audience,
 }: DirectoryView): string[] {
   return table([
     [name, joined(id, count(records, 'row'), `by ${owner.name}`)],
+    ...(audience === null ? [] : [['  audience', audience]]),
     ['  columns', columns.join(', ')],
     ...combinations.map((each) => ['  AND joins', each.join(', ')]),
     ['  box', joined(box.address, `run by ${box.operator?.name ?? 'someone unknown'}`)],
@@ -125,8 +131,9 @@ export const directoryCommands: Commands = (program, cli) => {
     .command('authorise <DIRECTORY> <WHO> <QUERY>')
     .alias('authorize')
     .description("as a directory's authority, let a friend ask this query")
-    .action(async (directory: string, who: string, query: string) => {
-      const result = await cli.call('directories.authorise', { directory, who, query })
+    .option('--widen', 'where AND joins columns that were not declared together, sign for the narrowest part')
+    .action(async (directory: string, who: string, query: string, flags: { widen?: boolean }) => {
+      const result = await cli.call('directories.authorise', { directory, who, query, ...flags })
       cli.published(result, 'Signed. This cannot be taken back.')
     })
 

@@ -2,6 +2,8 @@ import { z } from 'zod'
 import { bytesUpTo } from '../../base/codec.ts'
 import { HOUR, LIMITS, MINUTE, SECOND } from '../../base/limits.ts'
 import { pull, route, who, type Published } from '../../base/route.ts'
+import type { PersonView } from '../../people/views.ts'
+import { asked } from './exchange/outcomes.ts'
 import type { Services } from './module.ts'
 import { PLAIN_PROTOCOLS } from './toolkit/protocols.ts'
 import type * as Views from './views.ts'
@@ -20,7 +22,7 @@ const edition = {
   encoding: text,
   to: text,
   box: text,
-  /** The sets of columns that AND may join. */
+  /** The sets of columns that one look-up can join. */
   combinations: z.array(z.array(z.string())).max(LIMITS.directoryCombinations).optional(),
   wait,
 }
@@ -46,6 +48,10 @@ export const matchApi = {
     (s: Services, i): Promise<Views.MutualView> => s.mutual.find(i.who, i.protocol, i.wait),
   ),
   'mutual.last': route({ who }, (s: Services, i): Views.MutualView | null => s.mutual.last(i.who)),
+  /** Each `outcome` call takes in an answer that has come, and says where the last question stands. */
+  'mutual.outcome': route({ who }, (s: Services, i): Promise<Views.Outcome<PersonView[]> | null> =>
+    s.mutual.outcome(i.who),
+  ),
   'mutual.settings': route({}, (s: Services): Views.MatchSettingsView => s.mutual.settings()),
   'mutual.configure': route(
     { answers: z.boolean().optional(), listed: z.boolean().optional() },
@@ -63,6 +69,12 @@ export const matchApi = {
   /** Also gives our consent, as `interests.match` does. */
   'contacts.match': route({ who, wait }, (s: Services, i): Promise<Views.AddressView[]> =>
     s.contacts.sharedContacts(i.who, i.wait),
+  ),
+  'contacts.outcome': route({ who }, (s: Services, i): Promise<Views.Outcome<Views.AddressView[]> | null> =>
+    s.contacts.contactsOutcome(i.who),
+  ),
+  'interests.outcome': route({ who }, (s: Services, i): Promise<Views.Outcome<string[]> | null> =>
+    s.contacts.interestsOutcome(i.who),
   ),
   'interests.list': route({}, (s: Services): string[] => s.contacts.interests()),
   'interests.set': route({ interests: z.array(z.string()) }, (s: Services, i): Promise<Published> =>
@@ -88,19 +100,30 @@ export const matchApi = {
     if (i.pull) await s.refresher.pull()
     return s.directoryCards.all().map((card) => s.directoryCards.view(card))
   }),
+  /** Columns that were not declared together are signed only with `widen`, as the signature then covers just some. */
   'directories.authorise': route(
-    { directory, who, query: z.string() },
-    (s: Services, i): Promise<Published> => s.directoryAuthority.authorise(i.directory, i.who, i.query),
+    { directory, who, ...asked, widen: z.boolean().default(false) },
+    (s: Services, i): Promise<Published> => s.directoryAuthority.authorise(i.directory, i.who, i),
   ),
   'directories.query': route(
     {
       directory,
-      query: z.string(),
+      ...asked,
       limit: z.int().positive().optional(),
       spacing: z.number().min(0).max(HOUR).optional(),
+      /** If it has to wait for the owner, `directories.outcome` follows it. */
+      remember: z.boolean().default(false),
       pull,
       wait,
     },
-    (s: Services, i): Promise<Record<string, string>[]> => s.directoryReader.query(i.directory, i.query, i),
+    (s: Services, { directory, query, fields, remember, ...asking }): Promise<Record<string, string>[]> =>
+      (remember ? s.directoryQueued : s.directoryReader).query(directory, { query, fields }, asking),
+  ),
+  'directories.outcome': route({ directory }, (s: Services, i): Promise<Views.QueuedView | null> =>
+    s.directoryQueued.outcome(i.directory),
+  ),
+  /** Drops the remembered look-up and its rows. */
+  'directories.forget': route({ directory }, (s: Services, i): Promise<void> =>
+    s.directoryQueued.forget(i.directory),
   ),
 }

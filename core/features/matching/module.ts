@@ -8,18 +8,22 @@ import { Contacts } from './contacts/contacts.ts'
 import { Authority } from './directory/authority.ts'
 import { Cards } from './directory/cards.ts'
 import { Owner } from './directory/owner.ts'
+import { Queued } from './directory/queued.ts'
 import { Reader } from './directory/reader.ts'
 import { Intersections } from './exchange/intersections.ts'
+import { Outcomes } from './exchange/outcomes.ts'
 import { Mutual } from './mutual/mutual.ts'
 
 const parts = {
   intersections: Intersections,
+  outcomes: Outcomes,
   mutual: Mutual,
   contacts: Contacts,
   directoryCards: Cards,
   directoryAuthority: Authority,
   directoryOwner: Owner,
   directoryReader: Reader,
+  directoryQueued: Queued,
 }
 
 export interface Services extends PostsServices, HelpersServices, Exchange, Built<typeof parts> {}

@@ -61,14 +61,32 @@ export interface ComparisonView {
   what: Comparable
 }
 
+/** Where a question to another person stands. */
+export type Outcome<T> =
+  { state: 'waiting' } | { state: 'answered'; found: T; time: string } | { state: 'failed'; reason: string }
+
+/** A question to a directory: either a query, or a form's fields. */
+export interface Asked {
+  query?: string | undefined
+  fields?: { column: string; value: string }[] | undefined
+}
+
+/** A look-up that had to wait for the directory's owner. `columns` are those of its rows. */
+export type QueuedView = Outcome<Record<string, string>[]> & { asked: Asked; columns: string[] }
+
 export interface DirectoryView {
   id: string
   name: string
   owner: PersonView
   records: number
   columns: string[]
-  /** The sets of columns that AND may join. */
+  /** The sets of columns that one look-up can join. */
   combinations: string[][]
+  /** Who may ask, as an expression. Only its owner is told. */
+  audience: string | null
+  /** Accents, look-alike signs and the layout of phone numbers do not count. False for what 0.1.0 built. */
+  folds: boolean
+  edition: string
   box: HelperView
   /** Who must sign each query. `null` when members may ask anything. */
   authority: PersonView | null

@@ -24,7 +24,11 @@ export interface Question {
   wait: number
   /** What to tell the person when there is none yet, after the other's name. */
   pending: string
+  /** Keep an answer that came by mail until `forget`, because using it may fail and asking again may take days. */
+  keep?: boolean
 }
+
+export type Topic = Pick<Question, 'person' | 'kind' | 'topic'>
 
 /** `state` is what the asker needs to read the answer. */
 interface Prepared {
@@ -50,8 +54,24 @@ export class Asks extends Part<Services> {
     return asking
   }
 
+  /** Where a queued request stands. `undefined` means that there is none. */
+  standing({ person, kind, topic }: Topic): 'waiting' | 'answered' | undefined {
+    const { store, clock } = this.services
+    const sql = `SELECT iif(answer IS NULL, 'waiting', 'answered') FROM match_asks WHERE person = ? AND topic = ? AND at >= ?`
+    const since = clock.now() - LIMITS.matchLifetimeMs
+    return store.column<'waiting' | 'answered'>(sql, person, `${kind}/${topic}`, since)[0]
+  }
+
+  forget({ person, kind, topic }: Topic): void {
+    this.services.store.run(
+      'DELETE FROM match_asks WHERE person = ? AND topic = ?',
+      person,
+      `${kind}/${topic}`,
+    )
+  }
+
   async #ask(question: Question, prepare: () => Promise<Prepared>): Promise<Answered> {
-    const { store, people, letters, answers, tasks, clock } = this.services
+    const { store, people, letters, answers, events, tasks, clock } = this.services
     const { person, kind, topic } = question
     const name = quoted(people.view(person).name)
     const to = letters.party(person)
@@ -63,7 +83,7 @@ export class Asks extends Part<Services> {
     store.run('DELETE FROM match_asks WHERE at < ?', clock.now() - LIMITS.matchLifetimeMs)
     const saved = (): Row | undefined =>
       store.get('SELECT * FROM match_asks WHERE person = ? AND topic = ?', person, topic)
-    if (saved()) await answers.pull()
+    if (saved()?.answer === null) await answers.pull()
     const queued = saved()
     const { id, state, request } = queued ?? { id: toHex(randomBytes(16)), ...(await prepare()) }
 
@@ -85,6 +105,7 @@ export class Asks extends Part<Services> {
       await letters.post(to, { id, kind, body: request }, () =>
         store.run('REPLACE INTO match_asks VALUES (?, ?, ?, ?, ?, ?, NULL)', ...values),
       )
+      events.changed('matching')
     }
     const end = clock.monotonic() + question.wait
     while (!arrived() && direct !== 'held' && clock.monotonic() < end && !tasks.stopped) {
@@ -102,7 +123,7 @@ export class Asks extends Part<Services> {
         throw new KithError(error.code, `${name} did not answer this: ${error.message}`)
       }))
     if (!answer) throw new KithError('pending', `${name} ${question.pending}`)
-    forget()
+    if (!question.keep || typeof direct === 'object') forget()
     return { state, answer }
   }
 

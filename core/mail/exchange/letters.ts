@@ -100,13 +100,13 @@ export class Letters extends Part<Services> {
   }
 
   #receive(from: Party, letter: Letter): void {
-    const { store, clock } = this.services
+    const { store, events, clock } = this.services
     const [genuine, saved] = [this.isGenuine(from), LETTER.encode(letter)]
     if (letter.at + LIMITS.matchLifetimeMs < clock.now() || letter.body instanceof Uint8Array) return
     if (genuine) this.noteAddresses(from.id, letter.addresses)
     if (letter.kind === undefined) {
       const sql = 'UPDATE match_asks SET answer = coalesce(answer, ?) WHERE person = ? AND id = ?'
-      if (genuine) store.run(sql, saved, from.id, letter.id)
+      if (genuine && store.run(sql, saved, from.id, letter.id) > 0) events.changed('matching')
       return
     }
     // A request may overtake its writer's acceptance of our invite, so a stranger's waits too, if there is room.

@@ -31,6 +31,7 @@ import profile023 from './profile-023-comments.ts'
 import profile024 from './profile-024-administrators.ts'
 import profile025 from './profile-025-media.ts'
 import profile026 from './profile-026-helpers.ts'
+import profile027 from './profile-027-outcomes.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
 /** Only the tables for holding records, for a simulated node that lives in memory and plays no role. */
@@ -62,4 +63,5 @@ export const PROFILE_MIGRATIONS = [
   profile024,
   profile025,
   profile026,
+  profile027,
 ]

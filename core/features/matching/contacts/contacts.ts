@@ -9,7 +9,7 @@ import type { Published } from '../../../base/route.ts'
 import { checkName, nameKey } from '../../../base/text.ts'
 import { after, latest } from '../../../identity/vault.ts'
 import type { Services } from '../module.ts'
-import type { AddressView, Comparable, ComparisonView, ContactsImportView } from '../views.ts'
+import type { AddressView, Comparable, ComparisonView, ContactsImportView, Outcome } from '../views.ts'
 import { compute } from '../workers.ts'
 
 const COMPARABLE: Comparable[] = ['contacts', 'interests']
@@ -76,10 +76,10 @@ export class Contacts extends Part<Services> {
   }
 
   clear(): void {
-    const { store, events } = this.services
+    const { store, outcomes } = this.services
     store.run('DELETE FROM address_book')
+    outcomes.forget('contacts')
     store.scrub()
-    events.changed('matching')
   }
 
   interests(): string[] {
@@ -98,13 +98,19 @@ export class Contacts extends Part<Services> {
   }
 
   async sharedContacts(who: string, wait: number): Promise<AddressView[]> {
-    const isShared = await this.#compare('contacts', who, wait)
-    return this.list().filter((contact) => contactElements(contact).some(isShared))
+    return this.#contactsAmong(await this.#compare('contacts', who, wait))
   }
 
   async sharedInterests(who: string, wait: number): Promise<string[]> {
-    const isShared = await this.#compare('interests', who, wait)
-    return this.interests().filter((interest) => isShared(interestElement(interest)))
+    return this.#interestsAmong(await this.#compare('interests', who, wait))
+  }
+
+  contactsOutcome(who: string): Promise<Outcome<AddressView[]> | null> {
+    return this.#outcome('contacts', who, (shared) => this.#contactsAmong(shared))
+  }
+
+  interestsOutcome(who: string): Promise<Outcome<string[]> | null> {
+    return this.#outcome('interests', who, (shared) => this.#interestsAmong(shared))
   }
 
   requests(): ComparisonView[] {
@@ -114,16 +120,18 @@ export class Contacts extends Part<Services> {
     )
   }
 
-  /** Takes back our consent, and turns down what is waiting. */
+  /** Takes back our consent, forgets the last result, and turns down what is waiting. */
   async decline(what: Comparable, who: string): Promise<Published> {
     const person = this.services.people.resolveFriend(who)
     const published = await this.#consent(what, person, false)
+    this.services.asks.forget({ person, kind: what, topic: 'jl10' })
+    this.services.outcomes.forget(what, person)
     await this.services.answers.decline(person, what)
     return published
   }
 
-  async #compare(what: Comparable, who: string, wait: number): Promise<(element: Uint8Array) => boolean> {
-    const { people, answers, intersections } = this.services
+  async #compare(what: Comparable, who: string, wait: number): Promise<Set<string>> {
+    const { people, answers } = this.services
     const person = people.resolveFriend(who)
     const [elements, { most }] = [this.#elements(what), LIMITS.matchRates[what]]
     if (elements.length > most) {
@@ -132,8 +140,39 @@ export class Contacts extends Part<Services> {
     }
     await this.#consent(what, person, true)
     await answers.pull()
+    return this.#ask(what, person, wait)
+  }
+
+  /** Resolves to the shared elements, in hex. */
+  async #ask(what: Comparable, person: string, wait: number): Promise<Set<string>> {
+    const { intersections, outcomes } = this.services
+    const elements = this.#elements(what)
     const pending = `has yet to agree to compare ${what}, or is away. Ask again once they have compared with you.`
-    return intersections.ask({ person, kind: what, wait, pending }, 'jl10', () => Promise.resolve(elements))
+    const isShared = await intersections.ask({ person, kind: what, wait, pending }, 'jl10', () =>
+      Promise.resolve(elements),
+    )
+    const shared = elements.filter(isShared).map(toHex)
+    outcomes.set([what, person], { found: [shared] })
+    return new Set(shared)
+  }
+
+  /** Reading an answer does not renew our consent. */
+  #outcome<T>(what: Comparable, who: string, show: (shared: Set<string>) => T): Promise<Outcome<T> | null> {
+    const { people, outcomes } = this.services
+    const person = people.resolveFriend(who)
+    return outcomes.ofPerson(
+      [what, person],
+      () => this.#ask(what, person, 0),
+      (found) => show(new Set(found.flat())),
+    )
+  }
+
+  #contactsAmong(shared: Set<string>): AddressView[] {
+    return this.list().filter((contact) => contactElements(contact).some((each) => shared.has(toHex(each))))
+  }
+
+  #interestsAmong(shared: Set<string>): string[] {
+    return this.interests().filter((interest) => shared.has(toHex(interestElement(interest))))
   }
 
   #consent(what: Comparable, person: string, given: boolean): Promise<Published> {

@@ -1,5 +1,7 @@
+import { toHex } from '../../../base/bytes.ts'
 import { derive } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
+import { LIMITS } from '../../../base/limits.ts'
 import { Part } from '../../../base/module.ts'
 import type { Published } from '../../../base/route.ts'
 import { quoted } from '../../../base/text.ts'
@@ -10,6 +12,7 @@ import type { Services } from '../module.ts'
 import { ibeApsi, ibeKeys } from '../toolkit/ibe-apsi.ts'
 import { part, type Keys, type Parts, type Protocol } from '../toolkit/protocol.ts'
 import { loadProtocol } from '../toolkit/protocols.ts'
+import type { Asked } from '../views.ts'
 import { WARRANTS } from './cards.ts'
 import { clausesOf } from './clauses.ts'
 
@@ -40,7 +43,7 @@ export class Authority extends Part<Services> {
     return PARTS.decode(answer)
   }
 
-  async authorise(directory: string, who: string, query: string): Promise<Published> {
+  async authorise(directory: string, who: string, asked: Asked & { widen: boolean }): Promise<Published> {
     const { identity, author, publisher, people, directoryCards } = this.services
     const card = await directoryCards.find(directory)
     if (card.authority !== identity.id) {
@@ -48,10 +51,24 @@ export class Authority extends Part<Services> {
       throw new KithError('not-yours', `You are not the authority of ${quoted(card.name)}. ${because}.`)
     }
     const member = people.resolveFriend(who)
-    const clauses = clausesOf(card, query)
-    const signatures = await this.sign(clauses.map(({ element }) => element))
-    const signed = clauses.map((clause, at) => ({ ...clause, signature: part(signatures, at) }))
-    await author.create('warrants', { atom: member }, WARRANTS.encode({ directory: card.id, signed }))
+    const lookUps = clausesOf(card, asked).map(({ text, lookUps: [best] }) => {
+      if (asked.widen || best.text === text) return best
+      throw new KithError(
+        'too-wide',
+        `The owner has not declared these columns together, so this would let them see every row with ${quoted(best.text)}. Allow the wider question, or have the owner declare them.`,
+      )
+    })
+    // The exact spelling is signed too, for a member who runs 0.1.0 and for an edition that 0.1.0 builds.
+    const spellings = new Map(
+      lookUps.flatMap(({ elements, text }) => elements.map((element) => [toHex(element), { element, text }])),
+    )
+    const [all, { most }] = [[...spellings.values()], LIMITS.matchRates.tokens]
+    const signatures = await this.sign(all.map(({ element }) => element))
+    const warrants = all.map((each, at) => ({ ...each, signature: part(signatures, at) }))
+    for (let first = 0; first < warrants.length; first += most) {
+      const signed = warrants.slice(first, first + most)
+      await author.create('warrants', { atom: member }, WARRANTS.encode({ directory: card.id, signed }))
+    }
     return publisher.publish()
   }
 

@@ -1,6 +1,8 @@
 /** Algorithm 1: from a file to an encrypted table in the server. */
+import { randomFillSync } from 'node:crypto'
 import pLimit from 'p-limit'
 import type { Pool } from '../../../../wasm/pool.ts'
+import { asBuffer } from '../../../base/bytes.ts'
 import { batches } from '../../../base/collections.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import { ENTRY_BYTES, sharedBytes } from '../../../roles/directory/lookup-table.ts'
@@ -26,7 +28,10 @@ export async function encryptEntries(
   progress: Progress,
 ): Promise<Uint8Array> {
   const { indexes, records, rowKeys } = table
-  const entries = sharedBytes(indexes.length * records * ENTRY_BYTES)
+  const real = indexes.reduce((sum, { rows }) => sum + rows.length, 0)
+  // Random entries fill the table up to whole columns, so that the box cannot count the cells with two spellings.
+  const entries = sharedBytes(Math.ceil(real / records) * records * ENTRY_BYTES)
+  randomFillSync(asBuffer(entries).subarray(real * ENTRY_BYTES))
   const total = indexes.reduce((sum, { counts }) => sum + counts.length, 0)
   const inTurn = pLimit(2 * pool.threads)
   let [written, done] = [0, 0]

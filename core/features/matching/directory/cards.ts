@@ -15,6 +15,7 @@ import { helper } from '../../helpers/helpers.ts'
 import { parts } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import type { DirectoryView } from '../views.ts'
+import { FOLDING } from './spelling.ts'
 
 /** What the owner tells the audience, in an envelope on their wall. Each edition has a new one. */
 const card = z.object({
@@ -25,6 +26,13 @@ const card = z.object({
   rowBytes: count.min(ROW_OVERHEAD).max(LIMITS.directoryRowBytes + ROW_OVERHEAD),
   columns: z.array(z.string().max(2 * LIMITS.name)).max(LIMITS.tableColumns),
   combinations: z.array(z.array(count).max(LIMITS.tableColumns)).max(LIMITS.directoryCombinations),
+  /** Which spellings the table takes for the same, beside those of 0.1.0. */
+  folding: count.optional(),
+  /** Places in the list of columns and then combinations, from the one with most different values. */
+  ranking: z
+    .array(count)
+    .max(LIMITS.tableColumns + LIMITS.directoryCombinations)
+    .optional(),
   box: helper,
   edition: bytes32,
   /** With one, tokens are IBE-APSI's under `params`. Without, they are the owner's OPRF. */
@@ -107,7 +115,8 @@ export class Cards extends Part<Services> {
   }
 
   view(found: Card): DirectoryView {
-    const { people, helpers } = this.services
+    const { identity, people, helpers, audiences, circles } = this.services
+    const subject = found.owner === identity.id ? audiences.subjects.get(found.subject) : undefined
     const { id, name, records, columns, authority } = found
     return {
       id,
@@ -116,6 +125,9 @@ export class Cards extends Part<Services> {
       records,
       columns,
       combinations: found.combinations.map((places) => places.map((place) => columns[place] ?? '')),
+      audience: subject ? circles.describe(audiences.ruleOf(subject)) : null,
+      folds: found.folding === FOLDING,
+      edition: toHex(found.edition),
       box: helpers.view(found.box),
       authority: authority === undefined ? null : people.view(authority),
       authorised: [...new Set(this.warrants(found).map(({ text }) => text))],

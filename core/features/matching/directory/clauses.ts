@@ -1,21 +1,39 @@
-/** A query as the look-ups that answer it: one for each side of an OR. */
+/** A question as its alternatives, one for each side of an OR, and the look-ups that can answer each. */
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
-import { parseQuery, type Query, type Term } from '../../../base/query.ts'
+import type { Query, Term } from '../../../base/query.ts'
 import { nameKey, quoted } from '../../../base/text.ts'
 import { elementsOf } from '../../../roles/directory/lookup-table.ts'
+import type { Asked } from '../views.ts'
+import { keysOf } from './spelling.ts'
+import { readQuery, written } from './typed-query.ts'
+
+/** The rows that have given values in one column, or in one declared combination. */
+export interface LookUp {
+  /** One for each way in which the edition files values, the most forgiving first. */
+  elements: [Uint8Array, ...Uint8Array[]]
+  /** Written as a query. */
+  text: string
+  /** Whether one of its rows has the clause's other values too. */
+  keeps: (cells: string[]) => boolean
+}
 
 export interface Clause {
-  element: Uint8Array
-  /** The clause, written as a query. */
+  /** Written as a query. */
   text: string
+  /** Each finds all the clause's rows. The first is likely to find the fewest others. */
+  lookUps: [LookUp, ...LookUp[]]
 }
 
 interface Shape {
   id: string
   columns: string[]
   combinations: number[][]
+  folding?: number | undefined
+  ranking?: number[] | undefined
 }
+
+type Pair = [place: number, value: string]
 
 export function placeOf(columns: string[], name: string): number {
   const place = columns.findIndex((column) => nameKey(column) === nameKey(name))
@@ -39,56 +57,62 @@ function alternatives(query: Query<Term>): Term[][] {
     .reduce((left, right) => bounded(left.flatMap((a) => right.map((b) => [...a, ...b]))))
 }
 
-const written = (text: string): string =>
-  /^[^\s()="“”„]+$/.test(text) ? text : `"${text.replaceAll('"', '""')}"`
-
-/** People leave the quotes off `home town=New York`, so we add them, unless a second "=" or a lower-case "or" suggests several terms. */
-function withQuotes(query: string): string {
-  if (/["“”„]/.test(query)) return query
-  return query
-    .split(/([()]|(?<![^\s()])(?:AND|OR)(?![^\s()]))/)
-    .map((piece) => {
-      const sides = piece.split('=').map((side) => side.trim())
-      const isPair = sides.length === 2 && sides.every(Boolean) && !/\s(and|or)\s/i.test(piece)
-      return isPair ? ` ${sides.map(written).join('=')} ` : piece
-    })
-    .join('')
+function pairsOf(columns: string[], { query, fields }: Asked): Pair[][] {
+  if (query !== undefined && fields === undefined) {
+    return alternatives(readQuery(query, columns)).map((terms) =>
+      terms.map(({ column, text }): Pair => {
+        if (column !== undefined) return [placeOf(columns, column), text]
+        throw new KithError(
+          'bad-query',
+          `${quoted(text)} stands alone. Write column=value, with quotes around a value that holds "or", "AND" or "=".`,
+        )
+      }),
+    )
+  }
+  if (query !== undefined || fields === undefined)
+    throw new KithError('usage', 'Give either a query or fields.')
+  const filled = fields.filter(({ value }) => value.trim() !== '')
+  if (filled.length === 0) throw new KithError('bad-query', 'Every field is empty. Fill in at least one.')
+  return [filled.map(({ column, value }) => [placeOf(columns, column), value])]
 }
 
-export function clausesOf({ id, columns, combinations }: Shape, query: string): Clause[] {
-  // As it was typed first, so that an error names the right position.
-  parseQuery(query)
-  const clauses = alternatives(parseQuery(withQuotes(query))).flatMap((terms): Clause[] => {
-    const pairs = terms.map(({ column, text }): [number, string] => {
-      if (column !== undefined) return [placeOf(columns, column), nameKey(text)]
-      throw new KithError(
-        'bad-query',
-        `${quoted(text)} stands alone. Write column=value, with quotes around spaces, and AND or OR in capitals.`,
-      )
-    })
+/** The columns and declared combinations among `values`: the most varied first, or the largest if the card does not say. */
+function askable({ columns, combinations, ranking = [] }: Shape, values: Map<number, string>): number[][] {
+  return [...columns.map((_, place) => [place]), ...combinations]
+    .map((places, at) => ({ places, at }))
+    .filter(({ places }) => places.length > 0 && places.every((place) => values.has(place)))
+    .sort((a, b) => ranking.indexOf(a.at) - ranking.indexOf(b.at) || b.places.length - a.places.length)
+    .map(({ places }) => places)
+}
+
+export function clausesOf(shape: Shape, asked: Asked): Clause[] {
+  const { id, columns } = shape
+  const [key, ...otherKeys] = keysOf(shape)
+  const clauses = pairsOf(columns, asked).flatMap((pairs): Clause[] => {
     const values = new Map(pairs.toSorted(([a], [b]) => a - b))
+    const valueAt = (place: number): string => values.get(place) ?? ''
     // No row has two values in one column.
-    if (pairs.some(([place, value]) => values.get(place) !== value)) return []
-    const places = [...values.keys()]
-    const names = (some: number[]): string => some.map((place) => quoted(columns[place] ?? '')).join(' with ')
-    if (places.length > 1 && !combinations.some((each) => each.join() === places.join())) {
-      const offered =
-        combinations.length > 0
-          ? `AND can join ${combinations.map(names).join(', or ')}`
-          : 'They can add it in an update'
-      throw new KithError(
-        'bad-query',
-        `The owner has not declared the combination of ${names(places)}. ${offered}.`,
+    if (pairs.some(([place, value]) => key(valueAt(place)) !== key(value))) return []
+    const textOf = (places: number[]): string =>
+      places
+        .map((place) => `${written(columns[place] ?? '')}=${written(nameKey(valueAt(place)))}`)
+        .join(' AND ')
+    const [first, ...others] = askable(shape, values).map((places): LookUp => {
+      const elementOf = elementsOf(
+        id,
+        places.map((place) => columns[place] ?? ''),
       )
-    }
-    const text = [...values]
-      .map(([place, value]) => `${written(columns[place] ?? '')}=${written(value)}`)
-      .join(' AND ')
-    const elementOf = elementsOf(
-      id,
-      places.map((place) => columns[place] ?? ''),
-    )
-    return [{ element: elementOf([...values.values()]), text }]
+      const given = places.map(valueAt)
+      const rest = [...values].flatMap(([place, value]): Pair[] =>
+        places.includes(place) ? [] : [[place, key(value)]],
+      )
+      return {
+        elements: [elementOf(given.map(key)), ...otherKeys.map((other) => elementOf(given.map(other)))],
+        text: textOf(places),
+        keeps: (cells) => rest.every(([place, value]) => key(cells[place] ?? '') === value),
+      }
+    })
+    return first ? [{ text: textOf([...values.keys()]), lookUps: [first, ...others] }] : []
   })
   return [...new Map(clauses.map((clause) => [clause.text, clause])).values()]
 }

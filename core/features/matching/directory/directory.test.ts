@@ -78,7 +78,8 @@ test('the box holds no value, rows of one size, and no tag twice', () => {
     .toString('hex')
     .match(/.{72}/g)!
     .map((entry) => entry.slice(0, 32))
-  expect(new Set(tags).size).toBe(ROWS.length * 4)
+  // Three columns, a combination, and a fifth that holds both spellings of Zürich and is filled up.
+  expect(new Set(tags).size).toBe(ROWS.length * 5)
   expect(tags).toEqual(tags.toSorted())
 })
 
@@ -112,7 +113,7 @@ test('spaced retrieval asks for each row alone, under a new peer key', async () 
   expect(new Set(seen.map(({ peer }) => peer)).size).toBe(6)
 })
 
-test.each(['name=a AND year=1990', 'town=Oslo', 'city=Oslo or Rome', 'city=Oslo AND Rome', 'city='])(
+test.each(['town=Oslo', 'city=Oslo or Rome', 'city=Oslo AND Rome', 'city='])(
   'the query %s is explained',
   (query) => fails(ask(query), 'bad-query'),
 )

@@ -145,7 +145,7 @@ export class Owner extends Part<Services> {
       throw error
     })
 
-    const { records, rowBytes, columns, combinations, skipped, warnings } = table
+    const { records, rowBytes, columns, combinations, folding, ranking, skipped, warnings } = table
     const [edition, at] = [editionOf(write), after(old, clock.now())]
     store.durably(() => {
       this.#editions.set(toHex(edition), { keys: { secret, write }, at })
@@ -165,6 +165,8 @@ export class Owner extends Part<Services> {
       rowBytes,
       columns,
       combinations,
+      folding,
+      ranking,
       box: server,
       edition,
       authority,

@@ -18,6 +18,7 @@ import {
 } from '../../../roles/directory/lookup-table.ts'
 import type { Skipped } from '../views.ts'
 import { placeOf } from './clauses.ts'
+import { FOLDING, keysOf, type Key } from './spelling.ts'
 
 export const ELEMENT_BYTES = 32
 /** Rows are padded so that the server does not learn the longest row's exact length. */
@@ -31,16 +32,20 @@ export interface Source {
   combinations: string[][]
 }
 
-/** One column or combination: its distinct values, how many rows hold each, and those rows value by value. */
+/** One column or combination: its distinct values, how many rows hold each, and those rows value by value. A row is under each of its spellings. */
 export interface Index {
   elements: Uint8Array
   counts: Uint32Array
   rows: Uint32Array
+  /** How many values differ in the most forgiving spelling. */
+  variety: number
 }
 
 export interface Prepared {
   columns: string[]
   combinations: number[][]
+  folding: number | undefined
+  ranking: number[]
   records: number
   rowBytes: number
   sealedRows: Uint8Array
@@ -70,25 +75,37 @@ function distinctNames(columns: string[]): string[] {
   })
 }
 
-function indexOf(directory: string, columns: string[], table: string[][], places: number[]): Index {
+function indexOf(
+  directory: string,
+  columns: string[],
+  table: string[][],
+  places: number[],
+  keys: Key[],
+): Index {
   const groups = new Map<string, number[]>()
-  // Most cells repeat, so each spelling goes through `nameKey` once.
-  const bySpelling = new Map<string, number[]>()
+  const different = new Set<string | undefined>()
+  // Most cells repeat, so each spelling goes through the keys once.
+  const bySpelling = new Map<string, number[][]>()
   const [only] = places.length === 1 ? places : []
+  let entries = 0
   table.forEach((cells, row) => {
-    // No cell has a zero in it, and no value has a line break once it has been through `nameKey`.
+    // No cell has a zero in it, and no key has a line break.
     const spelling = only === undefined ? places.map((at) => cells[at]).join('\0') : (cells[only] ?? '')
-    let rows = bySpelling.get(spelling)
-    if (!rows) {
-      rows = getOrCreate(groups, spelling.split('\0').map(nameKey).join('\n'), () => [])
-      bySpelling.set(spelling, rows)
+    let lists = bySpelling.get(spelling)
+    if (!lists) {
+      const filed = keys.map((key) => spelling.split('\0').map(key).join('\n'))
+      different.add(filed[0])
+      lists = [...new Set(filed)].map((values) => getOrCreate(groups, values, () => []))
+      bySpelling.set(spelling, lists)
     }
-    rows.push(row)
+    for (const rows of lists) rows.push(row)
+    entries += lists.length
   })
   const index = {
     elements: sharedBytes(groups.size * ELEMENT_BYTES),
     counts: sharedWords(groups.size),
-    rows: sharedWords(table.length),
+    rows: sharedWords(entries),
+    variety: different.size,
   }
   const elementOf = elementsOf(
     directory,
@@ -103,6 +120,26 @@ function indexOf(directory: string, columns: string[], table: string[][], places
     filled += rows.length
   }
   return index
+}
+
+/** A table that is within the limit only without its second spellings is built without them. */
+function indexAll(
+  directory: string,
+  columns: string[],
+  table: string[][],
+  askable: number[][],
+): Pick<Prepared, 'indexes' | 'folding' | 'ranking'> {
+  const build = (folding?: number): Index[] =>
+    askable.map((places) => indexOf(directory, columns, table, places, keysOf({ folding })))
+  const folded = build(FOLDING)
+  const fits = folded.reduce((sum, { rows }) => sum + rows.length, 0) <= LIMITS.directoryEntries
+  const indexes = fits ? folded : build()
+  // A combination goes before a part of it that is as varied, so that a declared one is always a single look-up.
+  const ranking = indexes
+    .map(({ variety }, at) => ({ variety, at, size: askable[at]?.length ?? 0 }))
+    .sort((a, b) => b.variety - a.variety || b.size - a.size)
+    .map(({ at }) => at)
+  return { indexes, ranking, folding: fits ? FOLDING : undefined }
 }
 
 export function prepareTable({ directory, file, encoding, combinations: declared }: Source): Prepared {
@@ -160,6 +197,10 @@ export function prepareTable({ directory, file, encoding, combinations: declared
   const renamed = columns
     .filter((name, at) => name !== read.columns[at])
     .map((name) => `A repeated column is now called "${name}".`)
+  const indexed = indexAll(directory, columns, table, askable)
+  const unfolded = indexed.folding
+    ? []
+    : 'The table is so large that accents and phone numbers must be typed as it has them.'
   return {
     columns,
     combinations: askable.slice(columns.length),
@@ -167,8 +208,8 @@ export function prepareTable({ directory, file, encoding, combinations: declared
     rowBytes,
     sealedRows,
     rowKeys,
-    indexes: askable.map((places) => indexOf(directory, columns, table, places)),
+    ...indexed,
     skipped,
-    warnings: [encodingWarning(decoded) ?? [], read.warnings, renamed].flat(),
+    warnings: [encodingWarning(decoded) ?? [], read.warnings, renamed, unfolded].flat(),
   }
 }

@@ -1,19 +1,22 @@
 import { z } from 'zod'
-import { equal, toHex } from '../../../base/bytes.ts'
+import { toHex } from '../../../base/bytes.ts'
 import { format } from '../../../base/codec.ts'
+import { getOrCreate } from '../../../base/collections.ts'
 import { hash } from '../../../base/crypto.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import { Part } from '../../../base/module.ts'
 import { quoted } from '../../../base/text.ts'
+import type { Topic } from '../../../mail/exchange/asks.ts'
 import { probe, ROW_KEY_BYTES } from '../../../roles/directory/lookup-table.ts'
 import { LOOK_UP } from '../../../roles/directory/server.ts'
 import { parts, PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
-import { exactly } from '../toolkit/protocol.ts'
+import { exactly, part } from '../toolkit/protocol.ts'
 import { padded } from '../toolkit/transfer.ts'
+import type { Asked } from '../views.ts'
 import type { Card } from './cards.ts'
-import { clausesOf, type Clause } from './clauses.ts'
+import { clausesOf, type Clause, type LookUp } from './clauses.ts'
 import { TOKEN_REQUEST } from './owner.ts'
 
 const BLINDS = format('blinds of a query', 1, z.object({ state: parts }))
@@ -28,7 +31,22 @@ export interface Asking {
   wait: number
 }
 
-type Row = Record<string, string>
+export type Row = Record<string, string>
+
+/** One element to look up, and the clauses that share it. */
+interface Step {
+  element: Uint8Array
+  signature?: Uint8Array | undefined
+  keeps: LookUp['keeps'][]
+  /** Some of its rows may be of no use. */
+  isWider: boolean
+}
+
+const topicOf = ({ owner, edition }: Card, steps: Step[]): Topic => ({
+  person: owner,
+  kind: 'tokens',
+  topic: toHex(hash('match-request', edition, ...steps.map(({ element }) => element))),
+})
 
 /** Rows are copies of one blank, which is quick, and lets a column have any name, even `__proto__`. */
 export function rowMaker(columns: string[]): (cells: string[]) => Row {
@@ -64,25 +82,67 @@ export class Reader extends Part<Services> {
     services.tasks.stopping.on(() => this.#stopping.abort())
   }
 
-  async query(directory: string, query: string, asking: Asking): Promise<Row[]> {
+  async query(directory: string, asked: Asked, asking: Asking): Promise<Row[]> {
     const card = await this.services.directoryCards.find(directory, { pull: asking.pull })
-    const clauses = clausesOf(card, query)
+    const steps = this.#plan(card, asked)
     const limit = Math.min(asking.limit ?? Infinity, card.records)
     // By the row's key, so that a row which matches twice shows once, and equal rows all show.
     const rows = new Map<string, Row>()
     const rowOf = rowMaker(card.columns)
     const fitting = Math.floor(LIMITS.directoryPageBytes / (ROW_KEY_BYTES + card.rowBytes))
     const page = asking.spacing === undefined ? Math.min(fitting, LIMITS.directoryPage) : 1
-    for (const token of await this.#tokens(card, clauses, asking.wait)) {
+    const tokens = await this.#tokens(card, steps, asking.wait)
+    for (const [at, { keeps, isWider }] of steps.entries()) {
       for (let first = 0, more = true; more && rows.size < limit && first < card.records;) {
-        const count = Math.min(page, limit - rows.size)
-        const found = await this.#page(card, token, { first, count }, asking.spacing)
-        for (const { key, cells } of found) rows.set(key, rowOf(cells))
+        const count = Math.min(page, isWider ? card.records - first : limit - rows.size)
+        const found = await this.#page(card, part(tokens, at), { first, count }, asking.spacing)
+        for (const { key, cells } of found)
+          if (rows.size < limit && keeps.some((keep) => keep(cells))) rows.set(key, rowOf(cells))
         more = found.length === count
         first += count
       }
     }
+    this.services.asks.forget(topicOf(card, steps))
     return [...rows.values()]
+  }
+
+  /** Whether this question is queued for the owner, who has yet to answer. */
+  isWaiting(card: Card, asked: Asked): boolean {
+    return this.services.asks.standing(topicOf(card, this.#plan(card, asked))) === 'waiting'
+  }
+
+  /** One look-up for each clause: the narrowest, or where we need a signature, the narrowest that has one. */
+  #plan(card: Card, asked: Asked): Step[] {
+    const { identity, people, directoryCards } = this.services
+    const signer = [card.owner, card.authority].includes(identity.id) ? undefined : card.authority
+    const signatures = new Map(
+      directoryCards.warrants(card).map((each) => [toHex(each.element), each.signature]),
+    )
+    const choose = ({ lookUps, text }: Clause): [LookUp, Uint8Array] => {
+      if (signer === undefined) return [lookUps[0], lookUps[0].elements[0]]
+      for (const lookUp of lookUps) {
+        const element = lookUp.elements.find((each) => signatures.has(toHex(each)))
+        if (element) return [lookUp, element]
+      }
+      throw new KithError(
+        'not-authorised',
+        `${quoted(people.view(signer).name)} has not signed ${quoted(text)} for you. Ask them to authorise it.`,
+      )
+    }
+    const steps = new Map<string, Step>()
+    for (const clause of clausesOf(card, asked)) {
+      const [{ keeps, text }, element] = choose(clause)
+      const signature = signatures.get(toHex(element))
+      const step = getOrCreate(steps, toHex(element), () => ({
+        element,
+        signature,
+        keeps: [],
+        isWider: true,
+      }))
+      step.keeps.push(keeps)
+      step.isWider &&= text !== clause.text
+    }
+    return [...steps.values()]
   }
 
   /** One round trip. Its slices all leave at once, so we open the first while the server finds the next (section 4.2.4). */
@@ -120,13 +180,16 @@ export class Reader extends Part<Services> {
   }
 
   /** Step 1 of Algorithm 2: the tokens for a query. */
-  async #tokens(card: Card, clauses: Clause[], wait: number): Promise<Uint8Array[]> {
+  async #tokens(card: Card, steps: Step[], wait: number): Promise<Uint8Array[]> {
     const { identity, asks, directoryAuthority, directoryOwner } = this.services
     const protocol = await directoryAuthority.protocol(card.authority)
-    const elements = clauses.map(({ element }) => element)
+    const elements = steps.map(({ element }) => element)
     if (card.owner === identity.id) return protocol.serverTokens(directoryOwner.secretOf(card), elements)
     if (card.authority !== undefined) {
-      const signatures = await this.#signatures(card, card.authority, clauses)
+      const signatures =
+        card.authority === identity.id
+          ? await directoryAuthority.sign(elements)
+          : steps.map(({ signature }) => signature)
       return protocol.clientTokens(
         card.params,
         elements.map((element, at) => ({ element, signature: signatures[at] })),
@@ -134,39 +197,31 @@ export class Reader extends Part<Services> {
         [],
       )
     }
-    const { id: directory, edition, owner: person } = card
+    const { id: directory, edition } = card
     // Padded, so that the owner cannot count the alternatives.
     const claims = padded(elements, LIMITS.matchRates.tokens.least).map((element) => ({ element }))
-    const topic = toHex(hash('match-request', edition, ...elements))
     const pending =
       'owns this directory and is away, so the query is queued. Ask it again once their Kith has run.'
-    const done = await asks.ask({ person, kind: 'tokens', topic, wait, pending }, async () => {
+    const topic = topicOf(card, steps)
+    const done = await asks.ask({ ...topic, wait, pending, keep: true }, async () => {
       const { state, request } = await protocol.request([], claims)
       return {
         state: BLINDS.encode({ state }),
         request: TOKEN_REQUEST.encode({ directory, edition, request }),
       }
     })
-    const response = exactly(claims.length, PARTS.decode(done.answer)).slice(0, elements.length)
-    return protocol.clientTokens(
-      [],
-      claims.slice(0, elements.length),
-      BLINDS.decode(done.state).state,
-      response,
-    )
-  }
-
-  async #signatures(card: Card, authority: string, clauses: Clause[]): Promise<Uint8Array[]> {
-    const { identity, people, directoryCards, directoryAuthority } = this.services
-    if (authority === identity.id) return directoryAuthority.sign(clauses.map(({ element }) => element))
-    const warrants = directoryCards.warrants(card)
-    return clauses.map(({ element, text }) => {
-      const signature = warrants.find((warrant) => equal(warrant.element, element))?.signature
-      if (signature) return signature
-      throw new KithError(
-        'not-authorised',
-        `${quoted(people.view(authority).name)} has not signed ${quoted(text)} for you. Ask them to authorise it.`,
+    try {
+      const response = exactly(claims.length, PARTS.decode(done.answer)).slice(0, elements.length)
+      return await protocol.clientTokens(
+        [],
+        claims.slice(0, elements.length),
+        BLINDS.decode(done.state).state,
+        response,
       )
-    })
+    } catch (error) {
+      // An answer is kept in case the box is away, but one that cannot be read would block this question for days.
+      asks.forget(topic)
+      throw error
+    }
   }
 }

@@ -7,10 +7,11 @@ import { Part } from '../../../base/module.ts'
 import type { Published } from '../../../base/route.ts'
 import { keyOf, type PersonId } from '../../../identity/id.ts'
 import { after, latest } from '../../../identity/vault.ts'
+import type { PersonView } from '../../../people/views.ts'
 import { byOwnName } from '../../../people/who.ts'
 import type { Services } from '../module.ts'
 import type { PlainName } from '../toolkit/protocols.ts'
-import type { MatchSettingsView, MutualView } from '../views.ts'
+import type { MatchSettingsView, MutualView, Outcome } from '../views.ts'
 
 const stance = z.object({ answers: z.boolean(), at: instant })
 
@@ -55,7 +56,7 @@ export class Mutual extends Part<Services> {
   }
 
   async find(who: string, protocol: PlainName, wait: number): Promise<MutualView> {
-    const { store, people, intersections, events, clock } = this.services
+    const { store, people, intersections, outcomes, clock } = this.services
     const person = this.#resolve(who)
     const pending = 'is away, so the request is queued. Ask again once their Kith has run.'
     const isShared = await intersections.ask({ person, kind: 'friends', wait, pending }, protocol, () =>
@@ -63,7 +64,7 @@ export class Mutual extends Part<Services> {
     )
     const shared = [...this.#elements()].filter(([, element]) => isShared(element)).map(([friend]) => friend)
     store.run('REPLACE INTO mutual_friends VALUES (?, ?, ?)', person, clock.now(), shared.join(' '))
-    events.changed('matching')
+    outcomes.set(['friends', person], { found: [] })
     return { people: people.views(shared), time: iso(clock.now()) }
   }
 
@@ -75,6 +76,15 @@ export class Mutual extends Part<Services> {
     if (!row) return null
     const known = this.#elements()
     return { people: people.views(row.friends.split(' ').filter((id) => known.has(id))), time: iso(row.at) }
+  }
+
+  outcome(who: string): Promise<Outcome<PersonView[]> | null> {
+    const person = this.#resolve(who)
+    return this.services.outcomes.ofPerson(
+      ['friends', person],
+      () => this.find(person, 'jl10', 0),
+      () => this.last(person)?.people ?? [],
+    )
   }
 
   #resolve(who: string): PersonId {
