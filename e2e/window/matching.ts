@@ -6,7 +6,8 @@ export async function tryMatching(robin: Screen) {
   const csv = (text) => [{ name: 'list.csv', mimeType: 'text/csv', buffer: Buffer.from(text, 'latin1') }]
 
   await robin.go('Matching')
-  await box(region('Helping hands'), 'Question').fill('skill=boats AND free on=Saturday')
+  await box(region('Helping hands'), 'Skill').fill('boats')
+  await box(region('Helping hands'), 'Free on').fill('Saturday')
   await button(region('Helping hands'), 'Look up').click()
   await expect(region('Helping hands').getByRole('cell')).toHaveText([
     'Nell Rudd',
@@ -14,7 +15,7 @@ export async function tryMatching(robin: Screen) {
     'The Slip',
     'Saturday',
   ])
-  await button(region('Spare keys'), 'Look up').click()
+  await button(region('Spare keys'), 'House="the slip"').click()
   await expect(region('Spare keys').getByRole('cell')).toHaveText(['The Slip', 'Pia Lund'])
   await expect(robin.link('Matching')).toContainText('2')
   await robin.audit()

@@ -1,35 +1,34 @@
-import { useState, type ReactNode } from 'react'
-import type { AddressView, Comparable } from '../../../core/features/matching/views.ts'
+import type { ReactNode } from 'react'
+import type { AddressView, Comparable, Outcome } from '../../../core/features/matching/views.ts'
 import { Button } from '../kit/Button.tsx'
 import { closeDialog, showDialog } from '../kit/dialogs.tsx'
 import { Form } from '../kit/fields.tsx'
 import { Note } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
 import { isolate, t } from '../lib/i18n.ts'
-import { call, codeOf } from '../lib/node.ts'
-import { useKith } from '../lib/queries.ts'
+import { call } from '../lib/node.ts'
+import { refresh, useKith } from '../lib/queries.ts'
 import type { PersonView } from '../lib/types.ts'
 import { Lines } from './Lines.tsx'
+import { unlessQueued } from './queued.ts'
 
 export const contactLine = ({ name, emails, phones }: AddressView): [string, string] => [
   name || t('No name'),
   [...emails, ...phones].join(', '),
 ]
 
-function Comparison({ who, what }: { who: string; what: Comparable }): ReactNode {
-  const [shared, setShared] = useState<[string, string][] | 'pending'>()
+/** Where the last comparison stands. It changes by itself when the answer comes. */
+export function useComparison(who: string, what: Comparable): Outcome<(AddressView | string)[]> | undefined {
+  return useKith(`${what}.outcome`, { who }).data ?? undefined
+}
+
+function Comparison({ person, what }: { person: PersonView; what: Comparable }): ReactNode {
+  const who = person.id
+  const outcome = useComparison(who, what)
   const isEmpty = useKith(`${what}.list`, {}).data?.length === 0
   async function compare(): Promise<void> {
-    try {
-      setShared(
-        what === 'contacts'
-          ? (await call('contacts.match', { who })).map(contactLine)
-          : (await call('interests.match', { who })).map((interest) => [interest, '']),
-      )
-    } catch (error) {
-      if (codeOf(error) !== 'pending') throw error
-      setShared('pending')
-    }
+    await unlessQueued<unknown>(call(`${what}.match`, { who, wait: 0 }))
+    await refresh(`${what}.outcome`)
   }
   function withdraw(): void {
     closeDialog()
@@ -37,7 +36,7 @@ function Comparison({ who, what }: { who: string; what: Comparable }): ReactNode
   }
   return (
     <Form
-      action={shared ? t('Compare again') : t('Agree and compare')}
+      action={outcome ? t('Compare again') : t('Agree and compare')}
       ready={!isEmpty}
       submit={compare}
       others={<Button onPress={withdraw}>{t('Withdraw consent')}</Button>}
@@ -55,18 +54,28 @@ function Comparison({ who, what }: { who: string; what: Comparable }): ReactNode
         </p>
       )}
       <div role="status">
-        {shared === 'pending' && <p>{t('Asked. Come back once they have agreed too.')}</p>}
-        {Array.isArray(shared) && <Lines lines={shared} none={t('You share none.')} />}
+        {outcome?.state === 'waiting' && (
+          <p>
+            {t('Waiting for {name} to agree. What you share will show here.', { name: isolate(person.name) })}
+          </p>
+        )}
+        {outcome?.state === 'failed' && <p>{outcome.reason}</p>}
+        {outcome?.state === 'answered' && (
+          <Lines
+            lines={outcome.found.map((each) => (typeof each === 'string' ? [each, ''] : contactLine(each)))}
+            none={t('You share none.')}
+          />
+        )}
       </div>
     </Form>
   )
 }
 
-export function showComparison({ id, name }: PersonView, what: Comparable): void {
-  const values = { name: isolate(name) }
+export function showComparison(person: PersonView, what: Comparable): void {
+  const values = { name: isolate(person.name) }
   const title =
     what === 'contacts'
       ? t('Compare contacts with {name}', values)
       : t('Compare interests with {name}', values)
-  showDialog(title, <Comparison who={id} what={what} />)
+  showDialog(title, <Comparison person={person} what={what} />)
 }

@@ -1,85 +1,83 @@
 import { useState, type ReactNode } from 'react'
 import type { DirectoryView } from '../../../core/features/matching/views.ts'
 import { helperName } from '../archives/HelperChoice.tsx'
+import { AudienceLabel } from '../audience/AudienceLabel.tsx'
+import { AudiencePicker } from '../audience/AudiencePicker.tsx'
 import { Button } from '../kit/Button.tsx'
 import { confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'
-import { Field, Form, Tick } from '../kit/fields.tsx'
 import { Section } from '../kit/Page.tsx'
+import { Note } from '../kit/states.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
-import { DirectoryEditor } from './DirectoryEditor.tsx'
-import { Lines, Paged } from './Lines.tsx'
+import { BuildProgress, DirectoryEditor } from './DirectoryEditor.tsx'
+import { Lines } from './Lines.tsx'
+import { LookUp } from './LookUp.tsx'
+import { Permit } from './Permit.tsx'
 
-const SPACING_MS = 2000
-
-function Authorise({ directory }: { directory: string }): ReactNode {
-  const [who, setWho] = useState('')
-  const [query, setQuery] = useState('')
+function ChangeAudience({ directory, audience }: { directory: string; audience: string }): ReactNode {
+  const [to, setTo] = useState(audience)
   return (
-    <DialogForm action={t('Sign')} submit={() => call('directories.authorise', { directory, who, query })}>
-      <Field label={t('Friend')} value={who} onChange={setWho} autoFocus />
-      <Field
-        label={t('What they may ask')}
-        hint={t('A signature cannot be taken back.')}
-        value={query}
-        onChange={setQuery}
-      />
+    <DialogForm
+      action={t('Save')}
+      ready={to !== ''}
+      submit={() => call('directories.update', { directory, to })}
+    >
+      <AudiencePicker to={to} onChange={setTo} neverPublic />
+      <Note>
+        {t('Those whom you leave out can look up nothing more. They keep the rows that they have seen.')}
+      </Note>
+      <BuildProgress />
     </DialogForm>
   )
 }
 
-function Rows({ columns, rows }: { columns: string[]; rows: Record<string, string>[] }): ReactNode {
-  if (rows.length === 0) return <p className="muted">{t('No row matches.')}</p>
+function Audience({ directory, audience }: { directory: string; audience: string }): ReactNode {
+  const title = t('Who can look things up')
   return (
-    <Paged all={rows}>
-      {(shown) => (
-        <div className="match-rows" role="group" aria-label={t('Rows that match')} tabIndex={0}>
-          <table>
-            <caption className="hint">
-              {t('{count, plural, one {# row matches} other {# rows match}}', { count: rows.length })}
-            </caption>
-            <thead>
-              <tr>
-                {columns.map((column) => (
-                  <th key={column} dir="auto">
-                    {column}
-                  </th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {shown.map((row, at) => (
-                <tr key={at}>
-                  {columns.map((column) => (
-                    <td key={column} dir="auto">
-                      {row[column]}
-                    </td>
-                  ))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
-      )}
-    </Paged>
+    <div className="row" role="group" aria-label={title}>
+      <span className="muted">{title}</span>
+      <AudienceLabel to={audience} />
+      <Button
+        className="small"
+        onPress={() =>
+          showDialog(title, <ChangeAudience directory={directory} audience={audience} />, 'wide')
+        }
+      >
+        {t('Change')}
+      </Button>
+    </div>
+  )
+}
+
+function Details({
+  view: { id, edition, box, authority, combinations },
+}: {
+  view: DirectoryView
+}): ReactNode {
+  const lines: [string, string][] = [
+    [t('Kept by'), t('{box}, which cannot read it', { box: helperName(box) })],
+    [t('Address of the box'), box.address],
+    [
+      t('Tokens for a look-up'),
+      authority
+        ? t('From a signature by {name}', { name: isolate(authority.name) })
+        : t('From the owner, who sees that you ask but not what'),
+    ],
+    ...combinations.map((each): [string, string] => [t('Looked up together'), each.join(', ')]),
+    [t('Other fields together'), t('One is looked up, and this device checks the rest')],
+    [t('Id'), id],
+    [t('Edition'), edition],
+  ]
+  return (
+    <details className="match-more">
+      <summary>{t('Technical details')}</summary>
+      <Lines lines={lines} />
+    </details>
   )
 }
 
 export function DirectoryCard({ view }: { view: DirectoryView }): ReactNode {
-  const { id: directory, name, owner, records, columns, combinations, box, authority, authorised } = view
-  const [query, setQuery] = useState(authorised[0] ?? '')
-  const [limit, setLimit] = useState('')
-  const [spaced, setSpaced] = useState(false)
-  const [rows, setRows] = useState<Record<string, string>[]>()
-
-  async function lookUp(): Promise<void> {
-    setRows(undefined)
-    const options = {
-      limit: Number(limit) || undefined,
-      spacing: spaced ? SPACING_MS : undefined,
-    }
-    setRows(await call('directories.query', { directory, query, ...options }))
-  }
+  const { id: directory, name, owner, records, authority, audience } = view
   const remove = (): void =>
     confirm(
       t('Delete this directory?'),
@@ -102,67 +100,28 @@ export function DirectoryCard({ view }: { view: DirectoryView }): ReactNode {
         </>
       )}
       {authority?.relation === 'me' && (
-        <Button onPress={() => showDialog(t('Sign a question'), <Authorise directory={directory} />)}>
-          {t('Sign a question')}
+        <Button onPress={() => showDialog(t('Allow a look-up'), <Permit view={view} />)}>
+          {t('Allow a look-up')}
         </Button>
       )}
     </>
   )
-  const facts: [string, string][] = [
-    [t('Columns'), columns.join(', ')],
-    ...combinations.map((each): [string, string] => [t('AND can join'), each.join(', ')]),
-    ...authorised.map((each): [string, string] => [t('Signed for you'), each]),
-  ]
-  facts.push(
-    authority
-      ? [t('Questions are signed by'), authority.name]
-      : [t('Who sees your question'), t('Nobody, not even the owner')],
-  )
+  const values = { records, owner: isolate(owner.name) }
   return (
     <Section
       title={name}
-      lead={t(
-        'A directory of {records, plural, one {# row} other {# rows}} by {owner}. {box} keeps it, and cannot read it.',
-        {
-          records,
-          owner: isolate(owner.name),
-          box: helperName(box),
-        },
-      )}
+      lead={
+        owner.relation === 'me'
+          ? t('Your directory of {records, plural, one {# row} other {# rows}}.', values)
+          : t(
+              'A directory of {records, plural, one {# row} other {# rows}} by {owner}, who is not told what you look up.',
+              values,
+            )
+      }
     >
-      <Lines lines={facts} />
-      <Form action={t('Look up')} ready={query.trim() !== ''} submit={lookUp} others={tools}>
-        <div className="match-query">
-          <Field
-            label={t('Question')}
-            hint={t('A column, "=" and the whole value. Join several with OR or AND.')}
-            placeholder={`${columns[0]}=…`}
-            value={query}
-            onChange={setQuery}
-          />
-          <Field
-            label={t('At most')}
-            inputMode="numeric"
-            placeholder={t('All')}
-            value={limit}
-            onChange={(text) =>
-              setLimit(
-                text
-                  .normalize('NFKC')
-                  .replace(/^0+|\D/g, '')
-                  .slice(0, 7),
-              )
-            }
-          />
-        </div>
-        <Tick
-          label={t('Fetch rows one by one')}
-          hint={t('Slower, but it blurs how many rows matched.')}
-          isSelected={spaced}
-          onChange={setSpaced}
-        />
-      </Form>
-      <div role="status">{rows && <Rows columns={columns} rows={rows} />}</div>
+      {audience !== null && <Audience directory={directory} audience={audience} />}
+      <LookUp view={view} tools={tools} />
+      <Details view={view} />
     </Section>
   )
 }

@@ -20,6 +20,10 @@ const PHASES = {
   sending: t('Sending'),
 }
 
+export function BuildProgress(): ReactNode {
+  return <Progress of="directory" label={({ phase }) => PHASES[phase]} />
+}
+
 interface SignerProps {
   to: string
   /** An id, or `me`. */
@@ -34,8 +38,8 @@ function Signer({ to, value, onChange }: SignerProps): ReactNode {
     ...people.map((person) => personOption(person, () => onChange(person.id))),
   ]
   return (
-    <div className="row" role="group" aria-label={t('Who signs')}>
-      {t('Who signs')}
+    <div className="row" role="group" aria-label={t('Who gives it')}>
+      {t('Who gives it')}
       {value === 'me' ? (
         <span className="chip">{t('You')}</span>
       ) : (
@@ -77,15 +81,13 @@ export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
   }
   return (
     <Form
-      action={old ? t('Encrypt again') : t('Create')}
+      action={old ? t('Update') : t('Create')}
       ready={to !== '' && (old !== undefined || (chosen !== undefined && name.trim() !== ''))}
       submit={submit}
     >
       {old ? (
         <Note>
-          {t(
-            'With new keys, the device that keeps it can no longer tell which rows were popular. Choose a file only to replace the table.',
-          )}
+          {t('It goes to those who are in its audience today. Choose a file only to replace the table.')}
         </Note>
       ) : (
         <Field label={t('Name')} value={name} onChange={setName} autoFocus />
@@ -93,16 +95,9 @@ export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
       <FileChoice value={chosen} onChange={setChosen} />
       {chosen && <p className="hint">{t('Columns: {columns}', { columns: chosen.columns.join(', ') })}</p>}
       {to !== undefined && <AudiencePicker to={to} onChange={setTo} neverPublic />}
-      <Field
-        label={t('Columns that can be asked together')}
-        hint={t('Optional. One set on each line, such as: city, year')}
-        rows={2}
-        value={joined}
-        onChange={setJoined}
-      />
       {!old && (
         <Tick
-          label={t('Each question needs a signature')}
+          label={t('Each look-up needs permission')}
           hint={t(
             'Without this, members can ask anything, but your Kith has to run for them to get an answer.',
           )}
@@ -111,13 +106,25 @@ export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
         />
       )}
       {authority !== undefined && <Signer to={to ?? ''} value={authority} onChange={setAuthority} />}
+      <details className="match-more">
+        <summary>{t('Options')}</summary>
+        <Field
+          label={t('Columns that are often asked together')}
+          hint={t(
+            'One set on each line, such as: city, year. Asking those is quicker, and can be permitted on its own.',
+          )}
+          rows={2}
+          value={joined}
+          onChange={setJoined}
+        />
+      </details>
       <HelperChoice
         role="box"
         placeholder={old ? t('The same as before') : t('Kith picks one')}
         value={box}
         onChange={setBox}
       />
-      <Progress of="directory" label={({ phase }) => PHASES[phase]} />
+      <BuildProgress />
     </Form>
   )
 }

@@ -1,0 +1,98 @@
+import { writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { test } from 'vitest'
+import { befriend, holder, person } from './support/kith.ts'
+import { scratch } from './support/processes.ts'
+import { openBrowser } from './support/windows.ts'
+import { box, button, expect, Screen } from './window/screen.ts'
+
+const TABLE = 'Name,Firm,Phone\nSeán Daly,Smith and Sons,020 7946 0001\nZoë Berg,Smith and Sons,020 7946 0002'
+
+test('answers from a friend who was away show by themselves, and an owner changes who may ask', async (context) => {
+  const node = await holder()
+  const [home, bo] = await Promise.all(
+    ['Ada', 'Bo'].map((name) => person(name, '--length', '2', '--peer', node.address)),
+  )
+  await befriend(home, bo)
+  const table = join(scratch(), 'club.csv')
+  writeFileSync(table, TABLE)
+  await Promise.all([
+    bo
+      .json('directory', 'create', 'Club', table, '--box', node.address)
+      .then(() => bo.json('interests', 'set', 'Chess', 'Golf')),
+    home
+      .json('directory', 'create', 'Staff', table, '--box', node.address, '--authority', 'me')
+      .then(() => home.json('interests', 'set', 'Chess')),
+  ])
+  const { page } = await openBrowser(context, home, ['app', '--no-demo'])
+  const ada = new Screen(page, 'Ada')
+  const [club, staff, common] = ['Club', 'Staff', 'In common'].map((name) => ada.circle(name))
+  async function look(name) {
+    await ada.audit()
+    const folder = process.env.KITH_SCREENSHOTS
+    if (folder) await page.screenshot({ path: join(folder, `matching-${name}.png`) })
+  }
+  async function openBo() {
+    await ada.go('Friends')
+    await ada.main.getByRole('link', { name: 'Bo' }).first().click()
+  }
+
+  await ada.go('Matching')
+  await box(club, 'Name').fill('sean daly')
+  await box(club, 'Phone').fill('(020) 79460001')
+  await button(club, 'Look up').click()
+  await expect(club).toContainText('is away')
+  await expect(club.getByText(node.address)).toBeHidden()
+  await look('waiting')
+  await page.reload()
+  await expect(box(club, 'Name')).toHaveValue('sean daly')
+
+  await openBo()
+  await expect(common).toContainText('once they have been online')
+  await button(common, 'Compare interests').click()
+  await button(ada.dialog, 'Agree and compare').click()
+  await expect(ada.dialog).toContainText('Waiting for')
+  await look('asked')
+  await bo.run(['interests', 'match', 'Ada'])
+  await expect(ada.dialog.getByRole('listitem')).toHaveText(['Chess'])
+  await ada.finish('Close')
+  await expect(common).toContainText('No mutual friends')
+  await expect(common).toContainText('You share 1')
+  await common.scrollIntoViewIfNeeded()
+  await look('in-common')
+
+  await ada.go('Matching')
+  await expect(club.getByRole('cell')).toHaveText(['Seán Daly', 'Smith and Sons', '020 7946 0001'])
+  await club.getByText('Technical details').click()
+  await expect(club.getByText(node.address)).toBeVisible()
+  await look('answered')
+
+  await button(staff, 'Allow a look-up').click()
+  await box(ada.dialog, 'Friend').fill('Bo')
+  await box(ada.dialog, 'Name').fill('Zoe Berg')
+  await box(ada.dialog, 'Firm').fill('Smith and Sons')
+  await button(ada.dialog, 'Allow').click()
+  await expect(ada.dialog).toContainText('every row with')
+  await look('allow')
+  await ada.finish('Allow the wider question')
+  expect(await bo.json('directory', 'query', 'Staff', 'firm=Smith and Sons and name=Zoë Berg')).toHaveLength(
+    1,
+  )
+
+  const audience = staff.getByRole('group', { name: 'Who can look things up' })
+  await expect(audience).toContainText('All friends')
+  await button(audience, 'Change').click()
+  await ada.choose(ada.dialog, 'Only me')
+  await look('audience')
+  await ada.finish('Save')
+  await expect(audience).toContainText('Only me')
+  await button(staff, 'Write a query').click()
+  await box(staff, 'Query').fill('phone=(020) 7946 0002')
+  await button(staff, 'Look up').click()
+  await expect(staff.getByRole('cell').first()).toHaveText('Zoë Berg')
+  await look('query')
+  await button(staff, 'Update').click()
+  await look('update')
+  await ada.finish('Update')
+  expect(ada.faults).toEqual([])
+}, 360_000)
