@@ -55,13 +55,23 @@ export class KithNode implements Kith {
       const { clock = systemClock, log = () => undefined } = options
       const tasks = new Tasks(clock, log)
       const freeDisk = (): number => home.freeBytes
-      const host = new RoleHost({ store: home.network, tasks, clock, log, freeDisk, helps: options.helps ?? true })
+      const host = new RoleHost({
+        store: home.network,
+        tasks,
+        clock,
+        log,
+        freeDisk,
+        helps: options.helps ?? true,
+      })
       const network: Network = await Network.start(home.network, {
         ...options,
         listens: options.mode !== 'command',
         prepare: (libp2p) => serve(libp2p, ROLE_PROTOCOL, host, clock),
         freeDisk,
-        servesOthers: () => host.helped === 'everyone' || (host.helped === 'friends' && host.quota.used > 0) || (home.protection === null && network.held.usage().records > 0),
+        servesOthers: () =>
+          host.helped === 'everyone' ||
+          (host.helped === 'friends' && host.quota.used > 0) ||
+          (home.protection === null && network.held.usage().records > 0),
         clock,
         log,
       })

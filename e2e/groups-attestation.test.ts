@@ -25,7 +25,9 @@ test('the built command and the desktop app refuse the test authority, and say w
 
   expect(await bo.text('group', 'list')).toContain('hardware (unverified)')
   expect(await bo.text('group', 'show', 'Choir')).toContain("do not lead to Intel's root")
-  expect(await bo.json('--offline', 'group', 'list')).toMatchObject([{ attestation: { verdict: 'not-genuine' } }])
+  expect(await bo.json('--offline', 'group', 'list')).toMatchObject([
+    { attestation: { verdict: 'not-genuine' } },
+  ])
 
   const screen = new Screen((await openDesktop(context, bo, ['--no-demo'])).page, 'Bo')
   await screen.go('Groups')

@@ -51,7 +51,12 @@ export function procedure<Input, Output>(
 
 const payload = bytesUpTo(LIMITS.roleMessageBytes)
 /** `pass` shows that the asker is one of the helper's friends, and not which. */
-export const request = z.object({ id: count, name: z.string().max(64), input: payload, pass: bytes32.optional() })
+export const request = z.object({
+  id: count,
+  name: z.string().max(64),
+  input: payload,
+  pass: bytes32.optional(),
+})
 export const reply = z.union([
   z.object({ id: count, output: payload }),
   z.object({ id: count, code: z.string().max(32), message: z.string().max(400) }),

@@ -26,7 +26,9 @@ export interface WorldOptions {
   realistic?: boolean
 }
 
-export interface MemberOptions extends Partial<Pick<NodeOptions, 'mode' | 'clock' | 'peers' | 'pool' | 'helps'>> {
+export interface MemberOptions extends Partial<
+  Pick<NodeOptions, 'mode' | 'clock' | 'peers' | 'pool' | 'helps'>
+> {
   /** In a temporary folder, as by default. A member in memory is quicker, but cannot start again. */
   onDisk?: boolean
   /** A profile that already exists. */

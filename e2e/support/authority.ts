@@ -23,11 +23,14 @@ function der(tag: number, ...parts: Uint8Array[]) {
 const sequence = (...parts: Uint8Array[]) => der(0x30, ...parts)
 const oid = (text: string) => der(6, hex(text))
 const integer = (value: number) => der(2, Buffer.of(value))
-const time = (at: number) => der(0x17, Buffer.from(new Date(at).toISOString().replace(/^..|[-:T]|\.\d+/g, '')))
+const time = (at: number) =>
+  der(0x17, Buffer.from(new Date(at).toISOString().replace(/^..|[-:T]|\.\d+/g, '')))
 const nameOf = (name: string) => sequence(der(0x31, sequence(oid('550403'), der(12, Buffer.from(name)))))
 const ECDSA = sequence(oid('2a8648ce3d040302'))
-const signed = (body: Buffer, key: KeyObject) => sequence(body, ECDSA, der(3, Buffer.of(0), sign('sha256', body, key)))
-const rawSignature = (body: Uint8Array, key: KeyObject) => sign('sha256', body, { key, dsaEncoding: 'ieee-p1363' })
+const signed = (body: Buffer, key: KeyObject) =>
+  sequence(body, ECDSA, der(3, Buffer.of(0), sign('sha256', body, key)))
+const rawSignature = (body: Uint8Array, key: KeyObject) =>
+  sign('sha256', body, { key, dsaEncoding: 'ieee-p1363' })
 const newKeys = () => generateKeyPairSync('ec', { namedCurve: 'P-256' })
 
 const PROCESSOR = sequence(
@@ -38,7 +41,10 @@ const PROCESSOR = sequence(
       sequence(oid(`${SGX}01`), der(4, randomBytes(16))),
       sequence(
         oid(`${SGX}02`),
-        sequence(sequence(oid(`${SGX}0211`), integer(13)), sequence(oid(`${SGX}0212`), der(4, Buffer.alloc(16, 5)))),
+        sequence(
+          sequence(oid(`${SGX}0211`), integer(13)),
+          sequence(oid(`${SGX}0212`), der(4, Buffer.alloc(16, 5))),
+        ),
       ),
       sequence(oid(`${SGX}04`), der(4, hex(FMSPC))),
     ),
@@ -114,8 +120,16 @@ export class Authority {
     const tcb = { sgxtcbcomponents: Array(16).fill({ svn: lowestLevel }), pcesvn: 13 }
     return {
       quote: this.#quote(data, options),
-      rootCrl: revocationList(this.root, issued, revoked.filter((each) => each !== this.processor)),
-      pckCrl: revocationList(options.chain?.[1] ?? this.issuer, issued, revoked.filter((each) => each === this.processor)),
+      rootCrl: revocationList(
+        this.root,
+        issued,
+        revoked.filter((each) => each !== this.processor),
+      ),
+      pckCrl: revocationList(
+        options.chain?.[1] ?? this.issuer,
+        issued,
+        revoked.filter((each) => each === this.processor),
+      ),
       tcbInfo: statement({
         ...{ id: 'SGX', version: 3, fmspc: FMSPC },
         tcbLevels: [{ tcb, tcbStatus: status, advisoryIDs: advisories }],
@@ -134,7 +148,10 @@ export class Authority {
     const { publicKey, privateKey } = newKeys()
     const point = publicKey.export({ type: 'spki', format: 'der' }).subarray(-64)
     const extra = randomBytes(32)
-    const vouching = reportOf({ signer: QE_SIGNER, data: createHash('sha256').update(point).update(extra).digest() })
+    const vouching = reportOf({
+      signer: QE_SIGNER,
+      data: createHash('sha256').update(point).update(extra).digest(),
+    })
     const report = reportOf({ flags: debug ? 7 : 5, measurement, data })
     const body = Buffer.concat([little(3, 2), little(2, 2), Buffer.alloc(44), report])
     const pem = Buffer.from(chain.map(({ certificate }) => toPem(certificate)).join(''))
@@ -155,12 +172,15 @@ export class Authority {
    * Later quotes follow what is set on the result.
    */
   equip({ groupEnclave: { helper, quoter }, clock }) {
-    const machine: { options: QuoteOptions; isBroken?: boolean; replay?: Evidence; last?: Evidence } = { options: {} }
+    const machine: { options: QuoteOptions; isBroken?: boolean; replay?: Evidence; last?: Evidence } = {
+      options: {},
+    }
     helper.protection = async () => 'hardware'
     quoter.quote = async (state) => {
       if (machine.isBroken) throw new KithError('no-quote', 'No collateral.')
       const { data } = await quoter.report(state)
-      return (machine.last = machine.replay ?? this.evidence(data, { issued: clock.now(), ...machine.options }))
+      return (machine.last =
+        machine.replay ?? this.evidence(data, { issued: clock.now(), ...machine.options }))
     }
     return machine
   }

@@ -54,11 +54,17 @@ function date(text: string): number {
   return time
 }
 
-export function addQuotes(groups: Command, command: (name: string, description: string) => Command, cli: Cli): void {
-  command('attest', "publish a new quote for the group's keys, on SGX hardware").action(async (group: string) => {
-    const view = await cli.call('groups.attest', { group })
-    cli.published(view, protectionLine(view))
-  })
+export function addQuotes(
+  groups: Command,
+  command: (name: string, description: string) => Command,
+  cli: Cli,
+): void {
+  command('attest', "publish a new quote for the group's keys, on SGX hardware").action(
+    async (group: string) => {
+      const view = await cli.call('groups.attest', { group })
+      cli.published(view, protectionLine(view))
+    },
+  )
 
   groups
     .command('check-quote')

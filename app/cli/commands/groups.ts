@@ -33,7 +33,9 @@ function groupLines(groups: GroupView[]): string[] {
   const facts = ({ members, epoch, protection, ...rest }: GroupView): string[] => [
     count(members, 'member'),
     `epoch ${epoch}`,
-    protection === 'hardware' ? `hardware (${attestationOf(rest).verdict === 'verified' ? 'verified' : 'unverified'})` : protection,
+    protection === 'hardware'
+      ? `hardware (${attestationOf(rest).verdict === 'verified' ? 'verified' : 'unverified'})`
+      : protection,
   ]
   return table(groups.map((group) => [group.name, shortId(group.id), ...facts(group), standing(group)]))
 }

@@ -228,7 +228,12 @@ export class Archives extends Part<Services> {
     )
   }
 
-  async #site(archive: Draft, settings: Settings, { index, router, agreed }: Addresses, old?: Site): Promise<Site> {
+  async #site(
+    archive: Draft,
+    settings: Settings,
+    { index, router, agreed }: Addresses,
+    old?: Site,
+  ): Promise<Site> {
     const { helpers, archiveAccess } = this.services
     if (router !== undefined && !settings.router) {
       throw new KithError('usage', 'This archive has no router, but one was named. Leave it out.')
@@ -245,7 +250,11 @@ export class Archives extends Part<Services> {
       { role: 'index', address: index, current: old?.index },
       { role: 'router', address: router, current: old?.router },
     ]
-    const chosen = await helpers.choose(roles.slice(0, settings.router ? 2 : 1), { audience, agreed, warning })
+    const chosen = await helpers.choose(roles.slice(0, settings.router ? 2 : 1), {
+      audience,
+      agreed,
+      warning,
+    })
     return { seed: randomBytes(KEY_BYTES), settings, index: chosen[0] as Site['index'], router: chosen[1] }
   }
 

@@ -28,7 +28,9 @@ export class Catalogue extends Part<Services> {
     super(services)
     const { ownArchives, events } = services
     ownArchives.table.changed.on(() => events.changed('archives'))
-    services.helperErrands.answered.on(({ topic }) => topic.startsWith('search/') && events.changed('archives'))
+    services.helperErrands.answered.on(
+      ({ topic }) => topic.startsWith('search/') && events.changed('archives'),
+    )
   }
 
   announcementOf({ salt, name, holds, devices, deleted, at, site }: Archive): Announcement {

@@ -68,5 +68,8 @@ export const archives = {
     [ARCHIVE_KIND]: { in: ['wall', 'group'], receive: (s, item) => s.archiveCatalogue.receive(item) },
   },
   routes: searchApi,
-  start: (s) => s.helperContacts.watch('directly', () => s.ownArchives.all().flatMap((each) => s.archives.helpersOf(each))),
+  start: (s) =>
+    s.helperContacts.watch('directly', () =>
+      s.ownArchives.all().flatMap((each) => s.archives.helpersOf(each)),
+    ),
 } satisfies Module<Services>

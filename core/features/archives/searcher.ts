@@ -64,7 +64,9 @@ export class Searcher extends Part<Services> {
     const topic = `search/${archive.gate}/${toHex(hash('helper-request', utf8(asked.query), utf8(String(asked.limit))))}`
     const helpers = archive.router ? [archive.router] : [archive.index]
     const found = await helperErrands
-      .run({ topic, helpers, as: 'device' }, (line, salt) => this.#gather(archive, wanted, asked, { line, salt }))
+      .run({ topic, helpers, as: 'device' }, (line, salt) =>
+        this.#gather(archive, wanted, asked, { line, salt }),
+      )
       .catch((error: unknown) => {
         if (!isPending(error) || !helperErrands.whereIs(topic)) throw error
         const message = `${(error as Error).message} Search for the same again later, and the answer will be there.`
@@ -83,7 +85,12 @@ export class Searcher extends Part<Services> {
       }))
   }
 
-  async #gather(archive: Known, wanted: Wanted, { limit = Infinity, defer }: Asked, way: Way): Promise<Document[]> {
+  async #gather(
+    archive: Known,
+    wanted: Wanted,
+    { limit = Infinity, defer }: Asked,
+    way: Way,
+  ): Promise<Document[]> {
     const { identity, archiveKeys } = this.services
     const seed = clientSeed(identity.agreer, archive.agreement, archive.id, archive.gate)
     const [pager, found] = [await this.#pager(archive, seed, wanted, way), new Map<string, Document>()]

@@ -31,7 +31,9 @@ const verdict = async (member, group) => (await seen(member, group)).verdict
 const headerOf = (group) => ada.node.account.groups.header(group)
 const rewrite = (group, fields) => {
   const { groupAdmin, groupHeaders, headerEditor } = ada.node.account
-  return groupAdmin.change(group, () => headerEditor.note(group, () => fields(groupHeaders.get(group).header)))
+  return groupAdmin.change(group, () =>
+    headerEditor.note(group, () => fields(groupHeaders.get(group).header)),
+  )
 }
 
 test('a member verifies a whole group, through adds, settings, removals and new keys', async () => {
@@ -58,7 +60,10 @@ test('a member verifies again after a restart, with no peer in reach', async () 
   const group = await club()
   await seen(bo, group)
   await bo.stop()
-  world.partition([bo], world.members.filter((each) => each !== bo))
+  world.partition(
+    [bo],
+    world.members.filter((each) => each !== bo),
+  )
   await bo.start({ offline: true })
   authority.trustedBy(bo.node.account)
   expect(await bo.call('groups.list', {})).toMatchObject([{ attestation: { verdict: 'verified' } }])
@@ -105,7 +110,9 @@ test("a member refuses another group's quote, and one for an earlier epoch or ot
 
 test('an old header stops being verified when its collateral expires, whatever date it claims', async () => {
   const group = await club()
-  await rewrite(group, ({ attestation }) => ({ attestation: { ...attestation, expires: Date.now() + 999 * DAY } }))
+  await rewrite(group, ({ attestation }) => ({
+    attestation: { ...attestation, expires: Date.now() + 999 * DAY },
+  }))
   expect(await verdict(bo, group)).toBe('verified')
   skipped = 31 * DAY
   expect(await verdict(bo, group)).toBe('expired')

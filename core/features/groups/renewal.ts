@@ -56,7 +56,8 @@ export class Renewal extends Part<Services> {
   #write(group: GroupId, quotedFor: Header, quoted: Quoted): Promise<Published> {
     const { groupAdmin, headerEditor } = this.services
     return groupAdmin.change(group, ({ keyCheck }) => {
-      if (equal(keyCheck, quotedFor.keyCheck)) headerEditor.note(group, () => ({ attestation: quoted.save() }))
+      if (equal(keyCheck, quotedFor.keyCheck))
+        headerEditor.note(group, () => ({ attestation: quoted.save() }))
     })
   }
 }

@@ -54,7 +54,8 @@ export class Contacts extends Part<Services> {
     const { store, network } = this.services
     const sql = 'SELECT 1 FROM helper_contacts WHERE peer = ? AND way = ? AND heard > ?'
     return [...this.#uses()].flatMap(([key, { helper, way }]) =>
-      this.isLost(helper, way) || store.has(sql, peerOf(helper.address), way, network.time.steady() - CHECK_MS)
+      this.isLost(helper, way) ||
+      store.has(sql, peerOf(helper.address), way, network.time.steady() - CHECK_MS)
         ? []
         : { key, title: 'Checking on a helper' },
     )
@@ -67,11 +68,12 @@ export class Contacts extends Part<Services> {
     const isFriend = helperOffers.of(peerOf(address)) !== undefined
     if (isFriend && network.isConnected(peerOf(address))) return this.#note(key, LOST.no)
     // A poll's helpers must not learn the peer key of its author.
-    const { roles: offered } = await (way === 'directly'
-      ? roles.line.call(address, OFFER, null)
-      : helperErrands.run({ topic: `check/${key}`, helpers: [helper], as: 'nobody' }, (line) =>
-          line.call(address, OFFER, null),
-        )
+    const { roles: offered } = await (
+      way === 'directly'
+        ? roles.line.call(address, OFFER, null)
+        : helperErrands.run({ topic: `check/${key}`, helpers: [helper], as: 'nobody' }, (line) =>
+            line.call(address, OFFER, null),
+          )
     ).catch((cause: unknown) => {
       throw new KithError('unreachable', 'It has not answered.', { cause })
     })
@@ -98,7 +100,11 @@ export class Contacts extends Part<Services> {
   #hear(peer: Peer, ways: Way[]): void {
     const { store, network, events } = this.services
     for (const way of ways) {
-      const lost = store.value<number>('SELECT lost FROM helper_contacts WHERE peer = ? AND way = ?', peer, way)
+      const lost = store.value<number>(
+        'SELECT lost FROM helper_contacts WHERE peer = ? AND way = ?',
+        peer,
+        way,
+      )
       if (lost === undefined || lost === LOST.declined) continue
       store.run('REPLACE INTO helper_contacts VALUES (?, ?, ?, 0)', peer, way, network.time.steady())
       if (lost === LOST.silent) events.changed('tallies', 'archives', 'matching')

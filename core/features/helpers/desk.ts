@@ -59,7 +59,8 @@ export class Desk extends Part<Services> {
   }
 
   waiting(): Job[] {
-    const isWaiting = this.#isOpen && this.services.store.has('SELECT 1 FROM helper_inbox WHERE letter NOT NULL')
+    const isWaiting =
+      this.#isOpen && this.services.store.has('SELECT 1 FROM helper_inbox WHERE letter NOT NULL')
     return isWaiting ? [{ key: 'inbox', title: "Answering friends' requests" }] : []
   }
 

@@ -124,7 +124,8 @@ export class Errands extends Part<Services> {
     const id = toHex(hash('helper-request', utf8(peer), utf8(procedure.name), bytes))
     const saved = (): Row | undefined => this.#rows(topic).find((row) => row.id === id)
     const left = saved()
-    const isFresh = watches.enabled && clock.monotonic() - (this.#looked.get(topic + id) ?? -Infinity) < LOOK_MS
+    const isFresh =
+      watches.enabled && clock.monotonic() - (this.#looked.get(topic + id) ?? -Infinity) < LOOK_MS
     if (left && !left.reply && !isFresh) await this.#look(left)
     const reply = saved()?.reply
     // A fresh answer is better than one that has waited, unless asking for it shows an anonymous asker's IP address.
@@ -139,7 +140,10 @@ export class Errands extends Part<Services> {
     if (reply) return outputOf(REPLY.decode(reply), procedure, describe(roles.host, address, procedure.role))
     if (!saved()) await this.#leave(errand, { address, inbox }, id, procedure, bytes)
     const name = roles.host.operator?.nameOf(peer)
-    throw new KithError('pending', `It waits for ${name ? `the computer of ${quoted(name)}` : "a friend's computer"}.`)
+    throw new KithError(
+      'pending',
+      `It waits for ${name ? `the computer of ${quoted(name)}` : "a friend's computer"}.`,
+    )
   }
 
   /** Only an errand that shows our peer key anyway may dial, since a dial just before an anonymous request gives it away. */

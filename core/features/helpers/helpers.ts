@@ -84,7 +84,10 @@ export class Helpers extends Part<Services> {
     const { book, transport } = network
     const friends = helperOffers
       .all()
-      .sort((a, b) => Number(network.isConnected(b.peer)) - Number(network.isConnected(a.peer)) || b.usually - a.usually)
+      .sort(
+        (a, b) =>
+          Number(network.isConnected(b.peer)) - Number(network.isConnected(a.peer)) || b.usually - a.usually,
+      )
     // The address is stored for others, so it is the most widely usable one, whichever way we get there ourselves.
     const addresses = new Map([
       ...friends.slice(0, CANDIDATES).map(({ peer, address }) => [peer, address] as const),
@@ -125,7 +128,8 @@ export class Helpers extends Part<Services> {
     for (const [index, { role }] of [...wanted.entries()].sort(([, a]) => -Number(a.role === 'counter'))) {
       if (chosen[index]) continue
       const found = ranked.find(
-        (offer) => offer.roles.includes(role) && !chosen.some((other) => other && this.#collude(offer, other)),
+        (offer) =>
+          offer.roles.includes(role) && !chosen.some((other) => other && this.#collude(offer, other)),
       )
       if (!found) throw this.#nobodyFor(wanted.length)
       if (isInsider((chosen[index] = found))) insiders.push(found)
@@ -136,7 +140,9 @@ export class Helpers extends Part<Services> {
 
   #collude(a: Helper, b: Helper): boolean {
     const operator = this.operatorOf(a)
-    return peerOf(a.address) === peerOf(b.address) || (operator !== undefined && operator === this.operatorOf(b))
+    return (
+      peerOf(a.address) === peerOf(b.address) || (operator !== undefined && operator === this.operatorOf(b))
+    )
   }
 
   #refuseShared(wanted: Wanted[], helpers: (Helper | undefined)[]): void {
@@ -158,7 +164,12 @@ export class Helpers extends Part<Services> {
     const away = (conditions?.canWait ? helperOffers.all() : [])
       .filter((offer) => !here.some(({ address }) => peerOf(address) === offer.peer))
       .filter((offer) => !helperContacts.isLost(offer, 'somehow'))
-      .map(({ address, inbox }) => ({ address, inbox: inbox ?? undefined, roles: Object.keys(ROLES), isAway: true }))
+      .map(({ address, inbox }) => ({
+        address,
+        inbox: inbox ?? undefined,
+        roles: Object.keys(ROLES),
+        isAway: true,
+      }))
     const inUse = wanted.flatMap(({ current }) => (current ? peerOf(current.address) : []))
     const score = ({ address, isAway }: Offer, peer = peerOf(address)): number =>
       (helperOffers.of(peer)?.usually ?? SCORE.volunteer) +
@@ -183,7 +194,10 @@ export class Helpers extends Part<Services> {
 
   #nobodyFor(needed: number): KithError {
     const { network, people, helperOffers } = this.services
-    const who = needed === 1 ? "a friend's computer" : `the computers of ${needed === 2 ? 'two' : needed} different friends`
+    const who =
+      needed === 1
+        ? "a friend's computer"
+        : `the computers of ${needed === 2 ? 'two' : needed} different friends`
     const away = helperOffers.all().filter(({ peer }) => !network.isConnected(peer))
     const names = away.slice(0, 3).map(({ person }) => people.view(person).name)
     const advice =

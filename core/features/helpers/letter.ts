@@ -13,7 +13,12 @@ const letter = request.omit({ id: true }).extend({
   /** The secret of the reply's channel. Only the asker and the helper know it. */
   replyTo: bytes32,
   /** Left out by an anonymous asker. */
-  from: z.object({ peer: z.string().regex(/^12D3KooW[1-9A-HJ-NP-Za-km-z]{44}$/), signature: bytesOf(SIGNATURE_BYTES) }).optional(),
+  from: z
+    .object({
+      peer: z.string().regex(/^12D3KooW[1-9A-HJ-NP-Za-km-z]{44}$/),
+      signature: bytesOf(SIGNATURE_BYTES),
+    })
+    .optional(),
 })
 export type Letter = z.infer<typeof letter>
 export const LETTER = format('waiting request to a helper', 1, letter)
@@ -24,7 +29,10 @@ export const REPLY = format('waiting reply of a helper', 1, reply)
  * opens its poll. Such a request stays in the inbox, and is tried again.
  */
 export function isEarly(name: string, code: string): boolean {
-  return ['pending', 'busy', 'unreachable', 'internal'].includes(code) || (code === 'not-found' && name.startsWith('proxy/'))
+  return (
+    ['pending', 'busy', 'unreachable', 'internal'].includes(code) ||
+    (code === 'not-found' && name.startsWith('proxy/'))
+  )
 }
 
 export const idOfLetter = ({ replyTo }: Pick<Letter, 'replyTo'>): string =>
@@ -50,6 +58,7 @@ export function sealLetter(to: Peer, content: Letter, from?: { peer: Peer; seed:
 export function openLetter(own: { peer: Peer; seed: Uint8Array }, sealed: Uint8Array): Letter {
   const content = LETTER.decode(openRequest(agreerOf(own.seed), sealed).plain)
   const { from } = content
-  if (from) verify(signingKeyOf(from.peer), from.signature, 'helper-request', ...signedParts(own.peer, content))
+  if (from)
+    verify(signingKeyOf(from.peer), from.signature, 'helper-request', ...signedParts(own.peer, content))
   return content
 }

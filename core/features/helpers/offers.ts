@@ -23,7 +23,8 @@ export interface FriendOffer {
 /** All friends have the secret of the list of kept records, and an unfriending replaces it. */
 export const passOf = (keepSecret: Uint8Array): Uint8Array => derive(keepSecret, 'helper-pass')
 
-const OFFERS = 'SELECT peer, person, address, pass, inbox, (found + 1) / (looks + 2) AS usually FROM helper_offers'
+const OFFERS =
+  'SELECT peer, person, address, pass, inbox, (found + 1) / (looks + 2) AS usually FROM helper_offers'
 
 /** The devices of friends that help, as their key files say, and how often each is on. */
 export class Offers extends Part<Services> {

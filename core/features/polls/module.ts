@@ -53,5 +53,6 @@ export const polls = {
     },
   },
   routes: tallyApi,
-  start: (s) => s.helperContacts.watch('somehow', () => s.pollRolls.open().flatMap((id) => s.polls.serversOf(id))),
+  start: (s) =>
+    s.helperContacts.watch('somehow', () => s.pollRolls.open().flatMap((id) => s.polls.serversOf(id))),
 } satisfies Module<Services>

@@ -56,7 +56,10 @@ export class Outbox extends Part<Services> {
 
   /** Whether a submission is still on this device alone. */
   isHere(tally: string, state: State): boolean {
-    return state === 'waiting' || (state === 'left' && this.services.helperErrands.whereIs(TOPIC + tally) === 'here')
+    return (
+      state === 'waiting' ||
+      (state === 'left' && this.services.helperErrands.whereIs(TOPIC + tally) === 'here')
+    )
   }
 
   /** The ballots with a board that we have voted in. */
@@ -91,7 +94,8 @@ export class Outbox extends Part<Services> {
   async deliver(to: Target, observation: Observation, what: string): Promise<{ held: boolean }> {
     const tally = idOfTally(to.terms)
     this.put(to, observation)
-    if (this.find(tally, observation.key)?.state === 'left') await this.services.helperErrands.pull(TOPIC + tally)
+    if (this.find(tally, observation.key)?.state === 'left')
+      await this.services.helperErrands.pull(TOPIC + tally)
     const held = await this.send(tally).catch((cause: unknown) => {
       if (!(cause instanceof KithError) || FINAL.includes(cause.code)) throw cause
       const message = `Your ${what} is saved here, and goes out by itself. ${cause.message}`
@@ -100,7 +104,10 @@ export class Outbox extends Part<Services> {
     const { state } = this.find(tally, observation.key) ?? {}
     if (state === 'left' && !this.isHere(tally, state)) return { held: true }
     if (state === 'left')
-      throw new KithError('pending', `Your ${what} is saved here, and goes out by itself when another device is in reach.`)
+      throw new KithError(
+        'pending',
+        `Your ${what} is saved here, and goes out by itself when another device is in reach.`,
+      )
     if (state !== 'sent' && state !== 'told')
       throw new KithError(state as ErrorCode, `The proxy has refused your ${what} (${state}).`)
     this.#mark(tally, observation.key, 'told')
@@ -142,7 +149,11 @@ export class Outbox extends Part<Services> {
           )
           settle('sent')
         } catch (error) {
-          if (isPending(error) && rows.every((row) => row.submission) && helperErrands.whereIs(TOPIC + tally)) {
+          if (
+            isPending(error) &&
+            rows.every((row) => row.submission) &&
+            helperErrands.whereIs(TOPIC + tally)
+          ) {
             settle('left')
             continue
           }
@@ -182,7 +193,8 @@ export class Outbox extends Part<Services> {
   }
 
   #mark(tally: string, key: Uint8Array, state: State): void {
-    const sql = 'UPDATE tally_outbox SET state = ?, submission = iif(?, submission, NULL) WHERE tally = ? AND key = ?'
+    const sql =
+      'UPDATE tally_outbox SET state = ?, submission = iif(?, submission, NULL) WHERE tally = ? AND key = ?'
     this.services.store.run(sql, state, Number(state === 'left'), tally, key)
   }
 }

@@ -99,7 +99,10 @@ export class Polls extends Part<Services> {
 
   async create(draft: PollDraft): Promise<Made> {
     optionsOf(draft)
-    return this.#ask(spaceAt(this.services, await chooseDestination(this.services, draft, WHY_NOT_PUBLIC)), draft)
+    return this.#ask(
+      spaceAt(this.services, await chooseDestination(this.services, draft, WHY_NOT_PUBLIC)),
+      draft,
+    )
   }
 
   /** Nobody can open the votes of the old poll, so everyone votes again. */
@@ -107,11 +110,13 @@ export class Polls extends Part<Services> {
     const { identity, spaces, pollReruns } = this.services
     return this.#inTurn(async () => {
       const old = await this.#find(given)
-      if (old.author !== identity.id) throw new KithError('not-yours', 'Only its author can ask a poll again.')
+      if (old.author !== identity.id)
+        throw new KithError('not-yours', 'Only its author can ask a poll again.')
       const space = spaces.of(old)
       await space.pull()
       const again = pollReruns.of(old.id)
-      if (again) return { ...this.#view(this.#read(again)), eligible: (await space.members()).length, replicas: 0 }
+      if (again)
+        return { ...this.#view(this.#read(again)), eligible: (await space.members()).length, replicas: 0 }
       space.requireMember()
       const { options, rating, quorum, ends } = old.poll
       return this.#ask(space, {
@@ -133,7 +138,10 @@ export class Polls extends Part<Services> {
     const poll = {
       ...asked,
       steward: tallies.issuer(binding).publicKey,
-      stages: await this.#choose(draft, voters.map((each) => each.id)),
+      stages: await this.#choose(
+        draft,
+        voters.map((each) => each.id),
+      ),
       replaces: draft.replaces,
       quorum: draft.threshold,
       ends: draft.hours && clock.now() + draft.hours * HOUR,
@@ -220,7 +228,8 @@ export class Polls extends Part<Services> {
   async #requireOpen(found: Found): Promise<void> {
     if (hasBoard(found.poll.stages.flat())) await this.services.tallyBoards.pull(found.terms)
     const { closed, counting, rerun } = this.#view(found)
-    if (rerun) throw new KithError('tally-closed', `That poll has been asked again. Vote in the new one, ${rerun}.`)
+    if (rerun)
+      throw new KithError('tally-closed', `That poll has been asked again. Vote in the new one, ${rerun}.`)
     if (counting || (closed && hasBoard(found.poll.stages.flat())))
       throw new KithError('tally-closed', 'That poll has closed, and takes no more votes.')
   }
@@ -246,7 +255,13 @@ export class Polls extends Part<Services> {
     const hasTwo = mixers.length === 0 && proxies.length <= 1 && counters.length <= 1
     const canWait = hasTwo && proxies.length === 0
     // 0.1.0 asked nothing before it took a voter who helps everyone, and programs rely on that.
-    const conditions: Conditions = { audience, agreed, warning, canWait, trustsVolunteers: agreed === undefined }
+    const conditions: Conditions = {
+      audience,
+      agreed,
+      warning,
+      canWait,
+      trustsVolunteers: agreed === undefined,
+    }
     const want = (addresses: (string | undefined)[]): Promise<Helper[]> =>
       helpers.choose(
         addresses.map((address, n) => ({ role: n === given.length - 1 ? 'counter' : 'proxy', address })),

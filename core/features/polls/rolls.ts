@@ -43,7 +43,8 @@ export class Rolls extends Part<Services> {
     const { store, spaces, polls, tallies, pollReruns, clock } = this.services
     return store.all<Row>(ROWS).flatMap(({ post, space, checked }) => {
       const terms = polls.termsOf(post)
-      if (tallies.known(terms).closed || pollReruns.of(post) || (terms.ends ?? Infinity) <= clock.now()) return []
+      if (tallies.known(terms).closed || pollReruns.of(post) || (terms.ends ?? Infinity) <= clock.now())
+        return []
       const version = spaces.of({ space, id: post }).membersVersion() ?? checked
       return version === checked ? [] : { key: post, version, title: 'Updating who may vote in your poll' }
     })
@@ -57,7 +58,8 @@ export class Rolls extends Part<Services> {
     const left = (await space.members()).filter(({ id }) => before.has(id))
     // Save the new serial first. The proxy may accept a list without our hearing so, and ignores a serial that it has seen.
     store.run('UPDATE poll_rolls SET serial = ? WHERE post = ?', serial + 1, post)
-    if (left.length < before.size) await tallies.issue(polls.termsOf(post), left, serial + 1, polls.serversOf(post))
+    if (left.length < before.size)
+      await tallies.issue(polls.termsOf(post), left, serial + 1, polls.serversOf(post))
     const ids = JSON.stringify(left.map(({ id }) => id))
     store.run('UPDATE poll_rolls SET voters = ?, checked = ? WHERE post = ?', ids, checked, post)
   }

@@ -35,7 +35,12 @@ export class Tallies extends Part<Services> {
   }
 
   /** Opens the tally, unless it is open, and says who may take part. A higher `serial` replaces that list. */
-  async issue(terms: Terms, people: Participant[], serial: number, servers: Whereabouts[] = []): Promise<void> {
+  async issue(
+    terms: Terms,
+    people: Participant[],
+    serial: number,
+    servers: Whereabouts[] = [],
+  ): Promise<void> {
     const { identity } = this.services
     if (people.length > LIMITS.tallyRoll) {
       const most = LIMITS.tallyRoll.toLocaleString('en')
@@ -52,7 +57,8 @@ export class Tallies extends Part<Services> {
       shares,
       derive(identity.vaultKey, 'tally-padding'),
     )
-    const enrol = (client: TallyClient): Promise<void> => client.enrol(this.issuer(terms.binding), serial, roll)
+    const enrol = (client: TallyClient): Promise<void> =>
+      client.enrol(this.issuer(terms.binding), serial, roll)
     if (!hasBoard(servers)) return this.#with(terms, (client) => client.open().then(() => enrol(client)))
     // Everything is sent now, because the issuer may be asleep by the time that a server answers.
     await this.#leave(issuing(terms, serial), terms, servers, async (client) => {
@@ -95,11 +101,11 @@ export class Tallies extends Part<Services> {
     // A server with no inbox pins nothing, so it has to be asked.
     const asksProxy = !servers[0]?.inbox
     if (!asksProxy && !tallyBoards.isClosing(terms)) return
-    const heard = await this.#with(terms, (client) => (asksProxy ? client.outcome() : client.published())).catch(
-      (error: unknown) => {
-        if (!(error instanceof KithError)) throw error
-      },
-    )
+    const heard = await this.#with(terms, (client) =>
+      asksProxy ? client.outcome() : client.published(),
+    ).catch((error: unknown) => {
+      if (!(error instanceof KithError)) throw error
+    })
     if (heard && (asksProxy || heard.closed)) this.keep(terms, heard)
   }
 

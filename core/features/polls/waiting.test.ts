@@ -109,7 +109,8 @@ test('a reader is not told whose computers count a poll, unless they are their o
   })
   const { content } = bo.node.account.posts.find(id)
   expect(POST.decode(content).poll.stages.flat()).toHaveLength(2)
-  for (const secret of [eve.id, keyOf(eve.id), 'Eve']) expect(Buffer.from(content).includes(secret)).toBe(false)
+  for (const secret of [eve.id, keyOf(eve.id), 'Eve'])
+    expect(Buffer.from(content).includes(secret)).toBe(false)
 })
 
 test('votes that were left in time count, although the proxy slept through the end', async () => {
@@ -127,26 +128,31 @@ test('votes that were left in time count, although the proxy slept through the e
   expect((await look(ada, poll.id)).counts).toEqual({ Soup: 1, Pie: 1 })
 })
 
-test.for([0, 1])('when helper %i vanishes, the author is offered a rerun, which others count', async (which) => {
-  const [ada, ...friends] = await five()
-  const poll = await ada.call('polls.create', { ...LUNCH, agreed: true })
-  const gone = serversOf(poll)[which]
-  const [one, other] = friends.filter((each) => each !== gone)
-  await on(ada, one, other, serversOf(poll)[1 - which])
-  await vote(one, poll.id, 'Pie')
-  await world.clock.sleep(DAY)
-  expect((await look(ada, poll.id)).stranded).toBe(false)
-  await world.until(async () => (await ada.call('polls.get', { poll: poll.id })).stranded, 3 * DAY)
-  expect((await look(one, poll.id)).stranded).toBe(false)
+test.for([0, 1])(
+  'when helper %i vanishes, the author is offered a rerun, which others count',
+  async (which) => {
+    const [ada, ...friends] = await five()
+    const poll = await ada.call('polls.create', { ...LUNCH, agreed: true })
+    const gone = serversOf(poll)[which]
+    const [one, other] = friends.filter((each) => each !== gone)
+    await on(ada, one, other, serversOf(poll)[1 - which])
+    await vote(one, poll.id, 'Pie')
+    await world.clock.sleep(DAY)
+    expect((await look(ada, poll.id)).stranded).toBe(false)
+    await world.until(async () => (await ada.call('polls.get', { poll: poll.id })).stranded, 3 * DAY)
+    expect((await look(one, poll.id)).stranded).toBe(false)
 
-  await expect(one.call('polls.rerun', { poll: poll.id })).rejects.toMatchObject({ code: 'not-yours' })
-  const again = await ada.call('polls.rerun', { poll: poll.id, agreed: true })
-  expect(again).toMatchObject({ ...LUNCH, eligible: 5 })
-  expect(serversOf(again)).not.toContain(gone)
-  expect((await ada.call('polls.rerun', { poll: poll.id })).id).toBe(again.id)
-  for (const member of [one, other]) await vote(member, again.id, 'Soup')
-  expect(await look(other, poll.id)).toMatchObject({ rerun: again.id })
-  await expect(vote(other, poll.id, 'Pie')).rejects.toMatchObject({ code: 'tally-closed' })
-  await ada.call('polls.close', { poll: again.id })
-  await world.eventually(async () => expect((await look(one, again.id)).counts).toEqual({ Soup: 2, Pie: 0 }))
-})
+    await expect(one.call('polls.rerun', { poll: poll.id })).rejects.toMatchObject({ code: 'not-yours' })
+    const again = await ada.call('polls.rerun', { poll: poll.id, agreed: true })
+    expect(again).toMatchObject({ ...LUNCH, eligible: 5 })
+    expect(serversOf(again)).not.toContain(gone)
+    expect((await ada.call('polls.rerun', { poll: poll.id })).id).toBe(again.id)
+    for (const member of [one, other]) await vote(member, again.id, 'Soup')
+    expect(await look(other, poll.id)).toMatchObject({ rerun: again.id })
+    await expect(vote(other, poll.id, 'Pie')).rejects.toMatchObject({ code: 'tally-closed' })
+    await ada.call('polls.close', { poll: again.id })
+    await world.eventually(async () =>
+      expect((await look(one, again.id)).counts).toEqual({ Soup: 2, Pie: 0 }),
+    )
+  },
+)

@@ -6,7 +6,11 @@ import { LIMITS } from '../../base/limits.ts'
 import { checkLength, nameKey, quoted } from '../../base/text.ts'
 import { personId } from '../../identity/id.ts'
 
-const server = z.object({ address: z.string().max(LIMITS.addressText), operator: personId.optional(), inbox: bytes32.optional() })
+const server = z.object({
+  address: z.string().max(LIMITS.addressText),
+  operator: personId.optional(),
+  inbox: bytes32.optional(),
+})
 
 export const poll = z.object({
   options: z.array(z.string().min(1).max(LIMITS.pollOptionText)).min(2).max(LIMITS.pollOptions),

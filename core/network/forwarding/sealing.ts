@@ -33,7 +33,8 @@ function keysOf(shared: Uint8Array, once: Uint8Array, holder: Uint8Array): [Uint
   return [derive(shared, 'forward-request', once, holder), derive(shared, 'forward-reply', once, holder)]
 }
 
-export const signingKeyOf = (peer: Peer): Uint8Array => peerIdFromString(peer).publicKey?.raw ?? new Uint8Array()
+export const signingKeyOf = (peer: Peer): Uint8Array =>
+  peerIdFromString(peer).publicKey?.raw ?? new Uint8Array()
 
 export function sealRequest(holder: Peer, plain: Uint8Array): { sealed: Uint8Array; replyKey: Uint8Array } {
   const theirs = getOrCreate(KEYS, holder, () => ed25519.utils.toMontgomery(signingKeyOf(holder)))

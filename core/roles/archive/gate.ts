@@ -122,7 +122,9 @@ export function hostArchives(hosting: Hosting): void {
     hosting,
     'router',
     (to, search) =>
- asDevice(hosting.roles, { topic: `route/${toHex(search.nonce)}`, helpers: [to] }, (line) => line.call(to.address, SEARCH, search)),
+      asDevice(hosting.roles, { topic: `route/${toHex(search.nonce)}`, helpers: [to] }, (line) =>
+        line.call(to.address, SEARCH, search),
+      ),
     () => 1,
   )
   const direct = new Gate(

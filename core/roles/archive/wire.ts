@@ -107,7 +107,12 @@ export const RESULT = format('result of a search', 1, result)
 const parcel = bytesOf(32 + SEAL_OVERHEAD)
 export const grant = z.object({ ticket: shortId, words: bytes32, results: bytes32, parcel })
 export type Grant = z.infer<typeof grant>
-export const onward = z.object({ address: z.string().max(LIMITS.addressText), inbox: bytes32.optional(), index: shortId, pass: bytes32 })
+export const onward = z.object({
+  address: z.string().max(LIMITS.addressText),
+  inbox: bytes32.optional(),
+  index: shortId,
+  pass: bytes32,
+})
 export type Onward = z.infer<typeof onward>
 
 const admission = z.object({ ...owner, onward, grants: z.array(grant).max(LIMITS.archiveClients) })

@@ -74,6 +74,8 @@ export async function readBoard(pool: Pool, terms: Terms, notices: Uint8Array[])
     standing: all
       .flatMap((each) => (each.type === 'standing' ? each.standing : []))
       .sort((a, b) => Number(b.closed) - Number(a.closed) || b.participants - a.participants)[0],
-    outcome: all.flatMap((each) => (each.type === 'outcome' ? each.outcome : [])).find(({ closed }) => closed),
+    outcome: all
+      .flatMap((each) => (each.type === 'outcome' ? each.outcome : []))
+      .find(({ closed }) => closed),
   }
 }

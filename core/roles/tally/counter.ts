@@ -63,12 +63,16 @@ class Counter {
     )
     host.handle(FILE, ({ tally, entries }, asker) => this.#file(from(tally, -1, asker), entries))
     host.handle(TABLE, ({ tally }, asker) => this.#blindedRows(from(tally, -1, asker)))
-    host.handle(FINISH.counter, ({ tally, standing, last = [] }, asker) => {
-      const { id } = from(tally, -2, asker)
-      return getOrCreate(this.#turns, id, () => pLimit(1))(() =>
-        this.#finish(tallies.get(id, 'counter'), standing, last),
-      )
-    }, ({ last = [] }) => 4 * last.length)
+    host.handle(
+      FINISH.counter,
+      ({ tally, standing, last = [] }, asker) => {
+        const { id } = from(tally, -2, asker)
+        return getOrCreate(this.#turns, id, () => pLimit(1))(() =>
+          this.#finish(tallies.get(id, 'counter'), standing, last),
+        )
+      },
+      ({ last = [] }) => 4 * last.length,
+    )
     host.handle(
       OUTCOME,
       ({ tally, signature = new Uint8Array() }) => {
@@ -81,7 +85,10 @@ class Counter {
   }
 
   #outcome(id: string): Outcome {
-    const bytes = this.#hosting.store.value<Uint8Array | null>('SELECT outcome FROM tally_served WHERE id = ?', id)
+    const bytes = this.#hosting.store.value<Uint8Array | null>(
+      'SELECT outcome FROM tally_served WHERE id = ?',
+      id,
+    )
     return bytes ? STORED.decode(bytes) : { closed: false, participants: 0, rows: [], omitted: 0 }
   }
 

@@ -144,7 +144,8 @@ export class Proxy {
       .filter(({ mark }) => !this.#queue.has(id, mark))
     if (fresh.length > 0) await this.#accept(served, fresh)
     if (served.mail) await this.#pinStanding(id)
-    const held = terms.keys.type === 'value' && seed !== null && !served.mail?.onward && !(await this.#canPassOn(served))
+    const held =
+      terms.keys.type === 'value' && seed !== null && !served.mail?.onward && !(await this.#canPassOn(served))
     return { repeats: submissions.length - fresh.length, held }
   }
 
@@ -325,7 +326,8 @@ export class Proxy {
     const taken = store.number('SELECT count(*) FROM tally_seen WHERE tally = ?', id)
     if (Math.min(participants, taken) >= terms.quorum) this.#queue.seal(id)
     const standing = { closed, participants: terms.restricted ? 0 : participants }
-    if (served.mail && !this.#pinnedClose.has(id)) await this.#pinStanding(id).then(() => this.#pinnedClose.add(id))
+    if (served.mail && !this.#pinnedClose.has(id))
+      await this.#pinStanding(id).then(() => this.#pinnedClose.add(id))
     const helpers = [{ address: leadOf(terms, -1), inbox: served.mail?.onward }]
     await asDevice(roles, { topic: `count/${id}`, helpers }, (line) => this.#handOn(line, served, standing))
     this.#pinnedClose.delete(id)
@@ -346,7 +348,8 @@ export class Proxy {
       })
     }
     // The lead comes first, as it needs the others' rows before they erase them.
-    for (const node of nodesOf(terms, stage + 1)) await line.call(node, FINISH[side], { tally: id, standing, last })
+    for (const node of nodesOf(terms, stage + 1))
+      await line.call(node, FINISH[side], { tally: id, standing, last })
   }
 
   #unblind(

@@ -75,7 +75,8 @@ export class ServedTallies {
         async ({ terms, later, mail }, { range, byMail }) => {
           const served = await this.#open(side, { terms, later, mail }, range)
           // An issuer who asked by mail is not there to pass the keys on.
-          if (byMail && side === 'counter') await this.pin(served, { type: 'keys', announcements: served.announcements })
+          if (byMail && side === 'counter')
+            await this.pin(served, { type: 'keys', announcements: served.announcements })
           return served.announcements
         },
         200,
@@ -140,7 +141,8 @@ export class ServedTallies {
     const id = idOfTally(terms)
     if (this.#find(id)) return this.get(id, side)
     for (const address of terms.stages.flat()) parseAddress(address, { withPeer: true })
-    if (mail && !mayWait(terms)) throw new KithError('refused', 'Only a ballot with two servers can have a board.')
+    if (mail && !mayWait(terms))
+      throw new KithError('refused', 'Only a ballot with two servers can have a board.')
     if (mail && side === 'proxy' && later.length === 0) later = await this.#pinnedKeys(terms)
     const stage = terms.stages.findIndex((nodes) => nodes.some((node) => peerOf(node) === roles.self))
     if (stage < 0 || sideOf(terms, stage) !== side || later.length !== terms.stages.length - stage - 1)

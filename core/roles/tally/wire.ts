@@ -70,15 +70,22 @@ export type Mail = z.infer<typeof mail>
  * `later` is what the stages after this one announced. With `mail` it may be empty, and is then read from the board.
  * The answer has this stage's announcement before those.
  */
-export const OPEN = forBoth('open', z.object({ terms, later: announcements, mail: mail.optional() }), announcements, {
-  opens: true,
-  turn: -2,
-})
+export const OPEN = forBoth(
+  'open',
+  z.object({ terms, later: announcements, mail: mail.optional() }),
+  announcements,
+  {
+    opens: true,
+    turn: -2,
+  },
+)
 /** From another node of the same stage to its lead. */
 export const SHARE = forBoth('share', about, z.object({ seed: bytes32, announcements }))
 export const HAND = forBoth('hand', z.object({ tally, items: batch(placed) }), done)
 /** Tells the next stage that the whole batch has been handed over. A counter with an inbox gets its `last` items here, which saves a wait. */
-export const FINISH = forBoth('finish', z.object({ tally, standing, last: batch(placed).optional() }), done, { turn: 1 })
+export const FINISH = forBoth('finish', z.object({ tally, standing, last: batch(placed).optional() }), done, {
+  turn: 1,
+})
 
 export const ENROL = procedure(
   'proxy',

@@ -66,7 +66,10 @@ const header = z.object({
 })
 export type Header = z.infer<typeof header>
 /** What an administrator can change without touching a key. */
-export type Settings = Pick<Header, 'name' | 'struck' | 'helpers' | 'about' | 'pinned' | 'deleted' | 'attestation'>
+export type Settings = Pick<
+  Header,
+  'name' | 'struck' | 'helpers' | 'about' | 'pinned' | 'deleted' | 'attestation'
+>
 const HEADER = format("group's header", 1, header)
 
 /** A header whose signature has been checked. Equal ids mean equal headers. */

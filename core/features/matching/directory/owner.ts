@@ -115,7 +115,11 @@ export class Owner extends Part<Services> {
       ? { file: choices.file, encoding: choices.encoding }
       : this.#source(id, old)
     const server = (
-      await helpers.choose([{ role: 'box', address: choices.box ?? old?.box.address }], { audience: members, agreed: undefined, warning: String })
+      await helpers.choose([{ role: 'box', address: choices.box ?? old?.box.address }], {
+        audience: members,
+        agreed: undefined,
+        warning: String,
+      })
     )[0] as Helper
     const protocol = await directoryAuthority.protocol(authority)
     const { secret, params } = await protocol.setup(

@@ -16,9 +16,17 @@ export interface Period {
 
 const serialOf = (hex: string): bigint => BigInt(`0x${hex}`)
 
-function issuedBy(issuer: X509Certificate, der: Uint8Array | undefined, isAuthority: boolean): X509Certificate {
+function issuedBy(
+  issuer: X509Certificate,
+  der: Uint8Array | undefined,
+  isAuthority: boolean,
+): X509Certificate {
   const certificate = der && new X509Certificate(der)
-  if (certificate?.ca === isAuthority && certificate.checkIssued(issuer) && certificate.verify(issuer.publicKey))
+  if (
+    certificate?.ca === isAuthority &&
+    certificate.checkIssued(issuer) &&
+    certificate.verify(issuer.publicKey)
+  )
     return certificate
   throw new Error('A certificate is not from the authority that should have issued it.')
 }

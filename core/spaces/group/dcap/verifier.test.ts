@@ -1,7 +1,14 @@
 import { createHash } from 'node:crypto'
 import { TRUSTED_ROOT_CA_DER } from '@phala/dcap-qvl/src/constants.js'
 import { expect, test } from 'vitest'
-import { Authority, certify, collateralFile, MEASUREMENT, RELEASE, revocationList } from '../../../../e2e/support/authority.ts'
+import {
+  Authority,
+  certify,
+  collateralFile,
+  MEASUREMENT,
+  RELEASE,
+  revocationList,
+} from '../../../../e2e/support/authority.ts'
 import { utf8 } from '../../../base/bytes.ts'
 import { DAY, HOUR, LIMITS, MINUTE } from '../../../base/limits.ts'
 import { evidenceFromFiles } from './collateral.ts'
@@ -52,11 +59,17 @@ test.for([
 
 test("age is judged by the reader's clock, which may be a little behind", () => {
   const times = [-2 * HOUR, -10 * MINUTE, 30 * DAY, 30 * DAY + 1]
-  expect(times.map((ms) => verdict(made(), issued + ms))).toEqual(['early', 'verified', 'verified', 'expired'])
+  expect(times.map((ms) => verdict(made(), issued + ms))).toEqual([
+    'early',
+    'verified',
+    'verified',
+    'expired',
+  ])
 })
 
 test('a revoked processor, authority or signer is refused', () => {
-  for (const revoked of [processor, issuer, signer]) expect(verdict(made({ revoked: [revoked] }))).toBe('revoked')
+  for (const revoked of [processor, issuer, signer])
+    expect(verdict(made({ revoked: [revoked] }))).toBe('revoked')
 })
 
 test('a revocation cannot be hidden by a forged, swapped, damaged or old list', () => {
@@ -65,7 +78,9 @@ test('a revocation cannot be hidden by a forged, swapped, damaged or old list', 
   for (const pckCrl of [forged, revocationList(root, issued), Uint8Array.of(1)])
     expect(verdict({ ...evidence, pckCrl })).toBe('not-genuine')
   expect(verdict({ ...evidence, pckCrl: revocationList(issuer, issued - 40 * DAY) })).toBe('expired')
-  expect(verdict({ ...evidence, pckCrl: revocationList(issuer, issued - 29 * DAY) }, issued + 2 * DAY)).toBe('expired')
+  expect(verdict({ ...evidence, pckCrl: revocationList(issuer, issued - 29 * DAY) }, issued + 2 * DAY)).toBe(
+    'expired',
+  )
 })
 
 test("a processor's key can neither certify another processor nor rate patch levels", () => {
@@ -91,6 +106,10 @@ test('a change to the quote or its collateral is refused', () => {
 test('files that are not a quote and its collateral are malformed', () => {
   const { quote } = made()
   const json = collateralFile(made())
-  for (const [bytes, text] of [[quote, '{'], [quote, '{}'], [new Uint8Array(LIMITS.quoteBytes + 1), json]])
+  for (const [bytes, text] of [
+    [quote, '{'],
+    [quote, '{}'],
+    [new Uint8Array(LIMITS.quoteBytes + 1), json],
+  ])
     expect(() => evidenceFromFiles(bytes, utf8(text))).toThrow(expect.objectContaining({ code: 'malformed' }))
 })
