@@ -179,13 +179,18 @@ test('a profile that has not said yes, or has said no since, sends nothing to th
   // Whatever is not for its own network is counted, and so is a look-up of any name.
   bo.space.nft(`table inet watch {
     counter outward {}
+    counter programs {}
     chain out {
       type filter hook output priority 0
-      th dport 53 counter name outward
-      ip daddr != { 127.0.0.0/8, 192.168.0.0/16, 224.0.0.0/4 } counter name outward
+      th dport 53 jump count
+      ip daddr != { 127.0.0.0/8, 192.168.0.0/16, 224.0.0.0/4 } jump count
+    }
+    chain count {
+      counter name outward
+      meta skuid ${process.getuid()} counter name programs
     }
   }`)
-  const sent = () => Number(/packets (\d+)/.exec(bo.space.run('nft list counter inet watch outward'))[1])
+  const sent = (by = 'outward') => Number(/packets (\d+)/.exec(bo.space.run(`nft list counter inet watch ${by}`))[1])
   const useKith = async () => {
     await bo.open()
     await bo.json('accept', invite)
@@ -209,7 +214,7 @@ test('a profile that has not said yes, or has said no since, sends nothing to th
 
   await openInPublic(bo)
   await bo.links(ada, 'direct')
-  expect(sent()).toBeGreaterThan(0)
+  expect(sent('programs')).toBeGreaterThan(0)
   await ada.close()
   expect(await bo.json('network', 'public', 'off')).toEqual({ public: false })
   await bo.until(
@@ -217,9 +222,11 @@ test('a profile that has not said yes, or has said no since, sends nothing to th
     async () => !bo.space.run('ss -Htn state connected exclude time-wait').includes('11.0.'),
   )
   await bo.close()
-  const afterwards = sent()
+  // Old peers may still write, and the kernel's refusal of their packets belongs to no program.
+  const afterwards = sent('programs')
+  bo.router.deliverLate(bo)
   await useKith()
-  expect(sent()).toBe(afterwards)
+  expect(sent('programs')).toBe(afterwards)
 })
 
 test('a locked profile is not called findable, and is announced as soon as it is unlocked', async (context) => {

@@ -46,3 +46,31 @@ test('where a group hides its history, a newcomer gets its archive only when gra
   await ada.call('archives.grant', { archive: 'Divers', who: 'Cy' })
   expect(await search(cy, 'Divers')).toEqual(['High tide'])
 })
+
+test('a post that leaves a group leaves its archive at once, even while the administrator is away', async () => {
+  const group = 'Rowers'
+  const person = (name) => world.person(name, { mode: 'serve', helps: false, length: 2 })
+  const [di, eve] = [await person('Di'), await person('Eve')]
+  await world.befriend(di, eve)
+  await di.call('groups.create', { name: group })
+  await di.call('groups.add', { group, who: ['Eve'] })
+  await eve.call('groups.list', { pull: true })
+  const ids = []
+  for (const text of ['Rude tide', 'Wrong tide', 'Late tide', 'Spring tide'])
+    ids.push((await eve.call('groups.post', { group, text })).id)
+  await di.call('groups.list', { pull: true })
+  await di.call('archives.create', { name: group, group })
+  const held = () => world.members.slice(0, 2).map(({ node }) => node.roles.host.quota.used)
+  const leaves = async (removing) => {
+    const before = held()
+    await removing()
+    await world.eventually(() => expect(held()).not.toEqual(before), 5000)
+  }
+
+  await leaves(() => di.call('groups.removePost', { group, post: ids[0] }))
+  await leaves(() => eve.call('posts.delete', { post: ids[1] }))
+  expect(await search(eve, group)).toEqual(['Spring tide', 'Late tide'])
+  await di.stop()
+  await eve.call('posts.delete', { post: ids[2] })
+  expect(await search(eve, group)).toEqual(['Spring tide'])
+})

@@ -4,6 +4,7 @@ import { HOUR, LIMITS, MINUTE, SECOND } from '../../base/limits.ts'
 import { pull, route, who, type Published } from '../../base/route.ts'
 import type { PersonView } from '../../people/views.ts'
 import { asked } from './exchange/outcomes.ts'
+import { agreed } from '../helpers/helpers.ts'
 import type { Services } from './module.ts'
 import { PLAIN_PROTOCOLS } from './toolkit/protocols.ts'
 import type * as Views from './views.ts'
@@ -24,6 +25,7 @@ const edition = {
   box: text,
   /** The sets of columns that one look-up can join. */
   combinations: z.array(z.array(z.string())).max(LIMITS.directoryCombinations).optional(),
+  agreed,
   wait,
 }
 

@@ -30,9 +30,20 @@ export interface Services extends PostsServices, HelpersServices, Exchange, Buil
 
 export const matching = {
   parts,
+  jobs: {
+    'directory moves': {
+      waiting: (s) => s.directoryOwner.stranded(),
+      run: (s, id) => s.directoryOwner.replaceLost(id),
+      topics: ['matching'],
+      needsPeer: true,
+      inBackground: true,
+      isUrgent: true,
+    },
+  },
   kinds: {
     directory: { in: ['wall'], receive: (s, item) => s.directoryCards.receive(item) },
     warrants: { in: ['wall'], receive: (s, item) => s.directoryCards.receive(item) },
   },
   routes: matchApi,
+  start: (s) => s.helperContacts.watch('directly', () => s.directoryOwner.own().map(({ box }) => box)),
 } satisfies Module<Services>

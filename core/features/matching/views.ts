@@ -88,6 +88,8 @@ export interface DirectoryView {
   folds: boolean
   edition: string
   box: HelperView
+  /** For its owner: the box is gone. The directory moves by itself as soon as another is free. */
+  stranded: boolean
   /** Who must sign each query. `null` when members may ask anything. */
   authority: PersonView | null
   /** The queries that the authority has signed for us. */

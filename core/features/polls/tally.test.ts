@@ -160,7 +160,7 @@ test('a voter is told that the counter is away, also when their vote is sent aga
 
 test('an administrator cannot serve their own counts, and voters see when an author serves their own poll', async () => {
   const own = await world.person('Eve', { length: 2 })
-  own.node.roles.host.helps = true
+  own.node.roles.host.helped = 'everyone'
   await world.befriend(own, bo)
   const [address] = own.node.status().addresses
   const { id: group } = await own.call('groups.create', { name: 'Own' })

@@ -1,8 +1,8 @@
 import { afterEach, expect, test } from 'vitest'
-import { DAY, HOUR } from '../../base/limits.ts'
+import { HOUR } from '../../base/limits.ts'
 import { keyOf } from '../../identity/id.ts'
 import { peerOf } from '../../network/address.ts'
-import { laptops, onlyOn } from '../../sim/laptops.ts'
+import { daily, laptops, onlyOn } from '../../sim/laptops.ts'
 import { World } from '../../sim/world.ts'
 import { POST } from '../posts/post.ts'
 
@@ -120,7 +120,9 @@ test('votes that were left in time count, although the proxy slept through the e
   await on(ada, bo, cy, counter)
   await vote(bo, poll.id, 'Pie')
   await vote(cy, poll.id, 'Soup')
+  await on()
   await world.clock.sleep(2 * HOUR)
+  await on(ada, counter)
   await expect(vote(ada, poll.id, 'Pie')).rejects.toMatchObject({ code: 'tally-closed' })
   await on(proxy)
   await on(proxy, counter)
@@ -135,11 +137,13 @@ test.for([0, 1])(
     const poll = await ada.call('polls.create', { ...LUNCH, agreed: true })
     const gone = serversOf(poll)[which]
     const [one, other] = friends.filter((each) => each !== gone)
-    await on(ada, one, other, serversOf(poll)[1 - which])
+    const rest = [ada, ...friends].filter((each) => each !== gone)
+    await on(...rest)
     await vote(one, poll.id, 'Pie')
-    await world.clock.sleep(DAY)
+    await daily(world, 2, ...rest)
     expect((await look(ada, poll.id)).stranded).toBe(false)
-    await world.until(async () => (await ada.call('polls.get', { poll: poll.id })).stranded, 3 * DAY)
+    await daily(world, 2, ...rest)
+    expect((await ada.call('polls.get', { poll: poll.id })).stranded).toBe(true)
     expect((await look(one, poll.id)).stranded).toBe(false)
 
     await expect(one.call('polls.rerun', { poll: poll.id })).rejects.toMatchObject({ code: 'not-yours' })

@@ -36,7 +36,12 @@ interface Prepared {
   request: Uint8Array
 }
 
-type Answered = { state: Uint8Array; answer: Uint8Array }
+interface Answered {
+  state: Uint8Array
+  answer: Uint8Array
+  /** Keeps an answer that came directly too, until `forget`. */
+  keep: () => void
+}
 type Row = Prepared & { id: string; answer: Uint8Array | null }
 
 /** Asks another person's node: directly where it can be reached, and otherwise through their inbox. */
@@ -124,7 +129,11 @@ export class Asks extends Part<Services> {
       }))
     if (!answer) throw new KithError('pending', `${name} ${question.pending}`)
     if (!question.keep || typeof direct === 'object') forget()
-    return { state, answer }
+    const keep = (): void => {
+      const values = [person, topic, id, clock.now(), state, request, LETTER.encode(letter)]
+      store.run('INSERT OR IGNORE INTO match_asks VALUES (?, ?, ?, ?, ?, ?, ?)', ...values)
+    }
+    return { state, answer, keep }
   }
 
   /** `held` means that their node has the request, and waits for its owner's consent. */

@@ -76,6 +76,15 @@ export class Router {
     this.#site.space.ip(`address delete ${old}/16 dev wan`, `address add ${ip}/16 dev wan`)
   }
 
+  /** Delivers a packet that was still on its way when the host closed its port. The host's kernel answers it. */
+  deliverLate(host: Host) {
+    this.#site.space.run(
+      process.execPath,
+      `const socket = require('node:dgram').createSocket('udp4')
+       socket.bind(0, '${this.ip}', () => socket.send('late', 9, '${host.ip}', () => socket.close()))`,
+    )
+  }
+
   forward(port: number, host: Host, to: number) {
     this.#site.space.nft(
       `add rule inet home ports iifname "wan" tcp dport ${port} dnat ip to ${host.ip}:${to}`,

@@ -115,7 +115,7 @@ export class Cards extends Part<Services> {
   }
 
   view(found: Card): DirectoryView {
-    const { identity, people, helpers, audiences, circles } = this.services
+    const { identity, people, helpers, helperContacts, audiences, circles } = this.services
     const subject = found.owner === identity.id ? audiences.subjects.get(found.subject) : undefined
     const { id, name, records, columns, authority } = found
     return {
@@ -129,6 +129,7 @@ export class Cards extends Part<Services> {
       folds: found.folding === FOLDING,
       edition: toHex(found.edition),
       box: helpers.view(found.box),
+      stranded: found.owner === identity.id && helperContacts.isLost(found.box, 'directly'),
       authority: authority === undefined ? null : people.view(authority),
       authorised: [...new Set(this.warrants(found).map(({ text }) => text))],
       updated: iso(found.at),

@@ -4,20 +4,22 @@ import { isAtom, type Rule } from '../../../audience/rule.ts'
 import { equal, toHex } from '../../../base/bytes.ts'
 import { bytes32, format, instant, shortId } from '../../../base/codec.ts'
 import { randomBytes } from '../../../base/crypto.ts'
-import { KithError, toKithError } from '../../../base/errors.ts'
+import { KithError } from '../../../base/errors.ts'
 import { Part } from '../../../base/module.ts'
 import type { Published } from '../../../base/route.ts'
 import { checkName, nameKey, quoted } from '../../../base/text.ts'
 import type { PersonId } from '../../../identity/id.ts'
 import { after, latest } from '../../../identity/vault.ts'
-import { DROP, editionOf } from '../../../roles/directory/server.ts'
-import type { Helper } from '../../helpers/helpers.ts'
+import type { Job } from '../../../jobs/job.ts'
+import { editionOf } from '../../../roles/directory/server.ts'
+import { describe } from '../../../roles/line.ts'
 import { charge } from '../exchange/allowances.ts'
 import { parts, PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import type { Parts } from '../toolkit/protocol.ts'
 import type { BuiltDirectoryView } from '../views.ts'
 import { compute } from '../workers.ts'
+import { chooseBox, dropEdition } from './box.ts'
 import type { Progress } from './build.ts'
 import { CARD, directoryId, type Card } from './cards.ts'
 
@@ -27,7 +29,12 @@ export const TOKEN_REQUEST = format(
   z.object({ directory: shortId, edition: bytes32, request: parts }),
 )
 /** An edition's secrets: the key of its tokens, and the one that writes to the server. They are erased with the edition. */
-const editionKeys = z.object({ keys: z.object({ secret: parts, write: bytes32 }).nullable(), at: instant })
+const editionKeys = z.object({
+  keys: z.object({ secret: parts, write: bytes32 }).nullable(),
+  at: instant,
+  /** The owner has agreed that a member may run the box. */
+  agreed: z.boolean().optional(),
+})
 
 export interface Choices {
   file?: Uint8Array | undefined
@@ -35,6 +42,7 @@ export interface Choices {
   to?: string | undefined
   box?: string | undefined
   combinations?: string[][] | undefined
+  agreed?: boolean | undefined
   wait: number
 }
 
@@ -87,6 +95,26 @@ export class Owner extends Part<Services> {
     })
   }
 
+  /** The directories that have lost their box, and whose table this device has. */
+  stranded(): Job[] {
+    const { helperContacts, store } = this.services
+    return this.own()
+      .filter(({ box }) => helperContacts.isLost(box, 'directly'))
+      .filter(({ edition }) => store.has('SELECT 1 FROM directory_sources WHERE edition = ?', toHex(edition)))
+      .map(({ id, name }) => ({ key: id, title: `Finding another place for ${quoted(name)}` }))
+  }
+
+  /** Another of our devices may have replaced the edition already. */
+  async replaceLost(id: string): Promise<void> {
+    await this.services.publisher.pullOwn()
+    if (this.stranded().some(({ key }) => key === id)) await this.update(id, { agreed: false, wait: 0 })
+  }
+
+  own(): Card[] {
+    const { identity, directoryCards } = this.services
+    return this.#editions.all().size > 0 ? directoryCards.all().filter(({ owner }) => owner === identity.id) : []
+  }
+
   secretOf({ edition }: Card): Parts {
     const secret = this.#editions.get(toHex(edition))?.keys?.secret
     if (secret) return secret
@@ -114,13 +142,8 @@ export class Owner extends Part<Services> {
     const { file, encoding } = choices.file
       ? { file: choices.file, encoding: choices.encoding }
       : this.#source(id, old)
-    const server = (
-      await helpers.choose([{ role: 'box', address: choices.box ?? old?.box.address }], {
-        audience: members,
-        agreed: undefined,
-        warning: String,
-      })
-    )[0] as Helper
+    const agreed = (old && this.#editions.get(toHex(old.edition))?.agreed) ?? choices.agreed
+    const server = await chooseBox(this.services, { named: choices.box, old: old?.box }, members, agreed)
     const protocol = await directoryAuthority.protocol(authority)
     const { secret, params } = await protocol.setup(
       authority === undefined ? undefined : await directoryAuthority.keyOf(authority, choices.wait),
@@ -145,14 +168,14 @@ export class Owner extends Part<Services> {
       { line: roles.line, server: server.address, secret: write },
       progress,
     ).catch(async (error: unknown) => {
-      await this.#drop(server, write)
+      await dropEdition(this.services, server, write)
       throw error
     })
 
     const { records, rowBytes, columns, combinations, folding, ranking, skipped, warnings } = table
     const [edition, at] = [editionOf(write), after(old, clock.now())]
     store.durably(() => {
-      this.#editions.set(toHex(edition), { keys: { secret, write }, at })
+      this.#editions.set(toHex(edition), { keys: { secret, write }, at, agreed: agreed || undefined })
       store.run(
         'INSERT INTO directory_sources VALUES (?, ?, ?, ?)',
         toHex(edition),
@@ -180,7 +203,8 @@ export class Owner extends Part<Services> {
     const subject = await author.create('directory', rule, content, { standing: true })
     store.run('DELETE FROM directory_sources WHERE directory = ? AND edition != ?', id, toHex(edition))
     warnings.push(...(await this.#retire(id, subject)))
-    if (server.operator !== undefined && [identity.id, ...members].includes(server.operator))
+    const operator = helpers.operatorOf(server)
+    if (!agreed && operator !== undefined && [identity.id, ...members].includes(operator))
       warnings.push(
         'You or a member runs this box, so it is not isolated. With the owner, a box can tell what members ask.',
       )
@@ -195,26 +219,18 @@ export class Owner extends Part<Services> {
 
   /** Deletes every edition but one, with its keys. Resolves to warnings. */
   async #retire(id: string, kept: string | undefined): Promise<string[]> {
-    const { author, directoryCards, clock } = this.services
+    const { roles, author, directoryCards, clock } = this.services
     const warnings: string[] = []
     for (const card of directoryCards.editions().filter((each) => each.id === id && each.subject !== kept)) {
       const row = this.#editions.get(toHex(card.edition))
-      if (row?.keys && !(await this.#drop(card.box, row.keys.write)))
+      if (row?.keys && !(await dropEdition(this.services, card.box, row.keys.write)))
         warnings.push(
-          `The box at ${card.box.address} could not be told to drop the old edition. It does so after a year unused.`,
+          `${describe(roles.host, card.box.address, 'box')} could not be told to drop the old edition. It does so after a year unused.`,
         )
       this.#editions.set(toHex(card.edition), { keys: null, at: after(row, clock.now()) })
       await author.revise(card.subject, undefined)
     }
     return warnings
-  }
-
-  #drop({ address }: Helper, secret: Uint8Array): Promise<boolean> {
-    const { roles, tasks } = this.services
-    return roles.line.call(address, DROP, { secret }).then(
-      () => true,
-      (error: unknown) => (tasks.log(`dropping a directory: ${toKithError(error).message}`), false),
-    )
   }
 
   #source(id: string, old: Card | undefined): { file: Uint8Array; encoding: string | undefined } {

@@ -10,6 +10,8 @@ import { quoted } from '../../../base/text.ts'
 import type { Topic } from '../../../mail/exchange/asks.ts'
 import { probe, ROW_KEY_BYTES } from '../../../roles/directory/lookup-table.ts'
 import { LOOK_UP } from '../../../roles/directory/server.ts'
+import type { Calls } from '../../../roles/operator.ts'
+import { isPending } from '../../helpers/errands.ts'
 import { parts, PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import { exactly, part } from '../toolkit/protocol.ts'
@@ -48,6 +50,9 @@ const topicOf = ({ owner, edition }: Card, steps: Step[]): Topic => ({
   topic: toHex(hash('match-request', edition, ...steps.map(({ element }) => element))),
 })
 
+const ERRAND = 'look-up/'
+const errandOf = (card: Card, steps: Step[]): string => ERRAND + topicOf(card, steps).topic
+
 /** Rows are copies of one blank, which is quick, and lets a column have any name, even `__proto__`. */
 export function rowMaker(columns: string[]): (cells: string[]) => Row {
   const blank: Row = Object.fromEntries(columns.map((column) => [column, '']))
@@ -80,35 +85,60 @@ export class Reader extends Part<Services> {
   constructor(services: Services) {
     super(services)
     services.tasks.stopping.on(() => this.#stopping.abort())
+    services.helperErrands.answered.on(({ topic }) => topic.startsWith(ERRAND) && services.events.changed('matching'))
   }
 
   async query(directory: string, asked: Asked, asking: Asking): Promise<Row[]> {
-    const card = await this.services.directoryCards.find(directory, { pull: asking.pull })
+    const { directoryCards, helperErrands, asks } = this.services
+    const card = await directoryCards.find(directory, { pull: asking.pull })
     const steps = this.#plan(card, asked)
+    const { tokens, keep } = await this.#tokens(card, steps, asking.wait)
+    // Spaced requests must not be linked, as those that waited together would be.
+    const helpers = asking.spacing === undefined ? [card.box] : []
+    const rows = await helperErrands
+      .run({ topic: errandOf(card, steps), helpers, as: 'device' }, (line) =>
+        this.#rows(line, card, steps, tokens, asking),
+      )
+      .catch((cause: unknown) => {
+        if (!isPending(cause)) throw cause
+        // The owner may be away by the time that the box has answered.
+        keep?.()
+        const message = `${(cause as Error).message} Ask the same again later, and the answer will be there.`
+        throw new KithError('pending', message, { cause })
+      })
+    asks.forget(topicOf(card, steps))
+    return rows
+  }
+
+  /** Whether this question is queued for the owner or the box, who has yet to answer. */
+  isWaiting(card: Card, asked: Asked): boolean {
+    const { asks, helperErrands } = this.services
+    const steps = this.#plan(card, asked)
+    return (
+      asks.standing(topicOf(card, steps)) === 'waiting' ||
+      helperErrands.whereIs(errandOf(card, steps)) !== undefined
+    )
+  }
+
+  async #rows(line: Calls, card: Card, steps: Step[], tokens: Uint8Array[], asking: Asking): Promise<Row[]> {
     const limit = Math.min(asking.limit ?? Infinity, card.records)
     // By the row's key, so that a row which matches twice shows once, and equal rows all show.
     const rows = new Map<string, Row>()
     const rowOf = rowMaker(card.columns)
     const fitting = Math.floor(LIMITS.directoryPageBytes / (ROW_KEY_BYTES + card.rowBytes))
     const page = asking.spacing === undefined ? Math.min(fitting, LIMITS.directoryPage) : 1
-    const tokens = await this.#tokens(card, steps, asking.wait)
+    const lookUp = (probes: Uint8Array): Promise<Uint8Array> => this.#lookUp(line, card, probes, asking.spacing)
     for (const [at, { keeps, isWider }] of steps.entries()) {
-      for (let first = 0, more = true; more && rows.size < limit && first < card.records;) {
+      for (let first = 0, more = true; more && rows.size < limit && first < card.records; ) {
         const count = Math.min(page, isWider ? card.records - first : limit - rows.size)
-        const found = await this.#page(card, part(tokens, at), { first, count }, asking.spacing)
+        const found = await this.#page(card, part(tokens, at), { first, count }, lookUp)
         for (const { key, cells } of found)
           if (rows.size < limit && keeps.some((keep) => keep(cells))) rows.set(key, rowOf(cells))
         more = found.length === count
         first += count
       }
     }
-    this.services.asks.forget(topicOf(card, steps))
     return [...rows.values()]
-  }
-
-  /** Whether this question is queued for the owner, who has yet to answer. */
-  isWaiting(card: Card, asked: Asked): boolean {
-    return this.services.asks.standing(topicOf(card, this.#plan(card, asked))) === 'waiting'
   }
 
   /** One look-up for each clause: the narrowest, or where we need a signature, the narrowest that has one. */
@@ -150,13 +180,13 @@ export class Reader extends Part<Services> {
     card: Card,
     token: Uint8Array,
     { first, count }: { first: number; count: number },
-    spacing: number | undefined,
+    lookUp: (probes: Uint8Array) => Promise<Uint8Array>,
   ): Promise<{ key: string; cells: string[] }[]> {
     const size = ROW_KEY_BYTES + card.rowBytes
     const slices = Array.from({ length: Math.ceil(count / SLICE) }, async (_, slice) => {
       const asked = Math.min(SLICE, count - slice * SLICE)
       const { probes, open } = probe(token, first + slice * SLICE, asked)
-      const found = await this.#lookUp(card, probes, spacing)
+      const found = await lookUp(probes)
       if (found.length % size !== 0 || found.length > asked * size)
         throw new KithError('malformed', 'The box sent rows of the wrong size. Tell the owner.')
       return Array.from({ length: found.length / size }, (_, index) => {
@@ -168,34 +198,36 @@ export class Reader extends Part<Services> {
   }
 
   async #lookUp(
+    line: Calls,
     { box: server, edition }: Card,
     probes: Uint8Array,
     spacing: number | undefined,
   ): Promise<Uint8Array> {
     const { roles, clock } = this.services
-    if (spacing === undefined) return roles.line.call(server.address, LOOK_UP, { edition, probes })
+    if (spacing === undefined) return line.call(server.address, LOOK_UP, { edition, probes })
     // Exponential gaps, like those between unrelated queries.
     await clock.sleep(-spacing * Math.log(1 - clock.chance()), this.#stopping.signal)
-    return roles.anonymously((line) => line.call(server.address, LOOK_UP, { edition, probes }))
+    return roles.anonymously((fresh) => fresh.call(server.address, LOOK_UP, { edition, probes }))
   }
 
   /** Step 1 of Algorithm 2: the tokens for a query. */
-  async #tokens(card: Card, steps: Step[], wait: number): Promise<Uint8Array[]> {
+  async #tokens(card: Card, steps: Step[], wait: number): Promise<{ tokens: Uint8Array[]; keep?: () => void }> {
     const { identity, asks, directoryAuthority, directoryOwner } = this.services
     const protocol = await directoryAuthority.protocol(card.authority)
     const elements = steps.map(({ element }) => element)
-    if (card.owner === identity.id) return protocol.serverTokens(directoryOwner.secretOf(card), elements)
+    if (card.owner === identity.id) return { tokens: await protocol.serverTokens(directoryOwner.secretOf(card), elements) }
     if (card.authority !== undefined) {
       const signatures =
         card.authority === identity.id
           ? await directoryAuthority.sign(elements)
           : steps.map(({ signature }) => signature)
-      return protocol.clientTokens(
+      const tokens = await protocol.clientTokens(
         card.params,
         elements.map((element, at) => ({ element, signature: signatures[at] })),
         [],
         [],
       )
+      return { tokens }
     }
     const { id: directory, edition } = card
     // Padded, so that the owner cannot count the alternatives.
@@ -212,12 +244,13 @@ export class Reader extends Part<Services> {
     })
     try {
       const response = exactly(claims.length, PARTS.decode(done.answer)).slice(0, elements.length)
-      return await protocol.clientTokens(
+      const tokens = await protocol.clientTokens(
         [],
         claims.slice(0, elements.length),
         BLINDS.decode(done.state).state,
         response,
       )
+      return { tokens, keep: done.keep }
     } catch (error) {
       // An answer is kept in case the box is away, but one that cannot be read would block this question for days.
       asks.forget(topic)
