@@ -29,8 +29,13 @@ test('answers from a friend who was away show by themselves, and an owner change
   const [club, staff, common] = ['Club', 'Staff', 'In common'].map((name) => ada.circle(name))
   async function look(name) {
     await ada.audit()
-    const folder = process.env.KITH_SCREENSHOTS
-    if (folder) await page.screenshot({ path: join(folder, `matching-${name}.png`) })
+    const [folder, wide] = [process.env.KITH_SCREENSHOTS, page.viewportSize()]
+    for (const size of [{ ...wide, width: 390 }, wide]) {
+      await page.setViewportSize(size)
+      const spill = await ada.main.locator('.page').evaluate((page) => page.scrollWidth - page.clientWidth)
+      expect({ name, spill }).toEqual({ name, spill: 0 })
+      if (folder) await page.screenshot({ path: join(folder, `matching-${name}-${size.width}.png`) })
+    }
   }
   async function openBo() {
     await ada.go('Friends')
