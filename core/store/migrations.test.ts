@@ -50,3 +50,13 @@ test('a vote that was waiting stays, and is given up no later than it would have
   ])
   expect(store.all('SELECT gate, access FROM archive_sites')).toEqual([{ gate: 'gate', access: 'clients' }])
 })
+
+test('a comparison that was waiting stays, and has room for one outcome of each kind', () => {
+  const store = upgraded(26, [
+    "INSERT INTO match_asks VALUES ('kith1bo', 'interests/jl10', 'a5c', 7, x'01', x'02', NULL)",
+  ])
+  expect(store.all('SELECT id, answer FROM match_asks')).toEqual([{ id: 'a5c', answer: null }])
+  store.run(`REPLACE INTO match_outcomes VALUES
+    ('interests', 'kith1bo', 1, x'01'), ('contacts', 'kith1bo', 2, x'01'), ('interests', 'kith1bo', 3, x'01')`)
+  expect(store.column('SELECT at FROM match_outcomes ORDER BY at')).toEqual([2, 3])
+})
