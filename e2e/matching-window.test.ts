@@ -8,12 +8,22 @@ import { box, button, expect, Screen } from './window/screen.ts'
 
 const TABLE = 'Name,Firm,Phone\nSeán Daly,Smith and Sons,020 7946 0001\nZoë Berg,Smith and Sons,020 7946 0002'
 
-test('answers from a friend who was away show by themselves, and an owner changes who may ask', async (context) => {
+async function twoFriends() {
   const node = await holder()
   const [home, bo] = await Promise.all(
     ['Ada', 'Bo'].map((name) => person(name, '--length', '2', '--peer', node.address)),
   )
   await befriend(home, bo)
+  return { node, home, bo }
+}
+
+async function openBo(ada: Screen) {
+  await ada.go('Friends')
+  await ada.main.getByRole('link', { name: 'Bo' }).first().click()
+}
+
+test('answers from a friend who was away show by themselves, and an owner changes who may ask', async (context) => {
+  const { node, home, bo } = await twoFriends()
   const table = join(scratch(), 'club.csv')
   writeFileSync(table, TABLE)
   await Promise.all([
@@ -37,10 +47,6 @@ test('answers from a friend who was away show by themselves, and an owner change
       if (folder) await page.screenshot({ path: join(folder, `matching-${name}-${size.width}.png`) })
     }
   }
-  async function openBo() {
-    await ada.go('Friends')
-    await ada.main.getByRole('link', { name: 'Bo' }).first().click()
-  }
 
   await ada.go('Matching')
   await box(club, 'Name').fill('sean daly')
@@ -52,7 +58,7 @@ test('answers from a friend who was away show by themselves, and an owner change
   await page.reload()
   await expect(box(club, 'Name')).toHaveValue('sean daly')
 
-  await openBo()
+  await openBo(ada)
   await expect(common).toContainText('once they have been online')
   await button(common, 'Compare interests').click()
   await button(ada.dialog, 'Agree and compare').click()
@@ -62,7 +68,7 @@ test('answers from a friend who was away show by themselves, and an owner change
   await expect(ada.dialog.getByRole('listitem')).toHaveText(['Chess'])
   await ada.finish('Close')
   await expect(common).toContainText('No mutual friends')
-  await expect(common).toContainText('You share 1')
+  await expect(common).toContainText('You share 1 interest')
   await common.scrollIntoViewIfNeeded()
   await look('in-common')
 
@@ -73,16 +79,15 @@ test('answers from a friend who was away show by themselves, and an owner change
   await look('answered')
 
   await button(staff, 'Allow a look-up').click()
-  await box(ada.dialog, 'Friend').fill('Bo')
+  await ada.pick(button(ada.dialog, 'Choose a friend'), 'Bo')
   await box(ada.dialog, 'Name').fill('Zoe Berg')
   await box(ada.dialog, 'Firm').fill('Smith and Sons')
   await button(ada.dialog, 'Allow').click()
-  await expect(ada.dialog).toContainText('every row with')
+  await expect(ada.dialog).toContainText('every row where "Name" is "Zoe Berg"')
   await look('allow')
   await ada.finish('Allow the wider question')
-  expect(await bo.json('directory', 'query', 'Staff', 'firm=Smith and Sons and name=Zoë Berg')).toHaveLength(
-    1,
-  )
+  const query = 'firm=Smith and Sons and name=Zoë Berg'
+  expect(await bo.json('directory', 'query', 'Staff', query)).toHaveLength(1)
 
   const audience = staff.getByRole('group', { name: 'Who can look things up' })
   await expect(audience).toContainText('All friends')
@@ -100,4 +105,22 @@ test('answers from a friend who was away show by themselves, and an owner change
   await look('update')
   await ada.finish('Update')
   expect(ada.faults).toEqual([])
+}, 360_000)
+
+test('a refusal that comes later is shown, and the friend is not asked again unbidden', async (context) => {
+  const { home, bo } = await twoFriends()
+  await bo.json('matching', '--no-answers')
+  const { page } = await openBrowser(context, home, ['app', '--no-demo'])
+  const ada = new Screen(page, 'Ada')
+  const common = ada.circle('In common')
+  await openBo(ada)
+  await expect(common).toContainText('once they have been online')
+  await ada.go('Home')
+  await bo.json('sync')
+  await openBo(ada)
+  await expect(common).toContainText('turned off')
+  await page.reload()
+  await expect(common).toContainText('turned off')
+  await button(common, 'Check again').click()
+  await expect(common).toContainText('once they have been online')
 }, 360_000)

@@ -15,7 +15,8 @@ export async function tryMatching(robin: Screen) {
     'The Slip',
     'Saturday',
   ])
-  await button(region('Spare keys'), 'House="the slip"').click()
+  await button(region('Spare keys'), /^\W*House\W*: \W*the slip/).click()
+  await expect(box(region('Spare keys'), 'House')).toHaveValue('the slip')
   await expect(region('Spare keys').getByRole('cell')).toHaveText(['The Slip', 'Pia Lund'])
   await expect(robin.link('Matching')).toContainText('2')
   await robin.audit()

@@ -1,6 +1,8 @@
 import type { Command } from 'commander'
+import { KithError } from '../../../core/base/errors.ts'
 import type { BuiltDirectoryView, DirectoryView } from '../../../core/features/matching/views.ts'
 import type { Commands } from '../cli.ts'
+import { hasCode } from '../errors.ts'
 import { encodingOption, readUpload, repeated, wholeNumber } from '../input.ts'
 import { count, joined, table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
@@ -133,7 +135,12 @@ export const directoryCommands: Commands = (program, cli) => {
     .description("as a directory's authority, let a friend ask this query")
     .option('--widen', 'where AND joins columns that were not declared together, sign for the narrowest part')
     .action(async (directory: string, who: string, query: string, flags: { widen?: boolean }) => {
-      const result = await cli.call('directories.authorise', { directory, who, query, ...flags })
+      const result = await cli
+        .call('directories.authorise', { directory, who, query, ...flags })
+        .catch((error: unknown) => {
+          if (!hasCode(error, 'too-wide')) throw error
+          throw new KithError(error.code, `${error.message} To allow it as it is, add --widen.`)
+        })
       cli.published(result, 'Signed. This cannot be taken back.')
     })
 

@@ -56,7 +56,9 @@ function Comparison({ person, what }: { person: PersonView; what: Comparable }):
       <div role="status">
         {outcome?.state === 'waiting' && (
           <p>
-            {t('Waiting for {name} to agree. What you share will show here.', { name: isolate(person.name) })}
+            {t('Waiting for {name}. What you share will show here once they have agreed and been online.', {
+              name: isolate(person.name),
+            })}
           </p>
         )}
         {outcome?.state === 'failed' && <p>{outcome.reason}</p>}

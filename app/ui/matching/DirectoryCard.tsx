@@ -4,30 +4,31 @@ import { helperName } from '../archives/HelperChoice.tsx'
 import { AudienceLabel } from '../audience/AudienceLabel.tsx'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
 import { Button } from '../kit/Button.tsx'
-import { confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'
+import { confirm, showDialog } from '../kit/dialogs.tsx'
+import { Form } from '../kit/fields.tsx'
 import { Section } from '../kit/Page.tsx'
 import { Note } from '../kit/states.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { BuildProgress, DirectoryEditor } from './DirectoryEditor.tsx'
-import { Lines } from './Lines.tsx'
+import { Lines, reportReading } from './Lines.tsx'
 import { LookUp } from './LookUp.tsx'
 import { Permit } from './Permit.tsx'
 
 function ChangeAudience({ directory, audience }: { directory: string; audience: string }): ReactNode {
   const [to, setTo] = useState(audience)
+  async function save(): Promise<void> {
+    const { warnings } = await call('directories.update', { directory, to })
+    reportReading(t('The audience has changed'), { warnings, skipped: [] })
+  }
   return (
-    <DialogForm
-      action={t('Save')}
-      ready={to !== ''}
-      submit={() => call('directories.update', { directory, to })}
-    >
+    <Form action={t('Save')} ready={to !== ''} submit={save}>
       <AudiencePicker to={to} onChange={setTo} neverPublic />
       <Note>
         {t('Those whom you leave out can look up nothing more. They keep the rows that they have seen.')}
       </Note>
       <BuildProgress />
-    </DialogForm>
+    </Form>
   )
 }
 

@@ -4,7 +4,7 @@ import { Button } from '../kit/Button.tsx'
 import { Field, Form, Tick } from '../kit/fields.tsx'
 import { Note } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
-import { isolate, t } from '../lib/i18n.ts'
+import { intl, isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { refresh, useKith } from '../lib/queries.ts'
 import { Paged } from './Lines.tsx'
@@ -12,6 +12,15 @@ import { unlessQueued } from './queued.ts'
 import { askedOf, draftOf, Question, type Draft } from './Question.tsx'
 
 const SPACING_MS = 2000
+
+type Permitted = DirectoryView['permitted'][number]
+
+const labelOf = ({ fields }: Permitted): string =>
+  intl.formatList(
+    fields.map(({ column, value }) =>
+      t('{column}: {value}', { column: isolate(column), value: isolate(value || t('empty')) }),
+    ),
+  )
 
 function Rows({ columns, rows }: { columns: string[]; rows: Record<string, string>[] }): ReactNode {
   if (rows.length === 0) return <p className="muted">{t('No row matches.')}</p>
@@ -52,7 +61,7 @@ function Rows({ columns, rows }: { columns: string[]; rows: Record<string, strin
 
 /** Asks a directory. A question that has to wait for the owner is kept by the node, and shows its rows by itself. */
 export function LookUp({ view, tools }: { view: DirectoryView; tools: ReactNode }): ReactNode {
-  const { id: directory, owner, columns, authority, authorised } = view
+  const { id: directory, owner, columns, authority, permitted } = view
   const queued = useKith('directories.outcome', { directory }).data
   const [typed, setTyped] = useState<Draft>()
   const [limit, setLimit] = useState('')
@@ -68,8 +77,9 @@ export function LookUp({ view, tools }: { view: DirectoryView; tools: ReactNode 
     setRows(await unlessQueued(asking))
     await refresh('directories.outcome')
   }
-  function askSigned(query: string): void {
-    setTyped({ ...draft, query, isQuery: true })
+  function askSigned({ query, fields }: Permitted): void {
+    setTyped(draftOf({ fields }))
+    // The query and not the fields, because a form cannot ask for an empty cell.
     act(lookUp({ query }))
   }
   return (
@@ -77,15 +87,15 @@ export function LookUp({ view, tools }: { view: DirectoryView; tools: ReactNode 
       {authority && authority.relation !== 'me' && owner.relation !== 'me' && (
         <div className="row">
           <span className="muted">
-            {authorised.length > 0
+            {permitted.length > 0
               ? t('{name} lets you look up', { name: isolate(authority.name) })
               : t('{name} has not let you look anything up yet.', { name: isolate(authority.name) })}
           </span>
-          <Paged all={authorised}>
+          <Paged all={permitted}>
             {(shown) =>
-              shown.map((query) => (
-                <Button key={query} className="small" onPress={() => askSigned(query)}>
-                  <bdi className="name">{query}</bdi>
+              shown.map((each) => (
+                <Button key={each.query} className="small" onPress={() => askSigned(each)}>
+                  <span className="name">{labelOf(each)}</span>
                 </Button>
               ))
             }

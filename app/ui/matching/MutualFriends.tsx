@@ -15,8 +15,9 @@ import { unlessQueued } from './queued.ts'
 const FRESH_MS = 24 * 60 * 60 * 1000
 const NAMED = 12
 
-const isAnswerFresh = (outcome: Outcome<unknown> | null, now: number): boolean =>
-  outcome?.state === 'answered' && now - Date.parse(outcome.time) <= FRESH_MS
+/** A refusal counts too, or asking again would hide it. */
+const isSettled = (outcome: Outcome<unknown> | null, now: number): boolean =>
+  outcome !== null && (outcome.state === 'waiting' || now - Date.parse(outcome.time) <= FRESH_MS)
 
 /** The last answer at once, and a new one if that is old. */
 export function MutualFriends({ who }: { who: string }): ReactNode {
@@ -32,11 +33,7 @@ export function MutualFriends({ who }: { who: string }): ReactNode {
       return refresh('mutual.outcome').then(() => null)
     },
     // A question that waited may have been answered just now, a moment before `last` shows it.
-    enabled:
-      isOld &&
-      outcome.isSuccess &&
-      state !== 'waiting' &&
-      !isAnswerFresh(outcome.data, outcome.dataUpdatedAt),
+    enabled: isOld && outcome.isSuccess && !isSettled(outcome.data, outcome.dataUpdatedAt),
     gcTime: 0,
   })
   const people = last.data?.people
@@ -68,6 +65,11 @@ export function MutualFriends({ who }: { who: string }): ReactNode {
   )
 }
 
+const sharing = (what: Comparable, count: number): string =>
+  what === 'contacts'
+    ? t('You share {count, plural, =0 {no contacts} one {# contact} other {# contacts}}', { count })
+    : t('You share {count, plural, =0 {no interests} one {# interest} other {# interests}}', { count })
+
 function Compare({ person, what }: { person: PersonView; what: Comparable }): ReactNode {
   const outcome = useComparison(person.id, what)
   return (
@@ -76,10 +78,9 @@ function Compare({ person, what }: { person: PersonView; what: Comparable }): Re
         {what === 'contacts' ? t('Compare contacts') : t('Compare interests')}
       </Button>
       <span className="muted" aria-live="polite">
-        {outcome?.state === 'waiting' && t('Waiting for {name} to agree', { name: isolate(person.name) })}
+        {outcome?.state === 'waiting' && t('Waiting for {name}', { name: isolate(person.name) })}
         {outcome?.state === 'failed' && outcome.reason}
-        {outcome?.state === 'answered' &&
-          t('{count, plural, =0 {You share none} other {You share #}}', { count: outcome.found.length })}
+        {outcome?.state === 'answered' && sharing(what, outcome.found.length)}
       </span>
     </div>
   )

@@ -63,12 +63,19 @@ export interface ComparisonView {
 
 /** Where a question to another person stands. */
 export type Outcome<T> =
-  { state: 'waiting' } | { state: 'answered'; found: T; time: string } | { state: 'failed'; reason: string }
+  | { state: 'waiting' }
+  | { state: 'answered'; found: T; time: string }
+  | { state: 'failed'; reason: string; time: string }
+
+export interface FieldValue {
+  column: string
+  value: string
+}
 
 /** A question to a directory: either a query, or a form's fields. */
 export interface Asked {
   query?: string | undefined
-  fields?: { column: string; value: string }[] | undefined
+  fields?: FieldValue[] | undefined
 }
 
 /** A look-up that had to wait for the directory's owner. `columns` are those of its rows. */
@@ -94,6 +101,8 @@ export interface DirectoryView {
   authority: PersonView | null
   /** The queries that the authority has signed for us. */
   authorised: string[]
+  /** The same queries, each with the fields that it fills. */
+  permitted: { query: string; fields: FieldValue[] }[]
   updated: string
 }
 

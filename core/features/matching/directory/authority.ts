@@ -55,7 +55,7 @@ export class Authority extends Part<Services> {
       if (asked.widen || best.text === text) return best
       throw new KithError(
         'too-wide',
-        `The owner has not declared these columns together, so this would let them see every row with ${quoted(best.text)}. Allow the wider question, or have the owner declare them.`,
+        `${quoted(people.view(member).name)} would see every row where ${best.words}. To allow less, the owner must list these columns as asked together, in an update.`,
       )
     })
     // The exact spelling is signed too, for a member who runs 0.1.0 and for an edition that 0.1.0 builds.

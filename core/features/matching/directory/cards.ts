@@ -16,6 +16,7 @@ import { parts } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import type { DirectoryView } from '../views.ts'
 import { FOLDING } from './spelling.ts'
+import { fieldsOf } from './typed-query.ts'
 
 /** What the owner tells the audience, in an envelope on their wall. Each edition has a new one. */
 const card = z.object({
@@ -118,6 +119,7 @@ export class Cards extends Part<Services> {
     const { identity, people, helpers, helperContacts, audiences, circles } = this.services
     const subject = found.owner === identity.id ? audiences.subjects.get(found.subject) : undefined
     const { id, name, records, columns, authority } = found
+    const authorised = [...new Set(this.warrants(found).map(({ text }) => text))]
     return {
       id,
       name,
@@ -131,7 +133,11 @@ export class Cards extends Part<Services> {
       box: helpers.view(found.box),
       stranded: found.owner === identity.id && helperContacts.isLost(found.box, 'directly'),
       authority: authority === undefined ? null : people.view(authority),
-      authorised: [...new Set(this.warrants(found).map(({ text }) => text))],
+      authorised,
+      permitted: authorised.flatMap((query) => {
+        const fields = fieldsOf(query)
+        return fields.length > 0 ? { query, fields } : []
+      }),
       updated: iso(found.at),
     }
   }

@@ -1,26 +1,29 @@
 /** A question as its alternatives, one for each side of an OR, and the look-ups that can answer each. */
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
-import type { Query, Term } from '../../../base/query.ts'
+import { termsOf, type Query, type Term } from '../../../base/query.ts'
 import { nameKey, quoted } from '../../../base/text.ts'
 import { elementsOf } from '../../../roles/directory/lookup-table.ts'
 import type { Asked } from '../views.ts'
 import { keysOf } from './spelling.ts'
 import { readQuery, written } from './typed-query.ts'
 
-/** The rows that have given values in one column, or in one declared combination. */
-export interface LookUp {
-  /** One for each way in which the edition files values, the most forgiving first. */
-  elements: [Uint8Array, ...Uint8Array[]]
+interface Wording {
   /** Written as a query. */
   text: string
+  /** For a message, after "the rows where". */
+  words: string
+}
+
+/** The rows that have given values in one column, or in one declared combination. */
+export interface LookUp extends Wording {
+  /** One for each way in which the edition files values, the most forgiving first. */
+  elements: [Uint8Array, ...Uint8Array[]]
   /** Whether one of its rows has the clause's other values too. */
   keeps: (cells: string[]) => boolean
 }
 
-export interface Clause {
-  /** Written as a query. */
-  text: string
+export interface Clause extends Wording {
   /** Each finds all the clause's rows. The first is likely to find the fewest others. */
   lookUps: [LookUp, ...LookUp[]]
 }
@@ -59,7 +62,10 @@ function alternatives(query: Query<Term>): Term[][] {
 
 function pairsOf(columns: string[], { query, fields }: Asked): Pair[][] {
   if (query !== undefined && fields === undefined) {
-    return alternatives(readQuery(query, columns)).map((terms) =>
+    const read = readQuery(query, columns)
+    // A mistyped column makes the "and" before it stand alone, so it is the mistake to name.
+    for (const { column } of termsOf(read)) if (column !== undefined) placeOf(columns, column)
+    return alternatives(read).map((terms) =>
       terms.map(({ column, text }): Pair => {
         if (column !== undefined) return [placeOf(columns, column), text]
         throw new KithError(
@@ -93,10 +99,13 @@ export function clausesOf(shape: Shape, asked: Asked): Clause[] {
     const valueAt = (place: number): string => values.get(place) ?? ''
     // No row has two values in one column.
     if (pairs.some(([place, value]) => key(valueAt(place)) !== key(value))) return []
-    const textOf = (places: number[]): string =>
-      places
-        .map((place) => `${written(columns[place] ?? '')}=${written(nameKey(valueAt(place)))}`)
-        .join(' AND ')
+    const wordingOf = (places: number[]): Wording => {
+      const fields = places.map((place) => [columns[place] ?? '', valueAt(place)] as const)
+      return {
+        text: fields.map(([column, value]) => `${written(column)}=${written(nameKey(value))}`).join(' AND '),
+        words: fields.map(([column, value]) => `${quoted(column)} is ${quoted(value.trim())}`).join(' and '),
+      }
+    }
     const [first, ...others] = askable(shape, values).map((places): LookUp => {
       const elementOf = elementsOf(
         id,
@@ -108,11 +117,11 @@ export function clausesOf(shape: Shape, asked: Asked): Clause[] {
       )
       return {
         elements: [elementOf(given.map(key)), ...otherKeys.map((other) => elementOf(given.map(other)))],
-        text: textOf(places),
+        ...wordingOf(places),
         keeps: (cells) => rest.every(([place, value]) => key(cells[place] ?? '') === value),
       }
     })
-    return first ? [{ text: textOf([...values.keys()]), lookUps: [first, ...others] }] : []
+    return first ? [{ ...wordingOf([...values.keys()]), lookUps: [first, ...others] }] : []
   })
   return [...new Map(clauses.map((clause) => [clause.text, clause])).values()]
 }

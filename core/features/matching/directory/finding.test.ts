@@ -96,6 +96,9 @@ test('a form that is empty, names no column or comes with a query is explained',
   await fails(names({ name: 'Ali' }, { query: 'name=Ali' }), 'usage')
 })
 
+test('a mistyped column after "and" is named as the mistake', () =>
+  expect(names('name=Ali and city=Oslo')).rejects.toThrow(/"city"/))
+
 test('a queued look-up shows its rows once the owner has answered, after a restart too', async () => {
   await owner.stop()
   await fails(names({ name: 'zoe' }, { wait: 0, remember: true }), 'pending')
@@ -134,13 +137,25 @@ test('an authority is told when a signature would open more than it names', asyn
     owner.call('directories.authorise', { ...signed, who: 'Max', ...asking(filled), ...more })
   await expect(sign()).rejects.toMatchObject({
     code: 'too-wide',
-    message: expect.stringContaining('name=seán'),
+    message: expect.stringContaining('"Max" would see every row where "name" is "Seán".'),
   })
-  await fails(names(filled, signed), 'not-authorised')
+  await expect(names(filled, signed)).rejects.toMatchObject({
+    code: 'not-authorised',
+    message: expect.stringContaining('where "town" is "Cork" and "name" is "Seán".'),
+  })
   await sign({ widen: true })
   expect(await names(filled, signed)).toEqual(['Seán'])
   expect(await names({ name: 'sean', firm: "O'Neill" }, signed)).toEqual(['Sean'])
   await fails(names({ town: 'Cork' }, signed), 'not-authorised')
+})
+
+test('a member is shown each signed question as fields, whatever its value holds', async () => {
+  const fields = fieldsOf({ firm: 'a="b" or c' })
+  await owner.call('directories.authorise', { directory: 'Signed', who: 'Max', fields })
+  const views = await member.call('directories.list', { pull: true })
+  const { permitted } = views.find(({ name }) => name === 'Signed')
+  expect(permitted.map((each) => each.fields)).toEqual([fields, fieldsOf({ name: 'seán' })])
+  expect(await names(permitted[0].query, { directory: 'Signed' })).toEqual(['Ali'])
 })
 
 test('only its owner is shown who a directory is for, and can change that', async () => {

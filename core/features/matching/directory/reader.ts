@@ -148,7 +148,7 @@ export class Reader extends Part<Services> {
     const signatures = new Map(
       directoryCards.warrants(card).map((each) => [toHex(each.element), each.signature]),
     )
-    const choose = ({ lookUps, text }: Clause): [LookUp, Uint8Array] => {
+    const choose = ({ lookUps, words }: Clause): [LookUp, Uint8Array] => {
       if (signer === undefined) return [lookUps[0], lookUps[0].elements[0]]
       for (const lookUp of lookUps) {
         const element = lookUp.elements.find((each) => signatures.has(toHex(each)))
@@ -156,7 +156,7 @@ export class Reader extends Part<Services> {
       }
       throw new KithError(
         'not-authorised',
-        `${quoted(people.view(signer).name)} has not signed ${quoted(text)} for you. Ask them to authorise it.`,
+        `${quoted(people.view(signer).name)} has not let you look up the rows where ${words}. Ask them to allow it.`,
       )
     }
     const steps = new Map<string, Step>()

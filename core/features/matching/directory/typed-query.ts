@@ -1,7 +1,8 @@
 /** Reads a query as a person types it, with the quotes left off `firm=Smith and Sons` and `phone=(020) 7946 0001`. */
 import { LIMITS } from '../../../base/limits.ts'
-import { parseQuery, type Query, type Term } from '../../../base/query.ts'
+import { parseQuery, termsOf, type Query, type Term } from '../../../base/query.ts'
 import { checkLength, nameKey } from '../../../base/text.ts'
+import type { FieldValue } from '../views.ts'
 
 const QUOTED = /["“„](?:[^"“”]|"")*["“”]/g
 const JOINER = /(?<![^\s()])(?:and|or)(?![^\s()])/gi
@@ -55,5 +56,14 @@ export function readQuery(query: string, columns: string[]): Query<Term> {
     return parseQuery(meant)
   } catch {
     return parseQuery(query)
+  }
+}
+
+/** The fields that a signed query fills. Another person wrote it, so it may be no query at all, and then has none. */
+export function fieldsOf(query: string): FieldValue[] {
+  try {
+    return termsOf(parseQuery(query)).map(({ column = '', text }) => ({ column, value: text }))
+  } catch {
+    return []
   }
 }

@@ -101,6 +101,6 @@ export function outcomeOf<T>(
   { found, failure, at }: Noted & { at: number },
   show: (found: string[][]) => T,
 ): Outcome<T> {
-  if (failure !== undefined) return { state: 'failed', reason: failure }
+  if (failure !== undefined) return { state: 'failed', reason: failure, time: iso(at) }
   return found ? { state: 'answered', found: show(found), time: iso(at) } : { state: 'waiting' }
 }
