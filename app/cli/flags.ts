@@ -43,6 +43,13 @@ export function withDestination(command: Command, audience: string): Command {
     )
 }
 
+/** Commander keeps the flag as `yes`, and the node calls it `agreed`. */
+export function withAgreement(command: Command): Command {
+  return command
+    .option('--yes', 'let people in the audience help, if nobody else can')
+    .on('option:yes', () => command.setOptionValue('agreed', true))
+}
+
 export function limitOption(): Option {
   return new Option('--limit <N>', 'show at most this many').argParser(wholeNumber(1)).default(50)
 }

@@ -3,6 +3,7 @@ import type { NoticeKind } from '../../core/base/events.ts'
 const ON_THEIR_OWN = {
   reminder: 'An event is coming up',
   'last-admin': 'You still run a group, because its other administrators left too',
+  'poll-stranded': 'Your poll has lost a computer that counts it, and you can ask it again',
 }
 
 const AFTER_A_NAME: Record<Exclude<NoticeKind, keyof typeof ON_THEIR_OWN>, string> = {
@@ -27,7 +28,7 @@ const AFTER_A_NAME: Record<Exclude<NoticeKind, keyof typeof ON_THEIR_OWN>, strin
 
 /** A notice in words, for the desktop and the terminal. The body follows the title. */
 export function noticeWords(kind: NoticeKind, name: string): { title: string; body: string } {
-  return kind === 'reminder' || kind === 'last-admin'
+  return kind === 'reminder' || kind === 'last-admin' || kind === 'poll-stranded'
     ? { title: ON_THEIR_OWN[kind], body: '' }
     : { title: name, body: AFTER_A_NAME[kind] }
 }

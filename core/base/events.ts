@@ -32,6 +32,7 @@ export type NoticeKind =
   | 'admin'
   | 'last-admin'
   | 'group-deleted'
+  | 'poll-stranded'
 
 export type KithEvent =
   | { type: 'changed'; topic: Topic }

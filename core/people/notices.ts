@@ -13,7 +13,7 @@ const NOT_BLOCKED = 'person NOT IN (SELECT value FROM json_each(?))'
 const ROUTINE: NoticeKind[] = ['post', 'event', 'message']
 
 /** Nobody did these, so nobody's being muted silences them. */
-const FROM_KITH: NoticeKind[] = ['reminder', 'last-admin']
+const FROM_KITH: NoticeKind[] = ['reminder', 'last-admin', 'poll-stranded']
 
 const shortened = (text: string): string => text.slice(0, EXCERPT).toWellFormed()
 

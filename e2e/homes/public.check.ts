@@ -190,7 +190,8 @@ test('a profile that has not said yes, or has said no since, sends nothing to th
       meta skuid ${process.getuid()} counter name programs
     }
   }`)
-  const sent = (by = 'outward') => Number(/packets (\d+)/.exec(bo.space.run(`nft list counter inet watch ${by}`))[1])
+  const sent = (by = 'outward') =>
+    Number(/packets (\d+)/.exec(bo.space.run(`nft list counter inet watch ${by}`))[1])
   const useKith = async () => {
     await bo.open()
     await bo.json('accept', invite)

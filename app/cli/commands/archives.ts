@@ -4,6 +4,7 @@ import type { HelperView } from '../../../core/features/helpers/views.ts'
 import { PRESET_NAMES, type Preset } from '../../../core/roles/archive/presets.ts'
 import type { Settings } from '../../../core/roles/archive/settings.ts'
 import type { Cli, Commands } from '../cli.ts'
+import { withAgreement } from '../flags.ts'
 import { readPaths } from '../folders.ts'
 import { notEmpty, wholeNumber } from '../input.ts'
 import { count, indented, joined, nameOf, shortId, when } from '../render.ts'
@@ -46,11 +47,12 @@ function cautions({ own }: ArchiveView): string[] {
     : own.waiting.documents && 'The newest documents are not there yet.'
   return [
     waiting && `${waiting} Kith keeps trying. ${own.problem ?? ''}`.trim(),
+    own.stranded && 'One of its helpers is gone. It moves by itself as soon as others are free.',
     without.length > 0 &&
       `Without history, these cannot search until "kith archive grant": ${without.join(', ')}.`,
     ...own.insiders.map(
       (each) =>
-        `${helperName(each)} could work out what others search for. Choose an outsider with "kith archive move".`,
+        `${helperName(each)} could work out what others search for. If an outsider is free, choose them with "kith archive move".`,
     ),
   ].filter((line) => line !== false)
 }
@@ -96,8 +98,7 @@ export const archiveCommands: Commands = (program, cli) => {
     .command('archive')
     .description('share and search archives, without showing the query')
 
-  archive
-    .command('create <NAME>')
+  withAgreement(archive.command('create <NAME>'))
     .description('make your posts, or some files, searchable by an audience or a group')
     .argument(
       '[PATH...]',
@@ -195,8 +196,7 @@ export const archiveCommands: Commands = (program, cli) => {
       })
   }
 
-  archive
-    .command('move <ARCHIVE>')
+  withAgreement(archive.command('move <ARCHIVE>'))
     .description('build an archive again under new keys, at other helpers or the same')
     .option('--index <ADDR>', 'the new index server', notEmpty)
     .option('--router <ADDR>', 'the new query router', notEmpty)

@@ -3,6 +3,7 @@ import { KithError } from '../../../core/base/errors.ts'
 import type { BuiltDirectoryView, DirectoryView } from '../../../core/features/matching/views.ts'
 import type { Commands } from '../cli.ts'
 import { hasCode } from '../errors.ts'
+import { withAgreement } from '../flags.ts'
 import { encodingOption, readUpload, repeated, wholeNumber } from '../input.ts'
 import { count, joined, table } from '../render.ts'
 import { log, warn } from '../terminal.ts'
@@ -20,7 +21,7 @@ type Edition = Omit<EditionFlags, 'and'> & { combinations: string[][] | undefine
 const PROGRESS_STEP = 10
 
 function withEdition(command: Command): Command {
-  return command
+  return withAgreement(command)
     .option('--to <EXPR>', 'who may ask (at first: friends)')
     .option('--box <ADDR>', 'the node that holds the encrypted table')
     .option(
@@ -48,6 +49,7 @@ function directoryLines({
   authority,
   authorised,
   audience,
+  stranded,
 }: DirectoryView): string[] {
   return table([
     [name, joined(id, count(records, 'row'), `by ${owner.name}`)],
@@ -55,6 +57,7 @@ function directoryLines({
     ['  columns', columns.join(', ')],
     ...combinations.map((each) => ['  AND joins', each.join(', ')]),
     ['  box', joined(box.address, `run by ${box.operator?.name ?? 'someone unknown'}`)],
+    ...(stranded ? [['', 'The box is gone. It moves by itself as soon as another is free.']] : []),
     authority ? ['  authority', authority.name] : ['  queries', "need the owner's Kith to run, now or later"],
     ...authorised.map((query) => ['  you may ask', query]),
   ])

@@ -4,7 +4,7 @@ import type { Finding, NetworkView, NextStep } from '../../../core/network/views
 import type { DoctorView } from '../../../core/views.ts'
 import { openProfile } from '../../host/profile.ts'
 import type { Commands } from '../cli.ts'
-import { indented, nameOf, size, table } from '../render.ts'
+import { count, indented, nameOf, size, table } from '../render.ts'
 import { warn } from '../terminal.ts'
 
 const MARKS: Record<Finding['level'], string> = { good: 'ok', warning: 'note', problem: 'PROBLEM' }
@@ -92,6 +92,29 @@ export const networkCommands: Commands = (program, cli) => {
       const rows = (all: Awaited<typeof helpers>): string[] =>
         table(all.map(({ address, operator }) => [operator ? nameOf(operator) : 'unknown', address]))
       const helpers = cli.call('helpers.list', {})
-      cli.list(await helpers, rows, 'No known node offers to help. One that runs "kith serve" does.')
+      cli.list(await helpers, rows, 'No known node offers to help. Friends do while their Kith runs.')
+    })
+
+  program
+    .command('helping')
+    .description('show or choose whom this device helps with searches, directories and polls')
+    .addArgument(new Argument('[WHOM]').choices(['everyone', 'friends', 'nobody']))
+    .action(async (whom: string | undefined) => {
+      const own = await cli.call(
+        'helpers.own',
+        whom ? { helps: whom === 'everyone', friends: whom !== 'nobody' } : {},
+      )
+      const { counts, archives, directories } = own.duties
+      const kept = [
+        count(counts, 'open count'),
+        count(archives, 'archive'),
+        count(directories, 'directory', 'directories'),
+      ]
+      cli.print(own, [
+        `While Kith runs here, it helps ${own.helps ? 'everyone' : own.friends ? 'your friends' : 'nobody'}.`,
+        `It has a part in ${new Intl.ListFormat('en').format(kept)}.`,
+      ])
+      if (whom === 'nobody' && counts + archives + directories > 0)
+        warn('Archives and directories move elsewhere, but polls that are open have to be asked again.')
     })
 }

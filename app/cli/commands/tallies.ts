@@ -1,15 +1,17 @@
 import type { Command } from 'commander'
 import { KithError } from '../../../core/base/errors.ts'
 import type { HelperView } from '../../../core/features/helpers/views.ts'
+import type { Made } from '../../../core/features/polls/polls.ts'
 import type { CountView, PollView } from '../../../core/features/polls/views.ts'
 import type { Cli, Commands } from '../cli.ts'
-import { withDestination } from '../flags.ts'
+import { withAgreement, withDestination } from '../flags.ts'
 import { notEmpty, repeated, wholeNumber } from '../input.ts'
 import { count, indented, nameOf, shortId, table, when } from '../render.ts'
 import { log, warn } from '../terminal.ts'
 import { createOpenPoll, isOpenPoll, printOpenPoll, type OpenPollFlags } from './open-polls.ts'
 
 const BAR = 24
+const LEFT = 'Your vote has been sent. It waits in the network until the proxy is on, and you need not stay.'
 
 interface PollFlags extends OpenPollFlags {
   open?: boolean
@@ -37,7 +39,8 @@ function voteLines({ vote, closed }: PollView): string[] {
   if (vote?.refusal === 'tally-closed') return ['Your vote arrived after the close, and was not counted.']
   if (vote?.refusal && vote.refusal !== 'already-voted')
     return [`Your vote was not counted (${vote.refusal}).`]
-  if (!vote?.waiting) return []
+  if (vote?.left && !closed) return [LEFT]
+  if (!vote?.waiting && !vote?.left) return []
   return [closed ? 'The poll closed before the proxy confirmed your vote.' : 'Your vote waits for the proxy.']
 }
 
@@ -51,6 +54,9 @@ function resultLines({
   counts,
   mean,
   ends,
+  counting,
+  stranded,
+  rerun,
 }: PollView): string[] {
   const state = votersKnown
     ? `${closed ? 'Closed' : 'Open'}, with ${count(voters, 'voter')}.`
@@ -59,7 +65,13 @@ function resultLines({
     const why = closed
       ? `There is no result, because it needed ${threshold}.`
       : `Results come at the close${ends ? ` (${when(ends)})` : ''}, if at least ${threshold} have voted.`
-    return [...indented(question), ...table(options.map((option) => [' ', '-', option])), `${state} ${why}`]
+    return [
+      ...indented(question),
+      ...table(options.map((option) => [' ', '-', option])),
+      counting ? 'Closed. The result comes once its helpers have been on.' : `${state} ${why}`,
+      ...(stranded ? ['One of its helpers is gone. "kith poll rerun" asks it again.'] : []),
+      ...(rerun ? [`It has been asked again, as ${shortId(rerun)}.`] : []),
+    ]
   }
   const most = Math.max(...Object.values(counts))
   const rows = options.map((option) => {
@@ -80,8 +92,21 @@ function describe(view: CountView | null): string {
   return `It takes ${count(view.threshold, 'member')}.${period} The proxy (${proxy}) and the counter (${counter}) must not collude.`
 }
 
+function printAsked(cli: Cli, made: Made): void {
+  cli.published(
+    made,
+    `Asked ${shortId(made.id)}. ${count(made.eligible, 'person', 'people')} can vote, with you.`,
+  )
+  for (const line of serverLines(made)) log(line)
+  if (made.eligible < made.threshold)
+    warn(`It needs ${count(made.threshold, 'voter')}, so it can have no result.`)
+}
+
 function pollCommands(poll: Command, cli: Cli): void {
-  withDestination(poll.command('create <QUESTION>'), 'who may read it and vote; not public for a secret poll')
+  withDestination(
+    withAgreement(poll.command('create <QUESTION>')),
+    'who may read it and vote; not public for a secret poll',
+  )
     .description('ask a question, with secret votes unless it is open')
     .option('--open', 'show who votes for what, as they do; it needs no helper')
     .option('--several', 'in an open poll, allow more than one choice')
@@ -99,14 +124,14 @@ function pollCommands(poll: Command, cli: Cli): void {
         throw new KithError('usage', `Only an open poll takes --${several ? 'several' : 'chat'}. Add --open.`)
       const servers = { proxies: proxy, mixers: mixer, counters: counter }
       const made = await cli.call('polls.create', { question, options: option, ...servers, ...flags })
-      cli.published(
-        made,
-        `Asked ${shortId(made.id)}. ${count(made.eligible, 'person', 'people')} can vote, with you.`,
-      )
-      for (const line of serverLines(made)) log(line)
-      if (made.eligible < made.threshold)
-        warn(`It needs ${count(made.threshold, 'voter')}, so it can have no result.`)
+      printAsked(cli, made)
     })
+
+  withAgreement(poll.command('rerun <POLL>'))
+    .description('ask your secret poll again with other helpers, when one is gone')
+    .action(async (id: string, flags: object) =>
+      printAsked(cli, await cli.call('polls.rerun', { poll: id, ...flags })),
+    )
 
   poll
     .command('vote <POLL>')
@@ -124,6 +149,7 @@ function pollCommands(poll: Command, cli: Cli): void {
           'A secret poll takes one choice. Put quotes around an option of several words.',
         )
       const view = await cli.call('polls.vote', { poll: id, option })
+      if (view.vote?.left) return cli.print(view, [LEFT, ...serverLines(view)])
       cli.print(view, ['The proxy has accepted your vote.', ...serverLines(view)])
       if (view.held)
         warn(
@@ -160,8 +186,7 @@ function pollCommands(poll: Command, cli: Cli): void {
 }
 
 function switches(parent: Command, kind: 'trends' | 'reports', cli: Cli): void {
-  const start = parent
-    .command('start <GROUP>')
+  const start = withAgreement(parent.command('start <GROUP>'))
     .description(`as administrator, start counting ${kind} afresh`)
     .option('--proxy <ADDR>', 'the node that blinds submissions', notEmpty)
     .option('--counter <ADDR>', 'the node that adds them up', notEmpty)

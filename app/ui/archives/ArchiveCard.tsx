@@ -2,15 +2,18 @@ import { ArrowRightLeft, Trash2 } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
 import { AudienceLabel } from '../audience/AudienceLabel.tsx'
 import { Button } from '../kit/Button.tsx'
-import { confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'
+import { closeDialog, confirm, showDialog } from '../kit/dialogs.tsx'
 import { ActionMenu } from '../kit/menus.tsx'
 import { NameLink, PersonRow } from '../kit/people.tsx'
 import { Note } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
-import { isolate, rich, t } from '../lib/i18n.ts'
+import { intl, isolate, rich, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import type { ArchiveView, OwnArchiveView } from '../lib/types.ts'
-import { HelperChoice, helperName } from './HelperChoice.tsx'
+import { AgreeingForm } from '../helpers/AgreeingForm.tsx'
+import { HelperChoice } from '../helpers/HelperChoice.tsx'
+import { Homeless } from '../helpers/Homeless.tsx'
+import { computerOf, helperName } from '../helpers/names.ts'
 import { PRESET_WORDS } from './presets.ts'
 import { Indexing } from './Indexing.tsx'
 
@@ -19,14 +22,15 @@ const ACCESS = { yes: t('Can search'), revoked: t('Revoked'), 'no-history': t('J
 function Move({ archive }: { archive: ArchiveView }): ReactNode {
   const [index, setIndex] = useState('')
   const [router, setRouter] = useState('')
-  const move = (): Promise<unknown> =>
+  const move = (agreed: boolean): Promise<unknown> =>
     call('archives.move', {
       archive: archive.id,
       index: index.trim() || undefined,
       router: router.trim() || undefined,
-    })
+      agreed,
+    }).then(closeDialog)
   return (
-    <DialogForm action={t('Move')} submit={move}>
+    <AgreeingForm action={t('Move')} submit={move}>
       <p className="muted">
         {t('Kith encrypts the archive again with new keys. Searchers follow by themselves.')}
       </p>
@@ -35,7 +39,7 @@ function Move({ archive }: { archive: ArchiveView }): ReactNode {
         <HelperChoice role="router" placeholder={t('The same as now')} value={router} onChange={setRouter} />
       )}
       <Indexing />
-    </DialogForm>
+    </AgreeingForm>
   )
 }
 
@@ -44,21 +48,24 @@ function Owned({ id, own }: { id: string; own: OwnArchiveView }): ReactNode {
   const count = own.people.filter(({ access }) => access === 'yes').length
   return (
     <>
-      {own.problem && (
+      {own.problem && !own.stranded && (
         <Note caution>
           {own.waiting.access
             ? t('A change of access is not in force yet.')
             : t('The newest documents are not there yet.')}{' '}
-          {own.problem}
+          {t('Kith keeps trying, and needs the computers that keep it to be on.')}
         </Note>
       )}
-      {own.insiders.map((helper) => (
-        <Note caution key={helper.address}>
-          {t('{helper} is run by someone who can search, and so could work out what others search for.', {
-            helper: helperName(helper),
-          })}
-        </Note>
-      ))}
+      {own.insiders.length > 0 && (
+        <p className="hint">
+          {t(
+            'It is kept on {computers}. Someone who both keeps it and can search it could, with an altered Kith, work out what others search for.',
+            {
+              computers: intl.formatList(own.insiders.map(computerOf)),
+            },
+          )}
+        </p>
+      )}
       <details className="archive-more" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
         <summary>
           {t('{count, number} of {all, plural, one {# person} other {# people}} can search it', {
@@ -100,6 +107,7 @@ export function ArchiveCard({ archive }: { archive: ArchiveView }): ReactNode {
       t('Delete'),
       () => call('archives.delete', { archive: id }),
     )
+  const move = (): void => showDialog(t('Move the archive'), <Move archive={archive} />)
   return (
     <section className="card section archive" aria-label={name}>
       <header className="row">
@@ -112,9 +120,9 @@ export function ArchiveCard({ archive }: { archive: ArchiveView }): ReactNode {
             label={t('More for {name}', { name: isolate(name) })}
             actions={[
               {
-                label: t('Move to other helpers'),
+                label: t('Move to other computers'),
                 icon: ArrowRightLeft,
-                run: () => showDialog(t('Move the archive'), <Move archive={archive} />),
+                run: move,
               },
               { label: t('Delete'), icon: Trash2, danger: true, run: remove },
             ]}
@@ -131,15 +139,25 @@ export function ArchiveCard({ archive }: { archive: ArchiveView }): ReactNode {
           rich('Shared by {owner}', { owner: <NameLink person={owner} /> })
         )}
       </div>
-      <dl className="archive-helpers hint">
-        <dt>{t('Index server')}</dt>
-        <dd title={index.address}>{helperName(index)}</dd>
-        <dt>{t('Query router')}</dt>
-        <dd title={router?.address}>
-          {router ? helperName(router) : t('None, so the index server sees who searches')}
-        </dd>
-      </dl>
+      {own?.stranded && <Homeless onMove={move} />}
       {own && <Owned id={id} own={own} />}
+      <details className="archive-more">
+        <summary>{t('Technical details')}</summary>
+        <dl className="archive-helpers hint">
+          <dt>{t('Index server')}</dt>
+          <dd title={index.address}>{helperName(index)}</dd>
+          <dt>{t('Query router')}</dt>
+          <dd title={router?.address}>
+            {router ? helperName(router) : t('None, so the index server sees who searches')}
+          </dd>
+          {own?.problem && (
+            <>
+              <dt>{t('Last failure')}</dt>
+              <dd>{own.problem}</dd>
+            </>
+          )}
+        </dl>
+      </details>
     </section>
   )
 }

@@ -1,6 +1,6 @@
 import './archives.css'
 import { Library } from 'lucide-react'
-import { useState, type ReactNode } from 'react'
+import { useEffect, useEffectEvent, useState, type ReactNode } from 'react'
 import { Button } from '../kit/Button.tsx'
 import { showDialog } from '../kit/dialogs.tsx'
 import { Section } from '../kit/Page.tsx'
@@ -12,6 +12,18 @@ import { useKith } from '../lib/queries.ts'
 import type { ArchiveView, FoundView } from '../lib/types.ts'
 
 const PAGE = 10
+const REASONS: Record<string, string> = {
+  'no-access': t('You have no access to this archive. Ask its owner.'),
+  pending: t(
+    'Your search waits for a computer that is off. The answer shows here when it comes, or the next time that you search for the same.',
+  ),
+  unreachable: t(
+    'A computer that this archive needs is off. If it stays off, its owner’s Kith moves the archive.',
+  ),
+  refused: t(
+    'The computer that kept this archive has stopped. Its owner’s Kith moves it when it is next on.',
+  ),
+}
 
 function Found({ found: { title, warning, text, time, excerpt = [] } }: { found: FoundView }): ReactNode {
   const open = (): void =>
@@ -52,11 +64,24 @@ function FromArchive({ archive, query }: { archive: ArchiveView; query: string }
     { steady: true, fresh: true },
   )
   const code = codeOf(answer.error)
+  const { refetch } = answer
+  // The node counts an answer that has waited as a change to the archives.
+  const changed = useKith('archives.list', {}).dataUpdatedAt
+  const isWaiting = code === 'pending'
+  const lookAgain = useEffectEvent(() => isWaiting && void refetch())
+  useEffect(() => void lookAgain(), [changed])
+  const reason = code === 'bad-query' ? messageOf(answer.error) : REASONS[String(code)]
   return (
     <Section title={archive.name} lead={t('An archive of {name}', { name: isolate(archive.owner.name) })}>
-      {code === 'no-access' && <Note>{t('You have no access to this archive. Ask its owner.')}</Note>}
-      {code === 'bad-query' && <Note>{messageOf(answer.error)}</Note>}
-      {code !== 'no-access' && code !== 'bad-query' && (
+      {reason && <Note>{reason}</Note>}
+      {code === 'unreachable' && (
+        <div className="row">
+          <Button className="small" onPress={() => void refetch()}>
+            {t('Try again')}
+          </Button>
+        </div>
+      )}
+      {!reason && (
         <Await query={answer}>
           {(all) => (
             <>

@@ -5,7 +5,7 @@ import type { Preset } from '../../../core/roles/archive/presets.ts'
 import type { Settings } from '../../../core/roles/archive/settings.ts'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
 import { Button } from '../kit/Button.tsx'
-import { closeDialog, DialogForm, showDialog } from '../kit/dialogs.tsx'
+import { closeDialog, showDialog } from '../kit/dialogs.tsx'
 import { EncodingChoice } from '../kit/EncodingChoice.tsx'
 import { Field, Segments, Tick } from '../kit/fields.tsx'
 import { Chooser } from '../kit/menus.tsx'
@@ -15,7 +15,8 @@ import { formatBytes, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import type { GroupView, Remark } from '../lib/types.ts'
-import { HelperChoice } from './HelperChoice.tsx'
+import { AgreeingForm } from '../helpers/AgreeingForm.tsx'
+import { HelperChoice } from '../helpers/HelperChoice.tsx'
 import { Indexing } from './Indexing.tsx'
 import { PRESET_WORDS, switchesOf } from './presets.ts'
 
@@ -124,7 +125,7 @@ export function NewArchive(): ReactNode {
       ?.value ?? null
   const choose = (list: FileList | null): void => setChosen([...(list ?? [])])
 
-  async function submit(): Promise<void> {
+  async function submit(agreed: boolean): Promise<void> {
     const read = holds === 'files' ? await readAll(chosen) : undefined
     const made = await call('archives.create', {
       name,
@@ -134,6 +135,7 @@ export function NewArchive(): ReactNode {
       router: (switches.router && router.trim()) || undefined,
       files: read?.files,
       encoding,
+      agreed,
     })
     const remarks = [...(read?.skipped ?? []), ...made.skipped].map(({ item, reason }) => ({
       item,
@@ -145,10 +147,10 @@ export function NewArchive(): ReactNode {
   }
 
   return (
-    <DialogForm
+    <AgreeingForm
+      audience={group?.id ?? to}
       action={t('Create')}
       submit={submit}
-      onDone={undefined}
       ready={name.trim() !== '' && (holds === 'posts' || chosen.length > 0)}
     >
       <Field label={t('Name')} value={name} onChange={setName} autoFocus />
@@ -203,7 +205,7 @@ export function NewArchive(): ReactNode {
         onChange={(next) => setSwitches(switchesOf(next))}
       />
       <p className="hint">
-        {preset && PRESET_WORDS[preset].learns} {t('No helper on its own learns a word or a text.')}
+        {preset && PRESET_WORDS[preset].learns} {t('No computer on its own learns a word or a text.')}
       </p>
       <details className="archive-more">
         <summary>{t('Advanced')}</summary>
@@ -221,6 +223,6 @@ export function NewArchive(): ReactNode {
         </div>
       </details>
       <Indexing />
-    </DialogForm>
+    </AgreeingForm>
   )
 }

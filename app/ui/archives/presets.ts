@@ -6,7 +6,7 @@ export const PRESET_WORDS: Record<Preset, { name: string; learns: string }> = {
   standard: {
     name: t('Standard'),
     learns: t(
-      'One helper learns who searches. The other learns which sealed documents match, and which are alike. You learn nothing, and can be offline.',
+      'It is kept on two other computers. One learns who searches. The other learns which sealed documents match, and which are alike. You learn nothing, and can be offline.',
     ),
   },
   strict: {
@@ -18,7 +18,7 @@ export const PRESET_WORDS: Record<Preset, { name: string; learns: string }> = {
   simple: {
     name: t('Simple'),
     learns: t(
-      'A single helper, which learns both who searches and which sealed documents match. You can be offline.',
+      'It is kept on one other computer, which learns both who searches and which sealed documents match. You can be offline.',
     ),
   },
 }

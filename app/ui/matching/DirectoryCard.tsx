@@ -1,11 +1,12 @@
 import { useState, type ReactNode } from 'react'
 import type { DirectoryView } from '../../../core/features/matching/views.ts'
-import { helperName } from '../archives/HelperChoice.tsx'
+import { AgreeingForm } from '../helpers/AgreeingForm.tsx'
+import { Homeless } from '../helpers/Homeless.tsx'
+import { helperName } from '../helpers/names.ts'
 import { AudienceLabel } from '../audience/AudienceLabel.tsx'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
 import { Button } from '../kit/Button.tsx'
 import { confirm, showDialog } from '../kit/dialogs.tsx'
-import { Form } from '../kit/fields.tsx'
 import { Section } from '../kit/Page.tsx'
 import { Note } from '../kit/states.tsx'
 import { isolate, t } from '../lib/i18n.ts'
@@ -17,18 +18,18 @@ import { Permit } from './Permit.tsx'
 
 function ChangeAudience({ directory, audience }: { directory: string; audience: string }): ReactNode {
   const [to, setTo] = useState(audience)
-  async function save(): Promise<void> {
-    const { warnings } = await call('directories.update', { directory, to })
+  async function save(agreed: boolean): Promise<void> {
+    const { warnings } = await call('directories.update', { directory, to, agreed })
     reportReading(t('The audience has changed'), { warnings, skipped: [] })
   }
   return (
-    <Form action={t('Save')} ready={to !== ''} submit={save}>
+    <AgreeingForm audience={to} action={t('Save')} ready={to !== ''} submit={save}>
       <AudiencePicker to={to} onChange={setTo} neverPublic />
       <Note>
         {t('Those whom you leave out can look up nothing more. They keep the rows that they have seen.')}
       </Note>
       <BuildProgress />
-    </Form>
+    </AgreeingForm>
   )
 }
 
@@ -86,6 +87,7 @@ export function DirectoryCard({ view }: { view: DirectoryView }): ReactNode {
       t('Delete'),
       () => call('directories.delete', { directory }),
     )
+  const update = (): void => showDialog(t('Update the directory'), <DirectoryEditor old={view} />, 'wide')
   const tools = (
     <>
       {owner.relation === 'me' && (
@@ -93,11 +95,7 @@ export function DirectoryCard({ view }: { view: DirectoryView }): ReactNode {
           <Button kind="quiet" onPress={remove}>
             {t('Delete')}
           </Button>
-          <Button
-            onPress={() => showDialog(t('Update the directory'), <DirectoryEditor old={view} />, 'wide')}
-          >
-            {t('Update')}
-          </Button>
+          <Button onPress={update}>{t('Update')}</Button>
         </>
       )}
       {authority?.relation === 'me' && (
@@ -121,6 +119,7 @@ export function DirectoryCard({ view }: { view: DirectoryView }): ReactNode {
       }
     >
       {audience !== null && <Audience directory={directory} audience={audience} />}
+      {view.stranded && <Homeless onMove={update} />}
       <LookUp view={view} tools={tools} />
       <Details view={view} />
     </Section>

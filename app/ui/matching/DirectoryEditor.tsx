@@ -1,12 +1,13 @@
 import { useState, type ReactNode } from 'react'
 import type { DirectoryView } from '../../../core/features/matching/views.ts'
-import { HelperChoice } from '../archives/HelperChoice.tsx'
+import { AgreeingForm } from '../helpers/AgreeingForm.tsx'
+import { HelperChoice } from '../helpers/HelperChoice.tsx'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
 import { TermChip } from '../audience/AudienceLabel.tsx'
 import { useReach } from '../audience/Reach.tsx'
 import { Button } from '../kit/Button.tsx'
 import { Chooser, personOption } from '../kit/menus.tsx'
-import { Form, Field, Tick } from '../kit/fields.tsx'
+import { Field, Tick } from '../kit/fields.tsx'
 import { Progress } from '../kit/Progress.tsx'
 import { Note } from '../kit/states.tsx'
 import { t } from '../lib/i18n.ts'
@@ -65,9 +66,9 @@ export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
   const [authority, setAuthority] = useState<string>()
   const [box, setBox] = useState('')
 
-  async function submit(): Promise<void> {
+  async function submit(agreed: boolean): Promise<void> {
     const combinations = joined.split('\n').flatMap((line) => (line.trim() ? [line.split(',')] : []))
-    const edition = { encoding: chosen?.encoding, combinations, box: box.trim() || undefined }
+    const edition = { encoding: chosen?.encoding, combinations, box: box.trim() || undefined, agreed }
     const askAgain = (error: unknown): never => {
       if (codeOf(error) === 'unknown-circle') setTo(to ?? '')
       throw error
@@ -80,7 +81,8 @@ export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
     if (built) reportReading(t('The directory is ready'), built)
   }
   return (
-    <Form
+    <AgreeingForm
+      audience={to}
       action={old ? t('Update') : t('Create')}
       ready={to !== '' && (old !== undefined || (chosen !== undefined && name.trim() !== ''))}
       submit={submit}
@@ -117,14 +119,14 @@ export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
           value={joined}
           onChange={setJoined}
         />
+        <HelperChoice
+          role="box"
+          placeholder={old ? t('The same as before') : t('Kith picks one')}
+          value={box}
+          onChange={setBox}
+        />
       </details>
-      <HelperChoice
-        role="box"
-        placeholder={old ? t('The same as before') : t('Kith picks one')}
-        value={box}
-        onChange={setBox}
-      />
       <BuildProgress />
-    </Form>
+    </AgreeingForm>
   )
 }

@@ -5,7 +5,7 @@ import { Field, Form, Tick } from '../kit/fields.tsx'
 import { Note } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
 import { intl, isolate, t } from '../lib/i18n.ts'
-import { call } from '../lib/node.ts'
+import { call, codeOf } from '../lib/node.ts'
 import { refresh, useKith } from '../lib/queries.ts'
 import { Paged } from './Lines.tsx'
 import { unlessQueued } from './queued.ts'
@@ -21,6 +21,13 @@ const labelOf = ({ fields }: Permitted): string =>
       t('{column}: {value}', { column: isolate(column), value: isolate(value || t('empty')) }),
     ),
   )
+
+function inPlainWords(error: unknown): never {
+  if (codeOf(error) !== 'unreachable') throw error
+  throw new Error(
+    t('The computer that keeps this directory is off. If it stays off, its owner’s Kith moves it.'),
+  )
+}
 
 function Rows({ columns, rows }: { columns: string[]; rows: Record<string, string>[] }): ReactNode {
   if (rows.length === 0) return <p className="muted">{t('No row matches.')}</p>
@@ -74,7 +81,7 @@ export function LookUp({ view, tools }: { view: DirectoryView; tools: ReactNode 
     setRows(undefined)
     const options = { limit: Number(limit) || undefined, spacing: spaced ? SPACING_MS : undefined }
     const asking = call('directories.query', { directory, ...question, ...options, remember: true, wait: 0 })
-    setRows(await unlessQueued(asking))
+    setRows(await unlessQueued(asking).catch(inPlainWords))
     await refresh('directories.outcome')
   }
   function askSigned({ query, fields }: Permitted): void {
@@ -144,9 +151,11 @@ export function LookUp({ view, tools }: { view: DirectoryView; tools: ReactNode 
         )}
         {queued?.state === 'waiting' && (
           <Note>
-            {t('{name} is away. The rows will show here once they have been online.', {
-              name: isolate(owner.name),
-            })}
+            {queued.waitsFor === 'box'
+              ? t('The computer that keeps it is off. The rows will show here once it has been on.')
+              : t('{name} is away. The rows will show here once they have been online.', {
+                  name: isolate(owner.name),
+                })}
           </Note>
         )}
         {queued?.state === 'failed' && <Note caution>{queued.reason}</Note>}

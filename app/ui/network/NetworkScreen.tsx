@@ -4,6 +4,7 @@ import type { NetworkView } from '../../../core/network/views.ts'
 import { showForward } from '../connect/Forward.tsx'
 import { NextStep } from '../connect/NextStep.tsx'
 import { PublicTick } from '../connect/public.tsx'
+import { Helping } from '../helpers/Helping.tsx'
 import { Button } from '../kit/Button.tsx'
 import { Copyable } from '../kit/Copyable.tsx'
 import { Field, Form, Tick } from '../kit/fields.tsx'
@@ -83,22 +84,6 @@ function Connect({ addresses }: { addresses: string[] }): ReactNode {
           ))}
         </details>
       )}
-    </Section>
-  )
-}
-
-function Helping(): ReactNode {
-  const helps = useKith('helpers.own', {}).data?.helps ?? false
-  return (
-    <Section title={t('Helping others')}>
-      <p>
-        <a href={href('storage')}>{t('Choose how much room this device gives to others')}</a>
-      </p>
-      <Tick
-        label={t('Also help with other people’s private searches and polls')}
-        isSelected={helps}
-        onChange={(on) => act(call('helpers.own', { helps: on }).then(() => refresh('helpers.own')))}
-      />
     </Section>
   )
 }

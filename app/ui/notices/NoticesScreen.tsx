@@ -5,6 +5,7 @@ import {
   CalendarClock,
   CalendarPlus,
   CalendarX,
+  ChartBar,
   Handshake,
   Heart,
   MessageCircle,
@@ -74,6 +75,11 @@ function describe(
       group,
     ],
     'group-deleted': [<Trash2 />, rich('{name} deleted a group', { name }), group],
+    'poll-stranded': [
+      <ChartBar />,
+      t('Your poll has lost a computer that counts it, and you can ask it again'),
+      to,
+    ],
   }
   return descriptions[kind]
 }

@@ -1,9 +1,10 @@
 import { useQuery } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import type { CountView } from '../../../core/features/polls/views.ts'
-import { HelperChoice } from '../archives/HelperChoice.tsx'
+import { AgreeingForm } from '../helpers/AgreeingForm.tsx'
+import { HelperChoice } from '../helpers/HelperChoice.tsx'
 import { Button } from '../kit/Button.tsx'
-import { confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'
+import { closeDialog, confirm, showDialog } from '../kit/dialogs.tsx'
 import { Field, Tick } from '../kit/fields.tsx'
 import { Await, Problem } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
@@ -28,15 +29,16 @@ function Start({ group, kind }: { group: string; kind: Kind }): ReactNode {
   const [counter, setCounter] = useState('')
   const servers = { proxy: proxy.trim() || undefined, counter: counter.trim() || undefined }
   return (
-    <DialogForm
+    <AgreeingForm
       action={t('Start')}
-      submit={() =>
+      submit={(agreed) =>
         call('counts.start', {
           group,
           kind,
           threshold: wholeNumber(threshold, HOW_MANY, 2, MOST_PEOPLE),
           ...servers,
-        })
+          agreed,
+        }).then(closeDialog)
       }
     >
       <p className="muted">
@@ -47,9 +49,19 @@ function Start({ group, kind }: { group: string; kind: Kind }): ReactNode {
           : t('You see a post once enough members have reported it, and are not told who they are.')}
       </p>
       <Field label={HOW_MANY} type="number" value={threshold} onChange={setThreshold} />
-      <HelperChoice role="proxy" placeholder={t('Kith chooses')} value={proxy} onChange={setProxy} />
-      <HelperChoice role="counter" placeholder={t('Kith chooses')} value={counter} onChange={setCounter} />
-    </DialogForm>
+      <details className="tally-more">
+        <summary>{t('Choose who counts')}</summary>
+        <div className="stack">
+          <HelperChoice role="proxy" placeholder={t('Kith chooses')} value={proxy} onChange={setProxy} />
+          <HelperChoice
+            role="counter"
+            placeholder={t('Kith chooses')}
+            value={counter}
+            onChange={setCounter}
+          />
+        </div>
+      </details>
+    </AgreeingForm>
   )
 }
 
@@ -64,7 +76,7 @@ function News({ group, kind, count }: { group: string; kind: Kind; count: CountV
   return (
     <>
       {error && <Problem error={error} retry={refetch} />}
-      <CountServers count={count} />
+      <CountServers proxies={[count.proxy]} counters={[count.counter]} />
     </>
   )
 }

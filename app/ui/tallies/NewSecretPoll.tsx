@@ -1,10 +1,11 @@
 import './tallies.css'
 import { ListChecks, Star } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import { HelperChoice } from '../archives/HelperChoice.tsx'
+import { AgreeingForm } from '../helpers/AgreeingForm.tsx'
+import { HelperChoice } from '../helpers/HelperChoice.tsx'
 import { AudiencePicker } from '../audience/AudiencePicker.tsx'
 import { builtIn } from '../audience/expression.ts'
-import { DialogForm } from '../kit/dialogs.tsx'
+import { closeDialog } from '../kit/dialogs.tsx'
 import { Field, Segments } from '../kit/fields.tsx'
 import { Note } from '../kit/states.tsx'
 import { tell } from '../kit/toasts.tsx'
@@ -42,14 +43,15 @@ export function NewSecretPoll({ group, audience, question, lines, onDone }: Prop
   })
   const rating = form.kind === 'rating'
   const options = rating ? [] : linesOf(lines.value)
-  const submit = async (): Promise<void> => {
+  const submit = async (agreed: boolean): Promise<void> => {
     const { eligible, threshold } = await call('polls.create', {
-      ...{ question: question.value, rating, options, group, to: form.to },
+      ...{ question: question.value, rating, options, group, to: form.to, agreed },
       threshold: wholeNumber(form.threshold, FEWEST, 1, MOST_PEOPLE),
       ...{ proxies: linesOf(form.proxy), mixers: linesOf(form.mixer), counters: linesOf(form.counter) },
       hours: form.hours === '' ? undefined : wholeNumber(form.hours, HOURS, 1, MOST_HOURS),
     })
     onDone()
+    closeDialog()
     if (eligible < threshold)
       tell(
         t('This poll can have no result: it needs {threshold} voters, and {eligible} can vote.', {
@@ -59,7 +61,8 @@ export function NewSecretPoll({ group, audience, question, lines, onDone }: Prop
       )
   }
   return (
-    <DialogForm
+    <AgreeingForm
+      audience={form.to}
       action={t('Ask')}
       ready={question.value.trim() !== '' && (rating || options.length > 1)}
       submit={submit}
@@ -74,11 +77,11 @@ export function NewSecretPoll({ group, audience, question, lines, onDone }: Prop
       </div>
       <Note>
         {t(
-          'A proxy and a counter add up the votes. Neither can tell how anyone voted, but they must not collude.',
+          'Two friends’ computers add up the votes, and neither can tell how anyone voted. With very few voters the result itself would give them away, so there is none.',
         )}
       </Note>
       <details className="tally-more">
-        <summary>{t('Choose the helpers')}</summary>
+        <summary>{t('Choose who counts')}</summary>
         <div className="stack">
           <HelperChoice role="proxy" placeholder={t('Kith chooses')} {...bind('proxy')} />
           <HelperChoice role="counter" placeholder={t('Kith chooses')} {...bind('counter')} />
@@ -90,6 +93,6 @@ export function NewSecretPoll({ group, audience, question, lines, onDone }: Prop
           />
         </div>
       </details>
-    </DialogForm>
+    </AgreeingForm>
   )
 }

@@ -2,44 +2,26 @@ import { useMutation, useQuery } from '@tanstack/react-query'
 import { useState, type ReactNode } from 'react'
 import { Radio, RadioGroup } from 'react-aria-components'
 import type { PollView } from '../../../core/features/polls/views.ts'
-import { helperName } from '../archives/HelperChoice.tsx'
 import { Button } from '../kit/Button.tsx'
 import { confirm } from '../kit/dialogs.tsx'
 import { Await, Note, Problem } from '../kit/states.tsx'
 import { intl, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
+import { href } from '../lib/router.ts'
 import type { PostView } from '../lib/types.ts'
 import { Bars } from './Bars.tsx'
+import { CountServers } from './CountServers.tsx'
+import { Stranded } from './Rerun.tsx'
 
 const ASK_AGAIN_MS = 60_000
-
-function Servers({ poll: { proxies, mixers, counters, authorIsProxy } }: { poll: PollView }): ReactNode {
-  const [proxy = '', mixer = '', counter = ''] = [proxies, mixers, counters].map((stage) =>
-    intl.formatList(stage.map(helperName)),
-  )
-  return (
-    <p className="hint">
-      {mixers.length === 0
-        ? t(
-            'Proxy: {proxy}. Counter: {counter}. Votes are secret unless they collude, which they must not.',
-            { proxy, counter },
-          )
-        : t(
-            'Proxy: {proxy}. Mixed by: {mixer}. Counter: {counter}. Votes are secret unless all of them collude, which they must not.',
-            { proxy, mixer, counter },
-          )}{' '}
-      {authorIsProxy && t('The author runs the proxy, and so can tell who votes.')}
-    </p>
-  )
-}
 
 function Results({ poll: { options, counts, voters, threshold, mean } }: { poll: PollView }): ReactNode {
   if (!counts)
     return (
       <Note>
         {t(
-          'Closed with no result. It needed {threshold, plural, one {# voter} other {# voters}}, and had {voters}.',
+          '{voters, plural, =0 {Nobody voted} one {Only one person voted} other {Only # people voted}}. The result is shown from {threshold} voters on, because with fewer it could give away who chose what.',
           { threshold, voters },
         )}
       </Note>
@@ -59,18 +41,29 @@ function Results({ poll: { options, counts, voters, threshold, mean } }: { poll:
 
 function standingOf({ vote }: PollView, held: boolean): string | undefined {
   if (!vote) return undefined
-  if (vote.waiting) return t('The proxy is away. Your vote is saved, and goes out when it is back.')
+  if (vote.waiting) return t('Your vote is saved here, and goes out by itself when Kith can pass it on.')
+  if (vote.left)
+    return t(
+      'Your vote has been sent, and is picked up when a friend’s computer is next on. You can close Kith.',
+    )
   if (vote.refusal === 'unreachable')
-    return t('The proxy stayed away for a month, so your vote was not sent.')
+    return t('The computer that takes the votes stayed away, so yours was not counted.')
   if (vote.refusal === 'already-voted') return t('You have already voted, on another device.')
   if (vote.refusal === 'not-eligible')
     return t('Only those who were in its audience when it was asked, and still are, can vote.')
   if (vote.refusal) return t('This poll takes no more votes, so yours was not counted.')
-  return held ? t('Your vote is in. It waits at the proxy for a helper that is away.') : t('Your vote is in.')
+  return held
+    ? t('Your vote is in. One of the computers that count it is away just now.')
+    : t('Your vote is in.')
 }
 
 function Uncounted({ poll: { vote } }: { poll: PollView }): ReactNode {
-  if (vote?.waiting) return <Note caution>{t('The poll closed before the proxy confirmed your vote.')}</Note>
+  if (vote?.waiting || vote?.left)
+    return (
+      <Note caution>
+        {t('The poll closed before your vote was confirmed, so it may not have been counted.')}
+      </Note>
+    )
   if (!vote?.refusal || vote.refusal === 'already-voted') return null
   return (
     <Note caution>
@@ -92,9 +85,13 @@ function Ballot({ poll, own, isAway }: { poll: PollView; own: boolean; isAway: b
     confirm(
       t('Close this poll?'),
       voters < threshold
-        ? t('Nobody can vote afterwards. Unless {threshold} have voted by now, there will be no result.', {
-            threshold,
-          })
+        ? t(
+            'Nobody can vote afterwards. Kith has heard of {voters, plural, one {# vote} other {# votes}}, and with fewer than {threshold} no result is shown.',
+            {
+              threshold,
+              voters,
+            },
+          )
         : t('Nobody can vote afterwards, and everyone sees the same result.'),
       t('Close the poll'),
       () => call('polls.close', { poll: id }),
@@ -139,7 +136,7 @@ function Ballot({ poll, own, isAway }: { poll: PollView; own: boolean; isAway: b
           {!vote && t('A vote cannot be changed.')}{' '}
           {t('Results come at the close, if at least {threshold} have voted.', { threshold })}{' '}
           {isAway
-            ? t('Its helpers do not answer, so Kith cannot say how many have.')
+            ? t('Kith cannot find out just now how many have.')
             : poll.votersKnown && t('So far: {voters}.', { voters })}{' '}
           {ends &&
             t('It closes on {date}.', {
@@ -151,13 +148,38 @@ function Ballot({ poll, own, isAway }: { poll: PollView; own: boolean; isAway: b
   )
 }
 
+function Stage({ poll, own, isAway }: { poll: PollView; own: boolean; isAway: boolean }): ReactNode {
+  if (poll.closed)
+    return (
+      <>
+        <Results poll={poll} />
+        <Uncounted poll={poll} />
+      </>
+    )
+  if (poll.rerun)
+    return (
+      <Note>
+        {t('This poll could not be counted, and has been asked again.')}{' '}
+        <a href={href('post', poll.rerun)}>{t('Go to the new poll')}</a>
+      </Note>
+    )
+  if (poll.stranded) return <Stranded poll={poll} />
+  if (poll.counting)
+    return (
+      <Note>
+        {t('Voting has ended. The result shows here once the two computers that count it have been on.')}
+      </Note>
+    )
+  return <Ballot poll={poll} own={own} isAway={isAway} />
+}
+
 export function PollBox({ post }: { post: PostView }): ReactNode {
   const query = useKith('polls.get', { poll: post.id })
   // What this finds arrives as a change. The servers send no news by themselves.
   const asking = useQuery({
     queryKey: ['ask about a poll', post.id, query.data?.vote?.waiting],
     queryFn: () => call('polls.get', { poll: post.id, pull: true }),
-    enabled: query.data?.closed === false,
+    enabled: query.data?.closed === false && query.data.rerun === null,
     refetchInterval: ASK_AGAIN_MS,
   })
   return (
@@ -165,13 +187,13 @@ export function PollBox({ post }: { post: PostView }): ReactNode {
       <Await query={query}>
         {(poll) => (
           <>
-            {poll.closed ? (
-              <Results poll={poll} />
-            ) : (
-              <Ballot poll={poll} own={post.own !== null} isAway={asking.isError} />
+            <Stage poll={poll} own={post.own !== null} isAway={asking.isError} />
+            {poll.authorIsProxy && (
+              <p className="hint">
+                {t('The author’s computer takes the votes, so they can tell who votes, but not how.')}
+              </p>
             )}
-            {poll.closed && <Uncounted poll={poll} />}
-            <Servers poll={poll} />
+            <CountServers proxies={poll.proxies} mixers={poll.mixers} counters={poll.counters} />
           </>
         )}
       </Await>

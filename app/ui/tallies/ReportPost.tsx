@@ -20,7 +20,7 @@ export function ReportPost({ post, group }: { post: string; group: string }): Re
                 { threshold: reports.threshold },
               )}
             </p>
-            <CountServers count={reports} />
+            <CountServers proxies={[reports.proxy]} counters={[reports.counter]} />
           </DialogForm>
         ) : (
           <Note>{t('This group does not take reports. Its administrator can switch them on.')}</Note>

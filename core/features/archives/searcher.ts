@@ -121,12 +121,19 @@ export class Searcher extends Part<Services> {
       }
       for await (const document of this.#open(archive, page.reading, sealed)) {
         if ((load += textOf(document).length) > LIMITS.archiveFoundBytes) throw tooMuch()
-        if (matches(wanted, document)) found.set(document.id, document)
+        if (matches(wanted, document) && !this.#isRemoved(archive, document)) found.set(document.id, document)
       }
       sealed = []
       if (isLast || found.size >= limit) return [...found.values()]
     }
     throw tooMuch()
+  }
+
+  /** An archive loses a post only when its owner and a helper are on together, and we may have heard sooner. */
+  #isRemoved({ holds, space }: Known, { id }: Document): boolean {
+    const sql = `SELECT 1 FROM posts WHERE id = ? AND content IS NULL
+                 UNION ALL SELECT 1 FROM group_struck WHERE group_id = ? AND post = ?`
+    return holds === 'posts' && this.services.store.has(sql, id, space, id)
   }
 
   async #pager(archive: Known, seed: Uint8Array, wanted: Wanted, { line, salt }: Way): Promise<Pager> {

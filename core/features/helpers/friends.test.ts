@@ -8,6 +8,7 @@ import { OPEN } from '../../roles/directory/server.ts'
 import { OFFER } from '../../roles/procedure.ts'
 import { daily, laptops, onlyOn } from '../../sim/laptops.ts'
 import { World } from '../../sim/world.ts'
+import { Home } from '../../store/home.ts'
 
 let world
 afterEach(() => world.stop())
@@ -18,9 +19,11 @@ const on = (...members) => onlyOn(world, ...members)
 const memberAt = ({ address }) => world.members.find(({ node }) => node.roles.self === peerOf(address))
 const search = async (member, query = 'marmalade') =>
   (await member.call('archives.search', { archive: 'Notes', query, pull: true })).map(({ text }) => text)
-const lookUp = (member, more) => member.call('directories.query', { directory: 'Club', query: 'name=xerxes', pull: true, ...more })
+const lookUp = (member, more) =>
+  member.call('directories.query', { directory: 'Club', query: 'name=xerxes', pull: true, ...more })
 const XERXES = [{ name: 'Xerxes', phone: '020 7946 0002' }]
-const waits = (work) => expect(work).rejects.toMatchObject({ code: 'pending', message: expect.not.stringContaining('/p2p/') })
+const waits = (work) =>
+  expect(work).rejects.toMatchObject({ code: 'pending', message: expect.not.stringContaining('/p2p/') })
 
 async function five() {
   world = new World()
@@ -50,7 +53,9 @@ test('what is for all friends is kept by some of them, once the owner has agreed
 
 test('a friend outside the audience is preferred, and widening the audience to them asks again', async () => {
   const [ada, , , , eve] = await five()
-  expect(memberAt((await ada.call('directories.create', { ...CLUB, to: 'not @Eve' })).box).name).toBe(eve.name)
+  expect(memberAt((await ada.call('directories.create', { ...CLUB, to: 'not @Eve' })).box).name).toBe(
+    eve.name,
+  )
   await expect(
     ada.call('directories.update', { directory: 'Club', to: 'friends', agreed: false }),
   ).rejects.toMatchObject({ code: 'needs-agreement' })
@@ -95,7 +100,11 @@ test('nothing moves to people in the audience unless the owner has agreed, who i
 test('a helper sees what stopping would cost others, and what it kept moves at once and is cleared', async () => {
   const [ada, ...friends] = await five()
   const box = memberAt((await ada.call('directories.create', { ...CLUB, agreed: true })).box)
-  expect(await box.call('helpers.own', {})).toMatchObject({ helps: false, friends: true, duties: { directories: 1 } })
+  expect(await box.call('helpers.own', {})).toMatchObject({
+    helps: false,
+    friends: true,
+    duties: { directories: 1 },
+  })
   await box.call('helpers.own', { friends: false })
   await world.eventually(async () => {
     expect(await lookUp(friends.find((each) => each !== box))).toEqual(XERXES)
@@ -134,7 +143,10 @@ test('a search and a look-up wait for helpers who are away, and no holder or hel
   await on(shelf, ada, bo)
   await waits(search(bo))
   await waits(lookUp(bo, { remember: true }))
-  expect(await bo.call('directories.outcome', { directory: 'Club' })).toMatchObject({ state: 'waiting' })
+  expect(await bo.call('directories.outcome', { directory: 'Club' })).toMatchObject({
+    state: 'waiting',
+    waitsFor: 'box',
+  })
 
   for (const helper of [router, index, router, box]) await alone(memberAt(helper))
   await alone(bo)
@@ -143,7 +155,9 @@ test('a search and a look-up wait for helpers who are away, and no holder or hel
 
   const searches = heard.filter(({ name }) => name === 'index/search')
   expect(new Set(searches.map(({ peer }) => peer))).toEqual(new Set([peerOf(router.address)]))
-  const held = shelf.node.store.column('SELECT bytes FROM held')
+  const { network } = new Home(shelf.home)
+  const held = network.column('SELECT bytes FROM held')
+  network.close()
   expect(held.length).toBeGreaterThan(0)
   const seen = Buffer.concat([...held, ...heard.map(({ input }) => input)])
   for (const secret of ['armalade', 'erxes', '7946', keyOf(bo.id)]) expect(seen.includes(secret)).toBe(false)

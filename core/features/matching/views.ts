@@ -79,7 +79,12 @@ export interface Asked {
 }
 
 /** A look-up that had to wait for the directory's owner. `columns` are those of its rows. */
-export type QueuedView = Outcome<Record<string, string>[]> & { asked: Asked; columns: string[] }
+export type QueuedView = Outcome<Record<string, string>[]> & {
+  asked: Asked
+  columns: string[]
+  /** Whose computer has yet to answer. */
+  waitsFor: 'owner' | 'box' | null
+}
 
 export interface DirectoryView {
   id: string

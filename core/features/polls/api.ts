@@ -63,6 +63,7 @@ export const tallyApi = {
       counter: z.string().optional(),
       threshold: threshold.min(2).default(3),
       hours: hours.default(7 * 24),
+      agreed,
     },
     (s: Services, i) => change(s, i.group, (id) => s.groupCounts.set(id, i.kind, i)),
   ),

@@ -40,6 +40,7 @@ export interface Plan {
   threshold: number
   /** The length of a period of trends. */
   hours: number
+  agreed?: boolean | undefined
 }
 
 type Count = Target & { round: Round }
@@ -105,13 +106,22 @@ export class GroupCounts extends Part<Services> {
 
   /** Starts a count afresh, or with no plan switches it off. A period of trends that is under way ends. */
   async set(group: GroupId, kind: Kind, plan: Plan | undefined): Promise<Published> {
-    const { identity, helpers, clock } = this.services
+    const { identity, helpers, groups, clock } = this.services
     this.#requireFounder(group)
     if (!plan) return this.#replace(group, kind, undefined)
-    const [proxy, counter] = (await helpers.choose([
-      { role: 'proxy', address: plan.proxy },
-      { role: 'counter', address: plan.counter },
-    ])) as [Helper, Helper]
+    const [proxy, counter] = (await helpers.choose(
+      [
+        { role: 'proxy', address: plan.proxy },
+        { role: 'counter', address: plan.counter },
+      ],
+      {
+        audience: (await groups.members(group)).map(({ id }) => id),
+        agreed: plan.agreed,
+        trustsVolunteers: plan.agreed === undefined,
+        warning: (names) =>
+          `Only members are free to count this, so ${names} would: the two who count could together work out ${kind === 'trends' ? 'what each member likes' : 'what is reported before enough members have'}.`,
+      },
+    )) as [Helper, Helper]
     if ([proxy, counter].some((each) => helpers.operatorOf(each) === identity.id))
       throw new KithError(
         'same-helper',

@@ -40,6 +40,12 @@ export const polls = {
       topics: ['tallies'],
       isUrgent: true,
     },
+    'stranded polls': {
+      waiting: (s) => s.polls.untoldStranded(),
+      run: (s, post) => Promise.resolve(s.polls.tellStranded(post)),
+      isQuiet: true,
+      inBackground: true,
+    },
     'group rolls': {
       waiting: (s) => s.groupCounts.staleRolls(),
       run: (s, group) => s.groupCounts.updateRolls(group),

@@ -9,6 +9,7 @@ import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { checkText, nameKey, quoted } from '../../base/text.ts'
 import { keyOf, type PersonId } from '../../identity/id.ts'
+import type { Job } from '../../jobs/job.ts'
 import { idOfTally, terms as validTerms, type Terms } from '../../roles/tally/terms.ts'
 import type { Space } from '../../spaces/space.ts'
 import { chooseDestination, spaceAt } from '../groups/destination.ts'
@@ -92,7 +93,7 @@ const WHY_NOT_PUBLIC =
   'A poll cannot be public, because it needs a list of its voters. Choose friends or a circle.'
 
 const warning = (names: string): string =>
-  `Only people who can vote are free to count it, so ${names} would: one counter alone sees no vote, but the two together could work out how each person voted.`
+  `Only people who can vote are free to count it, so ${names} would: neither of the two who count sees a vote alone, but together they could work out how people voted.`
 
 export class Polls extends Part<Services> {
   readonly #inTurn = pLimit(1)
@@ -299,6 +300,22 @@ export class Polls extends Part<Services> {
     if (new Set(poll.options.map(nameKey)).size < poll.options.length)
       throw new KithError('malformed', 'That poll has the same option twice, so it cannot be counted.')
     return { ...row, question: text, poll, terms: termsOf(bindingOf(row, text, poll), poll) }
+  }
+
+  /** Our polls that have lost a helper, of which the person has not been told. */
+  untoldStranded(): Job[] {
+    const { pollRolls, notices } = this.services
+    return pollRolls
+      .open()
+      .filter((id) => this.#isStranded(this.termsOf(id), this.serversOf(id)))
+      .filter((id) => notices.about(id, ['poll-stranded']).length === 0)
+      .map((id) => ({ key: id, title: 'Telling you of a poll that cannot be counted' }))
+  }
+
+  tellStranded(post: string): void {
+    const { identity, store, notices } = this.services
+    const notice = { id: `stranded/${post}`, person: identity.id, post, excerpt: this.#read(post).question }
+    store.transaction(() => notices.add({ ...notice, kind: 'poll-stranded' }))
   }
 
   #isStranded(terms: Terms, servers: Helper[]): boolean {

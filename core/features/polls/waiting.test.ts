@@ -144,6 +144,7 @@ test.for([0, 1])(
     expect((await look(ada, poll.id)).stranded).toBe(false)
     await daily(world, 2, ...rest)
     expect((await ada.call('polls.get', { poll: poll.id })).stranded).toBe(true)
+    expect((await ada.call('notices.list', {}))[0]).toMatchObject({ kind: 'poll-stranded', post: poll.id })
     expect((await look(one, poll.id)).stranded).toBe(false)
 
     await expect(one.call('polls.rerun', { poll: poll.id })).rejects.toMatchObject({ code: 'not-yours' })

@@ -24,7 +24,11 @@ export async function chooseBox(
 }
 
 /** Resolves to whether the box has been told, or will find the request in its inbox. */
-export function dropEdition({ helperErrands, tasks }: Services, box: Helper, secret: Uint8Array): Promise<boolean> {
+export function dropEdition(
+  { helperErrands, tasks }: Services,
+  box: Helper,
+  secret: Uint8Array,
+): Promise<boolean> {
   return helperErrands
     .run({ topic: `drop/${toHex(editionOf(secret))}`, helpers: [box], as: 'device' }, (line) =>
       line.call(box.address, DROP, { secret }),

@@ -112,7 +112,9 @@ export class Owner extends Part<Services> {
 
   own(): Card[] {
     const { identity, directoryCards } = this.services
-    return this.#editions.all().size > 0 ? directoryCards.all().filter(({ owner }) => owner === identity.id) : []
+    return this.#editions.all().size > 0
+      ? directoryCards.all().filter(({ owner }) => owner === identity.id)
+      : []
   }
 
   secretOf({ edition }: Card): Parts {

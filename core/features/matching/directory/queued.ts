@@ -25,14 +25,17 @@ export class Queued extends Part<Services> {
 
   /** Fetches the rows if the owner has answered, and asks again if they have replaced the directory. */
   async outcome(directory: string): Promise<QueuedView | null> {
-    const { directoryCards, outcomes } = this.services
+    const { directoryCards, directoryReader, outcomes } = this.services
     const subject: Subject = ['directory', (await directoryCards.find(directory)).id]
     await outcomes.collect(subject, () => this.#fetch(subject))
     const noted = outcomes.get(subject)
     if (!noted?.lookUp) return null
     const { query, fields } = noted.lookUp
     const columns = noted.columns ?? []
-    return { asked: { query, fields }, columns, ...outcomeOf(noted, (found) => found.map(rowMaker(columns))) }
+    const outcome = outcomeOf(noted, (found) => found.map(rowMaker(columns)))
+    const card = await directoryCards.find(subject[1])
+    const waitsFor = outcome.state === 'waiting' ? directoryReader.waitsFor(card, noted.lookUp) : null
+    return { asked: { query, fields }, columns, waitsFor, ...outcome }
   }
 
   async forget(directory: string): Promise<void> {
@@ -45,7 +48,7 @@ export class Queued extends Part<Services> {
     const [[, id], { lookUp, found, failure, at } = {}] = [subject, outcomes.get(subject)]
     if (!lookUp || found || failure !== undefined) return
     const known = await directoryCards.find(id)
-    if (directoryReader.isWaiting(known, lookUp)) return
+    if (directoryReader.waitsFor(known, lookUp)) return
     // The answer may be that there is a new edition, whose card we have yet to see.
     await walls.pull([known.owner])
     const { columns } = await directoryCards.find(id)

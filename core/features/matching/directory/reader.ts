@@ -16,7 +16,7 @@ import { parts, PARTS } from '../exchange/intersections.ts'
 import type { Services } from '../module.ts'
 import { exactly, part } from '../toolkit/protocol.ts'
 import { padded } from '../toolkit/transfer.ts'
-import type { Asked } from '../views.ts'
+import type { Asked, QueuedView } from '../views.ts'
 import type { Card } from './cards.ts'
 import { clausesOf, type Clause, type LookUp } from './clauses.ts'
 import { TOKEN_REQUEST } from './owner.ts'
@@ -85,7 +85,9 @@ export class Reader extends Part<Services> {
   constructor(services: Services) {
     super(services)
     services.tasks.stopping.on(() => this.#stopping.abort())
-    services.helperErrands.answered.on(({ topic }) => topic.startsWith(ERRAND) && services.events.changed('matching'))
+    services.helperErrands.answered.on(
+      ({ topic }) => topic.startsWith(ERRAND) && services.events.changed('matching'),
+    )
   }
 
   async query(directory: string, asked: Asked, asking: Asking): Promise<Row[]> {
@@ -110,14 +112,12 @@ export class Reader extends Part<Services> {
     return rows
   }
 
-  /** Whether this question is queued for the owner or the box, who has yet to answer. */
-  isWaiting(card: Card, asked: Asked): boolean {
+  /** Who has yet to answer this question, if it is queued. */
+  waitsFor(card: Card, asked: Asked): QueuedView['waitsFor'] {
     const { asks, helperErrands } = this.services
     const steps = this.#plan(card, asked)
-    return (
-      asks.standing(topicOf(card, steps)) === 'waiting' ||
-      helperErrands.whereIs(errandOf(card, steps)) !== undefined
-    )
+    if (asks.standing(topicOf(card, steps)) === 'waiting') return 'owner'
+    return helperErrands.whereIs(errandOf(card, steps)) ? 'box' : null
   }
 
   async #rows(line: Calls, card: Card, steps: Step[], tokens: Uint8Array[], asking: Asking): Promise<Row[]> {
@@ -127,9 +127,10 @@ export class Reader extends Part<Services> {
     const rowOf = rowMaker(card.columns)
     const fitting = Math.floor(LIMITS.directoryPageBytes / (ROW_KEY_BYTES + card.rowBytes))
     const page = asking.spacing === undefined ? Math.min(fitting, LIMITS.directoryPage) : 1
-    const lookUp = (probes: Uint8Array): Promise<Uint8Array> => this.#lookUp(line, card, probes, asking.spacing)
+    const lookUp = (probes: Uint8Array): Promise<Uint8Array> =>
+      this.#lookUp(line, card, probes, asking.spacing)
     for (const [at, { keeps, isWider }] of steps.entries()) {
-      for (let first = 0, more = true; more && rows.size < limit && first < card.records; ) {
+      for (let first = 0, more = true; more && rows.size < limit && first < card.records;) {
         const count = Math.min(page, isWider ? card.records - first : limit - rows.size)
         const found = await this.#page(card, part(tokens, at), { first, count }, lookUp)
         for (const { key, cells } of found)
@@ -211,11 +212,16 @@ export class Reader extends Part<Services> {
   }
 
   /** Step 1 of Algorithm 2: the tokens for a query. */
-  async #tokens(card: Card, steps: Step[], wait: number): Promise<{ tokens: Uint8Array[]; keep?: () => void }> {
+  async #tokens(
+    card: Card,
+    steps: Step[],
+    wait: number,
+  ): Promise<{ tokens: Uint8Array[]; keep?: () => void }> {
     const { identity, asks, directoryAuthority, directoryOwner } = this.services
     const protocol = await directoryAuthority.protocol(card.authority)
     const elements = steps.map(({ element }) => element)
-    if (card.owner === identity.id) return { tokens: await protocol.serverTokens(directoryOwner.secretOf(card), elements) }
+    if (card.owner === identity.id)
+      return { tokens: await protocol.serverTokens(directoryOwner.secretOf(card), elements) }
     if (card.authority !== undefined) {
       const signatures =
         card.authority === identity.id

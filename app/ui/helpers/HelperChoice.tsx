@@ -1,18 +1,11 @@
-import './archives.css'
+import './helpers.css'
 import type { ReactNode } from 'react'
 import { Button } from '../kit/Button.tsx'
 import { Field } from '../kit/fields.tsx'
 import { Chooser } from '../kit/menus.tsx'
-import { isolate, t } from '../lib/i18n.ts'
+import { t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
-import type { HelperView } from '../../../core/features/helpers/views.ts'
-
-export function helperName({ address, operator }: HelperView): string {
-  const short = address.slice(-6)
-  return operator
-    ? t('{name}’s device …{short}', { name: isolate(operator.name), short })
-    : t('Someone’s device …{short}', { short })
-}
+import { helperName } from './names.ts'
 
 const LABELS = {
   index: t('Index server'),
@@ -41,7 +34,7 @@ export function HelperChoice({ role, label = LABELS[role], placeholder, value, o
     run: () => onChange(helper.address),
   }))
   return (
-    <div className="archive-helper">
+    <div className="helper-choice">
       <Field label={label} placeholder={placeholder} value={value} onChange={onChange} />
       <Chooser options={options}>
         <Button aria-label={t('Choose: {label}', { label })}>{t('Choose')}</Button>
