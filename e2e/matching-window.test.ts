@@ -37,16 +37,7 @@ test('answers from a friend who was away show by themselves, and an owner change
   const { page } = await openBrowser(context, home, ['app', '--no-demo'])
   const ada = new Screen(page, 'Ada')
   const [club, staff, common] = ['Club', 'Staff', 'In common'].map((name) => ada.circle(name))
-  async function look(name) {
-    await ada.audit()
-    const [folder, wide] = [process.env.KITH_SCREENSHOTS, page.viewportSize()]
-    for (const size of [{ ...wide, width: 390 }, wide]) {
-      await page.setViewportSize(size)
-      const spill = await ada.main.locator('.page').evaluate((page) => page.scrollWidth - page.clientWidth)
-      expect({ name, spill }).toEqual({ name, spill: 0 })
-      if (folder) await page.screenshot({ path: join(folder, `matching-${name}-${size.width}.png`) })
-    }
-  }
+  const look = (name) => ada.inspect(`matching-${name}`)
 
   await ada.go('Matching')
   await box(club, 'Name').fill('sean daly')

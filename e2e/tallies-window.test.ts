@@ -27,7 +27,7 @@ test('in the window, a poll becomes a chart, and a group counts its trends and r
   await ada.audit()
   await ada.finish('Ask')
   const poll = ada.post('Lunch?')
-  await expect(poll).toContainText('must not')
+  await expect(poll).toContainText('How it stays secret')
   await poll.getByText('Pie', { exact: true }).click()
   await button(poll, 'Vote').click()
   await expect(poll).toContainText('Your vote is in.')

@@ -65,6 +65,11 @@ export class RoleHost extends Part<Services> implements Responder<Request, Reply
     this.services.store.setSetting('helps', SAVED[helped])
   }
 
+  /** Until the operator chooses, it depends on how the node was started. */
+  get isChosen(): boolean {
+    return this.services.store.setting('helps') !== null
+  }
+
   /** Whether friends have ever been told of an inbox, in which requests may therefore be waiting. */
   get hasInbox(): boolean {
     return this.services.store.setting('inbox') !== null

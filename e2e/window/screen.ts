@@ -1,4 +1,5 @@
 /** A person at Kith's window: what they do, in the words that are on the screen. */
+import { join } from 'node:path'
 import { AxeBuilder } from '@axe-core/playwright'
 import { expect as playwright, type Locator, type Page } from '@playwright/test'
 
@@ -201,6 +202,18 @@ export class Screen {
   async attach(trigger: Locator, files: Parameters<Locator['setInputFiles']>[0]) {
     const [chooser] = await Promise.all([this.page.waitForEvent('filechooser'), trigger.click()])
     await chooser.setFiles(files)
+  }
+
+  /** Audits what is showing, and checks that it fits a narrow window. KITH_SCREENSHOTS names a folder for pictures. */
+  async inspect(name: string) {
+    await this.audit()
+    const [folder, wide] = [process.env.KITH_SCREENSHOTS, this.page.viewportSize()]
+    for (const size of [{ ...wide, width: 390 }, wide]) {
+      await this.page.setViewportSize(size)
+      const spill = await this.main.locator('.page').evaluate((page) => page.scrollWidth - page.clientWidth)
+      expect({ name, spill }).toEqual({ name, spill: 0 })
+      if (folder) await this.page.screenshot({ path: join(folder, `${name}-${size.width}.png`) })
+    }
   }
 
   /** axe must find nothing serious on what is showing, in either theme. Only colours differ between them. */

@@ -111,7 +111,9 @@ export const networkCommands: Commands = (program, cli) => {
         count(directories, 'directory', 'directories'),
       ]
       cli.print(own, [
-        `While Kith runs here, it helps ${own.helps ? 'everyone' : own.friends ? 'your friends' : 'nobody'}.`,
+        own.chosen
+          ? `While Kith runs here, it helps ${own.helps ? 'everyone' : own.friends ? 'your friends' : 'nobody'}.`
+          : 'You have not chosen, so the app helps your friends, and "kith serve" everyone.',
         `It has a part in ${new Intl.ListFormat('en').format(kept)}.`,
       ])
       if (whom === 'nobody' && counts + archives + directories > 0)

@@ -19,6 +19,7 @@ export const rolesApi = {
       return {
         helps: helped === 'everyone',
         friends: helped !== 'nobody',
+        chosen: host.isChosen,
         bytes: host.quota.used,
         duties: host.duties(),
       }

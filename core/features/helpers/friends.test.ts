@@ -155,6 +155,7 @@ test('a search and a look-up wait for helpers who are away, and no holder or hel
 
   const searches = heard.filter(({ name }) => name === 'index/search')
   expect(new Set(searches.map(({ peer }) => peer))).toEqual(new Set([peerOf(router.address)]))
+  await shelf.stop()
   const { network } = new Home(shelf.home)
   const held = network.column('SELECT bytes FROM held')
   network.close()

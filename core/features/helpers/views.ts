@@ -13,6 +13,8 @@ export interface OwnHelpView {
   helps: boolean
   /** It helps friends, as it does unless that has been turned off. */
   friends: boolean
+  /** False while both come from how the node was started. */
+  chosen: boolean
   bytes: number
   /** What others have here, and would lose if it stopped. */
   duties: { counts: number; archives: number; directories: number }

@@ -43,7 +43,14 @@ export class Host extends Home {
     return this.running
   }
 
-  /** As a person does who opens the app: it plays no roles for others. */
+  /** The app itself, with its default settings, and nobody looking at it. */
+  async openApp() {
+    const running = this.start(['app', '--browser', '--no-demo', '--json'])
+    await running.output(/^\{"ready".*\n/)
+    this.running = running as Host['running']
+  }
+
+  /** Much as the app does, but it plays no roles for others. */
   async open(...flags: string[]) {
     if (!this.id) await this.init()
     return this.serve('--no-roles', ...flags)
