@@ -73,6 +73,12 @@ export function certify(name: string, issuer: Holder | undefined, isAuthority = 
   return { name, serial, key, certificate: signed(body, issuer?.key ?? key) }
 }
 
+/** Node takes the result for `other`, whose PEM text follows the DER. Readers of DER take it for `holder`. */
+export function disguised(holder: Holder, other: Holder): Holder {
+  const trailer = sequence(der(4, Buffer.from(`\n${toPem(other.certificate)}`)))
+  return { ...holder, certificate: Buffer.concat([holder.certificate, trailer]) }
+}
+
 export function revocationList(issuer: Holder, issued: number, revoked: Holder[] = []) {
   const entries = revoked.map(({ serial }) => sequence(integer(serial), time(issued)))
   const head = [integer(1), ECDSA, nameOf(issuer.name), time(issued), time(issued + 30 * DAY)]
@@ -91,7 +97,10 @@ function reportOf({ flags = 5, measurement = '', signer = '', data }) {
 export interface QuoteOptions {
   measurement?: string
   debug?: boolean
+  is32Bit?: boolean
   issued?: number
+  /** Of the processors' revocation list, if that differs. */
+  listIssued?: number
   status?: string
   advisories?: string[]
   evaluation?: number
@@ -127,7 +136,7 @@ export class Authority {
       ),
       pckCrl: revocationList(
         options.chain?.[1] ?? this.issuer,
-        issued,
+        options.listIssued ?? issued,
         revoked.filter((each) => each === this.processor),
       ),
       tcbInfo: statement({
@@ -152,7 +161,7 @@ export class Authority {
       signer: QE_SIGNER,
       data: createHash('sha256').update(point).update(extra).digest(),
     })
-    const report = reportOf({ flags: debug ? 7 : 5, measurement, data })
+    const report = reportOf({ flags: 1 | (debug ? 2 : 0) | (options.is32Bit ? 0 : 4), measurement, data })
     const body = Buffer.concat([little(3, 2), little(2, 2), Buffer.alloc(44), report])
     const pem = Buffer.from(chain.map(({ certificate }) => toPem(certificate)).join(''))
     const proof = Buffer.concat([

@@ -135,6 +135,16 @@ test("the administrator's node renews the collateral in time, under the same key
   expect(await verdict(bo, group)).toBe('verified')
 })
 
+test('a revocation list that runs out before the rest of the collateral is renewed in time too', async () => {
+  machine.options = { listIssued: Date.now() - 15 * DAY }
+  const group = await club()
+  machine.options = {}
+  skipped = 6 * DAY
+  await ada.call('sync', {})
+  skipped = 16 * DAY
+  expect(await verdict(bo, group)).toBe('verified')
+})
+
 test('a removal goes through when no quote can be made, and the quote follows', async () => {
   const group = await club()
   machine.isBroken = true

@@ -1,4 +1,3 @@
-import { z } from 'zod'
 import { KithError } from '../../base/errors.ts'
 import { LIMITS, SECOND } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
@@ -9,7 +8,6 @@ import type { SealedState } from './sgx/types.ts'
 
 /** Collateral comes over a network, and a removal must not wait long for that. */
 const PATIENCE_MS = 10 * SECOND
-const dated = z.object({ nextUpdate: z.iso.datetime() })
 
 export interface Quoted {
   expires: number
@@ -17,10 +15,10 @@ export interface Quoted {
   save(): Header['attestation']
 }
 
-function expiryOf({ tcbInfo, qeIdentity }: Evidence): number {
+async function expiry(evidence: Evidence): Promise<number> {
+  const { expiryOf } = await import('./dcap/verifier.ts')
   try {
-    const dates = [tcbInfo, qeIdentity].map(({ text }) => dated.parse(JSON.parse(text)).nextUpdate)
-    return Math.max(0, Math.min(...dates.map(Date.parse)))
+    return expiryOf(evidence)
   } catch (cause) {
     throw new KithError('malformed', "The quote's collateral has no date.", { cause })
   }
@@ -31,7 +29,7 @@ export class Quotes extends Part<Services> {
   async make(state: SealedState): Promise<Quoted> {
     const { groupEnclave, blobs } = this.services
     const evidence = await groupEnclave.quoter.quote(state)
-    const [bytes, expires] = [EVIDENCE.encode(evidence), expiryOf(evidence)]
+    const [bytes, expires] = [EVIDENCE.encode(evidence), await expiry(evidence)]
     if (bytes.length > LIMITS.quoteEvidenceBytes)
       throw new KithError('too-large', 'The quote and its collateral are too large for members to fetch.')
     return { expires, save: () => ({ evidence: blobs.put(bytes), expires }) }

@@ -16,19 +16,22 @@ export interface Period {
 
 const serialOf = (hex: string): bigint => BigInt(`0x${hex}`)
 
-function issuedBy(
-  issuer: X509Certificate,
-  der: Uint8Array | undefined,
-  isAuthority: boolean,
-): X509Certificate {
-  const certificate = der && new X509Certificate(der)
+function issuedBy(issuer: X509Certificate, der: Uint8Array, isAuthority: boolean): X509Certificate {
+  const certificate = new X509Certificate(der)
   if (
-    certificate?.ca === isAuthority &&
+    // Node prefers a PEM text anywhere in the bytes, so it could check another certificate than the library uses.
+    certificate.raw.equals(der) &&
+    certificate.ca === isAuthority &&
     certificate.checkIssued(issuer) &&
     certificate.verify(issuer.publicKey)
   )
     return certificate
   throw new Error('A certificate is not from the authority that should have issued it.')
+}
+
+/** Whoever signed it. */
+export function listExpiry(der: Uint8Array): number {
+  return AsnConvert.parse(der, CertificateList).tbsCertList.nextUpdate?.getTime().getTime() ?? 0
 }
 
 function revocations(issuer: X509Certificate, der: Uint8Array): Period & { serials: bigint[] } {
@@ -46,16 +49,16 @@ function revocations(issuer: X509Certificate, der: Uint8Array): Period & { seria
 
 /**
  * Throws unless the root issued both signers and the authority, the authority issued the processor's certificate, and
- * each signed its own revocation list. `pckChain` starts with the processor's. Gives the time for which each part holds.
+ * each signed its own revocation list. Gives the time for which each part holds.
  */
 export function checkChain(
   { rootCrl, pckCrl, tcbInfo, qeIdentity }: Evidence,
-  pckChain: Uint8Array[],
+  [processorDer, authorityDer]: [Uint8Array, Uint8Array],
   rootDer: Uint8Array,
 ): { periods: Period[]; isRevoked: boolean } {
   const root = new X509Certificate(rootDer)
-  const authority = issuedBy(root, pckChain[1], true)
-  const processor = issuedBy(authority, pckChain[0], false)
+  const authority = issuedBy(root, authorityDer, true)
+  const processor = issuedBy(authority, processorDer, false)
   const signers = [tcbInfo, qeIdentity].map(({ signer }) => issuedBy(root, signer, false))
   const [ofRoot, ofAuthority] = [revocations(root, rootCrl), revocations(authority, pckCrl)]
   const lifetimes = [root, authority, processor, ...signers].map(({ validFrom, validTo }) => ({

@@ -1,6 +1,5 @@
 /** Reads collateral in the two forms that it comes in: from Intel's libraries, and from a JSON file. */
 import { z } from 'zod'
-import { asBuffer } from '../../../base/bytes.ts'
 import { KithError } from '../../../base/errors.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import { evidence, fromPem, type Evidence, type Statement } from './evidence.ts'
@@ -18,11 +17,11 @@ const collateralFile = z.object({
   qe_identity_issuer_chain: z.string(),
 })
 
-function checked(read: () => unknown): Evidence {
+function checked(refusal: string, read: () => unknown): Evidence {
   try {
     return evidence.parse(read())
   } catch (cause) {
-    throw new KithError('malformed', 'The quote or its collateral is malformed, or too large.', { cause })
+    throw new KithError('malformed', refusal, { cause })
   }
 }
 
@@ -32,9 +31,10 @@ function statement(text: string, signature: string, chain: string): Partial<Stat
 
 /** `json` has the fields of dcap-qvl's collateral. */
 export function evidenceFromFiles(quote: Uint8Array, json: Uint8Array): Evidence {
-  return checked(() => {
+  const refusal = 'Give a DCAP quote as a binary file, and then its collateral as UTF-8 JSON with the fields of dcap-qvl.'
+  return checked(refusal, () => {
     if (json.length > 2 * LIMITS.quoteEvidenceBytes) throw new Error('too large')
-    const file = collateralFile.parse(JSON.parse(asBuffer(json).toString()))
+    const file = collateralFile.parse(JSON.parse(new TextDecoder().decode(json)))
     return {
       quote,
       rootCrl: Buffer.from(file.root_ca_crl, 'hex'),
@@ -66,7 +66,7 @@ function unwrapped(part: Buffer, chain: Buffer): Partial<Statement> {
 
 /** `parts` are the seven of an `sgx_ql_qve_collateral_t`, in its order. */
 export function evidenceFromLibrary(quote: Uint8Array, parts: Buffer[]): Evidence {
-  return checked(() => {
+  return checked("Intel's libraries gave a quote or collateral that is malformed, or too large.", () => {
     const [, rootCrl, pckCrl, tcbChain, tcbInfo, qeChain, qeIdentity] = parts
     if (!rootCrl || !pckCrl || !tcbChain || !tcbInfo || !qeChain || !qeIdentity) throw new Error('cut short')
     return {

@@ -1,4 +1,4 @@
-/** Whether what a quote proves is good enough for a group. docs/groups.md states these rules for members. */
+/** Whether what a quote proves is good enough for a group. docs/attestation.md states these rules for members. */
 import { iso } from '../../../base/clock.ts'
 import { LIMITS } from '../../../base/limits.ts'
 import type { Release } from './releases.ts'
@@ -9,6 +9,8 @@ const OLDEST_EVALUATION = 17
 /** What Intel's root vouches for, between `from` and `until`. */
 export interface Proved {
   measurement: string
+  /** The measurement leaves this out, and whoever signs the enclave chooses it. */
+  is64Bit: boolean
   reportData: string
   /** Intel's TCB status, such as `UpToDate`. */
   patchLevel: string
@@ -70,7 +72,8 @@ export function ageOf({ from, until }: Proved, now: number): 'early' | 'current'
 /** The caller must already have matched `proved.reportData` with the keys in question. */
 export function judge(proved: Proved, releases: readonly Release[], now: number): AttestationView {
   const { measurement, patchLevel, advisories, from, until } = proved
-  const release = releases.find((each) => each.measurement === measurement)
+  // The same bytes, run as 32-bit code, would be another program.
+  const release = proved.is64Bit ? releases.find((each) => each.measurement === measurement) : undefined
   const quote = {
     ...{ measurement, release: release?.version ?? null, patchLevel, advisories },
     from: iso(from),

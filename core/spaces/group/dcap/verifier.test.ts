@@ -5,6 +5,7 @@ import {
   Authority,
   certify,
   collateralFile,
+  disguised,
   MEASUREMENT,
   RELEASE,
   revocationList,
@@ -26,9 +27,9 @@ function verdict(evidence, now = issued) {
   return typeof proved === 'string' ? proved : judge(proved, [RELEASE], now).verdict
 }
 
-test('a sound quote gives its enclave, its data and its dates, also from files', () => {
+test('a sound quote gives its enclave, its data and its dates, also from files with a byte order mark', () => {
   const evidence = made()
-  const read = evidenceFromFiles(evidence.quote, utf8(collateralFile(evidence)))
+  const read = evidenceFromFiles(evidence.quote, utf8(`\ufeff${collateralFile(evidence)}`))
   expect(verifyEvidence(read, root.certificate)).toMatchObject({
     ...{ measurement: MEASUREMENT, reportData: '09'.repeat(64), patchLevel: 'UpToDate' },
     ...{ from: issued, until: issued + 30 * DAY },
@@ -88,6 +89,16 @@ test("a processor's key can neither certify another processor nor rate patch lev
   for (const options of [{ chain }, { chain: chain.slice(0, 3) }, { signer: processor }])
     expect(verdict(made(options))).toBe('not-genuine')
   expect(verdict(made({ chain: [certify('Made up', signer), signer, root] }))).toBe('not-genuine')
+})
+
+test('a certificate cannot pass for one thing here and for another in the library', () => {
+  const chain = [disguised(certify('Made up', processor), processor), disguised(processor, issuer), issuer]
+  const evidence = { ...made({ chain }), pckCrl: revocationList(issuer, issued) }
+  expect(verdict(evidence)).toBe('not-genuine')
+})
+
+test('a released enclave that was started as 32-bit code is another program', () => {
+  expect(verdict(made({ is32Bit: true }))).toBe('unknown-enclave')
 })
 
 test('a change to the quote or its collateral is refused', () => {

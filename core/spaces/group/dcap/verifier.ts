@@ -4,11 +4,11 @@ import { Quote } from '@phala/dcap-qvl/src/quote.js'
 import { QuoteVerifier } from '@phala/dcap-qvl/src/verify.js'
 import { z } from 'zod'
 import { asBuffer, toHex } from '../../../base/bytes.ts'
-import { checkChain, type Period } from './chain.ts'
+import { checkChain, listExpiry, type Period } from './chain.ts'
 import { fromPem, toPem, type Evidence, type Statement } from './evidence.ts'
 import type { Fault, Proved } from './policy.ts'
 
-const DEBUG_FLAG = 2
+const [DEBUG_FLAG, FLAG_64_BIT] = [2, 4]
 const dated = z.object({
   issueDate: z.iso.datetime(),
   nextUpdate: z.iso.datetime(),
@@ -30,11 +30,12 @@ function prove(evidence: Evidence, root: Uint8Array): Proved | Fault {
   const { quote, rootCrl, pckCrl, tcbInfo, qeIdentity } = evidence
   const parsed = Quote.parse(asBuffer(quote))
   const report = parsed.report.asSgx()
-  const pckChain = fromPem(asBuffer(parsed.rawCertChain()).toString())
-  if (!report || pckChain.length !== 3) return 'not-genuine'
-  const { periods, isRevoked } = checkChain(evidence, pckChain, root)
+  const [processor, authority] = fromPem(asBuffer(parsed.rawCertChain()).toString())
+  if (!report || !processor || !authority) return 'not-genuine'
+  const { periods, isRevoked } = checkChain(evidence, [processor, authority], root)
   if (isRevoked) return 'revoked'
-  if ((report.attributes[0] ?? 0) & DEBUG_FLAG) return 'debug'
+  const flags = report.attributes[0] ?? 0
+  if (flags & DEBUG_FLAG) return 'debug'
   const statements = [tcbInfo, qeIdentity].map(datesOf)
   const from = Math.max(...[...periods, ...statements].map((each) => each.from))
   const until = Math.min(...[...periods, ...statements].map((each) => each.until))
@@ -43,7 +44,9 @@ function prove(evidence: Evidence, root: Uint8Array): Proved | Fault {
   const collateral = {
     root_ca_crl: toHex(rootCrl),
     pck_crl: toHex(pckCrl),
-    pck_crl_issuer_chain: pckChain.slice(1).map(toPem).join(''),
+    pck_crl_issuer_chain: toPem(authority) + toPem(root),
+    // The library gets exactly the certificates that were checked above, and does not find its own in the quote.
+    pck_certificate_chain: toPem(processor) + toPem(authority) + toPem(root),
     tcb_info: tcbInfo.text,
     tcb_info_signature: toHex(tcbInfo.signature),
     tcb_info_issuer_chain: toPem(tcbInfo.signer) + toPem(root),
@@ -55,6 +58,7 @@ function prove(evidence: Evidence, root: Uint8Array): Proved | Fault {
   const verified = new QuoteVerifier(asBuffer(root)).verify(asBuffer(quote), collateral, from / 1000)
   return {
     measurement: toHex(report.mrEnclave),
+    is64Bit: (flags & FLAG_64_BIT) !== 0,
     reportData: toHex(report.reportData),
     patchLevel: verified.status,
     advisories: verified.advisory_ids,
@@ -62,6 +66,12 @@ function prove(evidence: Evidence, root: Uint8Array): Proved | Fault {
     from,
     until,
   }
+}
+
+/** When the first part of the collateral runs out, by its own word. Throws if a part has no date. */
+export function expiryOf({ tcbInfo, qeIdentity, rootCrl, pckCrl }: Evidence): number {
+  const statements = [tcbInfo, qeIdentity].map((each) => datesOf(each).until)
+  return Math.max(0, Math.min(...statements, listExpiry(rootCrl), listExpiry(pckCrl)))
 }
 
 /** It never throws. `root` is a DER certificate. */
