@@ -69,7 +69,7 @@ describe.runIf(process.platform === 'linux' && process.arch === 'x64')(
       const { helper, state } = await standIn(skip)
       await expect(helper.quote(state)).rejects.toMatchObject({
         code: 'no-quote',
-        message: expect.stringContaining('0xe03a'),
+        message: expect.stringContaining('0xe01b'),
       })
       expect((await helper.describe(state)).members).toBe(5)
     })
