@@ -15,7 +15,7 @@ const REASONS: Record<Exclude<Verdict, 'verified' | 'no-enclave'>, () => string>
   revoked: () => t('Intel no longer vouches for the administrator’s processor.'),
   debug: () => t('The keys are made in a test mode that lets the administrator see them.'),
   'other-keys': () => t('The proof is for another group, or for other keys.'),
-  'no-releases': () => t('Kith has not yet released a key program to compare the administrator’s with.'),
+  'no-releases': () => t('This version of Kith cannot verify any group yet.'),
   'unknown-enclave': () => t('The keys are made by a program that this Kith does not know.'),
   unpatched: () => t('The administrator’s computer lacks a security update or setting.'),
   expired: () => t('The proof has run out, and the administrator’s Kith has not renewed it.'),
@@ -50,7 +50,7 @@ function Proof({ quote }: { quote: QuoteView }): ReactNode {
       <dd className="code">{measurement}</dd>
       <dt>{t('Intel’s rating')}</dt>
       <dd>{[patchLevel, ...advisories].join(', ')}</dd>
-      <dt>{t('Proof lasts until')}</dt>
+      <dt>{t('Proof valid until')}</dt>
       <dd>{intl.formatDate(until, { dateStyle: 'long' })}</dd>
     </dl>
   )
@@ -59,7 +59,10 @@ function Proof({ quote }: { quote: QuoteView }): ReactNode {
 /** Nothing for an ordinary group whose administrator reads it anyway. */
 function Standing({ group }: { group: GroupView }): ReactNode {
   const { verdict } = group.attestation
-  if (verdict === 'verified') return <Note icon={ShieldCheck}>{t('This group’s keys are verified.')}</Note>
+  if (verdict === 'verified')
+    return (
+      <Note icon={ShieldCheck}>{t('This group’s keys are verified: they are made in secure hardware.')}</Note>
+    )
   if (verdict !== 'no-enclave') {
     return (
       <Note caution icon={ShieldAlert}>

@@ -31,7 +31,8 @@ function statement(text: string, signature: string, chain: string): Partial<Stat
 
 /** `json` has the fields of dcap-qvl's collateral. */
 export function evidenceFromFiles(quote: Uint8Array, json: Uint8Array): Evidence {
-  const refusal = 'Give a DCAP quote as a binary file, and then its collateral as UTF-8 JSON with the fields of dcap-qvl.'
+  const refusal =
+    'The collateral is not valid JSON with the fields of dcap-qvl, or a file is empty or too large. Give the quote first.'
   return checked(refusal, () => {
     if (json.length > 2 * LIMITS.quoteEvidenceBytes) throw new Error('too large')
     const file = collateralFile.parse(JSON.parse(new TextDecoder().decode(json)))
