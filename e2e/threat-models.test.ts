@@ -27,7 +27,7 @@ function claimsIn(text) {
   })
 }
 
-describe.each([...WITH_TABLES, 'sgx-helper.md'])('%s', (doc) => {
+describe.each([...WITH_TABLES, 'sgx-helper.md', 'attestation.md'])('%s', (doc) => {
   test('every test that it cites exists', () => {
     const citations = citationsIn(read(doc))
     expect(citations).not.toEqual([])
