@@ -26,20 +26,16 @@ test('answers from a friend who was away show by themselves, and an owner change
   const { node, home, bo } = await twoFriends()
   const table = join(scratch(), 'club.csv')
   writeFileSync(table, TABLE)
-  await Promise.all([
-    bo
-      .json('directory', 'create', 'Club', table, '--box', node.address)
-      .then(() => bo.json('interests', 'set', 'Chess', 'Golf')),
-    home
-      .json('directory', 'create', 'Staff', table, '--box', node.address, '--authority', 'me')
-      .then(() => home.json('interests', 'set', 'Chess')),
-  ])
+  await home.json('directory', 'create', 'Staff', table, '--box', node.address, '--authority', 'me')
+  await bo.json('directory', 'create', 'Club', table, '--box', node.address)
+  await Promise.all([home.json('interests', 'set', 'Chess'), bo.json('interests', 'set', 'Chess', 'Golf')])
   const { page } = await openBrowser(context, home, ['app', '--no-demo'])
   const ada = new Screen(page, 'Ada')
   const [club, staff, common] = ['Club', 'Staff', 'In common'].map((name) => ada.circle(name))
   const look = (name) => ada.inspect(`matching-${name}`)
 
   await ada.go('Matching')
+  await expect(ada.main.getByRole('heading', { name: /^(Club|Staff)$/ })).toHaveText(['Club', 'Staff'])
   await box(club, 'Name').fill('sean daly')
   await box(club, 'Phone').fill('(020) 79460001')
   await button(club, 'Look up').click()

@@ -53,7 +53,8 @@ function directoryLines({
 }: DirectoryView): string[] {
   return table([
     [name, joined(id, count(records, 'row'), `by ${owner.name}`)],
-    ...(audience === null ? [] : [['  audience', audience]]),
+    // A node that still runs 0.1.0 sends no such field.
+    ...(audience ? [['  audience', audience]] : []),
     ['  columns', columns.join(', ')],
     ...combinations.map((each) => ['  AND joins', each.join(', ')]),
     ['  box', joined(box.address, `run by ${box.operator?.name ?? 'someone unknown'}`)],

@@ -1,6 +1,6 @@
 import { BookUser, Plus } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
-import type { ColumnView } from '../../../core/features/matching/views.ts'
+import type { ColumnView, DirectoryView } from '../../../core/features/matching/views.ts'
 import { Button } from '../kit/Button.tsx'
 import { ask, confirm, showDialog } from '../kit/dialogs.tsx'
 import { Field, Form, Tick } from '../kit/fields.tsx'
@@ -157,6 +157,9 @@ function Choices(): ReactNode {
   )
 }
 
+/** The node lists directories by their last update, which would move a card while its owner changes it. */
+const byName = (a: DirectoryView, b: DirectoryView): number => a.name.localeCompare(b.name)
+
 export default function MatchingScreen(): ReactNode {
   const create = (
     <Button icon={Plus} onPress={() => showDialog(t('New directory'), <DirectoryEditor />, 'wide')}>
@@ -181,7 +184,7 @@ export default function MatchingScreen(): ReactNode {
               )}
             />
           ) : (
-            all.map((view) => (
+            all.toSorted(byName).map((view) => (
               <Boundary key={view.id}>
                 <DirectoryCard view={view} />
               </Boundary>
