@@ -89,7 +89,7 @@ test('in the window, friends count a poll and keep an archive, and their loss is
   await look('homeless')
   await ada.go('Network')
   await ada.main.getByText('Help my friends').click()
-  await expect(ada.dialog).toContainText('It keeps an archive or directory')
+  await expect(ada.dialog).toContainText('keeps an archive or directory')
   await ada.inspect('helping-stop')
   await ada.finish('Stop helping')
   await expect(ada.main.getByRole('checkbox', { name: /^Help my friends/ })).not.toBeChecked()

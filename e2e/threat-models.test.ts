@@ -3,7 +3,15 @@ import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 
 const DOCS = new URL('../docs/', import.meta.url)
-const WITH_TABLES = ['threat-model.md', 'matching.md', 'tallies.md', 'search.md', 'groups.md', 'chats.md']
+const WITH_TABLES = [
+  'threat-model.md',
+  'matching.md',
+  'tallies.md',
+  'search.md',
+  'groups.md',
+  'chats.md',
+  'helpers.md',
+]
 const CITATION = /\]\(([^\s)]+\.test\.ts)(?: "([^"]*)")?\)/g
 /** The name in `test(name`, in `test.each(rows)(name`, or after the line that closes such rows. */
 const NAME = /^\s*(?:test|(?:test\.(?:each|for)\(.*|\])\))\(\s*(['"])(.+?)\1/gm

@@ -2,10 +2,12 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { scratch } from '../support/processes.ts'
+import { befriend, holder, Home, person } from '../support/kith.ts'
+import { eventually, scratch } from '../support/processes.ts'
 import type { Host } from './bed/host.ts'
 import { Internet } from './bed/internet.ts'
 import { closeAll } from './bed/people.ts'
+import { released } from './bed/release.ts'
 
 test('five friends search, look up, and run a secret poll in which no two voters are on together', async (context) => {
   const internet = new Internet(context)
@@ -85,4 +87,25 @@ test('five friends search, look up, and run a secret poll in which no two voters
       expect((await host.json('poll', 'results', poll)).counts).toEqual({ Soup: 1, Pie: 2 })
     })
   }
+})
+
+test('a friend on 0.1.0 votes and searches where friends of today help, on loopback', async () => {
+  const { address } = await holder('--no-roles')
+  const [ada, ...helpers] = await Promise.all(
+    ['Ada', 'Bo', 'Cy'].map((name) => person(name, '--length', '2', '--peer', address)),
+  )
+  const old = Object.assign(new Home(), { launcher: released('0.1.0')[1] })
+  Object.assign(old, await old.json('init', '--name', 'Max', '--length', '2', '--peer', address))
+  for (const friend of [old, ...helpers]) await befriend(ada, friend)
+  for (const helper of helpers) await helper.json('helping', 'friends').then(() => helper.serve())
+  await ada.serve('--no-roles')
+  await eventually(async () => (await ada.json('helpers')).length === 2, 'two helpers')
+
+  const question = ['Lunch?', '--option', 'Soup', '--option', 'Pie', '--threshold', '2', '--yes']
+  const { id } = await ada.json('poll', 'create', ...question)
+  for (const voter of [old, ada]) await voter.json('poll', 'vote', id, 'Pie')
+  await ada.json('poll', 'close', id)
+  expect((await old.json('poll', 'results', id)).counts).toEqual({ Soup: 0, Pie: 2 })
+  await ada.json('archive', 'create', 'Notes', '--to', 'friends', '--yes')
+  expect(await old.json('archive', 'search', 'Notes', 'lunch')).toMatchObject([{ id }])
 })

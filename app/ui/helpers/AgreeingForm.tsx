@@ -11,6 +11,8 @@ interface Props extends Omit<ComponentProps<typeof DialogForm>, 'submit' | 'onDo
   audience?: string | undefined
 }
 
+const reveal = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'center' })
+
 /** A form whose work may need the person's yes first. The question shows in place, and the same button gives the yes. */
 export function AgreeingForm({ submit, audience, action, children, ...rest }: Props): ReactNode {
   const [asked, setAsked] = useState<{ audience: string | undefined; sentence: string }>()
@@ -29,7 +31,7 @@ export function AgreeingForm({ submit, audience, action, children, ...rest }: Pr
     >
       {children}
       {question && (
-        <div role="alert">
+        <div role="alert" ref={reveal}>
           <Note caution>{question}</Note>
         </div>
       )}

@@ -19,12 +19,12 @@ async function stop(): Promise<void> {
   const costs = [
     counts > 0 &&
       t(
-        'This computer is counting {counts, plural, one {a poll, which would have to be asked again} other {# polls, which would have to be asked again}}.',
+        'This computer is counting {counts, plural, one {a poll or a group’s count} other {# polls and groups’ counts}}, which would have to be started again.',
         { counts },
       ),
     kept > 0 &&
       t(
-        'It keeps {kept, plural, one {an archive or directory} other {# archives and directories}}, which nobody can use until Kith has found another place.',
+        'This computer keeps {kept, plural, one {an archive or directory} other {# archives and directories}}, which nobody can use until Kith has found another place.',
         { kept },
       ),
   ]

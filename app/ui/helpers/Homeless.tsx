@@ -9,7 +9,7 @@ export function Homeless({ onMove }: { onMove: () => void }): ReactNode {
     <>
       <Note caution>
         {t(
-          'A computer that kept it has stopped, or has been off for days. Kith moves it as soon as another friend is free, and asks you first if that friend can use it too.',
+          'A computer that kept it has stopped, or has been off for days. Kith moves it as soon as others are free, but to people who can use it too only if you have agreed.',
         )}
       </Note>
       <div className="row">

@@ -22,8 +22,10 @@ export function codeOf(error: unknown): unknown {
   return (Object(error) as { code?: unknown }).code
 }
 
+/** The node says where a helper is, which is of use in a terminal and means nothing in a window. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error)
+  const message = error instanceof Error ? error.message : String(error)
+  return message.replace(/ at \/\S*p2p\/\w+/g, '')
 }
 
 /** For work whose failure the person need not hear of, because it is tried again or shows elsewhere. */

@@ -6,6 +6,7 @@ import { closeDialog, showDialog } from '../kit/dialogs.tsx'
 import { Note } from '../kit/states.tsx'
 import { tell } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
+import { messageOf } from '../lib/node.ts'
 
 const PAGE = 50
 
@@ -59,7 +60,9 @@ export function reportReading(
   showDialog(
     done,
     <div className="stack">
-      <Paged all={warnings}>{(shown) => shown.map((warning, at) => <Note key={at}>{warning}</Note>)}</Paged>
+      <Paged all={warnings}>
+        {(shown) => shown.map((warning, at) => <Note key={at}>{messageOf(warning)}</Note>)}
+      </Paged>
       <Lines lines={skipped.map(({ item, reason }) => [t('Skipped {item}', { item }), reason])} />
       <div className="form-actions">
         <Button kind="primary" onPress={closeDialog}>

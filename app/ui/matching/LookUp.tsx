@@ -5,7 +5,7 @@ import { Field, Form, Tick } from '../kit/fields.tsx'
 import { Note } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
 import { intl, isolate, t } from '../lib/i18n.ts'
-import { call, codeOf } from '../lib/node.ts'
+import { call, codeOf, messageOf } from '../lib/node.ts'
 import { refresh, useKith } from '../lib/queries.ts'
 import { Paged } from './Lines.tsx'
 import { unlessQueued } from './queued.ts'
@@ -158,7 +158,7 @@ export function LookUp({ view, tools }: { view: DirectoryView; tools: ReactNode 
                 })}
           </Note>
         )}
-        {queued?.state === 'failed' && <Note caution>{queued.reason}</Note>}
+        {queued?.state === 'failed' && <Note caution>{messageOf(queued.reason)}</Note>}
         {queued?.state === 'answered' && <Rows columns={queued.columns} rows={queued.found} />}
         {queued && (
           <div className="row">

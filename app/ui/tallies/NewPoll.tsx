@@ -38,7 +38,7 @@ export function NewPoll({ place }: { place: Destination }): ReactNode {
         {place.chat === undefined && (
           <li>
             {t(
-              'Secret: two helpers add up the votes without seeing them, and the result comes at the close.',
+              'Secret: two friends’ computers add up the votes without seeing them, and the result comes at the close.',
             )}
           </li>
         )}

@@ -75,11 +75,7 @@ export function NewSecretPoll({ group, audience, question, lines, onDone }: Prop
         <Field label={FEWEST} type="number" {...bind('threshold')} />
         <Field label={HOURS} placeholder={t('When you close it')} type="number" {...bind('hours')} />
       </div>
-      <Note>
-        {t(
-          'Two friends’ computers add up the votes, and neither can tell how anyone voted. With very few voters the result itself would give them away, so there is none.',
-        )}
-      </Note>
+      <Note>{t('With fewer voters no result is shown, because it could give away who chose what.')}</Note>
       <details className="tally-more">
         <summary>{t('Choose who counts')}</summary>
         <div className="stack">

@@ -137,7 +137,8 @@ function Ballot({ poll, own, isAway }: { poll: PollView; own: boolean; isAway: b
           {t('Results come at the close, if at least {threshold} have voted.', { threshold })}{' '}
           {isAway
             ? t('Kith cannot find out just now how many have.')
-            : poll.votersKnown && t('So far: {voters}.', { voters })}{' '}
+            : poll.votersKnown &&
+              t('So far: at least {voters}.', { voters: Math.max(voters, Number(vote?.left ?? false)) })}{' '}
           {ends &&
             t('It closes on {date}.', {
               date: intl.formatDate(ends, { dateStyle: 'medium', timeStyle: 'short' }),

@@ -1,9 +1,12 @@
 import { afterEach, expect, test } from 'vitest'
+import { toHex } from '../../base/bytes.ts'
 import { HOUR } from '../../base/limits.ts'
 import { keyOf } from '../../identity/id.ts'
 import { peerOf } from '../../network/address.ts'
+import { SUBMIT } from '../../roles/tally/wire.ts'
 import { daily, laptops, onlyOn } from '../../sim/laptops.ts'
 import { World } from '../../sim/world.ts'
+import { openLetter } from '../helpers/letter.ts'
 import { POST } from '../posts/post.ts'
 
 let world
@@ -95,6 +98,54 @@ test('a poll runs with nobody on at the same time as anyone else, and its helper
     expect([id, keyOf(id), 'Lunch'].some((secret) => bytes.includes(secret))).toBe(false)
     expect(requests.map(({ peer }) => peer)).not.toContain(node.roles.self)
   }
+})
+
+test('a waiting vote has one size, opens only for the proxy, and does not say whose it is', async () => {
+  const [ada, bo, cy] = await five()
+  const poll = await ada.call('polls.create', { ...LUNCH, options: ['Soup', 'A long pie'], to: '@Bo or @Cy' })
+  const [proxy, counter] = serversOf(poll)
+  const keysOf = ({ node }) => ({ peer: node.roles.self, seed: node.roles.host.peerSeed })
+  const own = keysOf(proxy)
+  await on(ada, bo, cy, counter)
+  await vote(ada, poll.id, 'Soup')
+  await vote(bo, poll.id, 'A long pie')
+
+  const letters = []
+  const { polls, channels } = cy.node.account
+  await look(cy, poll.id)
+  await channels.pull(polls.serversOf(poll.id)[0].inbox, { receive: (sealed) => void letters.push(sealed) })
+  const votes = letters.filter((sealed) => openLetter(own, sealed).name === 'proxy/submit')
+  expect(votes.map(({ length }) => length)).toEqual([votes[0].length, votes[0].length])
+  for (const sealed of votes) {
+    expect(Object.keys(openLetter(own, sealed)).sort()).toEqual(['input', 'name', 'replyTo'])
+    for (const other of [ada, cy, counter])
+      expect(() => openLetter({ ...keysOf(other), peer: own.peer }, sealed)).toThrow(
+        expect.objectContaining({ code: 'bad-seal' }),
+      )
+  }
+})
+
+test('a helper who can vote gets no vote with its voter, and no choice with a pseudonym', async () => {
+  const [ada, ...friends] = await five()
+  const poll = await ada.call('polls.create', { ...LUNCH, agreed: true })
+  const helpers = serversOf(poll)
+  const [atProxy, atCounter] = helpers.map(({ node }) => {
+    const heard = []
+    node.roles.host.received.on((request) => heard.push(request))
+    return heard
+  })
+  const voters = [ada, ...friends.filter((each) => !helpers.includes(each))]
+  for (const voter of voters) await vote(voter, poll.id, 'Pie')
+  expect((await ada.call('polls.close', { poll: poll.id })).counts).toEqual({ Soup: 0, Pie: 3 })
+
+  const submitted = atProxy.filter(({ name }) => name === SUBMIT.name)
+  const submissions = submitted.flatMap(({ input }) => SUBMIT.input.decode(input).submissions)
+  expect(new Set(submissions.map(({ points }) => toHex(points))).size).toBe(3)
+  for (const { node } of voters) expect(submitted.map(({ peer }) => peer)).not.toContain(node.roles.self)
+  const counted = Buffer.concat(atCounter.map(({ input }) => input))
+  expect(counted.length).toBeGreaterThan(0)
+  for (const { pseudonym, points } of submissions)
+    expect([pseudonym, points.subarray(0, 32)].some((bytes) => counted.includes(bytes))).toBe(false)
 })
 
 test('a reader is not told whose computers count a poll, unless they are their own friends', async () => {
