@@ -22,7 +22,7 @@ export interface Hosting {
   tasks: Tasks
   clock: Clock
   /** What a role keeps ages by its steady time, which a wrong clock cannot hurry. */
-  time: Pick<SteadyClock, 'steady'>
+  time: Pick<SteadyClock, 'steady' | 'now'>
 }
 
 /** What an account needs of `Roles`. */

@@ -38,7 +38,8 @@ export class Desk extends Part<Services> {
     this.#isOpen = true
     const helps = roles.host.helped !== 'nobody'
     if (helps) roles.host.openInbox()
-    if (helps !== (keyFiles.inbox !== undefined)) keyFiles.inbox = helps ? this.#inbox : undefined
+    // The inbox follows from the peer key, so the saved one is stale once network.db has been lost.
+    keyFiles.inbox = helps ? this.#inbox : undefined
   }
 
   async choose(helped: Helped): Promise<void> {
@@ -87,8 +88,8 @@ export class Desk extends Part<Services> {
       receive: (sealed) => this.#file(openLetter({ peer: roles.self, seed: roles.host.peerSeed }, sealed)),
       onChange: this.pull,
     })
-    await this.#answer()
-    if (answered) this.readUntil = started
+    const triedAll = await this.#answer()
+    if (answered && triedAll) this.readUntil = started
   }
 
   #file(letter: Letter): void {
@@ -102,15 +103,17 @@ export class Desk extends Part<Services> {
     jobs.poke()
   }
 
-  async #answerAll(): Promise<void> {
+  /** Resolves to whether every request was tried. */
+  async #answerAll(): Promise<boolean> {
     const { store, roles, channels, publisher, tasks } = this.services
     const letters = store
       .column<Uint8Array>('SELECT letter FROM helper_inbox WHERE letter NOT NULL ORDER BY rowid')
       .map((bytes) => LETTER.decode(bytes))
       .sort((a, b) => roles.host.turnOf(a.name) - roles.host.turnOf(b.name))
-    let answered = 0
+    let [tried, answered] = [0, 0]
     for (const letter of letters) {
       if (tasks.stopped || this.#sentToday() > LIMITS.helperMail.bytesADay) break
+      tried++
       const asker = { peer: letter.from?.peer ?? toHex(letter.replyTo), range: RANGE, byMail: true }
       const reply = await roles.host.answer({ ...letter, id: 0 }, asker)
       if (tasks.stopped || ('code' in reply && isEarly(letter.name, reply.code))) continue
@@ -123,6 +126,7 @@ export class Desk extends Part<Services> {
       answered++
     }
     if (answered > 0) await publisher.publish()
+    return tried === letters.length
   }
 
   #sentToday(): number {

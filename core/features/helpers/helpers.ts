@@ -160,7 +160,8 @@ export class Helpers extends Part<Services> {
   /** The best first: those who are usually on, and are on now. */
   async #ranked(wanted: Wanted[], conditions: Conditions | undefined): Promise<Offer[]> {
     const { identity, helperOffers, helperContacts } = this.services
-    const here = await this.survey()
+    // A former friend may go on offering. Whatever went to them would count as lost at once, and move for ever.
+    const here = (await this.survey()).filter((offer) => !helperContacts.isLost(offer, 'somehow'))
     const away = (conditions?.canWait ? helperOffers.all() : [])
       .filter((offer) => !here.some(({ address }) => peerOf(address) === offer.peer))
       .filter((offer) => !helperContacts.isLost(offer, 'somehow'))

@@ -4,8 +4,9 @@ import { toHex, utf8 } from '../../base/bytes.ts'
 import { bytes32, bytesOf, format } from '../../base/codec.ts'
 import { hash } from '../../base/crypto.ts'
 import { SIGNATURE_BYTES, signerFrom, verify } from '../../base/keys.ts'
-import { agreerOf, openRequest, sealRequest, signingKeyOf } from '../../network/forwarding/sealing.ts'
+import { agreerOf, openRequest, sealRequest } from '../../network/forwarding/sealing.ts'
 import type { Peer } from '../../network/holders.ts'
+import { claimedKeyOf } from '../../roles/peer-key.ts'
 import { reply, request } from '../../roles/procedure.ts'
 
 /** It has no date and no return address. Every request may safely be answered twice, so a copy does no harm. */
@@ -59,6 +60,6 @@ export function openLetter(own: { peer: Peer; seed: Uint8Array }, sealed: Uint8A
   const content = LETTER.decode(openRequest(agreerOf(own.seed), sealed).plain)
   const { from } = content
   if (from)
-    verify(signingKeyOf(from.peer), from.signature, 'helper-request', ...signedParts(own.peer, content))
+    verify(claimedKeyOf(from.peer), from.signature, 'helper-request', ...signedParts(own.peer, content))
   return content
 }

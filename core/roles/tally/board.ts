@@ -10,7 +10,7 @@ import { derive } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
 import { SIGNATURE_BYTES, signerFrom, verify } from '../../base/keys.ts'
 import { peerOf } from '../../network/address.ts'
-import { signingKeyOf } from '../../network/forwarding/sealing.ts'
+import { claimedKeyOf } from '../peer-key.ts'
 import { idOfTally, leadOf, type Terms } from './terms.ts'
 import { announcements, outcome, standing, type Announcement, type Outcome, type Standing } from './wire.ts'
 import { compute } from './workers.ts'
@@ -44,7 +44,7 @@ function open(terms: Terms, notice: Uint8Array): News {
   const content = NEWS.decode(bytes)
   if (content.type === 'keys') return content
   const server = peerOf(leadOf(terms, content.type === 'standing' ? 0 : -1))
-  verify(signingKeyOf(server), signature, 'tally-notice', fromHex(idOfTally(terms)), bytes)
+  verify(claimedKeyOf(server), signature, 'tally-notice', fromHex(idOfTally(terms)), bytes)
   return content
 }
 

@@ -6,7 +6,7 @@ import { KithError } from '../../base/errors.ts'
 import { signerFrom, verify } from '../../base/keys.ts'
 import type { Label } from '../../base/labels.ts'
 import { peerOf } from '../../network/address.ts'
-import { signingKeyOf } from '../../network/forwarding/sealing.ts'
+import { claimedKeyOf } from '../peer-key.ts'
 import { nth, split } from './elgamal.ts'
 import { holds, prove } from './proofs.ts'
 import { idOfTally, leadOf, widthOf, type Terms } from './terms.ts'
@@ -55,7 +55,7 @@ export function announce(terms: Terms, stage: number, seed: Uint8Array, peerSeed
 
 function believe(terms: Terms, stage: number, { keys, proof, signature }: Announcement): Point[] {
   const [context, heads] = [contextOf(terms, stage), split(keys)]
-  const peerKey = signingKeyOf(peerOf(leadOf(terms, stage)))
+  const peerKey = claimedKeyOf(peerOf(leadOf(terms, stage)))
   verify(peerKey, signature, 'tally-keys', ...context, keys)
   const isWhole = heads.length === widthOf(terms) + Math.sign(stage) && heads.every(isPoint)
   if (isWhole && holds({ context, heads }, proof)) return heads

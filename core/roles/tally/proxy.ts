@@ -62,8 +62,7 @@ export class Proxy {
     host.handle(CLOSE, async ({ tally, signature }, { byMail }) => {
       const served = this.#lead(tally)
       requireIssuer(served, signature, utf8('close'))
-      // Votes that were left before the close must count.
-      if (served.mail && !byMail) await host.operator?.readInbox()
+      if (served.mail && !served.closed && !byMail) await this.#takeWaitingVotes()
       this.#close(tally)
       // It is closed either way. If another server is away, we go on trying.
       await this.#passAWhile(tally).catch(() => undefined)
@@ -108,6 +107,14 @@ export class Proxy {
   #awaitsInbox({ mail, closed, terms }: Served): boolean {
     const { hasInbox, operator } = this.#hosting.roles.host
     return !!mail && !closed && hasInbox && (operator?.readUntil() ?? 0) < (terms.ends ?? 0)
+  }
+
+  /** Votes that were left before a close must count. If they cannot be read now, the close joins them in the inbox. */
+  async #takeWaitingVotes(): Promise<void> {
+    const [{ hasInbox, operator }, asked] = [this.#hosting.roles.host, this.#hosting.time.now()]
+    await operator?.readInbox()
+    if (hasInbox && (operator?.readUntil() ?? 0) < asked)
+      throw new KithError('busy', 'It has yet to read the votes that wait for it. Try again later.')
   }
 
   #lead(id: string): Served {
