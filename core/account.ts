@@ -1,4 +1,5 @@
 import type { Suite } from '../wasm/predicate.ts'
+import { arrive, clearOldIdentity, departureIn } from './features/account/arrival.ts'
 import { identityFrom } from './identity/identity.ts'
 import type { UnreadView } from './people/notice-views.ts'
 import { assemble, type Foundation, type Services } from './services.ts'
@@ -9,15 +10,28 @@ import { Upkeep } from './upkeep.ts'
 export type Account = Services & { upkeep: Upkeep }
 
 export function openAccount(foundation: Omit<Foundation, 'identity'>): Account {
-  const phrase = foundation.store.setting('phrase')
-  if (phrase === null) throw damagedProfile('The profile', 'no phrase')
-  const services = assemble({ ...foundation, identity: identityFrom(phrase) })
-  return Object.assign(services, { upkeep: new Upkeep(services) })
+  const { store } = foundation
+  const open = (): Account => {
+    const phrase = store.setting('phrase')
+    if (phrase === null) throw damagedProfile('The profile', 'no phrase')
+    const services = assemble({ ...foundation, identity: identityFrom(phrase) })
+    return Object.assign(services, { upkeep: new Upkeep(services) })
+  }
+  const departure = departureIn(store)
+  if (!departure) return open()
+  const account = store.durably(() => {
+    clearOldIdentity(store, departure)
+    const moved = open()
+    arrive(moved, departure)
+    return moved
+  })
+  store.scrub()
+  return account
 }
 
 /** Writes what a new identity starts with. Call it inside a transaction. */
 export function foundAccount(
-  { store, self, audiences, readMarks, clock }: Account,
+  { store, self, audiences, readMarks, devices, clock }: Account,
   name: string,
   suite: Suite,
 ): void {
@@ -25,6 +39,7 @@ export function foundAccount(
   // Everything is about to be published for the first time.
   store.setSetting('republished', String(clock.now()))
   readMarks.begin(0)
+  devices.note()
   audiences.provide(['public', 'friends'])
 }
 
@@ -35,6 +50,7 @@ export function countUnread({
   notices,
   invites,
   offers,
+  successors,
   contacts,
 }: Account): UnreadView {
   return {
@@ -42,7 +58,7 @@ export function countUnread({
     messages: messageLog.unreadCount(),
     groups: groups.unreadCount(),
     notices: notices.unreadCount(),
-    requests: invites.requests().length + offers.requests().length,
+    requests: invites.requests().length + offers.requests().length + successors.requests().length,
     comparisons: contacts.requests().length,
   }
 }

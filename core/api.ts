@@ -4,7 +4,8 @@ import { DEFAULT_SUITE, MAX_LENGTH, MIN_LENGTH, SCHEMES } from '../wasm/predicat
 import { countUnread, type Account } from './account.ts'
 import type { KithEvent } from './base/events.ts'
 import { LIMITS } from './base/limits.ts'
-import { route, who, type Route } from './base/route.ts'
+import { route, who, type Published, type Route } from './base/route.ts'
+import type { RescuedView } from './features/account/views.ts'
 import { describeStorage } from './features/keeping/storage.ts'
 import type { StorageView } from './features/keeping/views.ts'
 import type { InspectView } from './features/posts/views.ts'
@@ -57,6 +58,16 @@ export const nodeApi = {
   'identity.checkPassphrase': route({ passphrase: z.string() }, (node: KithNode, i): Promise<void> =>
     node.accounts.checkPassphrase(i.passphrase),
   ),
+  /** Closes the account until the passphrase is given again. The node goes on holding records. */
+  'identity.lock': route({}, (node: KithNode): void => node.lock()),
+  /** Retires this identity for good, and moves to a new one. `without` are friends who are not to come along. */
+  'identity.rescue': route({ without: z.array(who).default([]) }, (node: KithNode, i): Promise<RescuedView> =>
+    node.rescue(i.without),
+  ),
+  /** Tells friends, releases what can be released, and erases the profile. */
+  'identity.delete': route({}, (node: KithNode): Promise<Published> => node.deleteAccount()),
+  /** Empties a home whose identity was retired or deleted on another device. */
+  'identity.leave': route({}, (node: KithNode): void => node.leaveRetired()),
   /** Joins the network through a node's address, or through the addresses in anyone's invite. */
   'network.connect': route({ peer: z.string() }, (node: KithNode, i): Promise<void> => node.connect(i.peer)),
   /** What is wrong with the connection, if anything, and what to do about it. */

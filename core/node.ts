@@ -6,8 +6,10 @@ import { toHex } from './base/bytes.ts'
 import { systemClock } from './base/clock.ts'
 import { KithError, toKithError } from './base/errors.ts'
 import { Events, type KithEvent } from './base/events.ts'
-import { invoke } from './base/route.ts'
+import { invoke, type Published } from './base/route.ts'
 import { Tasks } from './base/tasks.ts'
+import { deleteAccount } from './features/account/deletion.ts'
+import type { RescuedView } from './features/account/views.ts'
 import type { InspectView } from './features/posts/views.ts'
 import { HOSTED } from './hosting.ts'
 import { idOf, keyOf } from './identity/id.ts'
@@ -28,6 +30,9 @@ import { Home } from './store/home.ts'
 import type { Store } from './store/store.ts'
 import type { DoctorView, StatusView } from './views.ts'
 
+/** The calls that only read, or that save what is read. */
+const FOR_RETIRED = /^(sync$|unread$|export|identity\.|local\.)|\.(list|get|read|piece|describe|search)$/
+
 /** A Kith node: a place in the network, and on it at most one account. */
 export class KithNode implements Kith {
   readonly network: Network
@@ -35,6 +40,9 @@ export class KithNode implements Kith {
   readonly accounts: AccountManager
   /** Resolves once the node has joined the network, merged the vault and completed accepted invites. */
   readonly joined: Promise<void>
+  /** Set by a call after which the account must close. Whoever runs the node stops it, and starts another with these options. */
+  sequel: Pick<NodeOptions, 'profileKey' | 'passphrase'> | undefined
+  #vacating: { erase: boolean } | undefined
   readonly #home: Home
   readonly #tasks: Tasks
   readonly #events = new Events()
@@ -154,6 +162,11 @@ export class KithNode implements Kith {
       if (Object.hasOwn(nodeApi, name)) return invoke(nodeApi[name as keyof typeof nodeApi], this, input)
       if (Object.hasOwn(accountApi, name)) {
         const [account, route] = [this.account, accountApi[name as keyof typeof accountApi]]
+        if (account.retirements.own && !FOR_RETIRED.test(name))
+          throw new KithError(
+            'retired',
+            'This identity has been given up, and can send nothing more. Rescue it, or restore the new one.',
+          )
         return account.jobs.after(() => invoke<Account>(route, account, input))
       }
       throw new KithError(
@@ -174,11 +187,13 @@ export class KithNode implements Kith {
 
   status(): StatusView {
     const { account } = this.accounts
+    const retired = account?.retirements.own
     return {
       state: account ? 'open' : this.#home.protection ? 'locked' : 'empty',
       id: account?.identity.id ?? null,
       name: account?.self.exists ? account.self.name : null,
       protection: this.#home.protection,
+      retired: retired ? (retired.deleted ? 'deleted' : 'retired') : null,
       peers: this.network.routing.connectedCount,
       textOnly: this.network.textOnlyPeers().length,
       addresses: this.network.addresses().map(String),
@@ -191,6 +206,38 @@ export class KithNode implements Kith {
       clockErrorMs: this.network.time.errorMs,
       outOfRoom: (account?.ledger.unstored().refused ?? 0) > 0,
     }
+  }
+
+  /** The keys leave the account's reach only when the node starts again. */
+  lock(): void {
+    if (this.#home.protection !== 'passphrase')
+      throw new KithError('usage', 'Only a profile with a passphrase can be locked. Set one first.')
+    this.sequel = { passphrase: undefined, profileKey: undefined }
+  }
+
+  async rescue(without: string[]): Promise<RescuedView> {
+    const { rescue, upkeep } = this.account
+    const rescued = await rescue.run(without, upkeep.sync)
+    this.sequel = { profileKey: this.#home.key }
+    return rescued
+  }
+
+  async deleteAccount(): Promise<Published> {
+    const published = await deleteAccount(this.account, this.account.upkeep.sync)
+    this.#vacate({ erase: true })
+    return published
+  }
+
+  /** Makes room for another identity. A retired profile is set aside, since it may have the only copy of something. */
+  leaveRetired(): void {
+    const retired = this.account.retirements.own
+    if (!retired) throw new KithError('usage', 'This identity is in use. Delete it, or choose another home.')
+    this.#vacate({ erase: retired.deleted })
+  }
+
+  #vacate(how: { erase: boolean }): void {
+    this.#vacating = how
+    this.sequel = { profileKey: undefined }
   }
 
   examine(): DoctorView {
@@ -231,6 +278,7 @@ export class KithNode implements Kith {
     await Promise.all([this.network.stop(), this.#ownPool?.close()])
     await finished
     this.accounts.account?.store.close()
+    if (this.#vacating) this.#home.vacate(this.#vacating)
     this.network.time.save()
     this.#home.network.close()
   }

@@ -16,6 +16,8 @@ export interface NodeOptions extends PeerOptions {
   peers?: string[]
   /** Play helper roles for anyone, as by default, or only for friends. The operator's own choice comes first. */
   helps?: boolean | 'friends'
+  /** From the `sequel` of the node that ran before. It stands in for the passphrase. */
+  profileKey?: Uint8Array | undefined
   /** Dial nobody at the start, and do not catch up. */
   offline?: boolean
   /** The node answers calls, but starts no work of its own until this resolves. It must resolve before `stop`. */

@@ -1,6 +1,7 @@
 /** Puts an account together from its modules. A new feature adds one line to the list. */
 import { audience } from './audience/module.ts'
 import type { Built, Merged } from './base/module.ts'
+import { account } from './features/account/module.ts'
 import { albums } from './features/albums/module.ts'
 import { archives } from './features/archives/module.ts'
 import { bookmarks } from './features/bookmarks/module.ts'
@@ -20,6 +21,7 @@ import { openPolls } from './features/open-polls/module.ts'
 import { polls } from './features/polls/module.ts'
 import { posts } from './features/posts/module.ts'
 import { profiles } from './features/profiles/module.ts'
+import { successors } from './features/successors/module.ts'
 import { threads } from './features/threads/module.ts'
 import { openStorage, type Foundation as OwnFoundation } from './identity/module.ts'
 import { jobs } from './jobs/module.ts'
@@ -56,8 +58,9 @@ const MODULES = [
   threads,
   events,
   openPolls,
-  introductions,
   profiles,
+  successors,
+  introductions,
   feed,
   albums,
   bookmarks,
@@ -66,6 +69,7 @@ const MODULES = [
   archives,
   matching,
   polls,
+  account,
 ]
 
 type All<Field extends 'parts' | 'routes'> = Merged<

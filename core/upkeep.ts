@@ -42,7 +42,8 @@ export class Upkeep {
     const { publisher, invites, self, media, readMarks, whereabouts } = this.#s
     await whereabouts.recallPeers()
     const answered = await this.#pullOwn()
-    if (!self.exists) return answered
+    if (!self.exists || this.#s.retirements.own) return answered
+    if (answered) this.#s.devices.note()
     redate(this.#s)
     media.dropUnattached()
     if (answered) readMarks.begin()

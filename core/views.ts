@@ -14,6 +14,8 @@ export interface StatusView {
   id: string | null
   name: string | null
   protection: Protection | null
+  /** This identity has been given up, here or on another device. It can still be read, and rescued. */
+  retired: 'retired' | 'deleted' | null
   /** How many nodes that hold records are connected. */
   peers: number
   /** How many of those are reached only through a relay that allows too little for photos and files. */

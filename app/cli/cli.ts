@@ -127,7 +127,8 @@ export class Cli {
 }
 
 /** A node that is still running an earlier version says neither. */
-function warnOfTrouble({ clockErrorMs, needsNewer }: StatusView): void {
+function warnOfTrouble({ clockErrorMs, needsNewer, retired }: StatusView): void {
+  if (retired) warn(`This identity has been ${retired}, and sends nothing more. See "kith account --help".`)
   if (clockErrorMs)
     warn(
       `This computer's clock seems to be ${clockErrorMs > 0 ? 'ahead' : 'behind'}. Check its date and time.`,

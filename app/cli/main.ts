@@ -3,6 +3,7 @@ import { toKithError, type KithError } from '../../core/base/errors.ts'
 import manifest from '../../package.json' with { type: 'json' }
 import { isInviteLink } from '../host/links.ts'
 import { Cli, type Commands, type Prepare } from './cli.ts'
+import { accountCommands } from './commands/account.ts'
 import { albumCommands } from './commands/albums.ts'
 import { appCommands } from './commands/app.ts'
 import { archiveCommands } from './commands/archives.ts'
@@ -35,7 +36,14 @@ import { flush, log, printJson } from './terminal.ts'
 /** In the order of --help. */
 const GROUPS: Record<string, Commands[]> = {
   'The app:': [appCommands],
-  'Identity and node:': [identityCommands, nodeCommands, networkCommands, storageCommands, movingCommands],
+  'Identity and node:': [
+    identityCommands,
+    accountCommands,
+    nodeCommands,
+    networkCommands,
+    storageCommands,
+    movingCommands,
+  ],
   'Friends and circles:': [friendCommands, peopleCommands, circleCommands, profileCommands],
   'Posts:': [postCommands, feedCommands, threadCommands, albumCommands, eventCommands, bookmarkCommands],
   'Groups:': [groupCommands],

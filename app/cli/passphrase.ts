@@ -1,7 +1,7 @@
 import { Writable } from 'node:stream'
 import type { Kith } from '../../core/api.ts'
 import { KithError } from '../../core/base/errors.ts'
-import { givenPassphrase } from '../host/profile.ts'
+import { givenPassphrase, type Profile } from '../host/profile.ts'
 import { hasCode } from './errors.ts'
 import { log } from './terminal.ts'
 
@@ -41,6 +41,14 @@ export async function unlock(kith: Kith): Promise<void> {
     }
     passphrase = (await askSecret('Passphrase: ')) || undefined
   }
+}
+
+/** A node that was already running has not asked whoever is at this terminal. */
+export async function askPassphrase({ kith, gone }: Profile): Promise<void> {
+  if (!gone || !hasTerminal()) return
+  if ((await kith.call('status', {})).protection !== 'passphrase') return
+  const passphrase = givenPassphrase() ?? (await askSecret('Passphrase: '))
+  await kith.call('identity.checkPassphrase', { passphrase })
 }
 
 export interface ProtectionFlags {

@@ -181,3 +181,13 @@ export function messageLines(message: MessageView | DeletedView, chat?: string):
     '',
   ]
 }
+
+export function phraseLines(phrase: string): string[] {
+  return [
+    'Your recovery phrase:',
+    '',
+    `  ${phrase}`,
+    '',
+    'Write it down and keep it secret. It is the only way back in, and it opens everything.',
+  ]
+}

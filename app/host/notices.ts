@@ -24,6 +24,8 @@ const AFTER_A_NAME: Record<Exclude<NoticeKind, keyof typeof ON_THEIR_OWN>, strin
   'event-cancelled': 'cancelled an event',
   admin: 'made you an administrator of a group',
   'group-deleted': 'deleted a group',
+  retired: 'has given up their identity, which may have been stolen',
+  'account-deleted': 'has deleted their account',
 }
 
 /** A notice in words, for the desktop and the terminal. The body follows the title. */

@@ -11,6 +11,7 @@ import { attach } from './attach.ts'
 import { bootstrapAddresses } from './bootstrap.ts'
 import { findRunning, isUnprovable, listenLocally } from './local-socket.ts'
 import type { Remote } from './remote.ts'
+import { Restarting } from './restarting.ts'
 
 const RETRY_MS = 100
 const QUIET_WAIT_MS = 5000
@@ -101,19 +102,22 @@ async function start(options: ProfileOptions, mode: 'serve' | 'command'): Promis
     import('../../core/node.ts'),
     import('../../core/store/keychain.ts'),
   ])
-  const node = await KithNode.start({
-    ...options,
-    mode,
-    loopback: process.env.KITH_LOOPBACK === '1',
-    bootstrap: bootstrapAddresses(),
-    passphrase: givenPassphrase(),
-    keychain: systemKeychain,
-  })
+  const begin = (changes?: KithNode['sequel']): Promise<KithNode> =>
+    KithNode.start({
+      ...options,
+      mode,
+      loopback: process.env.KITH_LOOPBACK === '1',
+      bootstrap: bootstrapAddresses(),
+      passphrase: givenPassphrase(),
+      keychain: systemKeychain,
+      ...changes,
+    })
+  const node = new Restarting(await begin(), begin)
   try {
     const stopListening = mode === 'serve' ? await answerCommands(options.home, node) : undefined
     return {
       kith: node,
-      joined: () => node.joined,
+      joined: () => node.joined(),
       close() {
         stopListening?.()
         return node.stop()
@@ -126,6 +130,6 @@ async function start(options: ProfileOptions, mode: 'serve' | 'command'): Promis
 }
 
 /** Commands always reach the person's own profile, even while the window shows the demo town. */
-function answerCommands(home: string, node: KithNode): Promise<() => void> {
-  return listenLocally(home, (channel) => attach(channel, node, { joined: () => node.joined }))
+function answerCommands(home: string, node: Restarting): Promise<() => void> {
+  return listenLocally(home, (channel) => attach(channel, node, { joined: () => node.joined() }))
 }

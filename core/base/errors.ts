@@ -25,6 +25,7 @@ export type ErrorCode =
   | 'unknown-person'
   | 'ambiguous-person'
   | 'blocked'
+  | 'retired'
   | 'unknown-circle'
   | 'bad-audience'
   | 'invite-damaged'

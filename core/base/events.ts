@@ -33,6 +33,8 @@ export type NoticeKind =
   | 'last-admin'
   | 'group-deleted'
   | 'poll-stranded'
+  | 'retired'
+  | 'account-deleted'
 
 export type KithEvent =
   | { type: 'changed'; topic: Topic }

@@ -177,5 +177,9 @@ export type Label =
   | 'tally-steward'
   | 'tally-poll'
   | 'tally-group'
+  // Moving to a new identity
+  | 'move-channel'
+  | 'move-claim'
+  | 'move-words'
   // On this device
   | 'profile-place'

@@ -157,6 +157,14 @@ export const LIMITS = {
   /** A helper that has not been heard from for this long, although it was tried, is replaced. */
   helperLostMs: 3 * DAY,
 
+  // Moving to a new identity
+  /** Only the old key can make a claim, so more than a few are a thief's. */
+  claimsPerIdentity: 64,
+  /** How many earlier identities a post's comments can go back through. */
+  earlierIdentities: 8,
+  /** The most devices that are listed. */
+  devices: 64,
+
   // Archives
   archives: 64,
   archiveClients: 8000,

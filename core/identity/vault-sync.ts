@@ -15,7 +15,14 @@ import { Asker } from '../network/asker.ts'
 import { blobRef, type BlobRef, type Blobs } from '../network/blobs.ts'
 import type { Holders } from '../network/holders.ts'
 import { Reading } from '../network/reading.ts'
-import { slotAddress, type Address, type DhtRecord } from '../network/record.ts'
+import {
+  isLast,
+  LAST_SEQUENCE,
+  slotAddress,
+  slotOf,
+  type Address,
+  type DhtRecord,
+} from '../network/record.ts'
 import type { Records } from '../network/records.ts'
 import type { Store } from '../store/store.ts'
 import type { Identity } from './identity.ts'
@@ -118,6 +125,14 @@ export class VaultSync extends Part<Services> {
     store.setSetting('vault-merged', records.putSlot(identity.vaultWriter, '', value, 'vault').tag)
   }
 
+  /** Replaces the slot for good by one that leads to nothing, for the next flush. */
+  erase(): void {
+    const { identity, records } = this.services
+    const empty = ROOT.encode({ rows: [], segments: [], keepsFields: true })
+    const value = seal(identity.vaultKey, empty, PRIVATE_SLOT_BYTES)
+    records.put(slotOf(identity.vaultWriter, '', LAST_SEQUENCE, value), 'vault')
+  }
+
   #inline(): VaultRow[] {
     return this.services.store.all('SELECT kind, key, value FROM vault WHERE segment = ?', INLINE)
   }
@@ -196,6 +211,8 @@ export class VaultSync extends Part<Services> {
 export async function findVault(holders: Holders, identity: Identity): Promise<DhtRecord> {
   const reading = new Reading(holders, new Asker(holders), vaultAddress(identity), { thorough: true })
   const vault = await reading.confirm()
+  if (isLast(vault))
+    throw new KithError('retired', 'The account of that phrase has been deleted, and cannot be restored.')
   if (vault) return vault
   throw reading.answered
     ? new KithError(

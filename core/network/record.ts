@@ -50,6 +50,12 @@ export type Slot = Extract<DhtRecord, { kind: 'slot' }>
 export type Box = Extract<DhtRecord, { kind: 'box' }>
 type Entry = Box['entries'][number]
 
+/** No slot can follow one with this sequence number, so that it has been written can never be hidden again. */
+export const LAST_SEQUENCE = 0x1f_ffff_ffff_ffff
+
+export const isLast = (record: DhtRecord | undefined): record is Slot & { sequence: typeof LAST_SEQUENCE } =>
+  record?.kind === 'slot' && record.sequence === LAST_SEQUENCE
+
 export function slotAddress(key: Uint8Array, label: string): Address {
   return toHex(hash('slot', key, utf8(label)))
 }

@@ -9,9 +9,11 @@ import { Editions } from './editions.ts'
 import { Notices } from './notices.ts'
 import { People } from './people.ts'
 import { ReadMarks } from './read-marks.ts'
+import { Retirements } from './retirements.ts'
 
 const parts = {
   circleNames: CircleNames,
+  retirements: Retirements,
   people: People,
   circles: Circles,
   readMarks: ReadMarks,

@@ -92,7 +92,7 @@ export class People extends Part<Services> {
 
   follows(person: PersonId): boolean {
     const { following, blocked } = this.contact(person)
-    return !blocked && (following || this.isFriend(person))
+    return !blocked && (following || this.isFriend(person)) && !this.services.retirements.of(person)
   }
 
   blocked(): PersonId[] {
@@ -184,6 +184,7 @@ export class People extends Part<Services> {
     const { nickname, blocked, verified } = this.contact(person)
     const agreement = this.isFriend(person) ? friendships.table.get(person)?.agreement : undefined
     const own = { id: identity.id, agreement: identity.agreer.publicKey }
+    const retired = this.services.retirements.of(person)
     const number = agreement ? safetyNumber(own, { id: person, agreement }) : null
     return {
       ...this.#friendView(person),
@@ -192,6 +193,7 @@ export class People extends Part<Services> {
       blocked,
       verified: verified !== null && verified === number,
       safetyNumber: number,
+      retired: retired ? (retired.deleted ? 'deleted' : 'retired') : null,
     }
   }
 

@@ -28,6 +28,8 @@ export interface ContactView extends FriendView {
   safetyNumber: string | null
   /** The safety number was compared. */
   verified: boolean
+  /** Their owner has given this identity up. */
+  retired: 'retired' | 'deleted' | null
 }
 
 export interface AudienceView {
@@ -50,13 +52,16 @@ export interface RequestView {
   time: string
 }
 
-/** Someone who could be a friend. With neither `metIn` nor `introducedBy`, they answered an invite. */
+/** Someone who could be a friend. With none of `metIn`, `introducedBy` and `replaces`, they answered an invite. */
 export interface FriendRequestView extends RequestView {
   /** False when the invite that they used does not share earlier posts. */
   history: boolean
   /** A thread goes by the name of its post's author. */
   metIn?: { kind: 'chat' | 'group' | 'thread'; name: string }
   introducedBy?: PersonView
+  /** The retired identity whose place they ask for. A thief can ask too, so `words` must be compared over a call. */
+  replaces?: string
+  words?: string
 }
 
 export interface CircleView {

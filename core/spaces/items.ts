@@ -92,7 +92,8 @@ export class Items extends Part<Services> {
 
   /** Takes in one entry, whose author the space has checked. It may be given the same one again. */
   receive(entry: Item): void {
-    const { spaces } = this.services
+    const { spaces, retirements } = this.services
+    if (retirements.refuses(entry.author)) return
     if (entry.kind === FOLLOW_UP_KIND) return this.#receiveFollowUp(entry)
     if (!spaces.isRevisable(entry.kind)) return spaces.deliver(entry)
     const { seed, content } = FIRST.decode(entry.content as Uint8Array)

@@ -41,6 +41,7 @@ export class Spaces extends Part<Services> {
   }
 
   deliver(item: Item): void {
+    if (this.services.retirements.refuses(item.author)) return
     const kind = this.#kinds.get(item.kind)
     if (!kind?.in.includes(typeOf(item.space))) throw unknownKind()
     kind.receive(item)

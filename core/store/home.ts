@@ -41,6 +41,8 @@ type Manifest = z.infer<typeof manifest>
 export class Home {
   /** What the node holds for others, and its peers. Having it open is the lock on the folder. */
   readonly network: Store
+  /** That of the open profile, so that the next node can open it without asking. */
+  key: Uint8Array | undefined
   readonly #path: string | null
   #manifest: Manifest | undefined
 
@@ -66,18 +68,18 @@ export class Home {
     return disk ? disk.bavail * disk.bsize : Infinity
   }
 
-  async open(unlocker: Unlocker): Promise<Store> {
+  async open(unlocker: Unlocker & { profileKey?: Uint8Array | undefined }): Promise<Store> {
     const [found, path] = [this.#manifest, this.#file(PROFILE)]
     if (!found || !path) throw noIdentity()
     if (!existsSync(path)) throw damagedProfile(path, 'missing')
-    const key = await recoverKey(found.kept, unlocker)
+    const key = (this.key = unlocker.profileKey ?? (await recoverKey(found.kept, unlocker)))
     if (found.schema < PROFILE_MIGRATIONS.length) this.#writeManifest(found.kept)
     return new Store({ path, migrations: PROFILE_MIGRATIONS, key })
   }
 
   /** The identity exists only once `fill` has succeeded and the manifest is in place. */
   async create(unlocker: Unlocker, fill: (store: Store) => void): Promise<Store> {
-    const key = randomBytes(KEY_BYTES)
+    const key = (this.key = randomBytes(KEY_BYTES))
     const kept = await keepKey(key, unlocker)
     const path = this.#file(PROFILE)
     // A database with no manifest may be someone's only copy, so it is set aside and never overwritten.
@@ -117,6 +119,14 @@ export class Home {
       this.#manifest = manifest
       throw error
     }
+  }
+
+  /** Takes the closed profile out of this home: for good with `erase`, and otherwise into a folder that is a home of its own. */
+  vacate({ erase }: { erase: boolean }): void {
+    if (!this.#path) return
+    const folder = mkdtempSync(join(this.#path, 'set-aside-'))
+    moveProfile(this.#path, folder)
+    if (erase) rmSync(folder, { recursive: true })
   }
 
   /** The database keeps its key, so this is one atomic write however much the profile holds. */

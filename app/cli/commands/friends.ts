@@ -13,10 +13,19 @@ function friendRow({ id, name, circles, pending, muted, formerName }: FriendView
   return [name, id, joined(circles.join(', '), ...notes)]
 }
 
-function requestRow({ id, name, time, metIn, introducedBy }: FriendRequestView): string[] {
+function requestRow({ id, name, time, metIn, introducedBy, words }: FriendRequestView): string[] {
   const place =
     metIn && (metIn.kind === 'thread' ? `met under a post by ${metIn.name}` : `met in ${metIn.name}`)
-  return [name, id, when(time), joined(place, introducedBy && `introduced by ${introducedBy.name}`)]
+  return [
+    name,
+    id,
+    when(time),
+    joined(
+      place,
+      introducedBy && `introduced by ${introducedBy.name}`,
+      words && `has moved; approve only if they read you: ${words}`,
+    ),
+  ]
 }
 
 export const friendCommands: Commands = (program, cli) => {
@@ -105,7 +114,7 @@ export const friendCommands: Commands = (program, cli) => {
       const result = await cli.call('requests.answer', { who, approve: true, history })
       cli.published(
         result,
-        `Approved ${who}.${result.friends ? '' : ' You are friends once they approve too.'}`,
+        `Approved ${who}.${result.friends || result.moved ? '' : ' You are friends once they approve too.'}`,
       )
     })
   requests

@@ -6,7 +6,15 @@ import { MAX_LENGTH, MIN_LENGTH, SCHEMES, type SchemeName } from '../../../wasm/
 import { givenPassphrase } from '../../host/profile.ts'
 import type { Commands } from '../cli.ts'
 import { standardInput, wholeNumber } from '../input.ts'
-import { askSecret, askTwice, chooseProtection, hasTerminal, type ProtectionFlags } from '../passphrase.ts'
+import {
+  askPassphrase,
+  askSecret,
+  askTwice,
+  chooseProtection,
+  hasTerminal,
+  type ProtectionFlags,
+} from '../passphrase.ts'
+import { phraseLines } from '../render.ts'
 import { log, warn } from '../terminal.ts'
 
 interface InitFlags extends ProtectionFlags {
@@ -19,16 +27,6 @@ function withProtection(command: Command): Command {
   return command
     .option('--keychain', "protect the profile with the system's keychain, also without a terminal")
     .option('--no-keychain', 'ask for a passphrase even if there is a keychain')
-}
-
-function phraseLines(phrase: string): string[] {
-  return [
-    'Your recovery phrase:',
-    '',
-    `  ${phrase}`,
-    '',
-    'Write it down and keep it secret. It is the only way back in, and it opens everything.',
-  ]
 }
 
 function warnIfUnprotected({ protection }: Pick<IdentityView, 'protection'>): void {
@@ -48,15 +46,6 @@ function countPosts(kith: Kith): () => void {
 }
 
 export const identityCommands: Commands = (program, cli) => {
-  /** A node that was already running has not asked whoever is at this terminal. */
-  async function askPassphrase(): Promise<void> {
-    const { kith, gone } = await cli.profile()
-    if (!gone || !hasTerminal()) return
-    if ((await kith.call('status', {})).protection !== 'passphrase') return
-    const passphrase = givenPassphrase() ?? (await askSecret('Passphrase: '))
-    await kith.call('identity.checkPassphrase', { passphrase })
-  }
-
   withProtection(program.command('init'))
     .description('make an identity')
     .requiredOption('--name <NAME>', 'what friends will see')
@@ -107,7 +96,7 @@ export const identityCommands: Commands = (program, cli) => {
     .command('kit')
     .description('print your recovery kit: the phrase, and peers to ask')
     .action(async () => {
-      await askPassphrase()
+      await askPassphrase(await cli.profile())
       const kit = await cli.call('identity.kit', {})
       cli.print({ kit }, kit.trimEnd().split('\n'))
       if ((await cli.call('identity.kitPeers', {})) === 0)
@@ -120,7 +109,7 @@ export const identityCommands: Commands = (program, cli) => {
     .command('phrase')
     .description('show your recovery phrase')
     .action(async () => {
-      await askPassphrase()
+      await askPassphrase(await cli.profile())
       const phrase = await cli.call('identity.phrase', {})
       cli.print({ phrase }, phraseLines(phrase))
     })

@@ -1,5 +1,6 @@
 import './friends.css'
 import { useState, type ReactNode } from 'react'
+import { MovedFriends } from '../account/MovedFriends.tsx'
 import { HistoryTick } from '../connect/HistoryTick.tsx'
 import { Button } from '../kit/Button.tsx'
 import { DialogForm, showDialog } from '../kit/dialogs.tsx'
@@ -102,12 +103,13 @@ export function Requests(): ReactNode {
   )
   return (
     <>
+      <MovedFriends requests={all} />
       <List
         title={t('Requests')}
         lead={t(
           'These people used an invite that others used too, or an old one. They chose their own names, so ask your friend for their id. If you decline, they are told.',
         )}
-        requests={all.filter(({ metIn, introducedBy }) => !metIn && !introducedBy)}
+        requests={all.filter(({ metIn, introducedBy, replaces }) => !metIn && !introducedBy && !replaces)}
       />
       <List
         title={t('Asking to be your friend')}

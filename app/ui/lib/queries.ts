@@ -17,7 +17,7 @@ export const queries = new QueryClient({
 const AFFECTED: Record<Topic, RegExp> = {
   status: /^(status|network|storage)/,
   // Names and faces are everywhere.
-  people: /^(?!archives\.search|media|groups\.link|local|invite|identity|keychain|limits|shell)/,
+  people: /^(?!archives\.search|media|groups\.link|local|invite|identity\.(?!move)|keychain|limits|shell)/,
   feed: /^(feed|albums|pictures|bookmarks|groups\.feed|posts|profile|unread|wall)/,
   groups: /^(groups\.(?!link)|unread|requests)/,
   bookmarks: /^bookmarks/,

@@ -11,6 +11,7 @@ import {
   MessageCircle,
   MessagesSquare,
   Reply,
+  ShieldAlert,
   ShieldPlus,
   Trash2,
   UserCheck,
@@ -75,6 +76,12 @@ function describe(
       group,
     ],
     'group-deleted': [<Trash2 />, rich('{name} deleted a group', { name }), group],
+    retired: [
+      <ShieldAlert />,
+      rich('{name} has given up their identity, which may have been stolen', { name }),
+      href('friends'),
+    ],
+    'account-deleted': [<Trash2 />, rich('{name} has deleted their account', { name }), to],
     'poll-stranded': [
       <ChartBar />,
       t('Your poll has lost a computer that counts it, and you can ask it again'),

@@ -16,7 +16,7 @@ function AskPassphrase({ then }: { then: () => void }): ReactNode {
       <Field
         type="password"
         label={t('Passphrase')}
-        hint={t('Your recovery phrase opens everything, so Kith checks that it is you.')}
+        hint={t('Kith checks that it is you, and not someone who found it open.')}
         value={passphrase}
         onChange={setPassphrase}
         autoFocus

@@ -1,4 +1,5 @@
 import { Activity, lazy, Suspense, type ReactNode } from 'react'
+import { useIdleLock } from '../account/lock.ts'
 import { Dialogs } from '../kit/dialogs.tsx'
 import { Boundary, Loading, Problem } from '../kit/states.tsx'
 import { Toasts } from '../kit/toasts.tsx'
@@ -13,6 +14,7 @@ const Welcome = lazy(() => import('../welcome/Welcome.tsx'))
 const Unlock = lazy(() => import('../welcome/Unlock.tsx'))
 const KeepPhrase = lazy(() => import('../welcome/KeepPhrase.tsx'))
 const AskPublic = lazy(() => import('../welcome/AskPublic.tsx'))
+const Retired = lazy(() => import('../account/Retired.tsx'))
 
 const frame = <Frame />
 
@@ -35,12 +37,15 @@ function Gate(): ReactNode {
   const choice = useKith('network.public', {})
   const shown = useStore(restoring) ?? state
   const isOpening = !shell.data || owed.isPending || choice.isPending
+  useIdleLock(state === 'open' && status.data?.protection === 'passphrase')
   useDrawn(!isOpening || shown === 'empty' || shown === 'locked')
 
   const failed = [shell, status, owed, choice].find((query) => query.isLoadingError)
   if (failed) return <Problem error={failed.error} retry={() => location.reload()} />
   if (shown === 'empty') return <Welcome />
   if (shown === 'locked') return <Unlock />
+  if (status.data?.retired && owed.data === null)
+    return <Retired isDeleted={status.data.retired === 'deleted'} />
   if (isOpening) return <Opening isOver={false} />
   if (owed.data !== null) return <KeepPhrase />
   return choice.data?.undecided ? <AskPublic /> : <Opening isOver />

@@ -110,6 +110,7 @@ export const SCREENS: Screen[] = [
     view: lazy(() => import('../settings/SettingsScreen.tsx')),
     link: { label: t('Settings'), icon: Settings, key: 's' },
   },
+  { path: 'account', view: lazy(() => import('../account/AccountScreen.tsx')) },
   { path: 'album', view: lazy(() => import('../photos/AlbumScreen.tsx')) },
   { path: 'moving', view: lazy(() => import('../moving/MovingScreen.tsx')) },
   { path: 'post', view: lazy(() => import('../thread/ThreadScreen.tsx')) },

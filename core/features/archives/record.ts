@@ -40,6 +40,7 @@ const archive = z.object({
   site,
 })
 export type Archive = z.infer<typeof archive> & { id: string }
+export const STORED_ARCHIVE = format('archive to make again', 1, archive)
 /** An archive before its helpers are chosen. */
 export type Draft = Omit<Archive, 'site'>
 

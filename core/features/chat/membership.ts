@@ -58,6 +58,23 @@ export class ChatMembership extends Part<Services> {
     return this.#change(chat, () => ({ name }))
   }
 
+  /** The chats of ours that still seat a retired identity. */
+  withRetired(): SpaceId[] {
+    const { chatMembers, retirements } = this.services
+    if (retirements.ids().length === 0 || retirements.own) return []
+    return chatMembers.chats().filter((chat) => chatMembers.has(chat) && this.#retiredIn(chat).length > 0)
+  }
+
+  /** Call it inside a transaction. */
+  removeRetired(chat: SpaceId): void {
+    this.#apply(this.services.chatMembers.card(chat), { remove: this.#retiredIn(chat) })
+  }
+
+  #retiredIn(chat: SpaceId): PersonId[] {
+    const { chatMembers, retirements } = this.services
+    return chatMembers.of(chat).flatMap(({ id }) => (retirements.of(id) ? id : []))
+  }
+
   async #change(chat: SpaceId, wanted: () => Wanted): Promise<Published> {
     const { chatMembers, spaces, publisher, chatEntries } = this.services
     if (typeOf(chat) !== 'chat')

@@ -47,7 +47,10 @@ export class Messages extends Part<Services> {
       }
       await conversations.pull(person, { only: ({ author, body }) => isWanted(author, body) })
     }
-    await Promise.all(audiences.roster.former('friends').map(pullOne))
+    const ended = audiences.roster
+      .former('friends')
+      .filter((person) => !this.services.retirements.of(person)?.to)
+    await Promise.all(ended.map(pullOne))
   }
 
   list(who: string): MessageView[] {

@@ -26,9 +26,9 @@ export class Friends extends Part<Services> {
 
   constructor(services: Services) {
     super(services)
-    // One device may have blocked someone whom another befriended.
+    // One device may have blocked someone, or heard that they retired, while another befriended them.
     services.vault.merging.on(() => {
-      for (const person of services.people.blocked())
+      for (const person of [...services.people.blocked(), ...services.retirements.ids()])
         if (services.people.isFriend(person)) this.remove(person)
     })
   }
@@ -53,6 +53,7 @@ export class Friends extends Part<Services> {
   /** Call it inside a transaction. */
   add(person: PersonId, { agreement, name, keyFile }: Friendship, history: boolean | undefined): void {
     const { friendships, audiences, restorePoints } = this.services
+    this.refuseRetired(person)
     // The first agreement key stays, because every secret of the pair comes from it.
     const known = friendships.table.get(person)
     if (!known?.keyFile)
@@ -60,6 +61,14 @@ export class Friends extends Part<Services> {
     restorePoints.assign(person)
     audiences.admit('friends', [person], history)
     this.gained.emit(person)
+  }
+
+  refuseRetired(person: PersonId): void {
+    if (this.services.retirements.of(person))
+      throw new KithError(
+        'retired',
+        'That identity has been given up by its owner, and someone else may be using it.',
+      )
   }
 
   /** Adds someone who accepted our invite, and tells them so. */

@@ -214,7 +214,8 @@ export class Invites extends Invitations<Services, Issued, Acceptance> {
   #openRequests(): (Request & Answer)[] {
     const { people } = this.services
     return this.#allRequests().filter(
-      ({ open, id }) => open && !people.contact(id).blocked && !people.isFriend(id),
+      ({ open, id }) =>
+        open && !people.contact(id).blocked && !people.isFriend(id) && !this.services.retirements.of(id),
     )
   }
 
@@ -244,7 +245,7 @@ export class Invites extends Invitations<Services, Issued, Acceptance> {
     const { identity, audiences, network, people, friends, notices, clock } = this.services
     const { addresses, proof, ...introduced } = FRIENDSHIP.request.decode(body)
     const [invite, at] = [this.links.get(secret), clock.now()]
-    if (!invite || people.contact(person).blocked) return
+    if (!invite || people.contact(person).blocked || this.services.retirements.of(person)) return
     if (!proof && this.#isAnothersKey(introduced.agreement, person)) return
     const wasFriend = people.isFriend(person)
     const isCancelled = this.#answers.get(`${secret}/${identity.id}`) !== undefined

@@ -190,7 +190,11 @@ export class Joining extends Invitations<Services, Link, Body> {
   #openRequests(group: GroupId): Received[] {
     const { people } = this.services
     return [...this.#requests.all().values()].filter(
-      (row) => row.group === group && row.open && !people.contact(row.id).blocked,
+      (row) =>
+        row.group === group &&
+        row.open &&
+        !people.contact(row.id).blocked &&
+        !this.services.retirements.of(row.id),
     )
   }
 

@@ -10,20 +10,29 @@ import { whereMet } from './places.ts'
 /** Left out, it means yes, except for someone who was removed before. */
 const history = z.boolean().optional()
 
-/** Introductions come in conversations, and an offer may name a chat or a group that we have yet to hear of. */
+/**
+ * Introductions come in conversations, and an offer may name a chat or a group that we have yet to hear of. A friend's
+ * wall, or a member of a group, tells that someone has retired.
+ */
 async function catchUp(s: Services): Promise<void> {
-  await s.groups.pull()
+  await Promise.all([s.groups.pull(), s.walls.pull(s.audiences.roster.members('friends'))])
+  for (const kind of ['rumours of retirement', 'retired in groups']) await s.jobs.run({ kind })
   await Promise.all([s.chats.pullKnown(), s.invites.pull()])
 }
 
 function allRequests(s: Services): FriendRequestView[] {
   return [
-    ...new Map([...s.offers.requests(), ...s.invites.requests()].map((each) => [each.id, each])).values(),
+    ...new Map(
+      [...s.offers.requests(), ...s.invites.requests(), ...s.successors.requests()].map((each) => [
+        each.id,
+        each,
+      ]),
+    ).values(),
   ]
 }
 
 export const introductionsApi = {
-  /** Those who answered an invite that did not complete, those who ask, and those who have been introduced. */
+  /** Those who answered an invite that did not complete, those who ask, those who have been introduced, and those who have moved. */
   'requests.list': route({ pull }, async (s: Services, i): Promise<FriendRequestView[]> => {
     if (i.pull) await catchUp(s)
     return allRequests(s)
@@ -31,11 +40,17 @@ export const introductionsApi = {
   /** `friends` is false after a yes to an introduction, until the other person has said yes too. */
   'requests.answer': route(
     { who, approve: z.boolean(), history },
-    async (s: Services, i): Promise<Published & { friends: boolean }> => {
+    async (s: Services, i): Promise<Published & { friends: boolean; moved?: true }> => {
       const find = (): string | undefined =>
         findPerson(i.who, s.identity.id, () => allRequests(s).map(byOwnName))
       if (!allRequests(s).some(({ id }) => id === find())) await catchUp(s)
       const person = find()
+      if (person && s.successors.requests().some(({ id }) => id === person))
+        return {
+          ...(await s.successors.answer(person, i.approve)),
+          friends: s.people.isFriend(person),
+          moved: true,
+        }
       const isOffer =
         [s.invites, s.offers].findIndex((kind) => kind.requests().some(({ id }) => id === person)) === 1
       if (isOffer) await s.offers.pull()

@@ -69,6 +69,7 @@ export class Offers extends Part<Services> {
       throw new KithError('blocked', 'You have blocked that person. Unblock them first.')
     if (people.isFriend(person) && !people.isPending(person))
       throw new KithError('already-member', `${quoted(people.view(person).name)} is already your friend.`)
+    this.services.friends.refuseRetired(person)
     await this.pull()
     const [met, request] = [
       await whereMet(this.services, person),
@@ -230,6 +231,7 @@ export class Offers extends Part<Services> {
     return store
       .all<{ person: PersonId; at: number; body: Uint8Array }>(sql, clock.now() - 2 * LIMITS.inviteLifetimeMs)
       .filter(({ person, at }) => at > (this.#answered.get(person) ?? 0) && !people.contact(person).blocked)
+      .filter(({ person }) => !this.services.retirements.of(person))
       .map(({ person, body }) => ({ person, offer: OFFER.decode(body) }))
       .filter(({ offer }) => !offer.isWithdrawn)
   }

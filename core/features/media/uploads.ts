@@ -7,7 +7,13 @@ import { Part } from '../../base/module.ts'
 import { checkSize, quoted } from '../../base/text.ts'
 import type { BlobRef, FileSource } from '../../network/blobs.ts'
 import type { Address } from '../../network/record.ts'
-import { ATTACHMENT, attachmentId, viewAttachment, type Attachment } from '../../spaces/attachment.ts'
+import {
+  ATTACHMENT,
+  attachmentId,
+  contentOf,
+  viewAttachment,
+  type Attachment,
+} from '../../spaces/attachment.ts'
 import type { AttachmentView } from '../../spaces/views.ts'
 import { clean } from './cleaning.ts'
 import type { Services } from './module.ts'
@@ -121,6 +127,46 @@ export class Uploads extends Part<Services> {
   /** The same file in blocks of its own, which outlast the original's. */
   copy({ id, name, bytes }: AttachmentView): Promise<UploadView> {
     return this.take(name ?? 'photo', bytes, this.services.downloads.pieces(id), 'full')
+  }
+
+  /** The very same bytes under new keys, which only this identity can release. It is sent by attaching it. */
+  async reseal(old: Attachment): Promise<Attachment> {
+    const { store, blobs, downloads, clock } = this.services
+    const id = toHex(randomBytes(16))
+    const again = async (ref: BlobRef): Promise<BlobRef> => {
+      const spool = this.#openSpool()
+      try {
+        const whole = ref === contentOf(old) ? undefined : await blobs.get(ref, LIMITS.blobBytes)
+        for await (const piece of whole ? [whole] : downloads.pieces(attachmentId(old)))
+          spool.write(spool.size, piece)
+        if (spool.size !== ref.size) throw this.#gone()
+        return await this.#save(id, spool)
+      } finally {
+        spool.close()
+      }
+    }
+    this.#finishing.add(id)
+    try {
+      const fresh = {
+        ...old,
+        blob: await again(old.blob),
+        preview: old.preview && (await again(old.preview)),
+      }
+      if ('large' in fresh && fresh.large)
+        fresh.large = { ...fresh.large, blob: await again(fresh.large.blob) }
+      const values = [id, attachmentId(fresh), toHex(fresh.blob.root), ATTACHMENT.encode(fresh), '[]']
+      store.run(
+        'INSERT INTO uploads VALUES (?, ?, ?, ?, ?, ?, 0)',
+        ...values,
+        clock.now() + LIFETIME_MS.finished,
+      )
+      return fresh
+    } catch (error) {
+      this.discard(id)
+      throw error
+    } finally {
+      this.#finishing.delete(id)
+    }
   }
 
   get(id: string): { attachment: Attachment; notes: string[] } {

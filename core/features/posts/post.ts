@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { equal } from '../../base/bytes.ts'
-import { bytesOf, count, format, instant, shortId } from '../../base/codec.ts'
+import { bytes32, bytesOf, count, format, instant, shortId } from '../../base/codec.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { personId } from '../../identity/id.ts'
 import { attachment, attachments } from '../../spaces/attachment.ts'
@@ -59,6 +59,11 @@ const sent = z.object({
   poll: poll.optional(),
   event: event.optional(),
   openPoll: openPoll.optional(),
+  /** What it was under its author's earlier identities. Its comments may have been signed for any of those. */
+  formerly: z
+    .array(z.object({ author: personId, seed: bytes32 }))
+    .max(LIMITS.earlierIdentities)
+    .optional(),
   mentions,
   /** It mentions everyone in its group. */
   everyone: z.literal(true).optional(),

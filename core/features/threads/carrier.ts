@@ -5,6 +5,8 @@ import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { signNote, verifyNote, type Note } from '../../identity/note.ts'
 import type { Item } from '../../spaces/space.ts'
+import { subjectId } from '../../spaces/wall/body.ts'
+import { POST } from '../posts/post.ts'
 import type { PostRow } from '../posts/posts.ts'
 import type { Services } from './module.ts'
 import { REMARK, threadChannel, type Remark } from './remark.ts'
@@ -197,8 +199,11 @@ export class Carrier extends Part<Services> {
   }
 
   #receive(post: PostRow, channel: Uint8Array, bytes: Uint8Array): void {
-    const { identity, store } = this.services
-    const { id, author, body } = this.#apply(post, bytes)
+    const { identity, store, remarks, retirements } = this.services
+    const note = verifyNote(threadChannel(post), REMARK, bytes)
+    const { id, author, body } = note
+    if (retirements.refuses(author)) return
+    remarks.apply(post, note, bytes)
     if (author !== identity.id || author !== post.author || body.type !== 'moderation') return
     // Ignore a farewell from before the current ruling, because any reader could copy it into the new channel.
     if (body.farewell && body.turn > (this.#progress(post).ruling ?? 0))
@@ -245,10 +250,19 @@ export class Carrier extends Part<Services> {
     this.#hasResent = true
   }
 
-  #apply(post: PostRow, bytes: Uint8Array): Note<Remark> {
-    const note = verifyNote(threadChannel(post), REMARK, bytes)
-    this.services.remarks.apply(post, note, bytes)
-    return note
+  /** For a note that a ruling keeps. */
+  #apply(post: PostRow, bytes: Uint8Array): void {
+    const { remarks, retirements } = this.services
+    const signedFor = (thread: Pick<PostRow, 'id' | 'seed'>): Note<Remark> | undefined =>
+      unlessRefused(() => verifyNote(threadChannel(thread), REMARK, bytes))
+    // Without the check of who succeeds whom, an author could pass off comments from anyone's thread as on theirs.
+    const earlier = (): Note<Remark> | undefined =>
+      (POST.decode(post.content).formerly ?? [])
+        .filter(({ author }) => retirements.succeeds(post.author, author))
+        .map(({ author, seed }) => signedFor({ id: subjectId(author, seed), seed }))
+        .find(Boolean)
+    const note = signedFor(post) ?? earlier()
+    if (note) remarks.apply(post, note, bytes)
   }
 
   #forget(post: PostRow, channel: Uint8Array): void {

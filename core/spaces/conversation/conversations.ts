@@ -36,6 +36,23 @@ export class Conversations extends Part<Services & { knocks: Knocks }> {
     return this.services.mail.pull(this.#mailbox(person), { ...options, receive, lasting: true })
   }
 
+  /** Reads the channel that the two had before one of them moved. `as` gives a letter's author today, if it counts. */
+  pullEarlier(
+    person: PersonId,
+    channel: Uint8Array,
+    as: (letter: Note<Letter>) => PersonId | undefined,
+  ): Promise<void> {
+    return this.services.mail.pull(signed(channel, LETTER), {
+      only: (letter) => as(letter) !== undefined,
+      receive: (letter) => this.#deliver(person, { ...letter, author: as(letter) as PersonId }),
+      lasting: true,
+    })
+  }
+
+  channel(person: PersonId): Uint8Array {
+    return this.services.friendships.secret(person, 'message-channel')
+  }
+
   #deliver(person: PersonId, { id, author, body, content }: Note<Letter>): void {
     const { identity, items, clock } = this.services
     if (author !== person && author !== identity.id) return
@@ -49,6 +66,6 @@ export class Conversations extends Part<Services & { knocks: Knocks }> {
   }
 
   #mailbox(person: PersonId): Mailbox<Letter> {
-    return signed(this.services.friendships.secret(person, 'message-channel'), LETTER)
+    return signed(this.channel(person), LETTER)
   }
 }

@@ -6,7 +6,7 @@ import { derive } from '../../base/crypto.ts'
 import { unlessRefused } from '../../base/errors.ts'
 import { LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
-import { keyOf, type PersonId } from '../../identity/id.ts'
+import { idOf, keyOf, type PersonId } from '../../identity/id.ts'
 import { sealed, type Mailbox } from '../../mail/mailbox.ts'
 import type { Administrator } from './board.ts'
 import { boxesOf, type GroupId } from './card.ts'
@@ -15,10 +15,11 @@ import type { Services } from './module.ts'
 
 /**
  * `leave` ends a membership that began at or before header `number`. `boxes` says where epoch `number`'s entries are.
- * `branch` carries a header that has yet to be merged, and that has been overwritten in its slot.
+ * `branch` carries a header that has yet to be merged, and that has been overwritten in its slot. `retired` names a
+ * member, by the key in `secret`, whose last head the administrator should look for.
  */
 const adminNote = z.object({
-  type: z.enum(['leave', 'boxes', 'branch']),
+  type: z.enum(['leave', 'boxes', 'branch', 'retired']),
   number: count,
   secret: bytes32.optional(),
   header: bytesUpTo(LIMITS.slotBytes).optional(),
@@ -32,6 +33,27 @@ export class AdminNotes extends Part<Services> {
     if (this.#keep(group, this.services.identity.id, note)) this.#post(group, note)
   }
 
+  /** Sends each name once. Call it inside a transaction. */
+  reportRetired(group: GroupId, person: PersonId): void {
+    const sql =
+      "INSERT OR IGNORE INTO group_desk (group_id, author, type, number) VALUES (?, ?, 'reported', 0)"
+    if (this.services.store.run(sql, group, person) > 0)
+      this.#post(group, { type: 'retired', number: this.services.clock.now(), secret: keyOf(person) })
+  }
+
+  /** Those of whom someone has said that they retired, and for whom we have not looked. */
+  rumoured(): { group: GroupId; author: PersonId; person: PersonId }[] {
+    const sql = `SELECT group_id AS 'group', author, secret FROM group_desk WHERE type = 'retired' AND secret NOT NULL`
+    return this.services.store
+      .all<{ group: GroupId; author: PersonId; secret: Uint8Array }>(sql)
+      .map(({ secret, ...row }) => ({ ...row, person: idOf(secret) }))
+  }
+
+  settleRumour(group: GroupId, author: PersonId): void {
+    const sql = "UPDATE group_desk SET secret = NULL WHERE group_id = ? AND author = ? AND type = 'retired'"
+    this.services.store.run(sql, group, author)
+  }
+
   /** Sends each header once. Call it inside a transaction. */
   report(group: GroupId, { id, header, bytes }: Signed): void {
     const sql = 'INSERT OR IGNORE INTO group_desk (group_id, author, type, number) VALUES (?, ?, ?, ?)'
@@ -42,8 +64,10 @@ export class AdminNotes extends Part<Services> {
   pull(group: GroupId, onChange?: () => unknown): Promise<void> {
     const { identity, mail, groupHeaders } = this.services
     return mail.pull(this.#mailbox(group, { id: identity.id, agreement: identity.agreer.publicKey }), {
-      receive: ({ author, body }) =>
-        body.header ? groupHeaders.consider(group, body.header) : this.#keep(group, author, body),
+      receive: ({ author, body }) => {
+        if (body.header) return groupHeaders.consider(group, body.header)
+        if (this.#keep(group, author, body) && body.type === 'retired') this.services.jobs.poke()
+      },
       onChange,
     })
   }

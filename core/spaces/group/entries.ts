@@ -16,6 +16,7 @@ import { boxSecret, boxToken, entryKey, headerAddress, type GroupId } from './ca
 import { BRIDGE_KIND } from './epochs.ts'
 import { LATE, LATE_KIND, markOf, SAID } from './inbox.ts'
 import type { Services } from './module.ts'
+import type { Seat } from './roll.ts'
 import { unlessUnreachable } from './tree.ts'
 
 /** A pull starts again whenever it gains a key, from a new epoch or a bridge to an earlier one. This limits how often. */
@@ -63,6 +64,7 @@ export class Entries extends Part<Services> {
       const isNewest = memberships.follows(group) && (await this.#refresh(group).catch(unlessUnreachable))
       this.requireMember(group)
       groupHeaders.requireSound(group)
+      await this.#refuseRetired(group)
       return store.durably(() => {
         const queued = this.#queue(group, kind, content, id)
         if (isNewest) this.#release(group)
@@ -71,6 +73,25 @@ export class Entries extends Part<Services> {
     })
     const { replicas } = await publisher.publish()
     return { id: sent.id, replicas: sent.isNewest ? replicas : 0 }
+  }
+
+  /** The identities that we know to be retired, and that the newest header here still seats. */
+  async retiredIn(group: GroupId): Promise<Seat[]> {
+    const { retirements, groupHeaders, groupRoll } = this.services
+    const { header } = groupHeaders.get(group)
+    const seats = await Promise.all(retirements.ids().map((id) => groupRoll.seat(group, header, id)))
+    return seats.filter((seat) => seat !== undefined)
+  }
+
+  /** Whoever has deleted their account has not said that anyone else has its keys. */
+  async #refuseRetired(group: GroupId): Promise<void> {
+    const seats = (await this.retiredIn(group).catch(unlessUnreachable)) || []
+    const seat = seats.find(({ id }) => !this.services.retirements.of(id)?.deleted)
+    if (!seat) return
+    throw new KithError(
+      'retired',
+      `A thief may have the old identity of ${quoted(seat.name)}, which can still read this group. Nothing was sent. Try again once an administrator has had Kith open.`,
+    )
   }
 
   requireMember(group: GroupId): void {

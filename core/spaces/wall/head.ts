@@ -2,9 +2,11 @@
 import { z } from 'zod'
 import { asBuffer, fromHex, toHex } from '../../base/bytes.ts'
 import { bytes32, bytesUpTo, format } from '../../base/codec.ts'
-import { KithError } from '../../base/errors.ts'
+import { KithError, unlessRefused } from '../../base/errors.ts'
+import type { Signer } from '../../base/keys.ts'
 import { keyOf, type PersonId } from '../../identity/id.ts'
-import { blockOf, blockSize, slotAddress, type Address, type Block } from '../../network/record.ts'
+import { blockOf, blockSize, LAST_SEQUENCE, slotAddress, slotOf } from '../../network/record.ts'
+import type { Address, Block, Slot } from '../../network/record.ts'
 
 export const HEAD_LABEL = 'head'
 
@@ -16,7 +18,12 @@ export interface Page {
 const PAGE = format(
   'page of the wall',
   1,
-  z.object({ envelopes: z.array(bytesUpTo(16 * 1024)).max(128), links: z.array(bytes32).max(256) }),
+  z.object({
+    envelopes: z.array(bytesUpTo(16 * 1024)).max(128),
+    links: z.array(bytes32).max(256),
+    /** Of a last head: the account has been deleted, and does not move. */
+    deleted: z.literal(true).optional(),
+  }),
 )
 
 export function headAddress(author: PersonId): Address {
@@ -28,6 +35,15 @@ export function encodePage({ envelopes, links }: Page, before?: Uint8Array): Uin
   const page = { envelopes, links: links.map(fromHex) }
   return before ? PAGE.revise(before, page) : PAGE.encode(page)
 }
+
+/** A head with the last sequence number retires its identity, whatever it holds. */
+export function lastHead(signer: Signer, before: Slot | undefined, { deleted }: { deleted: boolean }): Slot {
+  const page = before ? PAGE.decode(before.value) : { envelopes: [], links: [] }
+  return slotOf(signer, HEAD_LABEL, LAST_SEQUENCE, PAGE.encode({ ...page, deleted: deleted || undefined }))
+}
+
+export const saysDeleted = ({ value }: Slot): boolean =>
+  unlessRefused(() => PAGE.decode(value).deleted) ?? false
 
 export function decodePage(bytes: Uint8Array): Page {
   const { envelopes, links } = PAGE.decode(bytes)

@@ -3,8 +3,10 @@ import { Emitter } from '../../base/events.ts'
 import { Part } from '../../base/module.ts'
 import type { Published } from '../../base/route.ts'
 import { coalesced } from '../../base/tasks.ts'
+import { isLast } from '../../network/record.ts'
 import { Callers } from './callers.ts'
 import { recoverEarlier } from './earlier.ts'
+import { lastHead } from './head.ts'
 import type { Services } from './module.ts'
 
 /** How often to try when another device keeps overwriting our slots. After that, the next refresh tries again. */
@@ -77,6 +79,19 @@ export class Publisher extends Part<Services> {
     if (!this.services.watches.enabled && this.services.vaultSync.changed) await this.publish()
   }
 
+  /** Writes the last head, after which this account publishes nothing. Resolves to how many peers stored it. */
+  async retire({ deleted }: { deleted: boolean }): Promise<number> {
+    const { identity, store, records, ledger, channels, ownHead, retirements } = this.services
+    store.durably(() => {
+      const current = records.slot(ownHead.address)
+      records.put(isLast(current) ? current : lastHead(identity.signer, current, { deleted }), 'heads')
+      retirements.note(identity.id, { deleted })
+    })
+    await records.flush()
+    await channels.flush({ selfOnly: false })
+    return ledger.replicas([ownHead.address]) ?? 0
+  }
+
   /** Rewrites friends' key files, which carry our addresses. */
   readdress({ urgent = false } = {}): Promise<Published> {
     this.#readdress = true
@@ -119,6 +134,7 @@ export class Publisher extends Part<Services> {
 
   async #publish(): Promise<number> {
     const { records, ledger, releases, channels, vaultSync, ownHead, events } = this.services
+    if (this.services.retirements.own) return 0
     // If nothing is due and nothing has been sent yet, the vault is written anyway, to learn how many peers store our records.
     const idle = this.#replicas === undefined && !this.#slotsAreDue() && this.waitingCount() === 0
     let [replicas, alone] = [Infinity, false]
@@ -131,6 +147,7 @@ export class Publisher extends Part<Services> {
       const writesSlots = idle || attempt > 1 || this.#slotsAreDue()
       const pulls = writesSlots || records.isWaiting(vaultSync.address) || records.isWaiting(ownHead.address)
       const isHeldBack = pulls && !(await this.#catchUp())
+      if (this.services.retirements.own) return 0
       if ((writesSlots || this.#slotsAreDue()) && !(await this.#prepare(idle))) {
         ;[replicas, alone] = [0, true]
         break

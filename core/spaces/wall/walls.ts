@@ -4,8 +4,8 @@ import { DAY } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import type { PersonId } from '../../identity/id.ts'
 import type { Reading } from '../../network/reading.ts'
-import type { DhtRecord } from '../../network/record.ts'
-import { decodePage, headAddress } from './head.ts'
+import { isLast, type DhtRecord } from '../../network/record.ts'
+import { decodePage, headAddress, saysDeleted } from './head.ts'
 import type { Services } from './module.ts'
 
 /** The questions for so many walls leave before the others are prepared, so that preparing overlaps with waiting. */
@@ -44,6 +44,14 @@ export class Walls extends Part<Services> {
     const visits = await Promise.all(wanted.map(show))
     onShown?.()
     await Promise.all(visits.map((visit) => visit.confirm()))
+  }
+
+  /** Looks whether someone whom we do not follow has retired, and takes in nothing else of theirs. */
+  async checkRetired(person: PersonId): Promise<boolean> {
+    const { records, retirements } = this.services
+    const head = await records.read(headAddress(person), {}).confirm()
+    if (isLast(head)) retirements.note(person, { deleted: saysDeleted(head) })
+    return isLast(head)
   }
 
   /** Those who posted most recently come first, as they are the likeliest to have posted again. */
@@ -99,6 +107,7 @@ export class Walls extends Part<Services> {
             })
           }
           await this.#takeHead(author, record)
+          if (this.services.retirements.of(author)) return
           const lacksPages = record !== undefined && record.tag !== this.#wall(author).head
           if (lacksPages || (keysAddress && keysDue(record))) watches.retry(headAddress(author))
         }),
@@ -121,8 +130,8 @@ export class Walls extends Part<Services> {
 
   /** Resolves to whether every key of the file is now here. */
   async #takeKeys(author: PersonId, record: DhtRecord | undefined): Promise<boolean> {
-    const { batch, keyring, opener } = this.services
-    if (record?.kind !== 'slot') return false
+    const { batch, keyring, opener, retirements } = this.services
+    if (record?.kind !== 'slot' || retirements.of(author)) return false
     if (record.tag === this.#wall(author).keys) return true
     const whole = await keyring.absorb(author, record)
     await Promise.all([
@@ -138,7 +147,10 @@ export class Walls extends Part<Services> {
     record: DhtRecord | undefined,
     keysRead?: Promise<unknown>,
   ): Promise<void> {
-    const { identity, batch, pages, opener } = this.services
+    const { identity, batch, pages, opener, retirements } = this.services
+    if (isLast(record)) retirements.note(author, { deleted: saysDeleted(record) })
+    // Our own last head is still read, because a rescue on a restored device needs the posts.
+    if (author !== identity.id && retirements.of(author)) return
     const isNew = record?.kind === 'slot' && record.tag !== this.#wall(author).head
     const head = isNew ? unlessRefused(() => decodePage(record.value)) : undefined
     if (head) await batch.write(() => opener.keep(author, head.envelopes))

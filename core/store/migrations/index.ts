@@ -32,6 +32,7 @@ import profile024 from './profile-024-administrators.ts'
 import profile025 from './profile-025-media.ts'
 import profile026 from './profile-026-helpers.ts'
 import profile027 from './profile-027-outcomes.ts'
+import profile028 from './profile-028-rescue.ts'
 
 export const NETWORK_MIGRATIONS = [network001, network002, network003, network004, network005, network006]
 /** Only the tables for holding records, for a simulated node that lives in memory and plays no role. */
@@ -64,4 +65,5 @@ export const PROFILE_MIGRATIONS = [
   profile025,
   profile026,
   profile027,
+  profile028,
 ]

@@ -4,7 +4,7 @@ import { isAtom, type Rule } from '../../../audience/rule.ts'
 import { equal, toHex } from '../../../base/bytes.ts'
 import { bytes32, format, instant, shortId } from '../../../base/codec.ts'
 import { randomBytes } from '../../../base/crypto.ts'
-import { KithError } from '../../../base/errors.ts'
+import { KithError, unlessRefused } from '../../../base/errors.ts'
 import { Part } from '../../../base/module.ts'
 import type { Published } from '../../../base/route.ts'
 import { checkName, nameKey, quoted } from '../../../base/text.ts'
@@ -108,6 +108,16 @@ export class Owner extends Part<Services> {
   async replaceLost(id: string): Promise<void> {
     await this.services.publisher.pullOwn()
     if (this.stranded().some(({ key }) => key === id)) await this.update(id, { agreed: false, wait: 0 })
+  }
+
+  /** All that it takes to make a directory again. `undefined` if its table is on another device. */
+  blueprint(card: Card): (Omit<Choices, 'wait'> & { file: Uint8Array; rule: Rule }) | undefined {
+    return unlessRefused(() => ({
+      ...this.#source(card.id, card),
+      rule: this.#sameAudience(card),
+      combinations: this.services.directoryCards.view(card).combinations,
+      agreed: this.#editions.get(toHex(card.edition))?.agreed ?? false,
+    }))
   }
 
   own(): Card[] {

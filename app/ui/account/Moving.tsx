@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react'
+import { Section } from '../kit/Page.tsx'
+import { PersonRow } from '../kit/people.tsx'
+import { Note } from '../kit/states.tsx'
+import { t } from '../lib/i18n.ts'
+import { messageOf } from '../lib/node.ts'
+import { useKith } from '../lib/queries.ts'
+import { Words } from './Words.tsx'
+
+/** The last step of a rescue, which lasts until every friend has confirmed. */
+export function Moving(): ReactNode {
+  const move = useKith('identity.move', {}, { fresh: true }).data
+  if (!move) return null
+  const { words, waiting, left, warnings } = move
+  return (
+    <Section
+      title={t('Call your friends')}
+      lead={t(
+        'Read these words to each friend, and to whoever runs a group of yours. Their Kith asks them to compare. The words are no secret.',
+      )}
+    >
+      <Words words={words} />
+      {warnings.map((warning) => (
+        <Note caution key={warning}>
+          {messageOf(warning)}
+        </Note>
+      ))}
+      {left > 0 && <Note>{t('Some of your posts and files are still moving. Leave Kith open.')}</Note>}
+      {waiting.length === 0 ? (
+        <Note>{t('All of your friends have confirmed.')}</Note>
+      ) : (
+        <>
+          <ul className="people">
+            {waiting.map((person) => (
+              <PersonRow key={person.id} person={person} detail={t('Has not confirmed yet')} />
+            ))}
+          </ul>
+          <p className="hint">
+            {t(
+              'A friend is safe from the thief once their Kith has heard, so leave yours open. If theirs asks nothing, it is too old: they should update it.',
+            )}
+          </p>
+        </>
+      )}
+    </Section>
+  )
+}
