@@ -31,7 +31,7 @@ test('in the window, an account is locked, rescued, confirmed by a friend, and d
   await ada.inspect('account')
   await button(ada.main, 'Lock now').click()
   await expect(page.getByRole('heading', { name: 'Kith is locked' })).toBeVisible()
-  await expect(home.json('feed')).rejects.toThrow('locked')
+  await expect(home.json('feed')).rejects.toThrow('has a passphrase')
   await unlock('Unlock')
   await ada.main.getByText('15 min', { exact: true }).click()
   await expect(ada.main.getByRole('radio', { name: '15 min' })).toBeChecked()

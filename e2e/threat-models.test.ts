@@ -11,6 +11,7 @@ const WITH_TABLES = [
   'groups.md',
   'chats.md',
   'helpers.md',
+  'account.md',
 ]
 const CITATION = /\]\(([^\s)]+\.test\.ts)(?: "([^"]*)")?\)/g
 /** The name in `test(name`, in `test.each(rows)(name`, or after the line that closes such rows. */

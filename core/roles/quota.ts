@@ -27,17 +27,22 @@ export class Quota {
 
   /** Adds to what `item` takes up, or with a negative size gives some back. Call it in the transaction that stores it. */
   charge(item: string, range: string, bytes: number): void {
-    if (bytes > 0) this.#requireRoom(range, bytes)
+    if (bytes > 0) this.requireRoom(range, bytes)
     const sql =
       'INSERT INTO role_usage VALUES (?, ?, max(0, ?)) ON CONFLICT DO UPDATE SET bytes = max(0, bytes + ?)'
     this.#store.run(sql, item, range, bytes, bytes)
+  }
+
+  /** Never fails, because giving room back must work on a full disk too. */
+  shrink(item: string, bytes: number): void {
+    this.#store.run('UPDATE role_usage SET bytes = min(bytes, ?) WHERE item = ?', bytes, item)
   }
 
   release(item: string): void {
     this.#store.run('DELETE FROM role_usage WHERE item = ?', item)
   }
 
-  #requireRoom(range: string, bytes: number): void {
+  requireRoom(range: string, bytes: number): void {
     const ofRange = this.#store.number('SELECT sum(bytes) FROM role_usage WHERE range = ?', range)
     if (
       ofRange + bytes > this.#terms.allow(range) ||

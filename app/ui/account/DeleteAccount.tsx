@@ -13,7 +13,7 @@ function DeleteAccount(): ReactNode {
     <DialogForm danger action={t('Delete my account')} ready={isSure} submit={erase} onDone={undefined}>
       <p>
         {t(
-          'Your friends are told, and their Kith removes your posts and profile. Your files are released, and this device is erased.',
+          'Your friends are told, and their Kith removes your posts and profile. Your files are released, and Kith’s copy on this device is erased.',
         )}
       </p>
       <p>{t('A group that only you run passes to the member who has been in it longest.')}</p>

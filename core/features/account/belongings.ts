@@ -126,12 +126,10 @@ export class Belongings extends Part<Services> {
 
   waiting(): Job[] {
     const sql = `SELECT iif(length(seed) > 0, ?, id) AS key, count(*) AS count FROM belongings GROUP BY 1`
-    return this.services.store
-      .all<Pick<Job, 'key' | 'count'>>(sql, WALL)
-      .map((job) => ({
-        ...job,
-        title: job.key === WALL ? 'Moving your posts' : 'Moving an archive or a directory',
-      }))
+    return this.services.store.all<Pick<Job, 'key' | 'count'>>(sql, WALL).map((job) => ({
+      ...job,
+      title: job.key === WALL ? 'Moving your posts' : 'Moving an archive or a directory',
+    }))
   }
 
   async unpack(key: string): Promise<void> {

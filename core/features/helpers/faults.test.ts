@@ -118,3 +118,16 @@ test('what a former friend kept moves to someone else, although they still offer
     expect([card.stranded, memberAt(card.box) === box]).toEqual([false, false])
   })
 })
+
+test('a proxy whose disk has filled still erases its key after the count', async () => {
+  const [ada, bo, cy] = await five()
+  const { id, proxies } = await ada.call('polls.create', LUNCH)
+  for (const voter of [bo, cy]) await voter.call('polls.vote', { poll: id, option: 'Pie' })
+  const { host } = memberAt(proxies[0]).node.roles
+  host.services.store.run(
+    "INSERT INTO role_usage VALUES ('filler', 'friends', ?)",
+    LIMITS.roleBytesForFriends,
+  )
+  expect((await ada.call('polls.close', { poll: id })).counts).toEqual({ Soup: 0, Pie: 2 })
+  expect(host.duties().counts).toBe(0)
+})

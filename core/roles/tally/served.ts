@@ -120,8 +120,8 @@ export class ServedTallies {
       this.#clear(id, (table) => table !== 'tally_seen')
       const seen = store.number('SELECT count(*) FROM tally_seen WHERE tally = ?', id)
       const outcome = store.number('SELECT length(outcome) FROM tally_served WHERE id = ?', id)
-      roles.host.quota.release(`tally/${id}`)
-      this.charge({ id, range }, CHARTER_BYTES + seen * ROW_BYTES + outcome)
+      roles.host.quota.shrink(`tally/${id}`, CHARTER_BYTES + seen * ROW_BYTES + outcome)
+      this.charge({ id, range }, 0)
     })
     store.scrub()
   }
@@ -143,6 +143,7 @@ export class ServedTallies {
     for (const address of terms.stages.flat()) parseAddress(address, { withPeer: true })
     if (mail && !mayWait(terms))
       throw new KithError('refused', 'Only a ballot with two servers can have a board.')
+    roles.host.quota.requireRoom(range, CHARTER_BYTES)
     if (mail && side === 'proxy' && later.length === 0) later = await this.#pinnedKeys(terms)
     const stage = terms.stages.findIndex((nodes) => nodes.some((node) => peerOf(node) === roles.self))
     if (stage < 0 || sideOf(terms, stage) !== side || later.length !== terms.stages.length - stage - 1)
