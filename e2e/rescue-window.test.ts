@@ -50,9 +50,7 @@ test('in the window, an account is locked, rescued, confirmed by a friend, and d
   await button(page, 'I have written them down').click()
   await ada.typeWords()
   await expect(ada.circle('Call your friends')).toContainText('Has not confirmed yet')
-  const words = (
-    await ada.main.getByRole('list', { name: 'Words to compare' }).getByRole('listitem').allTextContents()
-  ).join(' ')
+  const words = await ada.main.locator('.spoken-words').textContent()
   await ada.inspect('rescue-words')
 
   expect((await thief.json('rescue')).words).not.toBe(words)

@@ -19,7 +19,7 @@ those who have them, and so does any copy that someone has made.`
 
 function moveLines({ words, waiting, left }: MoveView): string[] {
   return [
-    'Call each friend, and read them these words. Their Kith asks them to compare.',
+    'Call each friend, and read them these eight words, but never your phrase. Their Kith asks them to compare.',
     '',
     `  ${words}`,
     '',

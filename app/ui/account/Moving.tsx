@@ -16,7 +16,7 @@ export function Moving(): ReactNode {
     <Section
       title={t('Call your friends')}
       lead={t(
-        'Read these words to each friend, and to whoever runs a group of yours. Their Kith asks them to compare. The words are no secret.',
+        'Read these eight words to each friend, and to whoever runs a group of yours. Their Kith asks them to compare. They are no secret, unlike your recovery phrase, which you must never read to anyone.',
       )}
     >
       <Words words={words} />

@@ -1,14 +1,11 @@
-import '../welcome/welcome.css'
+import './account.css'
 import type { ReactNode } from 'react'
-import { t } from '../lib/i18n.ts'
 
-/** What one who has moved reads out, and a friend compares. */
+/** What one who has moved reads out, and a friend compares. It must not look like the recovery phrase. */
 export function Words({ words }: { words: string }): ReactNode {
   return (
-    <ol className="phrase" aria-label={t('Words to compare')} lang="en" dir="ltr">
-      {words.split(' ').map((word, at) => (
-        <li key={at}>{word}</li>
-      ))}
-    </ol>
+    <p className="spoken-words" lang="en" dir="ltr">
+      {words}
+    </p>
   )
 }
