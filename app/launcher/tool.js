@@ -11,6 +11,7 @@ const STEPS = {
     ['node_modules/typescript/bin/tsc'],
     ['node_modules/dependency-cruiser/bin/dependency-cruiser.mjs', 'app', 'core', 'wasm'],
     ['node_modules/knip/bin/knip.js', '--treat-config-hints-as-errors'],
+    ['app/launcher/translate.js', 'check'],
   ],
 }
 
