@@ -25,6 +25,8 @@ export interface Shell {
   /** `null` when the person cancels, and always in a browser. */
   choosePath(kind: 'file' | 'folder'): Promise<string | null>
   setUnread(count: number): void
+  /** The language for menus, dialogs and notifications. A browser has its own. */
+  setLanguage(language: string): void
   /** Menus, links and notifications speak through this. Returns a function that stops listening. */
   onCommand(listener: (command: ShellCommand) => void): () => void
 }

@@ -45,6 +45,7 @@ export function browserPlatform(): Desktop {
     setUnread(count) {
       if ('setAppBadge' in navigator) navigator.setAppBadge(count).catch(() => undefined)
     },
+    setLanguage: () => undefined,
     onCommand: () => () => undefined,
   }
 }

@@ -23,6 +23,7 @@ export async function connect(): Promise<Bridge> {
       saveAttachments: platform.saveAttachments,
       choosePath: platform.choosePath,
       setUnread: platform.setUnread,
+      setLanguage: platform.setLanguage,
       onCommand: platform.onCommand,
     },
   }

@@ -10,6 +10,7 @@ export interface Desktop {
   saveAttachments: Shell['saveAttachments']
   choosePath: Shell['choosePath']
   setUnread: Shell['setUnread']
+  setLanguage: Shell['setLanguage']
   onCommand: (listener: (command: ShellCommand) => void) => () => void
 }
 
@@ -22,5 +23,6 @@ export const IPC = {
   saveFile: 'kith:save-file',
   saveAttachments: 'kith:save-attachments',
   choosePath: 'kith:choose-path',
+  setLanguage: 'kith:set-language',
   setUnread: 'kith:set-unread',
 } as const

@@ -33,6 +33,7 @@ const desktop: Desktop = {
   },
   choosePath: (kind) => ipcRenderer.invoke(IPC.choosePath, kind) as Promise<string | null>,
   setUnread: (count) => ipcRenderer.send(IPC.setUnread, count),
+  setLanguage: (language) => ipcRenderer.send(IPC.setLanguage, language),
   onCommand(listener) {
     listeners.add(listener)
     ipcRenderer.send(IPC.listening, true)

@@ -3,7 +3,8 @@ import { QueryClientProvider } from '@tanstack/react-query'
 import { I18nProvider, isRTL } from 'react-aria-components'
 import { createRoot } from 'react-dom/client'
 import { followCommands } from './lib/commands.ts'
-import { locale } from './lib/i18n.ts'
+import { language, locale } from './lib/language.ts'
+import { quietly, withShell } from './lib/node.ts'
 import { followChanges, queries } from './lib/queries.ts'
 import { applyTheme } from './lib/theme.ts'
 import { App } from './shell/App.tsx'
@@ -15,6 +16,7 @@ applyTheme()
 followChanges()
 followCommands()
 takeHeadStart()
+quietly(withShell((shell) => shell.setLanguage(language)))
 
 // A file dropped beside a drop zone must not replace the page.
 for (const type of ['dragover', 'drop'] as const) {

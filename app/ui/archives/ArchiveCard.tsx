@@ -8,7 +8,7 @@ import { NameLink, PersonRow } from '../kit/people.tsx'
 import { Note } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
 import { intl, isolate, rich, t } from '../lib/i18n.ts'
-import { call } from '../lib/node.ts'
+import { call, messageOf } from '../lib/node.ts'
 import type { ArchiveView, OwnArchiveView } from '../lib/types.ts'
 import { AgreeingForm } from '../helpers/AgreeingForm.tsx'
 import { HelperChoice } from '../helpers/HelperChoice.tsx'
@@ -153,7 +153,7 @@ export function ArchiveCard({ archive }: { archive: ArchiveView }): ReactNode {
           {own?.problem && (
             <>
               <dt>{t('Last failure')}</dt>
-              <dd>{own.problem}</dd>
+              <dd>{messageOf(own.problem)}</dd>
             </>
           )}
         </dl>

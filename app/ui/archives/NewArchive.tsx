@@ -11,7 +11,7 @@ import { Field, Segments, Tick } from '../kit/fields.tsx'
 import { Chooser } from '../kit/menus.tsx'
 import { Note } from '../kit/states.tsx'
 import { tell } from '../kit/toasts.tsx'
-import { formatBytes, t } from '../lib/i18n.ts'
+import { formatBytes, fromNode, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import type { GroupView, Remark } from '../lib/types.ts'
@@ -59,7 +59,7 @@ function showRemarks(remarks: Remark[]): void {
       <ul className="archive-list archive-remarks">
         {remarks.slice(0, MOST_REMARKS).map(({ item, reason }, at) => (
           <li key={at}>
-            <bdi className="name">{item}</bdi> <span className="muted">{reason}</span>
+            <bdi className="name">{fromNode(item)}</bdi> <span className="muted">{fromNode(reason)}</span>
           </li>
         ))}
       </ul>
@@ -139,7 +139,7 @@ export function NewArchive(): ReactNode {
     })
     const remarks = [...(read?.skipped ?? []), ...made.skipped].map(({ item, reason }) => ({
       item,
-      reason: t('Skipped. {reason}', { reason }),
+      reason: t('Skipped. {reason}', { reason: fromNode(reason) }),
     }))
     closeDialog()
     if (remarks.length + made.warnings.length > 0) showRemarks([...remarks, ...made.warnings])

@@ -4,7 +4,7 @@ import { FileTrigger } from 'react-aria-components'
 import { IconButton } from '../kit/Button.tsx'
 import { Tick } from '../kit/fields.tsx'
 import { act } from '../kit/toasts.tsx'
-import { formatBytes, t } from '../lib/i18n.ts'
+import { formatBytes, fromNode, t } from '../lib/i18n.ts'
 import { isPicture, isPlayable, mediaUrl, usePreviewUrl } from '../lib/media.ts'
 import type { UploadView } from '../lib/types.ts'
 import type { Draft, DraftStore, Picked } from './draft.ts'
@@ -106,7 +106,7 @@ function Row({ one, number, store }: { one: Picked; number: number; store: Draft
         )}
         {view?.notes.map((note) => (
           <p key={note} className="hint">
-            {note}
+            {fromNode(note)}
           </p>
         ))}
       </div>

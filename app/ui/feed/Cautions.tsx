@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { Note, Problem } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
-import { call } from '../lib/node.ts'
+import { call, messageOf } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
 import { FINDINGS } from '../network/findings.ts'
@@ -23,7 +23,11 @@ export function Cautions(): ReactNode {
       {status.failing.map(({ title, error }, index) => (
         <Problem
           key={index}
-          error={new Error(t('{title} keeps failing. {error}', { title, error }))}
+          error={
+            new Error(
+              t('{title} keeps failing. {error}', { title: messageOf(title), error: messageOf(error) }),
+            )
+          }
           retry={() => act(call('jobs.retry', {}))}
         />
       ))}

@@ -1,19 +1,21 @@
-/** A message's English text is also its id. A translation is `locales/LANGUAGE.json`, from English to that language. */
+/** A message's English text is also its id. Its translations are in `app/locales`. */
 import { Children, type ReactNode } from 'react'
 import { createIntl } from 'react-intl'
+import type { Catalogue } from '../../locales/languages.ts'
+import { sentenceTranslator } from '../../locales/sentences.ts'
+import { language, locale } from './language.ts'
 
-const catalogues = import.meta.glob<Record<string, string>>('../locales/*.json', { import: 'default' })
-const catalogueOf = (tag: string): (typeof catalogues)[string] | undefined =>
-  catalogues[`../locales/${tag}.json`] ?? catalogues[`../locales/${tag.split('-')[0]}.json`]
+const catalogues = import.meta.glob<Catalogue>('../../locales/{window,node}/*.json', { import: 'default' })
+/** English has no catalogues, so it waits for nothing. */
+const load = async (part: string): Promise<Catalogue> =>
+  (await catalogues[`../../locales/${part}/${language}.json`]?.()) ?? {}
 
-export const locale =
-  navigator.languages.find((tag) => /^en(-[A-Z]{2})?$/.test(tag) || catalogueOf(tag)) ?? 'en'
+const [messages, nodeMessages] = await Promise.all([load('window'), load('node')])
 
-export const intl = createIntl({
-  locale,
-  defaultLocale: locale,
-  messages: (await catalogueOf(locale)?.()) ?? {},
-})
+export const intl = createIntl({ locale, defaultLocale: locale, messages })
+
+/** Translates what the node has said in English. Never give it text that a person wrote. */
+export const fromNode = sentenceTranslator(language, nodeMessages)
 
 export function t(message: string, values?: Record<string, string | number>): string {
   return intl.formatMessage({ id: message, defaultMessage: message }, values)

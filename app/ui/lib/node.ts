@@ -1,6 +1,7 @@
 import type { Input, Method, Output } from '../../../core/api.ts'
 import type { Shell } from '../../bridge.ts'
 import { connect } from '../../host/connect.ts'
+import { fromNode } from './i18n.ts'
 
 export const bridge = connect()
 
@@ -25,7 +26,7 @@ export function codeOf(error: unknown): unknown {
 /** The node says where a helper is, which is of use in a terminal and means nothing in a window. */
 export function messageOf(error: unknown): string {
   const message = error instanceof Error ? error.message : String(error)
-  return message.replace(/ at \/\S*p2p\/\w+/g, '')
+  return fromNode(message.replace(/ at \/\S*p2p\/\w+/g, ''))
 }
 
 /** For work whose failure the person need not hear of, because it is tried again or shows elsewhere. */

@@ -2,7 +2,7 @@ import { Store } from './store.ts'
 
 export type Theme = 'system' | 'light' | 'dark'
 
-// The one thing kept outside the encrypted store, because the unlock screen needs it.
+// It is kept outside the encrypted store, because the unlock screen needs it.
 const saved = localStorage.getItem('theme')
 export const theme = new Store<Theme>(saved === 'light' || saved === 'dark' ? saved : 'system')
 

@@ -6,7 +6,7 @@ import { Form } from '../kit/fields.tsx'
 import { Note } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
 import { isolate, t } from '../lib/i18n.ts'
-import { call } from '../lib/node.ts'
+import { call, messageOf } from '../lib/node.ts'
 import { refresh, useKith } from '../lib/queries.ts'
 import type { PersonView } from '../lib/types.ts'
 import { Lines } from './Lines.tsx'
@@ -61,7 +61,7 @@ function Comparison({ person, what }: { person: PersonView; what: Comparable }):
             })}
           </p>
         )}
-        {outcome?.state === 'failed' && <p>{outcome.reason}</p>}
+        {outcome?.state === 'failed' && <p>{messageOf(outcome.reason)}</p>}
         {outcome?.state === 'answered' && (
           <Lines
             lines={outcome.found.map((each) => (typeof each === 'string' ? [each, ''] : contactLine(each)))}

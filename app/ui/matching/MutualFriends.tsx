@@ -40,7 +40,7 @@ export function MutualFriends({ who }: { who: string }): ReactNode {
   const names = people?.slice(0, NAMED).map(({ name }) => isolate(name)) ?? []
   if (people && people.length > NAMED) names.push(t('{count, number} more', { count: people.length - NAMED }))
   const refusal = outcome.data?.state === 'failed' && !asking.isFetching ? outcome.data.reason : undefined
-  const problem = asking.error ? messageOf(asking.error) : refusal
+  const problem = asking.error ? messageOf(asking.error) : refusal && messageOf(refusal)
   const waiting =
     state === 'waiting'
       ? t('Mutual friends will show once they have been online.')
@@ -79,7 +79,7 @@ function Compare({ person, what }: { person: PersonView; what: Comparable }): Re
       </Button>
       <span className="muted" aria-live="polite">
         {outcome?.state === 'waiting' && t('Waiting for {name}', { name: isolate(person.name) })}
-        {outcome?.state === 'failed' && outcome.reason}
+        {outcome?.state === 'failed' && messageOf(outcome.reason)}
         {outcome?.state === 'answered' && sharing(what, outcome.found.length)}
       </span>
     </div>

@@ -8,7 +8,7 @@ import { Form } from '../kit/fields.tsx'
 import { Page, Section } from '../kit/Page.tsx'
 import { Progress } from '../kit/Progress.tsx'
 import { Note } from '../kit/states.tsx'
-import { intl, t } from '../lib/i18n.ts'
+import { fromNode, intl, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { PathField } from './PathField.tsx'
 
@@ -21,7 +21,7 @@ function SkippedList({ skipped }: { skipped: Skipped[] }): ReactNode {
       </summary>
       {skipped.map(({ item, reason }, index) => (
         <p key={index} className="hint">
-          <bdi>{item}</bdi>: {reason}
+          <bdi>{fromNode(item)}</bdi>: {fromNode(reason)}
         </p>
       ))}
     </details>
@@ -79,7 +79,7 @@ function Preview({
       )}
       {[...warnings, ...audienceNotes].map((warning) => (
         <Note key={warning} caution>
-          {warning}
+          {fromNode(warning)}
         </Note>
       ))}
       {limited > 0 && (

@@ -7,6 +7,7 @@ import { Copyable } from '../kit/Copyable.tsx'
 import { showDialog } from '../kit/dialogs.tsx'
 import { Segments, Tick } from '../kit/fields.tsx'
 import { Page, Section } from '../kit/Page.tsx'
+import { LanguagePicker } from '../kit/LanguagePicker.tsx'
 import { Await, Note } from '../kit/states.tsx'
 import { act, complain } from '../kit/toasts.tsx'
 import { shortcutsWanted } from '../lib/commands.ts'
@@ -75,6 +76,7 @@ export default function SettingsScreen(): ReactNode {
     <Page title={t('Settings')}>
       <Section title={t('Appearance')}>
         <Segments label={t('Theme')} options={THEMES} value={useStore(theme)} onChange={applyTheme} />
+        <LanguagePicker />
       </Section>
       <Await query={useKith('status', {})}>{(status) => <Identity status={status} />}</Await>
       {hasChoice && (

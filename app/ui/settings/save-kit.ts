@@ -1,9 +1,10 @@
+import { translateKit } from '../../locales/recovery-kit.ts'
 import { confirm } from '../kit/dialogs.tsx'
-import { t } from '../lib/i18n.ts'
+import { fromNode, t } from '../lib/i18n.ts'
 import { call, withShell } from '../lib/node.ts'
 
 async function save(name: string, heading = ''): Promise<void> {
-  const kit = new TextEncoder().encode(heading + (await call('identity.kit', {})))
+  const kit = new TextEncoder().encode(heading + translateKit(await call('identity.kit', {}), fromNode))
   await withShell((shell) => shell.saveFile(name, kit))
 }
 

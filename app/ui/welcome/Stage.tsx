@@ -1,5 +1,6 @@
 import './welcome.css'
 import type { ReactNode } from 'react'
+import { LanguagePicker } from '../kit/LanguagePicker.tsx'
 import { t } from '../lib/i18n.ts'
 
 const RINGS = [
@@ -39,6 +40,7 @@ export function Stage({
         <h1>{title}</h1>
         <p className="muted">{lead}</p>
         {children}
+        <LanguagePicker />
       </div>
     </main>
   )
