@@ -15,6 +15,7 @@ import { KithError, toKithError } from '../../core/base/errors.ts'
 import { IPC } from '../host/desktop.ts'
 import { fileNameOf, saveAll, saveAttachment } from '../host/saving.ts'
 import { checkLink } from '../host/links.ts'
+import { setLanguage } from './language.ts'
 import { isOurs } from './security.ts'
 import type { MainWindow } from './window.ts'
 
@@ -49,6 +50,7 @@ export function answerPage(window: MainWindow, { kith, attach, setUnread }: Hand
 
   on(IPC.port, (_, [port]) => port && attach(port))
   on(IPC.listening, (listening) => window.setListening(listening === true))
+  on(IPC.setLanguage, (language) => void setLanguage(language))
   on(IPC.setUnread, (count) => {
     if (typeof count === 'number' && count >= 0 && count < 2 ** 31) setUnread(Math.floor(count))
   })

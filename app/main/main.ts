@@ -6,7 +6,8 @@ import { fromArguments } from '../host/arguments.ts'
 import { REPORT_PREFIX, type StartReport } from '../host/start-report.ts'
 import { claimProfile, onRequest, type Request } from './instance.ts'
 import { answerPage } from './ipc.ts'
-import { installMenus } from './menu.ts'
+import { fromNode, inEachLanguage, restoreLanguage, t } from './language.ts'
+import { installContextMenu, installMenus } from './menu.ts'
 import { NodeProcess } from './node-process.ts'
 import { showNotifications } from './notifications.ts'
 import { prepareSecurity, secureSession } from './security.ts'
@@ -22,7 +23,7 @@ function report(outcome: StartReport): void {
 function fail(thrown: unknown): void {
   const { code, message } = toKithError(thrown)
   report({ error: { code, message } })
-  if (!launch.parent) dialog.showErrorBox('Kith cannot start', message)
+  if (!launch.parent) dialog.showErrorBox(t('Kith cannot start'), fromNode(message))
   app.exit(1)
 }
 
@@ -73,7 +74,8 @@ function open(): (request: Request) => Promise<void> {
     attach: (port) => node.attach(port),
     setUnread: installTray(window),
   })
-  installMenus(window)
+  inEachLanguage(() => installMenus(window))
+  installContextMenu(window)
   showNotifications(node.connection.kith, window)
   manageEnding(window, node)
   if (launch.link) window.send({ type: 'invite', invite: launch.link })
@@ -95,12 +97,12 @@ try {
     prepareSecurity()
     // Or Electron builds a menu of its own first.
     Menu.setApplicationMenu(null)
-    const opened = app.whenReady().then(open)
+    const opened = app.whenReady().then(restoreLanguage).then(open)
     opened.catch(fail)
     onRequest((request) => {
       opened
         .then((answer) => answer(request))
-        .catch((error: unknown) => dialog.showErrorBox('Kith', toKithError(error).message))
+        .catch((error: unknown) => dialog.showErrorBox('Kith', fromNode(toKithError(error).message)))
     })
   } else {
     report({ ready: true })

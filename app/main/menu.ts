@@ -1,5 +1,7 @@
 import { Menu, type MenuItemConstructorOptions as Item } from 'electron'
 import type { ShellCommand } from '../bridge.ts'
+import { t } from './language.ts'
+import { buildMenu } from './roles.ts'
 import type { MainWindow } from './window.ts'
 
 const MAC = process.platform === 'darwin'
@@ -15,11 +17,11 @@ export function installMenus(window: MainWindow): void {
 
   const template: Item[] = [
     {
-      label: '&File',
+      label: t('&File'),
       submenu: [
-        item('New Post', 'N', { type: 'compose' }),
-        item('Search', 'F', { type: 'search' }),
-        go('Settings', ',', '/settings'),
+        item(t('New Post'), 'N', { type: 'compose' }),
+        item(t('Search'), 'F', { type: 'search' }),
+        go(t('Settings'), ',', '/settings'),
         SEPARATOR,
         { role: 'close' },
         { role: 'quit', visible: !MAC },
@@ -27,17 +29,17 @@ export function installMenus(window: MainWindow): void {
     },
     { role: 'editMenu' },
     {
-      label: '&Go',
+      label: t('&Go'),
       submenu: [
-        go('Feed', '1', '/'),
-        go('Messages', '2', '/messages'),
-        go('Notifications', '3', '/notices'),
-        go('Friends', '4', '/friends'),
-        go('Circles', '5', '/circles'),
+        go(t('Feed'), '1', '/'),
+        go(t('Messages'), '2', '/messages'),
+        go(t('Notifications'), '3', '/notices'),
+        go(t('Friends'), '4', '/friends'),
+        go(t('Circles'), '5', '/circles'),
       ],
     },
     {
-      label: '&View',
+      label: t('&View'),
       submenu: [
         { role: 'resetZoom' },
         { role: 'zoomIn' },
@@ -49,11 +51,13 @@ export function installMenus(window: MainWindow): void {
     { role: 'windowMenu' },
   ]
   const first: Item[] = MAC ? [{ role: 'appMenu' }] : []
-  const last: Item[] = MAC ? [] : [{ label: '&Help', submenu: [{ role: 'about' }] }]
-  Menu.setApplicationMenu(Menu.buildFromTemplate([...first, ...template, ...last]))
+  const last: Item[] = MAC ? [] : [{ label: t('&Help'), submenu: [{ role: 'about' }] }]
+  Menu.setApplicationMenu(buildMenu([...first, ...template, ...last]))
+}
 
+export function installContextMenu(window: MainWindow): void {
   window.native.webContents.on('context-menu', (_, { isEditable, selectionText }) => {
     const editing: Item[] = [{ role: 'cut' }, { role: 'copy' }, { role: 'paste' }, { role: 'selectAll' }]
-    if (isEditable || selectionText) Menu.buildFromTemplate(isEditable ? editing : [{ role: 'copy' }]).popup()
+    if (isEditable || selectionText) buildMenu(isEditable ? editing : [{ role: 'copy' }]).popup()
   })
 }

@@ -3,6 +3,7 @@ import type { Kith } from '../../core/api.ts'
 import type { KithEvent } from '../../core/base/events.ts'
 import { SECOND } from '../../core/base/limits.ts'
 import { noticeWords } from '../host/notices.ts'
+import { fromNode } from './language.ts'
 import { ICON, type MainWindow } from './window.ts'
 
 /** A sync after days away must not bury the desktop. The rest are on the notifications page. */
@@ -25,8 +26,10 @@ export function showNotifications(kith: Kith, window: MainWindow): void {
   kith.subscribe((event) => {
     if (event.type !== 'notice' || window.native.isFocused() || !Notification.isSupported()) return
     if (Date.now() - (shown.at(-BURST)?.time ?? 0) < BURST_MS) return
+    const { title, body } = noticeWords(event.kind, event.name)
+    const words = body ? { title, body: fromNode(body) } : { title: fromNode(title), body }
     // The name goes in the title because some desktops read markup in the body.
-    const notification = new Notification({ ...noticeWords(event.kind, event.name), icon: ICON })
+    const notification = new Notification({ ...words, icon: ICON })
     notification.on('click', () => window.send({ type: 'navigate', path: pathOf(event) }))
     notification.show()
     shown = [...shown.slice(1 - KEPT), { notification, time: Date.now() }]

@@ -1,4 +1,5 @@
 import { app, Menu, nativeImage, Tray } from 'electron'
+import { inEachLanguage, t } from './language.ts'
 import { ICON, type MainWindow } from './window.ts'
 
 const ICON_PIXELS = process.platform === 'linux' ? 32 : 16
@@ -8,16 +9,18 @@ export function installTray(window: MainWindow): (unread: number) => void {
   const tray = new Tray(nativeImage.createFromPath(ICON).resize({ width: ICON_PIXELS, height: ICON_PIXELS }))
   tray.setToolTip('Kith')
   tray.on('click', () => window.show())
-  tray.setContextMenu(
-    Menu.buildFromTemplate([
-      { label: 'Open Kith', click: () => window.show() },
-      { label: 'New Post', click: () => window.send({ type: 'compose' }) },
-      { type: 'separator' },
-      { label: 'Quit Kith', role: 'quit' },
-    ]),
+  inEachLanguage(() =>
+    tray.setContextMenu(
+      Menu.buildFromTemplate([
+        { label: t('Open Kith'), click: () => window.show() },
+        { label: t('New Post'), click: () => window.send({ type: 'compose' }) },
+        { type: 'separator' },
+        { label: t('Quit Kith'), role: 'quit' },
+      ]),
+    ),
   )
   return (unread) => {
-    tray.setToolTip(unread > 0 ? `Kith: ${unread} unread` : 'Kith')
+    tray.setToolTip(unread > 0 ? t('Kith: {unread, number} unread', { unread }) : 'Kith')
     app.setBadgeCount(unread)
   }
 }
