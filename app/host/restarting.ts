@@ -10,6 +10,8 @@ export class Restarting implements Kith {
   readonly #events = new Emitter<KithEvent>()
   #node: Promise<KithNode>
   #replaced: KithNode | undefined
+  /** What the last start was given, if it failed. The next call tries it again. */
+  #owed: KithNode['sequel']
   #isStopped = false
 
   constructor(first: KithNode, start: Start) {
@@ -18,14 +20,15 @@ export class Restarting implements Kith {
   }
 
   async call<M extends Method>(method: M, input: Input<M>): Promise<Output<M>> {
+    if (this.#owed && !this.#isStopped) this.#restart(Promise.resolve(), this.#owed)
     const node = await this.#node
     const output = await node.call(method, input)
     if (node.sequel && node !== this.#replaced && !this.#isStopped) {
       this.#replaced = node
-      this.#node = node.stop().then(async () => this.#follow(await this.#start(node.sequel)))
-      await this.#node
-      this.#events.emit({ type: 'changed', topic: 'status' })
+      this.#restart(node.stop(), node.sequel)
     }
+    // The call has done its work, and its answer may be a new phrase. A failed start is for the next call to report.
+    if (node === this.#replaced) await this.#node.catch(() => undefined)
     return output
   }
 
@@ -42,6 +45,15 @@ export class Restarting implements Kith {
   async stop(): Promise<void> {
     this.#isStopped = true
     await (await this.#node.catch(() => undefined))?.stop()
+  }
+
+  #restart(stopped: Promise<void>, changes: KithNode['sequel']): void {
+    this.#owed = undefined
+    this.#node = stopped.then(async () => this.#follow(await this.#start(changes)))
+    this.#node.then(
+      () => this.#events.emit({ type: 'changed', topic: 'status' }),
+      () => (this.#owed = changes),
+    )
   }
 
   #follow(node: KithNode): KithNode {
