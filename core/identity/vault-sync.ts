@@ -81,6 +81,15 @@ export class VaultSync extends Part<Services> {
     return this.services.store.has('SELECT 1 FROM vault WHERE segment IS NULL LIMIT 1')
   }
 
+  /** This device has retired the identity. Whatever else its keys write from then on is taken for a thief's. */
+  get isClosed(): boolean {
+    return this.services.store.setting('vault-closed') !== null
+  }
+
+  close(): void {
+    this.services.store.setSetting('vault-closed', '')
+  }
+
   /** Resolves to whether any peer answered. */
   async pull(watch: boolean): Promise<boolean> {
     const { store, vault, records } = this.services
@@ -91,6 +100,7 @@ export class VaultSync extends Part<Services> {
     const losers = reading.versions.filter(({ tag }) => tag !== current?.tag)
     const versions = [...losers, ...(current && !this.merged ? [current] : [])]
     const merges = await Promise.all(versions.map((version) => this.#fetch(version)))
+    if (this.isClosed) return reading.answered
     // Merge nothing unless the newest version could be fetched, because that one may remove someone.
     if (versions.length === 0 || (!this.merged && !merges.at(-1))) return reading.answered
     store.transaction(() => {

@@ -51,6 +51,12 @@ export class Retirements extends Part<Services> {
     jobs.poke()
   }
 
+  /** Someone asks for the place of `person`, so a last head that says "deleted" may be a thief's. Call it inside a transaction. */
+  doubtDeletion(person: PersonId): void {
+    const row = this.of(person)
+    if (row?.deleted) this.table.set(person, { ...row, deleted: false })
+  }
+
   /** Call it inside a transaction. */
   confirm(former: PersonId, to: PersonId): void {
     this.table.set(former, { at: this.services.clock.now(), deleted: false, to })
@@ -71,9 +77,10 @@ export class Retirements extends Part<Services> {
    * heard cannot tell their past from a thief's work. It takes both for its first day, or it would lose that past.
    */
   refuses(author: PersonId): boolean {
-    const { identity, store, clock } = this.services
+    const { identity, store, vaultSync, clock } = this.services
     const row = this.of(author)
-    if (!row || author === identity.id) return false
+    if (!row) return false
+    if (author === identity.id) return vaultSync.isClosed
     const restored = Number(store.setting('restored'))
     return !(row.at < restored && clock.now() - restored < DAY)
   }

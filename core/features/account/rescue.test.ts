@@ -4,7 +4,7 @@ import { randomBytes } from '../../base/crypto.ts'
 import { slotOf } from '../../network/record.ts'
 import { World } from '../../sim/world.ts'
 import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
-import { encodePage } from '../../spaces/wall/head.ts'
+import { encodePage, headAddress } from '../../spaces/wall/head.ts'
 
 let world
 beforeAll(() => findSgxHelper())
@@ -324,4 +324,97 @@ test('deleting an account tells friends, frees its files, passes its group on, a
     admins: [{ id: bo.id }],
   })
   await expect(world.device(ada)).rejects.toMatchObject({ code: 'retired' })
+})
+
+test('what a thief does between the last head and the restart does not come along', async () => {
+  const [ada, bo] = await family()
+  await ada.call('circles.add', { circle: 'family', who: ['Bo'] })
+  const thief = await steal(ada)
+  const { publisher } = ada.node.account
+  const retire = publisher.retire.bind(publisher)
+  publisher.retire = async (how) => {
+    const replicas = await retire(how)
+    await thief.call('circles.add', { circle: 'family', who: ['Cy'] })
+    await thief.call('messages.send', { who: 'Bo', text: 'Send money' })
+    await sync(ada)
+    return replicas
+  }
+  await confirm(bo, await rescue(ada))
+  await sync(ada, bo, bo)
+  expect([(await ada.call('friends.list', {})).map(({ circles }) => circles), await talk(bo, ada)]).toEqual([
+    [['family'], []],
+    [],
+  ])
+})
+
+test('a last head that says "deleted" hides no rescue, and opens no group to the thief', async () => {
+  const [ada, bo, cy] = await family()
+  await cy.call('groups.create', { name: 'Choir' })
+  await world.befriend(cy, bo)
+  await cy.call('groups.add', { group: 'Choir', who: ['Ada', 'Bo'] })
+  await sync(ada, bo)
+  const thief = await steal(ada)
+  await thief.node.account.publisher.retire({ deleted: true })
+  await sync(bo)
+  const rescued = await rescue(ada)
+  expect(await bo.call('requests.list', { pull: true })).toMatchObject([{ words: rescued.words }])
+  await expect(bo.call('groups.post', { group: 'Choir', text: 'Secret' })).rejects.toMatchObject({
+    code: 'retired',
+  })
+})
+
+test('a chat to which someone adds the retired identity loses it before the next message', async () => {
+  const [ada, bo, cy] = await family()
+  await world.befriend(cy, bo)
+  const { id: chat } = await cy.call('chats.create', { name: 'Us', who: ['Bo'] })
+  const thief = await steal(ada)
+  await rescue(ada)
+  await sync(bo)
+  await cy.call('chats.add', { chat, who: ['Ada'] })
+  await bo.call('chats.send', { chat, text: 'Secret' })
+  await sync(thief)
+  const read = async (member) => texts((await member.call('chats.read', { chat, pull: true })).messages)
+  expect([await read(thief), await read(cy)]).toEqual([[], ['Secret']])
+})
+
+test('a group post that was written with nobody in reach waits until the retired identity is out', async () => {
+  const [ada, bo, cy] = await family()
+  await world.befriend(cy, bo)
+  await cy.call('groups.create', { name: 'Choir' })
+  await cy.call('groups.add', { group: 'Choir', who: ['Ada', 'Bo'] })
+  await sync(ada, bo)
+  const thief = await steal(ada)
+  world.partition(
+    [bo],
+    world.members.filter((each) => each !== bo),
+  )
+  await bo.call('groups.post', { group: 'Choir', text: 'Secret' })
+  bo.node.account.retirements.note(ada.id, { deleted: false })
+  await world.heal()
+  await rescue(ada)
+  const read = async (member) => texts(await member.call('groups.feed', { group: 'Choir', pull: true }))
+  await sync(bo)
+  expect(await read(thief)).toEqual([])
+  await sync(cy, cy, bo)
+  expect([await read(thief), await read(cy)]).toEqual([[], ['Secret']])
+})
+
+test('a rescue with nobody in reach keeps unsent posts, and forgets nobody who has retired', async () => {
+  const [ada, bo, cy] = await family()
+  const old = { id: cy.id }
+  await rescue(cy)
+  await sync(ada)
+  // A device that learnt of it through the vault has no copy of the last head.
+  ada.node.account.records.forget([headAddress(old.id)], { own: false })
+  world.partition(
+    [ada],
+    world.members.filter((each) => each !== ada),
+  )
+  await ada.call('posts.create', { text: 'Unsent' })
+  const rescued = await rescue(ada)
+  await world.heal()
+  await sync(ada)
+  await confirm(bo, rescued)
+  expect(texts(await wallOf(bo, ada))).toEqual(['Unsent'])
+  expect(ada.node.account.retirements.of(old.id)).toBeDefined()
 })

@@ -125,7 +125,7 @@ export class Rescue extends Part<Services> {
     const { identity, retirements, walls } = this.services
     const others = retirements.ids().filter((id) => id !== identity.id)
     const found = await Promise.all(others.map((id) => walls.checkRetired(id)))
-    return others.filter((_, at) => !found[at])
+    return others.filter((_, at) => found[at] === false)
   }
 
   #friend(id: PersonId): Departure['friends'] {

@@ -23,6 +23,7 @@ export class Places extends Part<Services> {
   constructor(services: Services) {
     super(services)
     services.retirements.heard.on((person) => this.#vacate(person))
+    services.chatEntries.exposed.on((chat) => this.clearChat(chat))
     services.groupHeaders.changed.on(() => services.retirements.ids().length > 0 && services.jobs.poke())
   }
 

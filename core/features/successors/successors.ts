@@ -93,8 +93,8 @@ export class Successors extends Part<Services> {
 
   #awaited(): PersonId[] {
     const { retirements, places, people, clock } = this.services
-    return [...retirements.table.all()].flatMap(([former, { at, to, deleted }]) => {
-      const isOver = to !== undefined || deleted || clock.now() - at > LIMITS.recordLifetimeMs
+    return [...retirements.table.all()].flatMap(([former, { at, to }]) => {
+      const isOver = to !== undefined || clock.now() - at > LIMITS.recordLifetimeMs
       return isOver || people.contact(former).blocked || places.of(former).size === 0 ? [] : former
     })
   }
@@ -119,7 +119,7 @@ export class Successors extends Part<Services> {
   }
 
   #receive(former: PersonId, claim: Claim): void {
-    const { identity, store, notices, events, clock } = this.services
+    const { identity, store, retirements, notices, events, clock } = this.services
     const { id, agreement, name } = claim
     verifyClaim(former, claim)
     identity.agreer.agree(agreement)
@@ -127,6 +127,7 @@ export class Successors extends Part<Services> {
     if (id === identity.id || count >= LIMITS.claimsPerIdentity) return
     const sql = 'INSERT OR IGNORE INTO claims VALUES (?, ?, ?, ?, ?, 0)'
     if (!store.run(sql, former, id, agreement, name, clock.now())) return
+    retirements.doubtDeletion(former)
     notices.add({ id: `claim/${former}`, kind: 'request', person: former, name })
     events.changed('people')
   }

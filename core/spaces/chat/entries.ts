@@ -1,6 +1,7 @@
 import { getOrCreate } from '../../base/collections.ts'
 import { seal, unseal } from '../../base/crypto.ts'
 import { KithError, unlessRefused } from '../../base/errors.ts'
+import { Emitter } from '../../base/events.ts'
 import { DAY, LIMITS } from '../../base/limits.ts'
 import { Part } from '../../base/module.ts'
 import { coalesced } from '../../base/tasks.ts'
@@ -17,6 +18,8 @@ const WATCHED_MS = DAY
 
 /** Sending and receiving what is said in a chat. Nobody in particular needs to be online for it. */
 export class Entries extends Part<Services> {
+  /** A chat that seats a retired identity is about to be written to. Emitted inside the transaction, to take it out first. */
+  readonly exposed = new Emitter<SpaceId>()
   readonly #pulls = new Map<string, () => Promise<boolean>>()
   /** Who a key is for never changes, and each entry asks. */
   readonly #readers = new Map<string, Set<string>>()
@@ -93,7 +96,8 @@ export class Entries extends Part<Services> {
   }
 
   #currentKey(chat: SpaceId): Key {
-    const { chatKeys } = this.services
+    const { chatKeys, chatMembers, retirements } = this.services
+    if (chatMembers.of(chat).some(({ id }) => retirements.of(id))) this.exposed.emit(chat)
     if (!chatKeys.current(chat)) chatKeys.renew(chat)
     return chatKeys.current(chat) as Key
   }

@@ -61,10 +61,10 @@ export class Entries extends Part<Services> {
     if (content.length > LIMITS.groupEntryBytes)
       throw new KithError('too-large', 'That is too long to send. Shorten it.')
     const sent = await memberships.inTurn(group, async () => {
-      const isNewest = memberships.follows(group) && (await this.#refresh(group).catch(unlessUnreachable))
+      const isFresh = memberships.follows(group) && (await this.#refresh(group).catch(unlessUnreachable))
       this.requireMember(group)
       groupHeaders.requireSound(group)
-      await this.#refuseRetired(group)
+      const isNewest = (await this.#refuseRetired(group).catch(unlessUnreachable)) && isFresh
       return store.durably(() => {
         const queued = this.#queue(group, kind, content, id)
         if (isNewest) this.#release(group)
@@ -84,10 +84,13 @@ export class Entries extends Part<Services> {
   }
 
   /** Whoever has deleted their account has not said that anyone else has its keys. */
-  async #refuseRetired(group: GroupId): Promise<void> {
-    const seats = (await this.retiredIn(group).catch(unlessUnreachable)) || []
-    const seat = seats.find(({ id }) => !this.services.retirements.of(id)?.deleted)
-    if (!seat) return
+  async #stolenSeat(group: GroupId): Promise<Seat | undefined> {
+    return (await this.retiredIn(group)).find(({ id }) => !this.services.retirements.of(id)?.deleted)
+  }
+
+  async #refuseRetired(group: GroupId): Promise<true> {
+    const seat = await this.#stolenSeat(group)
+    if (!seat) return true
     throw new KithError(
       'retired',
       `A thief may have the old identity of ${quoted(seat.name)}, which can still read this group. Nothing was sent. Try again once an administrator has had Kith open.`,
@@ -122,8 +125,9 @@ export class Entries extends Part<Services> {
 
   async sendHeld(group: GroupId): Promise<void> {
     await this.pull(group)
-    if (this.held().some(({ key }) => key === group))
-      throw new KithError('unreachable', "No device in reach has the group's newest members and keys.")
+    if (!this.held().some(({ key }) => key === group)) return
+    await this.#refuseRetired(group)
+    throw new KithError('unreachable', "No device in reach has the group's newest members and keys.")
   }
 
   pull(group: GroupId): Promise<void> {
@@ -175,6 +179,7 @@ export class Entries extends Part<Services> {
     await this.#review(group)
     if (!isNewest || groupEpochs.joined(group) === undefined) return false
     watchSlots()
+    if (await this.#stolenSeat(group)) return false
     return store.transaction(() => {
       for (const bridge of groupEpochs.missingBridges(group)) this.#queue(group, BRIDGE_KIND, bridge)
       return this.#release(group)

@@ -81,8 +81,9 @@ export class Publisher extends Part<Services> {
 
   /** Writes the last head, after which this account publishes nothing. Resolves to how many peers stored it. */
   async retire({ deleted }: { deleted: boolean }): Promise<number> {
-    const { identity, store, records, ledger, channels, ownHead, retirements } = this.services
+    const { identity, store, records, ledger, channels, ownHead, retirements, vaultSync } = this.services
     store.durably(() => {
+      vaultSync.close()
       const current = records.slot(ownHead.address)
       records.put(isLast(current) ? current : lastHead(identity.signer, current, { deleted }), 'heads')
       retirements.note(identity.id, { deleted })

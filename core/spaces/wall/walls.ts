@@ -46,12 +46,13 @@ export class Walls extends Part<Services> {
     await Promise.all(visits.map((visit) => visit.confirm()))
   }
 
-  /** Looks whether someone whom we do not follow has retired, and takes in nothing else of theirs. */
-  async checkRetired(person: PersonId): Promise<boolean> {
+  /** Looks whether someone whom we do not follow has retired, and takes in nothing else of theirs. `undefined` if no peer answered. */
+  async checkRetired(person: PersonId): Promise<boolean | undefined> {
     const { records, retirements } = this.services
-    const head = await records.read(headAddress(person), {}).confirm()
+    const reading = records.read(headAddress(person), {})
+    const head = await reading.confirm()
     if (isLast(head)) retirements.note(person, { deleted: saysDeleted(head) })
-    return isLast(head)
+    return isLast(head) || (reading.answered ? false : undefined)
   }
 
   /** Those who posted most recently come first, as they are the likeliest to have posted again. */
