@@ -64,7 +64,7 @@ export default defineConfig(
 
   forbid(['core/**'], { regex: '^(electron|react)($|[-/])', message: 'core knows nothing of the app.' }),
   forbid(['app/ui/**'], {
-    regex: '(^|/)(core/(?!base/(folding|edit-list))|wasm/)|^node:|^electron$',
+    regex: '(^|/)(core/(?!base/(folding|edit-list|marks|pieces))|wasm/)|^node:|^electron$',
     allowTypeImports: true,
     message: 'The window reaches the node only through the bridge.',
   }),

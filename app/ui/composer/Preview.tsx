@@ -1,6 +1,6 @@
 import { useDeferredValue, type ReactNode } from 'react'
 import { t } from '../lib/i18n.ts'
-import { isFormatted } from '../text/format.ts'
+import { isFormatted } from '../../../core/base/marks.ts'
 import { RichText } from '../text/RichText.tsx'
 
 /** Appears as soon as readers would see something other than what was typed. */

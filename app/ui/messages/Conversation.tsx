@@ -15,7 +15,7 @@ import { useKith, usePull } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { ChatView, MessageView } from '../lib/types.ts'
 import { PollButton } from '../tallies/entrances.tsx'
-import { withoutMarks } from '../text/format.ts'
+import { withoutMarks } from '../../../core/base/marks.ts'
 import { ChatMenu } from './ChatMenu.tsx'
 import { Log } from './Log.tsx'
 

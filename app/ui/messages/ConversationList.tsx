@@ -7,7 +7,7 @@ import { Time } from '../kit/Time.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { href } from '../lib/router.ts'
 import type { ChatView } from '../lib/types.ts'
-import { withoutMarks } from '../text/format.ts'
+import { withoutMarks } from '../../../core/base/marks.ts'
 
 type Listed = Pick<ChatView, 'id' | 'name' | 'person' | 'last' | 'time'> &
   Partial<Pick<ChatView, 'unread' | 'muted'>>

@@ -16,7 +16,7 @@ import { Attachments } from '../post/Attachments.tsx'
 import { Delivery } from '../post/Delivery.tsx'
 import { PostCard } from '../post/PostCard.tsx'
 import { Reactions } from '../post/Reactions.tsx'
-import { withoutMarks } from '../text/format.ts'
+import { withoutMarks } from '../../../core/base/marks.ts'
 import { RichText } from '../text/RichText.tsx'
 import { showForward } from './dialogs.tsx'
 

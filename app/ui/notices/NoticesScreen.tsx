@@ -29,7 +29,7 @@ import { call, quietly } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
 import type { NoticeView } from '../lib/types.ts'
-import { withoutMarks } from '../text/format.ts'
+import { withoutMarks } from '../../../core/base/marks.ts'
 
 const PAGE = 50
 

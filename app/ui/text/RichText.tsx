@@ -2,9 +2,9 @@ import './text.css'
 import { createElement, memo, useState, type ReactNode } from 'react'
 import { Button } from '../kit/Button.tsx'
 import { t } from '../lib/i18n.ts'
-import { toBlocks, toSpans, type Block, type Span } from './format.ts'
+import { toBlocks, toSpans, type Block, type Span } from '../../../core/base/marks.ts'
 import { Linked } from './links.tsx'
-import { toPieces, type Mentions } from './pieces.ts'
+import { toPieces, type Mentions } from '../../../core/base/pieces.ts'
 
 const FOLD = { characters: 900, lines: 14 }
 const NOBODY: Mentions = []

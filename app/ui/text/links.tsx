@@ -6,7 +6,7 @@ import { arrivedInvite } from '../lib/commands.ts'
 import { t } from '../lib/i18n.ts'
 import { withShell } from '../lib/node.ts'
 import { Highlighted } from './Highlighted.tsx'
-import { outsideUrl, type Piece } from './pieces.ts'
+import { outsideUrl, type Piece } from '../../../core/base/pieces.ts'
 
 /** A link out of Kith. One whose words are not its address also shows where it leads. */
 export function OutsideLink({

@@ -83,11 +83,13 @@ export async function exportTo(services: Services, folder: string): Promise<Expo
     ...(await exportTalk(services, save)),
     ...exportPlans(services),
   }
+  const verbatim = new Set<string>()
   for (const id of store.column<string>(
     'SELECT id FROM posts WHERE author = ? AND content NOT NULL ORDER BY time DESC',
     identity.id,
   )) {
-    const { time, text, warning, own, group, attachments, album } = feed.get(id)
+    const { time, text, warning, own, group, attachments, album, imported } = feed.get(id)
+    if (imported) verbatim.add(id)
     const comments = []
     for (const each of threads.get(id).comments)
       comments.push({
@@ -116,7 +118,7 @@ export async function exportTo(services: Services, folder: string): Promise<Expo
     exported.comments.push({ post: row.post, time: iso(row.time), text: row.text, attachments })
   }
   const { pageOf } = await import('./page.ts')
-  await writeFile(join(folder, 'index.html'), pageOf(exported), PRIVATE.file)
+  await writeFile(join(folder, 'index.html'), pageOf(exported, verbatim), PRIVATE.file)
   const spared = await written.removeStale(skipped.map(({ item }) => item))
   await writeFile(join(folder, EXPORT.file), JSON.stringify(exported, null, 2), PRIVATE.file)
   await written.finish(spared)

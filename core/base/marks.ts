@@ -2,7 +2,7 @@
  * Kith's few marks. Markdown proper renumbers lists, eats backslashes and reads marks inside numbers and links. Here a mark
  * counts only at the edge of a word, and everything else is shown as it was typed.
  */
-import { IN_WORD, UNSPACED } from '../../../core/base/folding.ts'
+import { IN_WORD, UNSPACED } from './folding.ts'
 import { LINK, toPieces, type Mentions, type Piece } from './pieces.ts'
 
 export type Span = (Piece & { worded?: true }) | { tag: 'strong' | 'em' | 'code'; inner: Span[] }

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { toBlocks, toSpans } from './format.ts'
+import { toBlocks, toSpans } from './marks.ts'
 
 const draw = (spans) =>
   spans

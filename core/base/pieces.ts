@@ -1,7 +1,6 @@
-import { HASHTAG } from '../../../core/base/folding.ts'
-import type { PostView } from '../lib/types.ts'
+import { HASHTAG } from './folding.ts'
 
-export type Mentions = PostView['mentions']
+export type Mentions = { id: string; text: string }[]
 
 export interface Piece {
   text: string
