@@ -16,9 +16,22 @@ test('in a browser, a visitor tries the demo town, makes an identity and posts t
 
   // Nothing may stick out of a narrow window, and every page stays in reach.
   await page.setViewportSize({ width: 360, height: 640 })
-  for (const name of ['Circles', 'View as', 'Matching', 'Network', 'Settings', 'Your profile', 'Search']) {
-    await ada.pick(button(page, 'More pages'), name)
-    await expect(page).toHaveTitle(new RegExp(name.replace('Your p', 'P')))
+  const more = (name) => () => ada.pick(button(page, 'More pages'), name)
+  const link = (name) => () => ada.main.getByRole('link', { name }).first().click()
+  for (const [name, open] of Object.entries({
+    Friends: () => ada.link('Friends').click(),
+    Circles: link('Circles'),
+    Contacts: link('Contacts and directories'),
+    Settings: more('Settings'),
+    Network: link('Network'),
+    Profile: more('Your profile'),
+    'View as': link('View as'),
+    Photos: more('Photos'),
+    Search: more('Search'),
+    Collections: link('Collections'),
+  })) {
+    await open()
+    await expect(page).toHaveTitle(new RegExp(name))
     await expect(ada.main.locator('.loading')).toHaveCount(0)
     const spill = await ada.main.locator('.page').evaluate((page) => page.scrollWidth - page.clientWidth)
     expect({ name, spill }).toEqual({ name, spill: 0 })

@@ -63,7 +63,7 @@ test('in the window, friends count a poll and keep an archive, and their loss is
   await ada.inspect('helping-details')
 
   await ada.go('Archives')
-  await button(ada.main, 'New archive').click()
+  await button(ada.main, 'New collection').click()
   await box(ada.dialog, 'Name').fill('Notes')
   await button(ada.dialog, 'Create').click()
   await expect(ada.dialog.getByRole('alert')).toContainText('who searches for what')
@@ -89,7 +89,7 @@ test('in the window, friends count a poll and keep an archive, and their loss is
   await look('homeless')
   await ada.go('Network')
   await ada.main.getByText('Help my friends').click()
-  await expect(ada.dialog).toContainText('keeps an archive or directory')
+  await expect(ada.dialog).toContainText('keeps a collection or directory')
   await ada.inspect('helping-stop')
   await ada.finish('Stop helping')
   await expect(ada.main.getByRole('checkbox', { name: /^Help my friends/ })).not.toBeChecked()

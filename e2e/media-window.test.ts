@@ -169,7 +169,7 @@ test('every other file is picked and saved through the desktop', async (context)
   await screen.finish('Close')
 
   await screen.go('Archives')
-  await button(screen.main, 'New archive').click()
+  await button(screen.main, 'New collection').click()
   await screen.dialog.getByText('Files', { exact: true }).click()
   await screen.attach(button(screen.dialog, 'Choose files'), file('one.txt', 'plums'))
   await expect(screen.dialog).toContainText('1 file')

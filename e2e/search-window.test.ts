@@ -34,7 +34,7 @@ test("in the demo town, the visitor searches a friend's archive, and makes and m
   await robin.audit()
 
   await robin.go('Archives')
-  await button(robin.main, 'New archive').click()
+  await button(robin.main, 'New collection').click()
   await box(robin.dialog, 'Name').fill('Workshop')
   await robin.dialog.getByText('Files', { exact: true }).click()
   await robin.attach(button(robin.dialog, 'Choose files'), [

@@ -44,6 +44,7 @@ test('in the window, a poll becomes a chart, and a group counts its trends and r
   await ada.finish('Create')
   await ada.pick(button(ada.main, 'Add a friend'), 'Bo')
   await ada.finish('Add')
+  await ada.main.getByText('More for this group').click()
   for (const name of ['Count trends', 'Take reports']) {
     await button(ada.main, name).click()
     await ada.dialog.getByLabel('How many different members it takes').fill('2')

@@ -5,6 +5,7 @@ import { createRoot } from 'react-dom/client'
 import { followCommands } from './lib/commands.ts'
 import { language, locale } from './lib/language.ts'
 import { quietly, withShell } from './lib/node.ts'
+import { ignoreDoubleClicks } from './lib/presses.ts'
 import { followChanges, queries } from './lib/queries.ts'
 import { applyTheme } from './lib/theme.ts'
 import { App } from './shell/App.tsx'
@@ -17,6 +18,7 @@ followChanges()
 followCommands()
 takeHeadStart()
 quietly(withShell((shell) => shell.setLanguage(language)))
+ignoreDoubleClicks()
 
 // A file dropped beside a drop zone must not replace the page.
 for (const type of ['dragover', 'drop'] as const) {

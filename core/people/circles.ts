@@ -25,6 +25,12 @@ export class Circles extends Part<Services> {
     return circleNames.all().flatMap(({ id }) => (audiences.roster.has(id, person) ? [id] : []))
   }
 
+  /** Refuses a name that is in use, where `add` would take that circle. */
+  create(name: string): Promise<Published> {
+    const { publisher, circleNames } = this.services
+    return publisher.change(() => circleNames.create(name))
+  }
+
   add(name: string, who: string[], history: boolean | undefined): Promise<Published> {
     const { audiences, publisher, people, circleNames } = this.services
     const joining = who.map((each) => people.resolveFriend(each))

@@ -45,9 +45,10 @@ test("muting takes someone's posts out of the feed until it is undone", async ({
 test('following by id brings public posts, and only those', async ({ bo, cy }) => {
   await cy.publish('For friends')
   await cy.go('Settings')
+  await cy.main.getByText('Your Kith id').click()
   const id = await cy.main.getByText(/^kith1/).textContent()
   await bo.go('Friends')
-  await button(bo.main, 'Follow by id').click()
+  await button(bo.main, 'Follow someone').click()
   await box(bo.dialog, 'Their Kith id').fill(id)
   await bo.finish('Follow')
   await expect(bo.main.getByRole('region', { name: 'Following' })).toBeVisible()

@@ -12,6 +12,16 @@ export const button = (scope: Scope, name: string | RegExp) =>
   scope.getByRole('button', { name, exact: true })
 export const box = (scope: Scope, name: string | RegExp) => scope.getByRole('textbox', { name, exact: true })
 
+const PLACES = ['Home', 'Messages', 'Notifications', 'Friends', 'Groups', 'Photos', 'Search', 'Settings']
+const WAYS: Record<string, { via?: string; link?: string; title?: string }> = {
+  'Your profile': { title: 'Profile' },
+  'View as': { via: 'Your profile' },
+  Bookmarks: { via: 'Home' },
+  Circles: { via: 'Friends' },
+  Matching: { via: 'Friends', link: 'Contacts and directories' },
+  Archives: { via: 'Search', link: 'Collections' },
+}
+
 export class Screen {
   page: Page
   name: string
@@ -59,10 +69,20 @@ export class Screen {
     return this.page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name })
   }
 
+  /** Follows the links that lead to a page, in a wide window. A page that WAYS does not know is looked for in Settings. */
   async go(name: string) {
-    if (name === 'Your profile') await this.page.getByRole('link', { name }).click()
-    else await this.link(name).click()
-    await expect(this.page).toHaveTitle(`${name === 'Your profile' ? 'Profile' : name} · Kith`)
+    const {
+      via,
+      link = name,
+      title = link,
+    } = WAYS[name] ?? (PLACES.includes(name) ? {} : { via: 'Settings' })
+    if (via) await this.go(via)
+    const scope = via ? this.main : this.page.locator('.sidebar')
+    await scope
+      .getByRole('link', { name: new RegExp(`^${link}`) })
+      .first()
+      .click()
+    await expect(this.page).toHaveTitle(`${title} · Kith`)
   }
 
   post(text: string) {

@@ -38,7 +38,7 @@ export const threadCommands: Commands = (program, cli) => {
     .command('comments <POST>')
     .description("read a post's comments, oldest first")
     .action(async (post: string) => {
-      const { comments, closed, friendsOnly, missed } = await cli.call('threads.get', {
+      const { comments, closed, friendsOnly, missed, hiddenByAuthor } = await cli.call('threads.get', {
         post,
         pull: cli.pull,
       })
@@ -47,6 +47,7 @@ export const threadCommands: Commands = (program, cli) => {
       else if (closed) log('The author has closed this thread.')
       if (friendsOnly && closed) log('It takes no comments from you.')
       for (const { text } of missed) log(`Your comment ${quoted(text)} did not get into the thread.`)
+      for (const { text } of hiddenByAuthor) log(`The author has hidden your comment ${quoted(text)}.`)
     })
 
   program

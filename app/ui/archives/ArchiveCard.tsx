@@ -32,7 +32,7 @@ function Move({ archive }: { archive: ArchiveView }): ReactNode {
   return (
     <AgreeingForm action={t('Move')} submit={move}>
       <p className="muted">
-        {t('Kith encrypts the archive again with new keys. Searchers follow by themselves.')}
+        {t('Kith encrypts the collection again with new keys. Searchers follow by themselves.')}
       </p>
       <HelperChoice role="index" placeholder={t('The same as now')} value={index} onChange={setIndex} />
       {archive.router && (
@@ -107,7 +107,7 @@ export function ArchiveCard({ archive }: { archive: ArchiveView }): ReactNode {
       t('Delete'),
       () => call('archives.delete', { archive: id }),
     )
-  const move = (): void => showDialog(t('Move the archive'), <Move archive={archive} />)
+  const move = (): void => showDialog(t('Move the collection'), <Move archive={archive} />)
   return (
     <section className="card section archive" aria-label={name}>
       <header className="row">

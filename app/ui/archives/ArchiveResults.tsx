@@ -13,15 +13,15 @@ import type { ArchiveView, FoundView } from '../lib/types.ts'
 
 const PAGE = 10
 const REASONS: Record<string, string> = {
-  'no-access': t('You have no access to this archive. Ask its owner.'),
+  'no-access': t('You have no access to this collection. Ask its owner.'),
   pending: t(
     'Your search waits for a computer that is off. The answer shows here when it comes, or the next time that you search for the same.',
   ),
   unreachable: t(
-    'A computer that this archive needs is off. If it stays off, its owner’s Kith moves the archive.',
+    'A computer that this collection needs is off. If it stays off, its owner’s Kith moves the collection.',
   ),
   refused: t(
-    'The computer that kept this archive has stopped. Its owner’s Kith moves it when it is next on.',
+    'The computer that kept this collection has stopped. Its owner’s Kith moves it when it is next on.',
   ),
 }
 
@@ -72,7 +72,7 @@ function FromArchive({ archive, query }: { archive: ArchiveView; query: string }
   useEffect(() => void lookAgain(), [changed])
   const reason = code === 'bad-query' ? messageOf(answer.error) : REASONS[String(code)]
   return (
-    <Section title={archive.name} lead={t('An archive of {name}', { name: isolate(archive.owner.name) })}>
+    <Section title={archive.name} lead={t('A collection of {name}', { name: isolate(archive.owner.name) })}>
       {reason && <Note>{reason}</Note>}
       {code === 'unreachable' && (
         <div className="row">
@@ -126,7 +126,7 @@ export function ArchiveResults({ query, sent, send }: Props): ReactNode {
   return (
     <div className="row">
       <Button icon={Library} onPress={send}>
-        {t('{count, plural, one {Search # archive too} other {Search # archives too}}', {
+        {t('{count, plural, one {Search # collection too} other {Search # collections too}}', {
           count: archives.length,
         })}
       </Button>

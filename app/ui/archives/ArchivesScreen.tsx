@@ -1,30 +1,24 @@
 import './archives.css'
-import { Library, Plus, Search } from 'lucide-react'
+import { Library, Plus } from 'lucide-react'
 import type { ReactNode } from 'react'
-import { Button, LinkButton } from '../kit/Button.tsx'
+import { Button } from '../kit/Button.tsx'
 import { showDialog } from '../kit/dialogs.tsx'
 import { Page } from '../kit/Page.tsx'
 import { Await, Boundary, Empty } from '../kit/states.tsx'
 import { t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
-import { href } from '../lib/router.ts'
 import { ArchiveCard } from './ArchiveCard.tsx'
 import { NewArchive } from './NewArchive.tsx'
 
 export default function ArchivesScreen(): ReactNode {
   return (
     <Page
-      title={t('Archives')}
+      title={t('Collections')}
       lead={t('Posts and files that friends can search without showing what they look for.')}
       actions={
-        <>
-          <LinkButton icon={Search} href={href('search')}>
-            {t('Search')}
-          </LinkButton>
-          <Button kind="primary" icon={Plus} onPress={() => showDialog(t('New archive'), <NewArchive />)}>
-            {t('New archive')}
-          </Button>
-        </>
+        <Button kind="primary" icon={Plus} onPress={() => showDialog(t('New collection'), <NewArchive />)}>
+          {t('New collection')}
+        </Button>
       }
     >
       <Await query={useKith('archives.list', {})}>
@@ -32,7 +26,7 @@ export default function ArchivesScreen(): ReactNode {
           archives.length === 0 ? (
             <Empty
               icon={Library}
-              title={t('No archives yet')}
+              title={t('No collections yet')}
               detail={t('Those that you make, and those that friends share with you, appear here.')}
             />
           ) : (

@@ -38,7 +38,7 @@ async function readAll(
   const most = (await call('limits', {})).archiveInputBytes
   if (chosen.reduce((sum, { size }) => sum + size, 0) > most) {
     throw new Error(
-      t('The files are over {size} in all. Make several archives.', { size: formatBytes(most) }),
+      t('The files are over {size} in all. Make several collections.', { size: formatBytes(most) }),
     )
   }
   const [files, skipped] = [[] as { name: string; data: Uint8Array }[], [] as Remark[]]
@@ -54,7 +54,7 @@ async function readAll(
 
 function showRemarks(remarks: Remark[]): void {
   showDialog(
-    t('The archive is ready, with some notes'),
+    t('The collection is ready, with some notes'),
     <div className="stack">
       <ul className="archive-list archive-remarks">
         {remarks.slice(0, MOST_REMARKS).map(({ item, reason }, at) => (
@@ -143,7 +143,7 @@ export function NewArchive(): ReactNode {
     }))
     closeDialog()
     if (remarks.length + made.warnings.length > 0) showRemarks([...remarks, ...made.warnings])
-    else tell(t('The archive is ready'))
+    else tell(t('The collection is ready'))
   }
 
   return (

@@ -57,7 +57,7 @@ export function Reach({ to }: { to: string }): ReactNode {
   if (builtIn(to) === 'public') {
     return (
       <Note caution icon={Globe}>
-        {t('Anyone who knows your Kith id can read it, friend or not.')}
+        {t('Anyone can read it, friend or not.')}
       </Note>
     )
   }

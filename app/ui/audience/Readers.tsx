@@ -21,7 +21,7 @@ export function Readers({ post, audience }: { post: string; audience: string }):
           </div>
           {readers.public ? (
             <Note caution icon={Globe}>
-              {t('Anyone who knows your Kith id can read it, friend or not.')}
+              {t('Anyone can read it, friend or not.')}
             </Note>
           ) : (
             <>

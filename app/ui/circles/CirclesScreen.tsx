@@ -59,7 +59,7 @@ function create(): void {
     label: t('Name'),
     hint: t('Only you see it. Family, Work and Close friends are good ones to start with.'),
     action: t('Create'),
-    submit: (circle) => call('circles.add', { circle, who: [] }),
+    submit: (name) => call('circles.create', { name }),
   })
 }
 
@@ -82,7 +82,9 @@ export default function CirclesScreen(): ReactNode {
             <Empty
               icon={Blend}
               title={t('No circles yet')}
-              detail={t('A circle is a group of friends to post to. Nobody outside it has the key.')}
+              detail={t(
+                'A circle is your own list of friends, such as Family. Post to it, and only they can read. Nobody else sees the list.',
+              )}
             />
           ) : (
             <div className="circles-board">

@@ -1,11 +1,11 @@
-import { ChevronDown, Images } from 'lucide-react'
+import { ChevronDown, Images, ScanEye } from 'lucide-react'
 import { lazy, Suspense, useEffect, useRef, useState, type ReactNode } from 'react'
 import { Button as AriaButton } from 'react-aria-components'
 import { AudienceLabel } from '../audience/AudienceLabel.tsx'
 import { GroupChip } from '../audience/GroupChip.tsx'
 import { ReachSummary } from '../audience/Reach.tsx'
 import { EventButton } from '../events/entrances.tsx'
-import { Button, IconButton } from '../kit/Button.tsx'
+import { Button, IconButton, LinkButton } from '../kit/Button.tsx'
 import { warnOfOutdated } from '../kit/outdated.ts'
 import { Avatar } from '../kit/people.tsx'
 import { tell } from '../kit/toasts.tsx'
@@ -13,6 +13,7 @@ import { composeWanted } from '../lib/commands.ts'
 import { t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
+import { href } from '../lib/router.ts'
 import { useStore } from '../lib/store.ts'
 import { PollButton } from '../tallies/entrances.tsx'
 import { AttachButtons, PickedFiles, useFileTarget } from './attachments.tsx'
@@ -131,6 +132,12 @@ export function Composer({ group }: { group?: { id: string; name: string } }): R
       {picking && (
         <Suspense>
           <AudiencePicker to={draft.to} onChange={(to) => store.change({ to })} />
+          <div className="row">
+            <LinkButton kind="quiet" icon={ScanEye} href={href('view-as')}>
+              {t('View as')}
+            </LinkButton>
+            <span className="hint">{t('See what each friend can read of your posts so far.')}</span>
+          </div>
         </Suspense>
       )}
     </section>

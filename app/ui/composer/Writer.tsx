@@ -10,6 +10,7 @@ import {
 } from 'react'
 import { IN_WORD } from '../../../core/base/folding.ts'
 import { Avatar, Name } from '../kit/people.tsx'
+import { caretToEnd } from '../lib/caret.ts'
 import { fold, t } from '../lib/i18n.ts'
 import { useKith } from '../lib/queries.ts'
 import type { PersonView } from '../lib/types.ts'
@@ -87,6 +88,7 @@ export function Writer({
   const found = typed ? matching(people, typed[1] ?? '') : []
   const active = found[Math.min(cursor, found.length - 1)]
 
+  useLayoutEffect(() => caretToEnd(areaRef.current), [areaRef])
   useLayoutEffect(() => {
     if (nextCaret.current !== null) areaRef.current?.setSelectionRange(nextCaret.current, nextCaret.current)
     nextCaret.current = null

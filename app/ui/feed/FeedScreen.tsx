@@ -1,16 +1,17 @@
-import { CheckCheck, Sprout, UserPlus } from 'lucide-react'
+import { Bookmark, CheckCheck, Sprout } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { CirclesAside } from '../circles/CirclesAside.tsx'
 import { Composer } from '../composer/Composer.tsx'
-import { showAccept, showInvite } from '../connect/dialogs.tsx'
-import { Button } from '../kit/Button.tsx'
+import { Button, LinkButton } from '../kit/Button.tsx'
 import { Page } from '../kit/Page.tsx'
 import { Boundary, Empty, Loading } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useIsJoining, useKith, useShellState } from '../lib/queries.ts'
+import { href } from '../lib/router.ts'
 import { Cautions } from './Cautions.tsx'
+import { FirstSteps } from './FirstSteps.tsx'
 import { PostList } from './PostList.tsx'
 import { HOME } from './usePosts.ts'
 
@@ -22,25 +23,14 @@ function NoPosts(): ReactNode {
   if (!people) return null
   if (demo) return <Loading label={t('The town is waking up…')} />
   if (people.length > 0 && (syncing || isJoining)) return <Loading label={t('Looking for news…')} />
-  if (people.length > 0)
-    return (
+  return (
+    people.length > 0 && (
       <Empty
         icon={Sprout}
         title={t('All quiet')}
         detail={t('Posts appear here as your friends write them. You could go first.')}
       />
     )
-  return (
-    <Empty
-      icon={Sprout}
-      title={t('Start with one friend')}
-      detail={t('Your first friend comes by an invite. They can then introduce you to others.')}
-    >
-      <Button kind="primary" icon={UserPlus} onPress={showInvite}>
-        {t('Invite a friend')}
-      </Button>
-      <Button onPress={() => showAccept()}>{t('Use an invite')}</Button>
-    </Empty>
   )
 }
 
@@ -55,11 +45,23 @@ function MarkAllRead(): ReactNode {
 
 export default function FeedScreen(): ReactNode {
   return (
-    <Page title={t('Home')} actions={<MarkAllRead />} aside={<CirclesAside />}>
+    <Page
+      title={t('Home')}
+      actions={
+        <>
+          <MarkAllRead />
+          <LinkButton kind="quiet" icon={Bookmark} href={href('bookmarks')}>
+            {t('Bookmarks')}
+          </LinkButton>
+        </>
+      }
+      aside={<CirclesAside />}
+    >
       <Cautions />
       <Boundary>
         <Composer />
       </Boundary>
+      <FirstSteps />
       <PostList source={HOME} empty={<NoPosts />} />
     </Page>
   )

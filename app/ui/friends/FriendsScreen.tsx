@@ -16,6 +16,7 @@ import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { ContactView } from '../lib/types.ts'
+import { ComparisonRequests } from '../matching/ComparisonRequests.tsx'
 import { showIntroduce } from './Befriend.tsx'
 import { Dismissable } from './Dismissable.tsx'
 import { OpenInvites } from './OpenInvites.tsx'
@@ -118,12 +119,19 @@ function People({ people }: { people: ContactView[] }): ReactNode {
   )
 }
 
+/** The node would take any other text for the name of a friend. */
+async function followId(who: string): Promise<void> {
+  if (!/^kith1\w{20,}$/i.test(who))
+    throw new Error(t('That is not a Kith id. Ask them to copy theirs from the menu on their profile.'))
+  await call('people.update', { who, following: true })
+}
+
 function follow(): void {
   ask(t('Follow someone'), {
     label: t('Their Kith id'),
     hint: t('It starts with kith1. You will see their public posts.'),
     action: t('Follow'),
-    submit: (id) => call('people.update', { who: id.trim(), following: true }),
+    submit: (id) => followId(id.trim()),
   })
 }
 
@@ -139,11 +147,12 @@ export default function FriendsScreen(): ReactNode {
           {t('Introduce friends')}
         </Button>
         <Button kind="quiet" icon={Rss} onPress={follow}>
-          {t('Follow by id')}
+          {t('Follow someone')}
         </Button>
       </div>
       <Declined />
       <Requests />
+      <ComparisonRequests />
       <Await query={useKith('people.list', {})}>{(people) => <People people={people} />}</Await>
       <Asked />
       <Invites />

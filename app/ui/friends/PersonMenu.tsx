@@ -65,6 +65,7 @@ export function PersonMenu({ person }: { person: ContactView }): ReactNode {
       label: t('Nickname'),
       hint: t('Only you see it. Leave it empty to use their own name.'),
       action: t('Save'),
+      mayBeEmpty: true,
       initial: person.nickname ?? '',
       submit: (text) => update({ nickname: text.trim() || null }),
     })

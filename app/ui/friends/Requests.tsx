@@ -14,6 +14,7 @@ import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
 import type { FriendRequestView, PersonView, RequestView } from '../lib/types.ts'
 import { MutualFriends } from '../matching/MutualFriends.tsx'
+import { AskerId } from './AskerId.tsx'
 
 const stranger = ({ id, name }: RequestView): PersonView => ({ id, name, avatar: null, relation: 'stranger' })
 
@@ -76,7 +77,7 @@ function List({
               <>
                 <Time time={request.time} />
                 <Origin request={request} />
-                {!request.introducedBy && <span className="asker-id">{request.id}</span>}
+                {!request.introducedBy && <AskerId id={request.id} />}
               </>
             }
           >
@@ -107,7 +108,7 @@ export function Requests(): ReactNode {
       <List
         title={t('Requests')}
         lead={t(
-          'These people used an invite that others used too, or an old one. They chose their own names, so ask your friend for their id. If you decline, they are told.',
+          'These people used an invite that others used too, or an old one. They chose their own names, so check who they are. If you decline, they are told.',
         )}
         requests={all.filter(({ metIn, introducedBy, replaces }) => !metIn && !introducedBy && !replaces)}
       />

@@ -4,6 +4,7 @@ import { useMemo, type ReactNode } from 'react'
 import { Composer } from '../composer/Composer.tsx'
 import { PostList } from '../feed/PostList.tsx'
 import { Button, IconButton } from '../kit/Button.tsx'
+import { Details } from '../kit/Details.tsx'
 import { Page } from '../kit/Page.tsx'
 import { Avatar } from '../kit/people.tsx'
 import { Await, Boundary, Empty, Note } from '../kit/states.tsx'
@@ -14,8 +15,9 @@ import { useKith, usePull } from '../lib/queries.ts'
 import { go } from '../lib/router.ts'
 import type { GroupView } from '../lib/types.ts'
 import { PostCard } from '../post/PostCard.tsx'
-import { GroupCounts } from '../tallies/GroupCounts.tsx'
+import { CountOffers, GroupCounts } from '../tallies/GroupCounts.tsx'
 import { RichText } from '../text/RichText.tsx'
+import { Directories, DirectoryOffer } from './Directories.tsx'
 import { GroupMenu, OpenLinks, showLink } from './GroupMenu.tsx'
 import { AddFriend, Requests, showMembers } from './Members.tsx'
 import { Protection } from './Protection.tsx'
@@ -100,7 +102,14 @@ function Body({ group }: { group: GroupView }): ReactNode {
             </Button>
           )}
         </div>
+        {group.own && (
+          <Details summary={t('More for this group')}>
+            <CountOffers group={group} />
+            <DirectoryOffer group={group} />
+          </Details>
+        )}
       </section>
+      <Directories group={group} />
       <Warnings group={group} />
       {group.own && <Requests group={group} />}
       {group.own && <OpenLinks group={group} />}

@@ -1,6 +1,6 @@
-import '../friends/friends.css'
 import { UserPlus } from 'lucide-react'
 import { useState, type ReactNode } from 'react'
+import { AskerId } from '../friends/AskerId.tsx'
 import { AskButton } from '../friends/Befriend.tsx'
 import { Button } from '../kit/Button.tsx'
 import { confirm, DialogForm, showDialog } from '../kit/dialogs.tsx'
@@ -88,7 +88,11 @@ export function showMembers(group: GroupView): void {
 }
 
 export function AddFriend({ group }: { group: GroupView }): ReactNode {
+  const [isOpen, setOpen] = useState(false)
   const friends = useKith('friends.list', {}).data ?? []
+  const members = useKith('groups.members', { group: group.id }, { enabled: isOpen, fresh: true })
+  const inside = new Set(members.data?.map(({ id }) => id))
+  const outside = members.isPending ? undefined : friends.filter(({ id }) => !inside.has(id))
   const add = (person: PersonView): void =>
     showDialog(
       t('Add {name}?', { name: isolate(person.name) }),
@@ -99,7 +103,10 @@ export function AddFriend({ group }: { group: GroupView }): ReactNode {
       </DialogForm>,
     )
   return (
-    <Chooser options={friends.map((person) => personOption(person, () => add(person)))}>
+    <Chooser
+      onOpenChange={setOpen}
+      options={outside?.map((person) => personOption(person, () => add(person)))}
+    >
       <Button icon={UserPlus}>{t('Add a friend')}</Button>
     </Chooser>
   )
@@ -124,7 +131,7 @@ export function Requests({ group: { id: group } }: { group: GroupView }): ReactN
             detail={
               <>
                 <Time time={time} />
-                <span className="asker-id">{id}</span>
+                <AskerId id={id} />
               </>
             }
           >

@@ -60,13 +60,11 @@ function Proof({ quote }: { quote: QuoteView }): ReactNode {
 function Standing({ group }: { group: GroupView }): ReactNode {
   const { verdict } = group.attestation
   if (verdict === 'verified')
-    return (
-      <Note icon={ShieldCheck}>{t('This group’s keys are verified: they are made in secure hardware.')}</Note>
-    )
+    return <Note icon={ShieldCheck}>{t('This group’s extra protection is verified.')}</Note>
   if (verdict !== 'no-enclave') {
     return (
       <Note caution icon={ShieldAlert}>
-        {t('This group’s keys are not verified.')} {REASONS[verdict]()}
+        {t('This group’s extra protection is not verified, so assume that its administrator can read it.')}
       </Note>
     )
   }
@@ -80,6 +78,7 @@ function showProtection(group: GroupView): void {
     t('How this group is protected'),
     <div className="group-protection">
       {verdict !== 'no-enclave' && <Standing group={group} />}
+      {verdict !== 'no-enclave' && verdict !== 'verified' && <p>{REASONS[verdict]()}</p>}
       <p>{explanation(group)}</p>
       {quote && <Proof quote={quote} />}
     </div>,

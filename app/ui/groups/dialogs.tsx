@@ -25,9 +25,7 @@ function Create(): ReactNode {
         isSelected={member}
         onChange={setMember}
       />
-      <p className="hint">
-        {t('If Kith has to build its key helper, your first group takes a few minutes.')}
-      </p>
+      <p className="hint">{t('Your first group can take a few minutes to set up.')}</p>
     </DialogForm>
   )
 }

@@ -24,7 +24,7 @@ async function stop(): Promise<void> {
       ),
     kept > 0 &&
       t(
-        'This computer keeps {kept, plural, one {an archive or directory} other {# archives and directories}}, which nobody can use until Kith has found another place.',
+        'This computer keeps {kept, plural, one {a collection or directory} other {# collections and directories}}, which nobody can use until Kith has found another place.',
         { kept },
       ),
   ]
@@ -43,7 +43,7 @@ export function Helping(): ReactNode {
         {({ helps, friends }) => (
           <>
             <Tick
-              label={t('Help my friends with their secret polls, archives and directories')}
+              label={t('Help my friends with their secret polls, collections and directories')}
               hint={t('You cannot read what this computer keeps for them.')}
               isSelected={friends}
               onChange={(on) => act(on ? choose({ friends: true }) : stop())}

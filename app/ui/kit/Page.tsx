@@ -3,6 +3,8 @@ import { t } from '../lib/i18n.ts'
 
 /** False while a screen waits, hidden, behind a post. */
 export const Showing = createContext(true)
+/** What the shell puts above a page, to lead to the pages around it. */
+export const Above = createContext<ReactNode>(null)
 /** The element that scrolls the page. */
 export const Scroller = createContext<HTMLElement | null>(null)
 
@@ -22,6 +24,7 @@ interface Props {
 export function Page({ title, untitled, lead, before, actions, aside, look, children }: Props): ReactNode {
   const [scroller, setScroller] = useState<HTMLElement | null>(null)
   const showing = use(Showing)
+  const above = use(Above)
 
   useEffect(() => {
     if (showing) document.title = t('{title} · Kith', { title })
@@ -35,6 +38,7 @@ export function Page({ title, untitled, lead, before, actions, aside, look, chil
   return (
     <div className={`page ${look ?? ''}`} ref={setScroller} tabIndex={-1}>
       <div className="page-column">
+        {above}
         {!untitled && (
           <header className="page-header">
             {before}

@@ -75,13 +75,15 @@ interface Question {
   action: string
   hint?: string
   initial?: string
+  /** An empty answer means something, such as taking a nickname away. */
+  mayBeEmpty?: boolean
   submit: (text: string) => Promise<unknown>
 }
 
-function Ask({ label, action, hint, initial = '', submit }: Question): ReactNode {
+function Ask({ label, action, hint, initial = '', mayBeEmpty = false, submit }: Question): ReactNode {
   const [text, setText] = useState(initial)
   return (
-    <DialogForm action={action} submit={() => submit(text)}>
+    <DialogForm action={action} ready={mayBeEmpty || text.trim() !== ''} submit={() => submit(text)}>
       <Field label={label} hint={hint} value={text} onChange={setText} autoFocus />
     </DialogForm>
   )

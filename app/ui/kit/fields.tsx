@@ -2,6 +2,7 @@ import { useMutation } from '@tanstack/react-query'
 import { Check, Search } from 'lucide-react'
 import type { ReactNode } from 'react'
 import * as Aria from 'react-aria-components'
+import { caretToEnd } from '../lib/caret.ts'
 import { Button } from './Button.tsx'
 import { Problem } from './states.tsx'
 
@@ -14,7 +15,12 @@ interface FieldProps extends Aria.TextFieldProps {
 }
 
 export function Field({ label, hint, placeholder, rows, ...props }: FieldProps): ReactNode {
-  const shared = { className: 'input', dir: 'auto', placeholder }
+  const shared = {
+    className: 'input',
+    dir: 'auto',
+    placeholder,
+    ref: props.autoFocus ? caretToEnd : undefined,
+  }
   return (
     <Aria.TextField autoComplete="off" {...props} className="field">
       <Aria.Label>{label}</Aria.Label>
@@ -32,7 +38,7 @@ export function SearchBox({ label, ...props }: Aria.SearchFieldProps & { label: 
   return (
     <Aria.SearchField {...props} aria-label={label} className="search-box">
       <Search />
-      <Aria.Input className="input" dir="auto" placeholder={label} />
+      <Aria.Input className="input" dir="auto" placeholder={label} ref={caretToEnd} />
     </Aria.SearchField>
   )
 }

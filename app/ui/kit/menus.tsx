@@ -79,19 +79,28 @@ export function personOption(person: PersonView, run: () => void): Option {
   return { key: person.id, name: person.name, look, run }
 }
 
+interface ChooserProps {
+  /** Left out while they are being fetched. */
+  options: Option[] | undefined
+  onOpenChange?: (isOpen: boolean) => void
+  children: ReactNode
+}
+
 /** A button that opens a list to search and choose from. */
-export function Chooser({ options, children }: { options: Option[]; children: ReactNode }): ReactNode {
+export function Chooser({ options, onOpenChange, children }: ChooserProps): ReactNode {
   return (
-    <MenuTrigger>
+    <MenuTrigger onOpenChange={onOpenChange}>
       {children}
       <Popover className="popover chooser" placement="bottom start">
         <Autocomplete filter={(name, typed) => fold(name).includes(fold(typed))}>
           <SearchBox label={t('Type a name')} autoFocus />
           <Menu
             className="menu"
-            renderEmptyState={() => <p className="item muted">{t('Nobody to choose')}</p>}
+            renderEmptyState={() => (
+              <p className="item muted">{options ? t('Nobody to choose') : t('Loading…')}</p>
+            )}
           >
-            {options.map(({ key, name, look = name, run }) => (
+            {options?.map(({ key, name, look = name, run }) => (
               <MenuItem key={key} id={key} className="item" textValue={name} onAction={run}>
                 {look}
               </MenuItem>

@@ -9,6 +9,7 @@ import {
 } from 'react-aria-components'
 import { t } from '../lib/i18n.ts'
 import { messageOf } from '../lib/node.ts'
+import { noteWork } from '../lib/presses.ts'
 import { Button } from './Button.tsx'
 
 const queue = new ToastQueue<{ text: string; failure: boolean }>({ maxVisibleToasts: 3 })
@@ -23,6 +24,7 @@ export function complain(error: unknown): void {
 
 /** Lets work go on in the background, and says so if it fails. */
 export function act(work: Promise<unknown>, done?: string): void {
+  noteWork(work)
   work.then(() => done && tell(done), complain)
 }
 

@@ -8,6 +8,7 @@ import { act } from '../kit/toasts.tsx'
 import { isolate, t } from '../lib/i18n.ts'
 import { call, messageOf } from '../lib/node.ts'
 import { refresh, useKith } from '../lib/queries.ts'
+import { href } from '../lib/router.ts'
 import type { PersonView } from '../lib/types.ts'
 import { Lines } from './Lines.tsx'
 import { unlessQueued } from './queued.ts'
@@ -48,9 +49,11 @@ function Comparison({ person, what }: { person: PersonView; what: Comparable }):
       </Note>
       {isEmpty && (
         <p>
-          {what === 'contacts'
-            ? t('You have no contacts yet. Import them under Matching first.')
-            : t('You have no interests yet. Add them under Matching first.')}
+          <a href={href('matching')} onClick={closeDialog}>
+            {what === 'contacts'
+              ? t('You have no contacts yet. Import them first.')
+              : t('You have no interests yet. Add them first.')}
+          </a>
         </p>
       )}
       <div role="status">

@@ -54,12 +54,18 @@ function Signer({ to, value, onChange }: SignerProps): ReactNode {
   )
 }
 
-/** Makes a directory, or a new edition of `old`. */
-export function DirectoryEditor({ old }: { old?: DirectoryView }): ReactNode {
+/** Makes a directory, at first for `audience`, or a new edition of `old`. */
+export function DirectoryEditor({
+  old,
+  audience = 'friends',
+}: {
+  old?: DirectoryView
+  audience?: string
+}): ReactNode {
   const [name, setName] = useState('')
   const [chosen, setChosen] = useState<Chosen>()
   // An update keeps its audience, unless that left out a circle which has since been deleted.
-  const [to, setTo] = useState(old ? undefined : 'friends')
+  const [to, setTo] = useState(old ? undefined : audience)
   const [joined, setJoined] = useState(
     old?.combinations.map((columns) => columns.join(', ')).join('\n') ?? '',
   )

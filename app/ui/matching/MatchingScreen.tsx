@@ -5,42 +5,17 @@ import { Button } from '../kit/Button.tsx'
 import { ask, confirm, showDialog } from '../kit/dialogs.tsx'
 import { Field, Form, Tick } from '../kit/fields.tsx'
 import { Page, Section } from '../kit/Page.tsx'
-import { PersonRow } from '../kit/people.tsx'
 import { Await, Boundary, Empty } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
 import { intl, isolate, t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useKith } from '../lib/queries.ts'
-import { contactLine, showComparison } from './Comparison.tsx'
+import { contactLine } from './Comparison.tsx'
+import { ComparisonRequests } from './ComparisonRequests.tsx'
 import { DirectoryCard } from './DirectoryCard.tsx'
 import { DirectoryEditor } from './DirectoryEditor.tsx'
 import { FileChoice, type Chosen } from './FileChoice.tsx'
 import { Lines, reportReading } from './Lines.tsx'
-
-function Requests(): ReactNode {
-  const requests = useKith('match.requests', {}).data ?? []
-  if (requests.length === 0) return null
-  return (
-    <Section title={t('Waiting for you')}>
-      <ul className="people">
-        {requests.map(({ person, what }) => (
-          <PersonRow
-            key={what + person.id}
-            person={person}
-            detail={
-              what === 'contacts' ? t('Would like to compare contacts') : t('Would like to compare interests')
-            }
-          >
-            <Button kind="quiet" onPress={() => act(call('match.decline', { what, who: person.id }))}>
-              {t('Decline')}
-            </Button>
-            <Button onPress={() => showComparison(person, what)}>{t('Compare')}</Button>
-          </PersonRow>
-        ))}
-      </ul>
-    </Section>
-  )
-}
 
 function describeColumns(columns: ColumnView[]): string[] {
   return [...Map.groupBy(columns, ({ as }) => as)].map(([as, alike]) => {
@@ -119,6 +94,7 @@ function Interests(): ReactNode {
       label: t('Interests'),
       hint: t('With commas between them.'),
       action: t('Save'),
+      mayBeEmpty: true,
       initial: all.join(', '),
       submit: (text) => call('interests.set', { interests: text.split(',').filter((each) => each.trim()) }),
     })
@@ -168,11 +144,11 @@ export default function MatchingScreen(): ReactNode {
   )
   return (
     <Page
-      title={t('Matching')}
+      title={t('Contacts and directories')}
       lead={t('Look people up, and find what you share, without anyone handing over a list.')}
       actions={create}
     >
-      <Requests />
+      <ComparisonRequests />
       <Await query={useKith('directories.list', {})}>
         {(all) =>
           all.length === 0 ? (

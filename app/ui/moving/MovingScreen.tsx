@@ -109,12 +109,14 @@ function MoveIn(): ReactNode {
     setEncoding(next)
     setState({})
   }
-  const submit = async (): Promise<void> =>
+  const submit = async (): Promise<void> => {
+    setState({ found })
     setState(
       found
         ? { done: await call('import.run', { path: path.trim(), to, encoding }) }
         : { found: await call('import.preview', { path: path.trim(), encoding }) },
     )
+  }
   return (
     <Section
       title={t('Move in')}
@@ -159,14 +161,21 @@ function MoveIn(): ReactNode {
 function MoveOut(): ReactNode {
   const [path, setPath] = useState('')
   const [done, setDone] = useState<ExportResult>()
-  const submit = async (): Promise<void> => setDone(await call('export.run', { path: path.trim() }))
+  const changePath = (next: string): void => {
+    setPath(next)
+    setDone(undefined)
+  }
+  const submit = async (): Promise<void> => {
+    setDone(undefined)
+    setDone(await call('export.run', { path: path.trim() }))
+  }
   return (
     <Section
       title={t('Move out')}
       lead={t('Everything of yours, as data, files and a page for any browser. The copy is not encrypted.')}
     >
       <Form action={t('Export')} ready={path.trim() !== ''} submit={submit}>
-        <PathField label={t('An empty folder')} value={path} onChange={setPath} />
+        <PathField label={t('An empty folder')} value={path} onChange={changePath} />
         {done && (
           <>
             <Note icon={CircleCheck}>

@@ -78,7 +78,7 @@ export default function SearchScreen({ id }: ScreenProps): ReactNode {
           icon={Search}
           title={t('Find anything you have seen')}
           detail={t(
-            'Kith searches this device as you type. Press Enter to search your friends’ archives too.',
+            'Kith searches this device as you type. Press Enter to search your friends’ collections too.',
           )}
         />
       ) : (

@@ -4,7 +4,7 @@ import { Compass, Drama } from 'lucide-react'
 import { Suspense, useEffect, type ReactNode } from 'react'
 import { showAccept } from '../connect/dialogs.tsx'
 import { Button, LinkButton } from '../kit/Button.tsx'
-import { Page, Showing } from '../kit/Page.tsx'
+import { Above, Page, Showing } from '../kit/Page.tsx'
 import { Boundary, Empty, Loading } from '../kit/states.tsx'
 import { complain } from '../kit/toasts.tsx'
 import { arrivedInvite, currentPage, shortcutsWanted } from '../lib/commands.ts'
@@ -15,6 +15,7 @@ import { href, route, type Place } from '../lib/router.ts'
 import { useStore } from '../lib/store.ts'
 import { loadPreferences } from '../settings/preferences.ts'
 import { Navigation } from './Navigation.tsx'
+import { Nearby } from './Nearby.tsx'
 import { SCREENS } from './screens.ts'
 import { onShortcut, showShortcuts } from './shortcuts.tsx'
 
@@ -26,9 +27,14 @@ function DemoBanner(): ReactNode {
       <p className="grow">
         <strong>{t('This is a demo town.')}</strong> {t('Its people are fiction. The encryption is real.')}
       </p>
-      <Button className="small" isPending={leave.isPending} onPress={() => leave.mutate()}>
-        {t('Make your own identity')}
-      </Button>
+      <div className="row tight">
+        <Button className="small" isPending={leave.isPending} onPress={() => leave.mutate()}>
+          {t('Make your own identity')}
+        </Button>
+        <Button kind="quiet" className="small" isDisabled={leave.isPending} onPress={() => leave.mutate()}>
+          {t('I have one already')}
+        </Button>
+      </div>
     </aside>
   )
 }
@@ -55,7 +61,9 @@ function layer(place: Place, showing: boolean): ReactNode {
       <Showing value={showing}>
         <Boundary>
           <Suspense fallback={<Loading />}>
-            <View id={place.id} />
+            <Above value={screen && <Nearby screen={screen} />}>
+              <View id={place.id} />
+            </Above>
           </Suspense>
         </Boundary>
       </Showing>

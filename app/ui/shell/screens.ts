@@ -12,7 +12,8 @@ import {
   ScanEye,
   Search,
   Settings,
-  Users,
+  User,
+  UserCheck,
   UsersRound,
   type LucideIcon,
 } from 'lucide-react'
@@ -27,8 +28,17 @@ export interface Screen {
   view: ComponentType<ScreenProps>
   /** The screen stays mounted when only `id` changes. */
   steady?: boolean
-  /** Its place in the navigation. `key` follows G as a shortcut; `main` keeps it in a narrow window's bar. */
-  link?: { label: string; icon: LucideIcon; key: string; unread?: keyof UnreadView; main?: boolean }
+  /** The path of the screen that leads here. That one stays lit in the navigation, and the page links back to it. */
+  under?: string
+  link?: {
+    label: string
+    icon: LucideIcon
+    /** Follows G as a shortcut. */
+    key: string
+    unread?: (keyof UnreadView)[]
+    /** `bar` is in the navigation at any width, `side` where there is room, and `tab` beside the screen that it is under. */
+    place?: 'bar' | 'side' | 'tab'
+  }
 }
 
 /** Every screen. A new one is a folder and an entry here. */
@@ -36,43 +46,51 @@ export const SCREENS: Screen[] = [
   {
     path: '',
     view: FeedScreen,
-    link: { label: t('Home'), icon: House, key: 'h', unread: 'feed', main: true },
+    link: { label: t('Home'), icon: House, key: 'h', unread: ['feed'], place: 'bar' },
   },
   {
     path: 'messages',
     view: lazy(() => import('../messages/MessagesScreen.tsx')),
     steady: true,
-    link: { label: t('Messages'), icon: MessageCircle, key: 'm', unread: 'messages', main: true },
+    link: { label: t('Messages'), icon: MessageCircle, key: 'm', unread: ['messages'], place: 'bar' },
   },
   {
     path: 'notices',
     view: lazy(() => import('../notices/NoticesScreen.tsx')),
-    link: { label: t('Notifications'), icon: Bell, key: 'n', unread: 'notices', main: true },
+    link: { label: t('Notifications'), icon: Bell, key: 'n', unread: ['notices'], place: 'bar' },
   },
   {
     path: 'friends',
     view: lazy(() => import('../friends/FriendsScreen.tsx')),
-    link: { label: t('Friends'), icon: Users, key: 'f', unread: 'requests', main: true },
+    link: {
+      label: t('Friends'),
+      icon: UserCheck,
+      key: 'f',
+      unread: ['requests', 'comparisons'],
+      place: 'bar',
+    },
   },
   {
     path: 'circles',
     view: lazy(() => import('../circles/CirclesScreen.tsx')),
-    link: { label: t('Circles'), icon: Blend, key: 'c' },
+    under: 'friends',
+    link: { label: t('Circles'), icon: Blend, key: 'c', place: 'tab' },
   },
   {
     path: 'groups',
     view: lazy(() => import('../groups/GroupsScreen.tsx')),
-    link: { label: t('Groups'), icon: UsersRound, key: 'r', unread: 'groups' },
+    link: { label: t('Groups'), icon: UsersRound, key: 'r', unread: ['groups'], place: 'bar' },
   },
   {
     path: 'photos',
     view: lazy(() => import('../photos/PhotosScreen.tsx')),
-    link: { label: t('Photos'), icon: Images, key: 'i' },
+    link: { label: t('Photos'), icon: Images, key: 'i', place: 'side' },
   },
   {
     path: 'view-as',
     view: lazy(() => import('../view-as/ViewAsScreen.tsx')),
     steady: true,
+    under: 'profile',
     link: { label: t('View as'), icon: ScanEye, key: 'v' },
   },
   {
@@ -83,26 +101,31 @@ export const SCREENS: Screen[] = [
   {
     path: 'bookmarks',
     view: lazy(() => import('../bookmarks/BookmarksScreen.tsx')),
+    under: '',
     link: { label: t('Bookmarks'), icon: Bookmark, key: 'b' },
   },
   {
     path: 'archives',
     view: lazy(() => import('../archives/ArchivesScreen.tsx')),
-    link: { label: t('Archives'), icon: Library, key: 'a' },
+    under: 'search',
+    link: { label: t('Collections'), icon: Library, key: 'a', place: 'tab' },
   },
   {
     path: 'matching',
     view: lazy(() => import('../matching/MatchingScreen.tsx')),
-    link: { label: t('Matching'), icon: BookUser, key: 'd', unread: 'comparisons' },
+    under: 'friends',
+    link: { label: t('Contacts and directories'), icon: BookUser, key: 'd', place: 'tab' },
   },
   {
     path: 'network',
     view: lazy(() => import('../network/NetworkScreen.tsx')),
+    under: 'settings',
     link: { label: t('Network'), icon: Radio, key: 'w' },
   },
   {
     path: 'storage',
     view: lazy(() => import('../storage/StorageScreen.tsx')),
+    under: 'settings',
     link: { label: t('Storage'), icon: HardDrive, key: 'o' },
   },
   {
@@ -112,9 +135,13 @@ export const SCREENS: Screen[] = [
   },
   { path: 'account', view: lazy(() => import('../account/AccountScreen.tsx')) },
   { path: 'album', view: lazy(() => import('../photos/AlbumScreen.tsx')) },
-  { path: 'moving', view: lazy(() => import('../moving/MovingScreen.tsx')) },
+  { path: 'moving', under: 'settings', view: lazy(() => import('../moving/MovingScreen.tsx')) },
   { path: 'post', view: lazy(() => import('../thread/ThreadScreen.tsx')) },
-  { path: 'profile', view: lazy(() => import('../profile/ProfileScreen.tsx')) },
+  {
+    path: 'profile',
+    view: lazy(() => import('../profile/ProfileScreen.tsx')),
+    link: { label: t('Your profile'), icon: User, key: 'p' },
+  },
 ]
 
-export const LINKS = SCREENS.flatMap(({ path, link }) => (link ? [{ path, ...link }] : []))
+export const LINKS = SCREENS.flatMap(({ path, under, link }) => (link ? [{ path, under, ...link }] : []))

@@ -23,7 +23,6 @@ function Shortcuts(): ReactNode {
     [t('Previous post'), 'K'],
     [t('Open the post'), 'Enter'],
     ...LINKS.filter(({ key }) => key !== '/').map(({ label, key }) => [label, 'G', key.toUpperCase()]),
-    [t('Your profile'), 'G', 'P'],
     [t('This list'), '?'],
   ]
   return (
@@ -61,7 +60,7 @@ export function onShortcut(event: KeyboardEvent): void {
   if (busy || event.ctrlKey || event.metaKey || event.altKey || !shortcutsOn.get()) return
   const going = previous === 'g'
   previous = event.key
-  const path = event.key === 'p' ? 'profile' : LINKS.find(({ key }) => key === event.key)?.path
+  const path = LINKS.find(({ key }) => key === event.key)?.path
   const run = going && path !== undefined ? () => go(path) : KEYS[event.key]
   if (!run) return
   event.preventDefault()

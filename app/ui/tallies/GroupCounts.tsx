@@ -6,6 +6,7 @@ import { HelperChoice } from '../helpers/HelperChoice.tsx'
 import { Button } from '../kit/Button.tsx'
 import { closeDialog, confirm, showDialog } from '../kit/dialogs.tsx'
 import { Field, Tick } from '../kit/fields.tsx'
+import { Offer } from '../kit/Offer.tsx'
 import { Await, Problem } from '../kit/states.tsx'
 import { act } from '../kit/toasts.tsx'
 import { intl, t } from '../lib/i18n.ts'
@@ -164,9 +165,22 @@ function Reports({ group, count }: { group: string; count: CountView }): ReactNo
   )
 }
 
+const isFounder = ({ own, founder }: GroupView): boolean => own !== null && founder.relation === 'me'
+
 export function GroupCounts({ group }: { group: GroupView }): ReactNode {
   const counts = useKith('counts.get', { group: group.id }).data
-  if (!counts) return null
+  return (
+    <>
+      {counts?.trends && <Trends group={group} count={counts.trends} shares={counts.sharesLikes} />}
+      {counts?.reports && isFounder(group) && <Reports group={group.id} count={counts.reports} />}
+    </>
+  )
+}
+
+/** For the founder: what trends and reports are, and their switches. */
+export function CountOffers({ group }: { group: GroupView }): ReactNode {
+  const counts = useKith('counts.get', { group: group.id }).data
+  if (!counts || !isFounder(group)) return null
   const toggle = (kind: Kind, start: string, stop: string): ReactNode => {
     const turnOff = (): void =>
       confirm(stop, t('What has been counted so far is no longer shown.'), t('Stop'), () =>
@@ -181,25 +195,28 @@ export function GroupCounts({ group }: { group: GroupView }): ReactNode {
       </Button>
     )
   }
-  const isFounder = group.own !== null && group.founder.relation === 'me'
   return (
     <>
-      {counts.trends && <Trends group={group} count={counts.trends} shares={counts.sharesLikes} />}
-      {counts.reports && isFounder && <Reports group={group.id} count={counts.reports} />}
-      {isFounder && (
-        <div className="row">
-          {toggle('trends', t('Count trends'), t('Stop counting trends'))}
-          {toggle('reports', t('Take reports'), t('Stop taking reports'))}
-          {counts.trends && (
-            <Button
-              className="small"
-              onPress={() => act(call('trends.close', { group: group.id }), t('A new period has begun.'))}
-            >
-              {t('End this period now')}
-            </Button>
-          )}
-        </div>
-      )}
+      <Offer
+        title={t('Trends')}
+        detail={t('Each week, show which hashtags and links several members liked, but not who liked them.')}
+      >
+        {toggle('trends', t('Count trends'), t('Stop counting trends'))}
+        {counts.trends && (
+          <Button
+            className="small"
+            onPress={() => act(call('trends.close', { group: group.id }), t('A new period has begun.'))}
+          >
+            {t('End this period now')}
+          </Button>
+        )}
+      </Offer>
+      <Offer
+        title={t('Reports')}
+        detail={t('Let members report a post. You see it once several have, and are not told who they are.')}
+      >
+        {toggle('reports', t('Take reports'), t('Stop taking reports'))}
+      </Offer>
     </>
   )
 }

@@ -55,8 +55,23 @@ function Strangers({ post, friendsOnly }: { post: string; friendsOnly: boolean }
   )
 }
 
+/** Your own comments that are not in the thread, and why. */
+function Unseen({ comments, why }: { comments: ThreadView['missed']; why: string }): ReactNode {
+  if (comments.length === 0) return null
+  return (
+    <Note caution>
+      {why}
+      {comments.slice(-MOST_MISSED).map(({ id, text }) => (
+        <q key={id} className="missed" dir="auto">
+          {text}
+        </q>
+      ))}
+    </Note>
+  )
+}
+
 function Thread({ post, thread }: { post: PostView; thread: ThreadView }): ReactNode {
-  const { comments, closed, friendsOnly, takesReactions, missed } = thread
+  const { comments, closed, friendsOnly, takesReactions, missed, hiddenByAuthor } = thread
   const isOutside =
     friendsOnly && closed && comments.length === 0 && !post.own && post.author.relation !== 'friend'
   const [answering, setAnswering] = useState<CommentView | null>(null)
@@ -107,19 +122,20 @@ function Thread({ post, thread }: { post: PostView; thread: ThreadView }): React
           )}
         </div>
       ))}
-      {missed.length > 0 && (
-        <Note caution>
-          {t(
-            '{count, plural, one {This comment of yours} other {These comments of yours}} did not get into the thread, so other readers do not see {count, plural, one {it} other {them}}:',
-            { count: missed.length },
-          )}
-          {missed.slice(-MOST_MISSED).map(({ id, text }) => (
-            <q key={id} className="missed" dir="auto">
-              {text}
-            </q>
-          ))}
-        </Note>
-      )}
+      <Unseen
+        comments={missed}
+        why={t(
+          '{count, plural, one {This comment of yours} other {These comments of yours}} did not get into the thread, so other readers do not see {count, plural, one {it} other {them}}:',
+          { count: missed.length },
+        )}
+      />
+      <Unseen
+        comments={hiddenByAuthor}
+        why={t(
+          '{count, plural, one {The author has hidden this comment of yours from other readers:} other {The author has hidden these comments of yours from other readers:}}',
+          { count: hiddenByAuthor.length },
+        )}
+      />
       {closed ? (
         <Note icon={Lock}>
           {isOutside

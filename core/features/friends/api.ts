@@ -92,6 +92,9 @@ export const friendsApi = {
     return s.circles.list()
   }),
   /** Creates the circle if it is new, also with nobody in it. */
+  'circles.create': route({ name: z.string() }, (s: Services, i): Promise<Published> =>
+    s.circles.create(i.name),
+  ),
   'circles.add': route({ circle, who: z.array(who), history }, (s: Services, i): Promise<Published> =>
     s.circles.add(i.circle, i.who, i.history),
   ),

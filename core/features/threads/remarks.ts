@@ -59,7 +59,7 @@ export class Remarks extends Part<Services> {
     }
   }
 
-  view(post: PostRow): Pick<ThreadView, 'closed' | 'comments' | 'missed'> {
+  view(post: PostRow): Pick<ThreadView, 'closed' | 'comments' | 'missed' | 'hiddenByAuthor'> {
     const { identity, people, media, threadCarrier } = this.services
     const { kept, ...moderation } = this.moderation(post.id)
     const hidden = new Set(moderation.hidden)
@@ -87,14 +87,20 @@ export class Remarks extends Part<Services> {
         state: isWaiting ? 'waiting' : 'stored',
       }
     })
-    const missed = this.services.comments
+    const unseen = this.services.comments
       .of(post)
-      .filter(
-        ({ id, author, standing }) =>
-          author === identity.id && standing !== 'doubt' && !earlier.has(id) && !hidden.has(id),
-      )
-      .map(({ id, time, text }) => ({ id, time: iso(time), text }))
-    return { closed: kept !== undefined, comments, missed }
+      .filter(({ id, author }) => author === identity.id && !earlier.has(id))
+    const brief = ({ id, time, text }: CommentRow): ThreadView['missed'][number] => ({
+      id,
+      time: iso(time),
+      text,
+    })
+    return {
+      closed: kept !== undefined,
+      comments,
+      missed: unseen.filter(({ id, standing }) => standing !== 'doubt' && !hidden.has(id)).map(brief),
+      hiddenByAuthor: unseen.filter(({ id }) => hidden.has(id)).map(brief),
+    }
   }
 
   activity(post: PostRow): Pick<PostView, 'comments' | 'reactions'> {

@@ -59,6 +59,8 @@ test('only the author can hide a comment or close a thread, and backdating gets 
   await expect(bo.call('threads.hide', { post, comment: kind.id })).rejects.toMatchObject({
     code: 'not-yours',
   })
+  const told = async (member) => (await member.call('threads.get', { post, pull: true })).hiddenByAuthor
+  expect([await told(bo), await told(slow)]).toMatchObject([[{ text: 'rude' }], []])
 
   const { identity, posts, channels, publisher } = bo.node.account
   const channel = threadChannel(posts.find(post))

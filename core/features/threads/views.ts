@@ -28,4 +28,6 @@ export interface ThreadView {
   comments: CommentView[]
   /** Your own comments that did not get into the thread, so that no other reader sees them. */
   missed: Pick<CommentView, 'id' | 'time' | 'text'>[]
+  /** Your own comments that the post's author has hidden from other readers. */
+  hiddenByAuthor: Pick<CommentView, 'id' | 'time' | 'text'>[]
 }
