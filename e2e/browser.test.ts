@@ -11,7 +11,7 @@ test('in a browser, a visitor tries the demo town, makes an identity and posts t
   await expect(banner).toContainText('fiction')
   await ada.write('Is anyone home?')
   await expect(ada.post('Is anyone home?')).toContainText(/\d comment/)
-  await ada.audit()
+  await ada.inspect('demo')
   await tryMatching(ada)
 
   // Nothing may stick out of a narrow window, and every page stays in reach.

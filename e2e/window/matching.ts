@@ -18,7 +18,8 @@ export async function tryMatching(robin: Screen) {
   await button(region('Spare keys'), /^\W*House\W*: \W*the slip/).click()
   await expect(box(region('Spare keys'), 'House')).toHaveValue('the slip')
   await expect(region('Spare keys').getByRole('cell')).toHaveText(['The Slip', 'Pia Lund'])
-  await expect(robin.link('Friends')).toContainText('2')
+  // One friend request, and two friends who would like to compare.
+  await expect(robin.link('Friends')).toContainText('3 new')
   await robin.audit()
 
   await button(robin.main, 'Import contacts').click()

@@ -103,7 +103,7 @@ test('a download is previewed, imported once, and comes out again in an export',
   const tweet = { id_str: '7', created_at: 'Wed Oct 10 20:19:24 +0000 2018', full_text: 'Fish &amp; chips' }
   writeFileSync(download, `window.YTD.tweets.part0 = ${JSON.stringify([{ tweet }])}`)
   await ada.go('Settings')
-  await ada.main.getByRole('link', { name: /^Import from/ }).click()
+  await ada.main.getByRole('link', { name: /^Move in or out/ }).click()
   await box(ada.main, 'The download, or its folder').fill(download)
   await button(ada.main, 'Look inside').click()
   await expect(ada.main).toContainText('Fish & chips')
