@@ -1,9 +1,10 @@
 /** Writing attachments to the disk, in pieces, so that memory does not grow with a file. */
 import { existsSync, lstatSync, statSync } from 'node:fs'
-import { rename, truncate, writeFile } from 'node:fs/promises'
+import { truncate, writeFile } from 'node:fs/promises'
 import { join, parse } from 'node:path'
 import type { Kith } from '../../core/api.ts'
 import { KithError, toKithError } from '../../core/base/errors.ts'
+import { renamePatiently } from '../../core/base/files/rename.ts'
 import { LIMITS } from '../../core/base/limits.ts'
 import type { AttachmentView } from '../../core/spaces/views.ts'
 import { fileError } from './file-error.ts'
@@ -45,7 +46,7 @@ async function write(
   const whole = Math.floor((statSync(part, { throwIfNoEntry: false })?.size ?? 0) / pieceBytes)
   if (existsSync(part)) await truncate(part, whole * pieceBytes)
   await writeFile(part, from(whole), { flag: 'a' })
-  await rename(part, path)
+  renamePatiently(part, path)
 }
 
 /** A large file grows under another name, from which a save that was cut off goes on. */

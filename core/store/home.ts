@@ -6,7 +6,6 @@ import {
   mkdtempSync,
   openSync,
   readFileSync,
-  renameSync,
   rmdirSync,
   rmSync,
   statfsSync,
@@ -17,6 +16,7 @@ import { z } from 'zod'
 import { toHex } from '../base/bytes.ts'
 import { KEY_BYTES, randomBytes } from '../base/crypto.ts'
 import { KithError } from '../base/errors.ts'
+import { renamePatiently } from '../base/files/rename.ts'
 import { NETWORK_MIGRATIONS, PROFILE_MIGRATIONS } from './migrations/index.ts'
 import { keepKey, keptKey, recoverKey, type Protection, type Unlocker } from './profile-key.ts'
 import type { Salvage } from './salvage.ts'
@@ -85,7 +85,7 @@ export class Home {
     // A database with no manifest may be someone's only copy, so it is set aside and never overwritten.
     const aside = `.orphan-${toHex(randomBytes(4))}`
     for (const suffix of path ? ['', '-wal'] : []) {
-      if (existsSync(`${path}${suffix}`)) renameSync(`${path}${suffix}`, `${path}${aside}${suffix}`)
+      if (existsSync(`${path}${suffix}`)) renamePatiently(`${path}${suffix}`, `${path}${aside}${suffix}`)
     }
     const store = new Store({ path, migrations: PROFILE_MIGRATIONS, key })
     try {
@@ -174,7 +174,7 @@ export class Home {
     const path = this.#file(MANIFEST)
     if (path) {
       writeFileSync(`${path}.new`, JSON.stringify(next, null, 2), { mode: 0o600, flush: true })
-      renameSync(`${path}.new`, path)
+      renamePatiently(`${path}.new`, path)
       syncFolder(dirname(path))
     }
     this.#manifest = next
@@ -183,7 +183,7 @@ export class Home {
 
 function moveProfile(from: string, to: string): void {
   for (const name of [`${PROFILE}-wal`, PROFILE, MANIFEST])
-    if (existsSync(join(from, name))) renameSync(join(from, name), join(to, name))
+    if (existsSync(join(from, name))) renamePatiently(join(from, name), join(to, name))
   for (const folder of [to, from]) syncFolder(folder)
 }
 

@@ -1,10 +1,11 @@
 import Database from 'better-sqlite3-multiple-ciphers'
-import { existsSync, renameSync, rmSync } from 'node:fs'
+import { existsSync, rmSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { toHex } from '../base/bytes.ts'
 import { getOrCreate } from '../base/collections.ts'
 import { KithError, toKithError } from '../base/errors.ts'
 import { Emitter } from '../base/events.ts'
+import { renamePatiently } from '../base/files/rename.ts'
 import { salvage, type Salvage } from './salvage.ts'
 
 const MAPPED_BYTES = 2 ** 30
@@ -204,7 +205,7 @@ function connect({ path, migrations, key }: StoreOptions): Database.Database {
 function rebuild(options: StoreOptions): Database.Database {
   const [path, damaged] = [`${options.path}`, `${options.path}.damaged`]
   const parts = ['-wal', '']
-  for (const part of parts) if (existsSync(path + part)) renameSync(path + part, damaged + part)
+  for (const part of parts) if (existsSync(path + part)) renamePatiently(path + part, damaged + part)
   const db = connect(options)
   if (options.salvage) salvage(damaged, db, options.salvage)
   for (const part of [...parts, '-shm']) rmSync(damaged + part, { force: true })

@@ -1,7 +1,8 @@
-import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises'
+import { mkdir, readdir, rm, writeFile } from 'node:fs/promises'
 import { extname, join } from 'node:path'
 import { iso } from '../../base/clock.ts'
 import { KithError } from '../../base/errors.ts'
+import { renamePatiently } from '../../base/files/rename.ts'
 import { viewAttachment } from '../../spaces/attachment.ts'
 import { partsOf, type CommentRow } from '../threads/comments.ts'
 import type { Services } from './module.ts'
@@ -50,7 +51,7 @@ export async function exportTo(services: Services, folder: string): Promise<Expo
         await written.note(`media/${id}.part`)
         await writeFile(part, downloads.pieces(id), PRIVATE.file)
           .then(() => written.note(file))
-          .then(() => rename(part, join(folder, file)))
+          .then(() => renamePatiently(part, join(folder, file)))
           .finally(() => rm(part, { force: true }))
         saved.push({ file, type, name, alt, photo: name === null })
         files++
