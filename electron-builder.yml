@@ -59,6 +59,8 @@ mac:
   target: [dmg, zip]
   icon: app/ui/public/icon.png
   category: public.app-category.social-networking
+  # The oldest that Electron 45 runs on. sgx-helper and wasm/blst are built for it too.
+  minimumSystemVersion: '13.0'
   hardenedRuntime: true
   extendInfo:
     NSMicrophoneUsageDescription: Kith records a voice message when you ask it to.
@@ -74,3 +76,6 @@ win:
   icon: app/ui/public/icon.png
   extraResources:
     - { from: app/package/kith.cmd, to: bin/kith.cmd }
+nsis:
+  # app/package/installer.nsh adds a firewall rule, which takes an administrator.
+  perMachine: true

@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
+# Otherwise the program needs the macOS that built it. electron-builder.yml has the same number.
+set(CMAKE_OSX_DEPLOYMENT_TARGET 13.0 CACHE STRING "The oldest macOS to run on")
 project(sgx-helper C ASM)
 
 set(KITH_MODE software CACHE STRING "software, simulation or hardware")

@@ -1,4 +1,5 @@
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP']
+/** Windows sends SIGBREAK for Ctrl-Break, and SIGHUP when the console is closed. */
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK']
 const GRACE_MS = 10_000
 
 /**

@@ -32,7 +32,8 @@ export async function launch(script, work) {
 async function handOver(program, args) {
   const { spawn } = await import('node:child_process')
   const child = spawn(program, args, { stdio: ['inherit', 'inherit', 'inherit', 'ipc'] })
-  for (const signal of SIGNALS) process.on(signal, () => child.kill(signal))
+  // A Windows console tells the child too, and there `kill` would end it before it has stopped its node.
+  for (const signal of SIGNALS) process.on(signal, () => process.platform === 'win32' || child.kill(signal))
   const [status, signal] = await new Promise((resolve, reject) => {
     child.on('error', reject).on('exit', (...ending) => resolve(ending))
   })

@@ -9,7 +9,7 @@ const { existsSync, openSync, readFileSync, rmSync, statSync } = require('node:f
 const { homedir, setPriority } = require('node:os')
 
 const CRATE = join(ROOT, 'wasm/blst')
-const SOURCES = ['Cargo.toml', 'Cargo.lock', 'NOTICE', 'src/lib.rs', 'src/curve.rs']
+const SOURCES = ['.cargo/config.toml', 'Cargo.toml', 'Cargo.lock', 'NOTICE', 'src/lib.rs', 'src/curve.rs']
 const FOLDER = join(DIST, 'native')
 /** wasm/addon.ts loads this file. */
 const ADDON = join(FOLDER, `blst-${process.platform}-${process.arch}.node`)

@@ -4,8 +4,10 @@ import { chmodSync, cpSync, mkdirSync, rmSync, symlinkSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import manifest from '../../package.json' with { type: 'json' }
 import { CACHE, ROOT, writeWhole } from '../launcher/setup.js'
+import { glibcNeeded } from './glibc.js'
 
-const DEPENDS = ['libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'xdg-utils']
+// SQLite's ready-built module needs the C++ library of GCC 11.
+const DEPENDS = ['libstdc++6 (>= 11)', 'libgtk-3-0', 'libnss3', 'libasound2', 'libgbm1', 'xdg-utils']
 const FILES = {
   'usr/share/applications/kith.desktop': 'app/package/kith.desktop',
   'usr/share/doc/kith/copyright': 'LICENSE',
@@ -32,7 +34,7 @@ export function makeDeb(unpacked) {
     Section: 'net',
     Priority: 'optional',
     'Installed-Size': parseInt(output('du', '-sk', tree)),
-    Depends: DEPENDS.join(', '),
+    Depends: [`libc6 (>= ${glibcNeeded(unpacked)})`, ...DEPENDS].join(', '),
     Recommends: 'gnome-keyring, libnotify4',
     Description: manifest.description,
   }
