@@ -1,14 +1,19 @@
 /** All that the screens may use of the world around them, the same in Electron and in a browser. */
 import type { Kith } from '../core/api.ts'
 
-/** Paths: /, /post/ID, /messages, /messages/ID, /notices, /friends, /circles, /profile/ID, /settings. */
+/** Paths: /, /post/ID, /messages, /messages/ID, /notices, /friends, /circles, /profile/ID, /settings, /help. */
 export type ShellCommand =
   | { type: 'navigate'; path: string }
   | { type: 'invite'; invite: string }
   | { type: 'compose' }
   | { type: 'search' }
 
+/** `needs-approval` waits for the person's yes in the system's own settings. */
+export type LoginState = 'on' | 'off' | 'needs-approval' | 'unavailable'
+
 export interface Shell {
+  /** The operating system and Electron's version, or the word "browser". */
+  readonly system: string
   state(): Promise<{ demo: boolean; desktop: boolean }>
   /** The first screen is up. Until it hears so, the node leaves the processor to the window. */
   drawn(): Promise<void>
@@ -27,6 +32,8 @@ export interface Shell {
   setUnread(count: number): void
   /** The language for menus, dialogs and notifications. A browser has its own. */
   setLanguage(language: string): void
+  /** Changes whether Kith starts at login, if `on` is given. Resolves to what the system then says. */
+  startAtLogin(on?: boolean): Promise<LoginState>
   /** Menus, links and notifications speak through this. Returns a function that stops listening. */
   onCommand(listener: (command: ShellCommand) => void): () => void
 }

@@ -14,10 +14,8 @@ export async function runDesktop(args: string[], onReady: () => void): Promise<s
   const electron = await findElectron(log)
   if (!electron) return 'Electron could not be downloaded'
 
-  const child = spawn(electron, electronArguments(args), {
-    stdio: ['ignore', 'pipe', 'pipe'],
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined },
-  })
+  const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined }
+  const child = spawn(electron, electronArguments(args), { stdio: ['ignore', 'pipe', 'pipe'], env })
   let report: StartReport | undefined
   let complaint = ''
   let stopping = false
@@ -33,7 +31,11 @@ export async function runDesktop(args: string[], onReady: () => void): Promise<s
   })
   void stopRequested().then(() => {
     stopping = true
-    child.kill()
+    if (process.platform !== 'win32') return void child.kill()
+    // Windows has no signal that a program can answer, and `kill` would end the node in the middle of its work.
+    spawn(electron, electronArguments(['--quit', ...args]), { stdio: 'ignore', env }).on('error', () =>
+      child.kill(),
+    )
   })
 
   const [status] = (await once(child, 'close').catch(() => [1])) as [number | null]

@@ -8,15 +8,20 @@ export interface Launch extends Omit<HostOptions, 'log'> {
   link?: string
   /** The command that started the app, and that the app does not outlive. */
   parent?: number
+  /** Start in the tray, as at login. */
+  hidden?: boolean
+  /** Only ask the app that has this profile to quit. */
+  quit?: boolean
 }
 
-export function toArguments({ home, peers, listen = [], demo, friends, link }: Launch): string[] {
+export function toArguments({ home, peers, listen = [], demo, friends, hidden, link }: Launch): string[] {
   return [
     `--home=${home}`,
     ...peers.map((peer) => `--peer=${peer}`),
     ...listen.map((address) => `--listen=${address}`),
     ...(demo === undefined ? [] : [demo ? '--demo' : '--no-demo']),
     ...(friends === undefined ? [] : [`--friends=${friends}`]),
+    ...(hidden ? ['--hidden'] : []),
     ...(link === undefined ? [] : ['--', link]),
   ]
 }
@@ -36,6 +41,8 @@ export function fromArguments(args: string[]): Launch {
     demo: link !== undefined || has('no-demo') ? false : has('demo') || undefined,
     friends: Number(all('friends').at(-1)) || undefined,
     parent: Number(all('parent').at(-1)) || undefined,
+    hidden: has('hidden'),
+    quit: has('quit'),
     link,
   }
 }

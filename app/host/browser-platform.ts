@@ -23,6 +23,7 @@ export function browserPlatform(): Desktop {
   const address = `ws://${location.host}/node?token=${encodeURIComponent(takeToken())}`
   return {
     open: () => openSocket(new WebSocket(address)),
+    system: 'browser',
     openLink(url) {
       window.open(url, '_blank', 'noopener,noreferrer')
       return Promise.resolve()
@@ -46,6 +47,7 @@ export function browserPlatform(): Desktop {
       if ('setAppBadge' in navigator) navigator.setAppBadge(count).catch(() => undefined)
     },
     setLanguage: () => undefined,
+    startAtLogin: () => Promise.resolve('unavailable'),
     onCommand: () => () => undefined,
   }
 }

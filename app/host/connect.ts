@@ -13,6 +13,7 @@ export async function connect(): Promise<Bridge> {
   return {
     kith,
     shell: {
+      system: platform.system,
       state: async () => ({ demo: (await (await host()).state()).demo, desktop: desktop !== undefined }),
       drawn: async () => (await host()).drawn(),
       joined: async () => (await host()).joined(),
@@ -24,6 +25,7 @@ export async function connect(): Promise<Bridge> {
       choosePath: platform.choosePath,
       setUnread: platform.setUnread,
       setLanguage: platform.setLanguage,
+      startAtLogin: platform.startAtLogin,
       onCommand: platform.onCommand,
     },
   }

@@ -5,12 +5,14 @@ import type { Channel } from './wire.ts'
 export interface Desktop {
   /** A new channel to the node's process. */
   open: () => Promise<Channel>
+  system: Shell['system']
   openLink: Shell['openLink']
   saveFile: Shell['saveFile']
   saveAttachments: Shell['saveAttachments']
   choosePath: Shell['choosePath']
   setUnread: Shell['setUnread']
   setLanguage: Shell['setLanguage']
+  startAtLogin: Shell['startAtLogin']
   onCommand: (listener: (command: ShellCommand) => void) => () => void
 }
 
@@ -25,4 +27,5 @@ export const IPC = {
   choosePath: 'kith:choose-path',
   setLanguage: 'kith:set-language',
   setUnread: 'kith:set-unread',
+  startAtLogin: 'kith:start-at-login',
 } as const

@@ -22,7 +22,7 @@ const PARTS = {
   },
   ui: {
     title: 'the window',
-    sources: ['app/ui', 'app/host', 'app/locales', 'core/base'],
+    sources: ['app/ui', 'app/host', 'app/locales', 'core/base', 'docs'],
     folder: join(DIST, 'ui'),
     entries: /\.html$/,
   },

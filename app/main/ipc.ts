@@ -16,6 +16,7 @@ import { IPC } from '../host/desktop.ts'
 import { fileNameOf, saveAll, saveAttachment } from '../host/saving.ts'
 import { checkLink } from '../host/links.ts'
 import { setLanguage } from './language.ts'
+import type { LoginItem } from './login.ts'
 import { isOurs } from './security.ts'
 import type { MainWindow } from './window.ts'
 
@@ -23,6 +24,7 @@ interface Handlers {
   kith: Kith
   attach: (port: MessagePortMain) => void
   setUnread: (count: number) => void
+  login: LoginItem
 }
 
 /** A friend chose this name, so it may not pick a folder, hide itself or disguise its ending. */
@@ -30,7 +32,7 @@ function plainName(name: string): string {
   return name.replace(/[\p{Cc}\p{Bidi_Control}/\\:*?"<>|]/gu, '_').replace(/^\.+/, '') || 'file'
 }
 
-export function answerPage(window: MainWindow, { kith, attach, setUnread }: Handlers): void {
+export function answerPage(window: MainWindow, { kith, attach, setUnread, login }: Handlers): void {
   const contents = window.native.webContents
   const isTrusted = ({ sender, senderFrame }: IpcMainEvent | IpcMainInvokeEvent): boolean =>
     sender === contents && senderFrame === contents.mainFrame && isOurs(senderFrame.url)
@@ -41,7 +43,7 @@ export function answerPage(window: MainWindow, { kith, attach, setUnread }: Hand
     })
   }
 
-  function handle(name: string, act: (...values: unknown[]) => Promise<unknown>): void {
+  function handle(name: string, act: (...values: unknown[]) => unknown): void {
     ipcMain.handle(name, (event, ...values: unknown[]) => {
       if (!isTrusted(event)) throw new KithError('not-yours', "Only Kith's own window may ask for that.")
       return act(...values)
@@ -90,4 +92,12 @@ export function answerPage(window: MainWindow, { kith, attach, setUnread }: Hand
   handle(IPC.saveAttachments, (ids) =>
     saveAttachments([ids].flat().map(String)).catch((error: unknown) => toKithError(error).message),
   )
+  handle(IPC.startAtLogin, (on) => {
+    try {
+      if (typeof on === 'boolean') login.set(on)
+      return login.state()
+    } catch {
+      return { failure: 'Kith may not read or change the list of programs that start at login.' }
+    }
+  })
 }

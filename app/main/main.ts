@@ -7,12 +7,16 @@ import { REPORT_PREFIX, type StartReport } from '../host/start-report.ts'
 import { claimProfile, onRequest, type Request } from './instance.ts'
 import { answerPage } from './ipc.ts'
 import { fromNode, inEachLanguage, restoreLanguage, t } from './language.ts'
+import { loginItem, startsHidden } from './login.ts'
 import { installContextMenu, installMenus } from './menu.ts'
 import { NodeProcess } from './node-process.ts'
 import { showNotifications } from './notifications.ts'
 import { prepareSecurity, secureSession } from './security.ts'
 import { installTray } from './tray.ts'
 import { MainWindow } from './window.ts'
+
+/** The `appId` of electron-builder.yml, which the installer gives to Kith's shortcut. */
+const APP_ID = 'org.kith.Kith'
 
 const launch = fromArguments(process.argv.slice(1))
 
@@ -48,6 +52,11 @@ function manageEnding(window: MainWindow, node: NodeProcess): void {
       app.quit()
     })
   })
+  // Windows ends a session with no signal and no `before-quit`, and waits only for an app that objects.
+  window.native.on('query-session-end', (event) => {
+    event.preventDefault()
+    app.quit()
+  })
   if (launch.parent) quitWith(launch.parent)
 }
 
@@ -62,17 +71,26 @@ function quitWith(parent: number): void {
   }, SECOND)
 }
 
+/** A Kith that waits for a passphrase or an identity receives nothing, so it must not sit unseen in the tray. */
+async function showUnlessOpen(window: MainWindow, node: NodeProcess): Promise<void> {
+  const status = await node.connection.kith.call('status', {}).catch(() => undefined)
+  if (status?.state !== 'open') window.show()
+}
+
 /** Returns what answers later launches and links. */
 function open(): (request: Request) => Promise<void> {
   const { promise: ready, resolve: onReady } = Promise.withResolvers<void>()
   void ready.then(() => report({ ready: true }))
   const node = new NodeProcess(launch, { onReady, onFailure: fail })
   secureSession(node.connection.kith)
-  const window = new MainWindow()
+  const isHidden = startsHidden(launch)
+  const window = new MainWindow({ show: !isHidden })
+  if (isHidden) void ready.then(() => showUnlessOpen(window, node))
   answerPage(window, {
     kith: node.connection.kith,
     attach: (port) => node.attach(port),
     setUnread: installTray(window),
+    login: loginItem(launch),
   })
   inEachLanguage(() => installMenus(window))
   installContextMenu(window)
@@ -80,7 +98,9 @@ function open(): (request: Request) => Promise<void> {
   manageEnding(window, node)
   if (launch.link) window.send({ type: 'invite', invite: launch.link })
 
-  return async ({ demo, link }) => {
+  return async ({ demo, link, hidden, quit }) => {
+    if (quit) return app.quit()
+    if (hidden) return
     window.show()
     const host = await node.connection.host()
     if (demo !== undefined && demo !== (await host.state()).demo) {
@@ -93,7 +113,9 @@ function open(): (request: Request) => Promise<void> {
 
 try {
   app.setName('Kith')
-  if (claimProfile(launch)) {
+  // Windows shows an app's notifications only if this matches its shortcut. A checkout has no shortcut.
+  if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? APP_ID : process.execPath)
+  if (claimProfile(launch) && !launch.quit) {
     prepareSecurity()
     // Or Electron builds a menu of its own first.
     Menu.setApplicationMenu(null)

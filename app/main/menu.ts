@@ -49,10 +49,21 @@ export function installMenus(window: MainWindow): void {
       ],
     },
     { role: 'windowMenu' },
+    {
+      label: t('&Help'),
+      role: 'help',
+      submenu: [
+        {
+          label: t('Kith Help'),
+          accelerator: MAC ? undefined : 'F1',
+          click: () => window.send({ type: 'navigate', path: '/help' }),
+        },
+        { role: 'about', visible: !MAC },
+      ],
+    },
   ]
   const first: Item[] = MAC ? [{ role: 'appMenu' }] : []
-  const last: Item[] = MAC ? [] : [{ label: t('&Help'), submenu: [{ role: 'about' }] }]
-  Menu.setApplicationMenu(buildMenu([...first, ...template, ...last]))
+  Menu.setApplicationMenu(buildMenu([...first, ...template]))
 }
 
 export function installContextMenu(window: MainWindow): void {

@@ -1,9 +1,9 @@
 import { Notification } from 'electron'
 import type { Kith } from '../../core/api.ts'
-import type { KithEvent } from '../../core/base/events.ts'
 import { SECOND } from '../../core/base/limits.ts'
 import { noticeWords } from '../host/notices.ts'
 import { fromNode } from './language.ts'
+import { noticePath } from './notice-path.ts'
 import { ICON, type MainWindow } from './window.ts'
 
 /** A sync after days away must not bury the desktop. The rest are on the notifications page. */
@@ -11,14 +11,6 @@ const BURST = 3
 const BURST_MS = 10 * SECOND
 /** A notification that nothing refers to is collected, and then a click on it does nothing. */
 const KEPT = 50
-
-function pathOf({ kind, person, post, space }: Extract<KithEvent, { type: 'notice' }>): string {
-  if (post !== null) return `/post/${post}`
-  if (kind === 'message' || kind === 'chat') return `/messages/${space?.split('/')[1] ?? person}`
-  if (kind === 'friend') return `/profile/${person}`
-  if (space !== null) return `/groups/${space}`
-  return kind === 'request' || kind === 'introduction' ? '/friends' : '/notices'
-}
 
 /** They say who, and never what: the system keeps notifications unencrypted, and shows them on a locked screen. */
 export function showNotifications(kith: Kith, window: MainWindow): void {
@@ -30,7 +22,7 @@ export function showNotifications(kith: Kith, window: MainWindow): void {
     const words = body ? { title, body: fromNode(body) } : { title: fromNode(title), body }
     // The name goes in the title because some desktops read markup in the body.
     const notification = new Notification({ ...words, icon: ICON })
-    notification.on('click', () => window.send({ type: 'navigate', path: pathOf(event) }))
+    notification.on('click', () => window.send({ type: 'navigate', path: noticePath(event) }))
     notification.show()
     shown = [...shown.slice(1 - KEPT), { notification, time: Date.now() }]
   })

@@ -13,8 +13,11 @@ export class MainWindow {
   #waiting: ShellCommand[] = []
   #listening = false
 
-  constructor() {
+  constructor({ show }: { show: boolean }) {
     this.native = new BrowserWindow({
+      show,
+      // Otherwise a page that has never been shown takes itself for visible, and marks posts as read.
+      paintWhenInitiallyHidden: show,
       title: 'Kith',
       icon: ICON,
       width: 1180,

@@ -1,7 +1,8 @@
 /** The page gets these few functions, and never `ipcRenderer` or an event of its own. */
 import { contextBridge, ipcRenderer } from 'electron'
-import type { ShellCommand } from '../bridge.ts'
+import type { LoginState, ShellCommand } from '../bridge.ts'
 import { IPC, type Desktop } from '../host/desktop.ts'
+import { describeSystem } from '../host/diagnostics.ts'
 import type { Channel } from '../host/wire.ts'
 
 const listeners = new Set<(command: ShellCommand) => void>()
@@ -24,6 +25,7 @@ const desktop: Desktop = {
     ipcRenderer.postMessage(IPC.port, null, [port2])
     return Promise.resolve(portChannel(port1))
   },
+  system: describeSystem(process),
   openLink: (url) => ipcRenderer.invoke(IPC.openLink, url) as Promise<void>,
   saveFile: (name, data) => ipcRenderer.invoke(IPC.saveFile, name, data) as Promise<void>,
   async saveAttachments(ids) {
@@ -34,6 +36,11 @@ const desktop: Desktop = {
   choosePath: (kind) => ipcRenderer.invoke(IPC.choosePath, kind) as Promise<string | null>,
   setUnread: (count) => ipcRenderer.send(IPC.setUnread, count),
   setLanguage: (language) => ipcRenderer.send(IPC.setLanguage, language),
+  async startAtLogin(on) {
+    const outcome = (await ipcRenderer.invoke(IPC.startAtLogin, on)) as LoginState | { failure: string }
+    if (typeof outcome !== 'string') throw new Error(outcome.failure)
+    return outcome
+  },
   onCommand(listener) {
     listeners.add(listener)
     ipcRenderer.send(IPC.listening, true)

@@ -5,7 +5,7 @@ import { build } from '../../app/launcher/build.js'
 import { ROOT } from '../../app/launcher/setup.js'
 import { environment, type Home } from './kith.ts'
 import { watchLog } from './log.ts'
-import { atEnd, Process, type Env } from './processes.ts'
+import { atEnd, Process, scratch, type Env } from './processes.ts'
 import { findTool, needs } from './tools.ts'
 
 /** As generous as Vitest's own limit: it only stops a hang. */
@@ -31,7 +31,9 @@ export async function display(context: TestContext): Promise<Env> {
 /** `args` are the app's own: `--no-demo`, `--demo`, `--friends=N`, `--peer=ADDR`, or a kith:// link. */
 export async function openDesktop(context: TestContext, home: Home, args: string[] = [], env: Env = {}) {
   const executablePath = needs(context, 'electron')
-  const all = environment({ ...(await display(context)), KITH_HOME: home.path, ...home.env, ...env })
+  // What starts at login is kept in the configuration folder, which must not be the real one.
+  const own = { KITH_HOME: home.path, XDG_CONFIG_HOME: scratch() }
+  const all = environment({ ...(await display(context)), ...own, ...home.env, ...env })
   const app = await _electron.launch({
     executablePath,
     args: [ROOT, '--disable-gpu', ...args],

@@ -2,6 +2,7 @@ import { Argument } from 'commander'
 import type { Kith } from '../../../core/api.ts'
 import type { Finding, NetworkView, NextStep } from '../../../core/network/views.ts'
 import type { DoctorView } from '../../../core/views.ts'
+import { describeSystem, diagnosticReport } from '../../host/diagnostics.ts'
 import { openProfile } from '../../host/profile.ts'
 import type { Commands } from '../cli.ts'
 import { count, indented, nameOf, size, table } from '../render.ts'
@@ -26,6 +27,8 @@ const ENGINES: Record<DoctorView['engine'], string> = {
   wasm: 'Decrypting with WebAssembly (mcl-wasm). Native code is faster: see "The native engine" in docs/install.md.',
 }
 
+const ADDED_TO_STATUS = { textOnly: 0, failing: [], needsNewer: 0, clockErrorMs: 0, outOfRoom: false }
+
 function doctorLines(view: DoctorView): string[] {
   const { findings, next, addresses, links, budget } = view
   const linkRows = links.map(({ kind, textOnly, address }) => [textOnly ? 'text only' : kind, address])
@@ -49,11 +52,16 @@ export const networkCommands: Commands = (program, cli) => {
   program
     .command('doctor')
     .description('say what is wrong with the connection, and what to do')
-    .action(async () => {
+    .option('--report', 'print a report with nothing private in it, to give to whoever helps you')
+    .action(async (flags: { report?: boolean }) => {
       const found: NetworkView & Partial<DoctorView> = await cli.call('network.examine', {})
       // A node that is still running an earlier version names no engine, and has only this one.
       const view = { ...found, engine: found.engine ?? 'wasm' }
-      cli.print(view, doctorLines(view))
+      if (!flags.report) return cli.print(view, doctorLines(view))
+      // An earlier version's status lacks the fields that have been added since.
+      const status = { ...ADDED_TO_STATUS, ...(await cli.call('status', {})) }
+      const report = diagnosticReport({ system: describeSystem(process), demo: false, status, doctor: view })
+      cli.print({ report }, report.split('\n'))
     })
 
   const network = program.command('network').description('choose how others reach this computer')

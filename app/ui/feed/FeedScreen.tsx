@@ -10,6 +10,7 @@ import { t } from '../lib/i18n.ts'
 import { call } from '../lib/node.ts'
 import { useIsJoining, useKith, useShellState } from '../lib/queries.ts'
 import { href } from '../lib/router.ts'
+import { StartAtLoginOffer } from '../login/StartAtLogin.tsx'
 import { Cautions } from './Cautions.tsx'
 import { FirstSteps } from './FirstSteps.tsx'
 import { PostList } from './PostList.tsx'
@@ -58,6 +59,7 @@ export default function FeedScreen(): ReactNode {
       aside={<CirclesAside />}
     >
       <Cautions />
+      <StartAtLoginOffer />
       <Boundary>
         <Composer />
       </Boundary>

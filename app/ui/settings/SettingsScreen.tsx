@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query'
-import { ArrowRightLeft, Drama, HardDrive, Keyboard, Monitor, Moon, Radio, Sun } from 'lucide-react'
+import { ArrowRightLeft, CircleHelp, ShieldCheck, Drama, HardDrive, Keyboard, Monitor, Moon, Radio, Sun } from 'lucide-react'
 import type { ReactNode } from 'react'
 import { PublicTick } from '../connect/public.tsx'
 import { Button } from '../kit/Button.tsx'
@@ -14,6 +14,7 @@ import { call, switchDemo } from '../lib/node.ts'
 import { useKith, useShellState } from '../lib/queries.ts'
 import { useStore } from '../lib/store.ts'
 import { applyTheme, theme, type Theme } from '../lib/theme.ts'
+import { StartAtLogin } from '../login/StartAtLogin.tsx'
 import { Identity } from './Identity.tsx'
 import { setShortcuts, shortcutsOn } from './preferences.ts'
 import { SubPage } from './SubPage.tsx'
@@ -89,6 +90,12 @@ export default function SettingsScreen(): ReactNode {
       <Await query={useKith('status', {})}>{(status) => <Identity status={status} />}</Await>
       <nav className="card sub-pages" aria-label={t('More settings')}>
         <SubPage
+          path="account"
+          icon={ShieldCheck}
+          title={t('Devices and safety')}
+          detail={t('Locking, a stolen device, and deleting your account.')}
+        />
+        <SubPage
           path="network"
           icon={Radio}
           title={t('Network')}
@@ -106,7 +113,14 @@ export default function SettingsScreen(): ReactNode {
           title={t('Move in or out')}
           detail={t('Import from another network, or export everything.')}
         />
+        <SubPage
+          path="help"
+          icon={CircleHelp}
+          title={t('Help')}
+          detail={t('The manual, and a report to send when something is wrong.')}
+        />
       </nav>
+      <StartAtLogin />
       <OtherHomes />
       <FriendRequests />
       <GettingAround />

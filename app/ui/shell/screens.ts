@@ -133,8 +133,9 @@ export const SCREENS: Screen[] = [
     view: lazy(() => import('../settings/SettingsScreen.tsx')),
     link: { label: t('Settings'), icon: Settings, key: 's' },
   },
-  { path: 'account', view: lazy(() => import('../account/AccountScreen.tsx')) },
+  { path: 'account', under: 'settings', view: lazy(() => import('../account/AccountScreen.tsx')) },
   { path: 'album', view: lazy(() => import('../photos/AlbumScreen.tsx')) },
+  { path: 'help', under: 'settings', view: lazy(() => import('../help/HelpScreen.tsx')) },
   { path: 'moving', under: 'settings', view: lazy(() => import('../moving/MovingScreen.tsx')) },
   { path: 'post', view: lazy(() => import('../thread/ThreadScreen.tsx')) },
   {
