@@ -34,7 +34,7 @@ test('the menu opens Help, whose manual has its pictures and leads from page to 
   await app.evaluate(({ Menu }) => Menu.getApplicationMenu().items.at(-1).submenu.items[0].click())
   await screen.main.getByRole('link', { name: 'Using Kith' }).click()
   await expect(screen.page).toHaveTitle('Using Kith · Kith')
-  await expect(screen.main.getByRole('img').first()).not.toHaveJSProperty('naturalWidth', 0)
+  await expect(screen.main.locator('img').first()).not.toHaveJSProperty('naturalWidth', 0)
   await screen.inspect('manual')
   await screen.main.locator('a[href$="network%23the-public-network"]').first().click()
   await expect(screen.main.getByRole('heading', { name: 'The public network', exact: true })).toBeInViewport()

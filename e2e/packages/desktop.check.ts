@@ -1,5 +1,6 @@
 /** The Linux packages, unpacked far from the checkout, with no Node, compiler or npm on the path. */
 import { chromium } from '@playwright/test'
+import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync, readlinkSync, statSync, symlinkSync } from 'node:fs'
 import { join } from 'node:path'
 import { beforeAll, expect, test } from 'vitest'
@@ -9,9 +10,8 @@ import { Internet } from '../homes/bed/internet.ts'
 import { befriend } from '../support/kith.ts'
 import { eventually, Process, scratch, type Env } from '../support/processes.ts'
 import { display } from '../support/windows.ts'
-import { InstalledHome, succeed } from './installed.ts'
+import { InstalledHome, PACKAGE, succeed, unpack } from './installed.ts'
 
-const PACKAGE = join(ROOT, `release/kith-${manifest.version}-linux-${process.arch}`)
 const PHOTO = join(ROOT, 'docs/images/circles.png')
 let folder: string
 let bare: Env
@@ -19,9 +19,7 @@ let ada: InstalledHome
 let ben: InstalledHome
 
 beforeAll(async () => {
-  await succeed(process.execPath, [join(ROOT, 'app/package/package.js')])
-  folder = scratch()
-  await succeed('tar', ['-xzf', `${PACKAGE}.tar.gz`, '-C', folder, '--strip-components=1'])
+  folder = await unpack()
   const bin = scratch()
   for (const tool of ['dirname', 'readlink']) symlinkSync(`/usr/bin/${tool}`, join(bin, tool))
   symlinkSync(join(folder, 'kith'), join(bin, 'kith'))
@@ -115,6 +113,31 @@ test("its window shows a friend's post, and takes a kith:// link from the comman
   expect(await ada.run([invite], { env: screen })).toMatchObject({ status: 0, stdout: 'Kith is open.\n' })
   await page.getByRole('dialog').getByText('Cleo').first().waitFor()
   expect(await app.stop()).toMatchObject({ status: 0 })
+})
+
+test('started in the tray, its page knows that nobody sees it, and --quit ends it', async (context) => {
+  const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : []
+  const env = { ...ben.env, ...(await display(context)) }
+  const start = (...args: string[]) =>
+    new Process(join(folder, 'kith-desktop'), [...sandbox, '--disable-gpu', ...args], env, folder)
+  const app = start('--hidden', '--remote-debugging-port=0')
+  const [address] = await eventually(() => /ws:\S+(?=\n)/.exec(app.stderr), 'the debugger')
+  const pages = async () => (await fetch(`http://${new URL(address).host}/json/list`)).json()
+  const page = await eventually(async () => (await pages()).find(({ title }) => /^Home/.test(title)), 'Home')
+  // Playwright makes every page that it attaches to believe that it is visible.
+  const socket = new WebSocket(page.webSocketDebuggerUrl)
+  await once(socket, 'open')
+  socket.send(
+    JSON.stringify({ id: 1, method: 'Runtime.evaluate', params: { expression: 'document.hidden' } }),
+  )
+  const [{ data }] = await once(socket, 'message')
+  expect(JSON.parse(data).result.result.value).toBe(true)
+  expect(await start('--quit').ended).toMatchObject({ status: 0 })
+  expect(await app.ended).toMatchObject({ status: 0 })
+})
+
+test('nothing in the deb needs a C library newer than 2.34, and it says so', async () => {
+  expect(await succeed('dpkg-deb', ['--field', `${PACKAGE}.deb`, 'Depends'])).toContain('libc6 (>= 2.34),')
 })
 
 test('the deb holds the same app, the command, an icon and a handler for links', async () => {

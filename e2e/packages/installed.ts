@@ -1,6 +1,18 @@
-import { dirname } from 'node:path'
+import { dirname, join } from 'node:path'
+import { ROOT } from '../../app/launcher/setup.js'
+import manifest from '../../package.json' with { type: 'json' }
 import { Home } from '../support/kith.ts'
-import { Process, type Env } from '../support/processes.ts'
+import { Process, scratch, type Env } from '../support/processes.ts'
+
+/** The path of the Linux packages, without their endings. */
+export const PACKAGE = join(ROOT, `release/kith-${manifest.version}-linux-${process.arch}`)
+
+/** Unpacks the tar.gz far from the checkout, and returns its folder. */
+export async function unpack() {
+  const folder = scratch()
+  await succeed('tar', ['-xzf', `${PACKAGE}.tar.gz`, '-C', folder, '--strip-components=1'])
+  return folder
+}
 
 /** A profile whose commands go to an installed `kith`, with `env` as their whole environment. */
 export class InstalledHome extends Home {

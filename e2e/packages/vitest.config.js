@@ -7,9 +7,10 @@ export default {
   test: {
     ...suite.test,
     include: ['e2e/packages/*.check.ts'],
+    globalSetup: ['e2e/packages/build.js'],
     testTimeout: LIMIT_MS,
     hookTimeout: LIMIT_MS,
-    // Both build in the checkout.
+    // They share the checkout, and a punch has a real deadline.
     maxWorkers: 1,
   },
 }

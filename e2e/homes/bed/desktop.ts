@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createServer, type AddressInfo } from 'node:net'
 import type { TestContext } from 'vitest'
 import { ROOT } from '../../../app/launcher/setup.js'
-import { eventually } from '../../support/processes.ts'
+import { eventually, scratch, type Env } from '../../support/processes.ts'
 import { needs } from '../../support/tools.ts'
 import { display } from '../../support/windows.ts'
 import { Screen } from '../../window/screen.ts'
@@ -24,17 +24,32 @@ async function tunnelTo({ space }: Host) {
 }
 
 /** The real app, on a computer of the test bed. */
-export async function openApp(context: TestContext, host: Host) {
-  const args = [
-    ROOT,
-    '--no-demo',
-    '--disable-gpu',
-    '--no-sandbox',
-    `--remote-debugging-port=${DEBUGGING_PORT}`,
-  ]
-  const app = host.space.start(needs(context, 'electron'), args, host.environment(await display(context)))
+export function openApp(context: TestContext, host: Host) {
+  return launch(context, host, [needs(context, 'electron'), ROOT, '--no-demo'], {
+    XDG_CONFIG_HOME: scratch(),
+  })
+}
+
+/** The packaged app as its menu entry starts it, for a person whose home is `folder`, with nothing on the path. */
+export function openPackagedApp(context: TestContext, host: Host, program: string, folder: string) {
+  const unset = Object.keys(process.env).filter((name) => /^(XDG|ELECTRON)_/.test(name))
+  const env = {
+    ...Object.fromEntries(unset.map((name) => [name, undefined])),
+    KITH_HOME: undefined,
+    HOME: folder,
+  }
+  return launch(context, host, ['env', `PATH=${scratch()}`, program], env)
+}
+
+async function launch(context: TestContext, host: Host, [program, ...first]: string[], env: Env) {
+  const args = [...first, '--disable-gpu', '--no-sandbox', `--remote-debugging-port=${DEBUGGING_PORT}`]
+  const app = host.space.start(program, args, host.environment({ ...env, ...(await display(context)) }))
   await eventually(() => app.stderr.includes('DevTools listening'), 'Electron')
-  const browser = await chromium.connectOverCDP(`http://127.0.0.1:${await tunnelTo(host)}`)
+  const address = `http://127.0.0.1:${await tunnelTo(host)}`
+  // Playwright hangs if it attaches while the page is being made.
+  const pages = async () => (await fetch(`${address}/json/list`)).text()
+  await eventually(async () => /"title": ".*Kith"/.test(await pages()), 'the page')
+  const browser = await chromium.connectOverCDP(address)
   const page = await eventually(
     () =>
       browser
