@@ -50,7 +50,8 @@ test('the reports of the window and of the command have nothing of the person in
   const { ada, bo, screen } = await desktop(context)
   await ada.call('posts.create', { text: 'Quinces', to: 'friends' })
   await ada.call('messages.send', { who: bo.id, text: 'Medlars' })
-  await screen.page.evaluate(() => (location.hash = '/help'))
+  await screen.go('Settings')
+  await screen.main.getByRole('link', { name: /diagnostic report/ }).click()
   await button(screen.main, 'Make a report').click()
   const reports = [await screen.main.locator('pre').innerText(), await ada.text('doctor', '--report')]
   await screen.inspect('help')

@@ -17,14 +17,17 @@ jobs:
         # Each builds for its own processor, because the native code is not cross-compiled.
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
         # A program may need a C library as new as the one that it was built on, so Linux builds in an older system.
-        # The tests' routers need the privileges.
         include:
           - os: ubuntu-24.04
-            container: { image: 'ubuntu:22.04', options: --privileged --init }
+            image: ubuntu:22.04
           - os: ubuntu-24.04-arm
-            container: { image: 'ubuntu:22.04', options: --privileged --init }
+            image: ubuntu:22.04
     runs-on: ${{ matrix.os }}
-    container: ${{ matrix.container }}
+    container:
+      # With no image, the job runs on the runner itself.
+      image: ${{ matrix.image }}
+      # The tests' routers need the privileges.
+      options: --privileged --init
     defaults:
       run:
         shell: bash
