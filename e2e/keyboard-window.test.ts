@@ -97,7 +97,7 @@ test('a newcomer does every everyday job by keyboard alone', async (context) => 
   await keys.go('Search')
   await keys.type(main.getByRole('searchbox'), 'lake')
   await keys.use(ada.post('At the lake').getByRole('link', { name: /comment/i }))
-  await expect(page).toHaveTitle('Post · Kith')
+  await expect(page).toHaveTitle('A post · Kith')
 
   await keys.go('Settings')
   await keys.use(main.getByRole('checkbox', { name: /^Let people ask/ }), 'Space')

@@ -31,6 +31,8 @@ const PATHS: Record<NoticeKind, (notice: Notice) => string> = {
   admin: toGroup,
   'last-admin': toGroup,
   'group-deleted': () => LIST,
+  retired: () => '/friends',
+  'account-deleted': () => LIST,
 }
 
 /** Where a click on a desktop notification leads. */

@@ -132,7 +132,7 @@ test('the feed holds still under a reader who has scrolled, and offers what is n
   expect(await reading.boundingBox()).toEqual(before)
 
   await reading.press('Enter')
-  await expect(bo.page).toHaveTitle('Post · Kith')
+  await expect(bo.page).toHaveTitle('A post · Kith')
   await button(bo.main, 'Back').click()
   await expect(bo.page).toHaveTitle('Home · Kith')
   expect(await reading.boundingBox()).toEqual(before)

@@ -236,8 +236,8 @@ export class Screen {
     }
   }
 
-  /** axe must find nothing serious on what is showing, in either theme. Only colours differ between them. */
-  async audit() {
+  /** axe must find nothing serious, or `strictly` nothing at all, on what is showing, in either theme. Only colours differ between them. */
+  async audit({ strictly = false } = {}) {
     const found = []
     for (const colorScheme of ['dark', 'light'] as const) {
       // With no motion, no colour is caught halfway through a fade.
@@ -249,7 +249,7 @@ export class Screen {
         .options({ resultTypes: ['violations'] })
       if (colorScheme === 'dark') axe.withRules(['color-contrast', 'link-in-text-block'])
       for (const { id, impact, nodes } of (await axe.analyze()).violations) {
-        if (impact !== 'serious' && impact !== 'critical') continue
+        if (!strictly && impact !== 'serious' && impact !== 'critical') continue
         found.push(
           ...nodes.map(({ html, failureSummary }) => `${colorScheme} ${id}: ${html} ${failureSummary}`),
         )

@@ -47,7 +47,11 @@ export function MovedFriends({ requests }: { requests: FriendRequestView[] }): R
         )}
       >
         {claims.length > 1 && (
-          <Note caution>{t('More than one person claims to be {name}. Only a call can tell you which is, if any.', { name })}</Note>
+          <Note caution>
+            {t('More than one person claims to be {name}. Only a call can tell you which is, if any.', {
+              name,
+            })}
+          </Note>
         )}
         {claims.map((request) => (
           <div key={request.id} className="stack" role="group" aria-label={request.words}>

@@ -26,6 +26,11 @@ export function Moving(): ReactNode {
         </Note>
       ))}
       {left > 0 && <Note>{t('Some of your posts and files are still moving. Leave Kith open.')}</Note>}
+      <p className="hint">
+        {t(
+          'If a thief had time to use your account, look over your friends and circles again. On the same call, compare safety numbers on each friend’s profile.',
+        )}
+      </p>
       {waiting.length === 0 ? (
         <Note>{t('All of your friends have confirmed.')}</Note>
       ) : (

@@ -73,7 +73,7 @@ export function DirectoryEditor({
   const [box, setBox] = useState('')
 
   async function submit(agreed: boolean): Promise<void> {
-    const combinations = joined.split('\n').flatMap((line) => (line.trim() ? [line.split(',')] : []))
+    const combinations = joined.split('\n').flatMap((line) => (line.trim() ? [line.split(/[,،，、]/)] : []))
     const edition = { encoding: chosen?.encoding, combinations, box: box.trim() || undefined, agreed }
     const askAgain = (error: unknown): never => {
       if (codeOf(error) === 'unknown-circle') setTo(to ?? '')

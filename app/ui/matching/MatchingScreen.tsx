@@ -96,7 +96,8 @@ function Interests(): ReactNode {
       action: t('Save'),
       mayBeEmpty: true,
       initial: all.join(', '),
-      submit: (text) => call('interests.set', { interests: text.split(',').filter((each) => each.trim()) }),
+      submit: (text) =>
+        call('interests.set', { interests: text.split(/[,،，、]/).filter((each) => each.trim()) }),
     })
   return (
     <Section title={t('Interests')}>

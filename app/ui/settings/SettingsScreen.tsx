@@ -1,5 +1,16 @@
 import { useMutation } from '@tanstack/react-query'
-import { ArrowRightLeft, CircleHelp, ShieldCheck, Drama, HardDrive, Keyboard, Monitor, Moon, Radio, Sun } from 'lucide-react'
+import {
+  ArrowRightLeft,
+  CircleHelp,
+  ShieldCheck,
+  Drama,
+  HardDrive,
+  Keyboard,
+  Monitor,
+  Moon,
+  Radio,
+  Sun,
+} from 'lucide-react'
 import type { ReactNode } from 'react'
 import { PublicTick } from '../connect/public.tsx'
 import { Button } from '../kit/Button.tsx'
@@ -117,7 +128,7 @@ export default function SettingsScreen(): ReactNode {
           path="help"
           icon={CircleHelp}
           title={t('Help')}
-          detail={t('The manual, and a report to send when something is wrong.')}
+          detail={t('The manual, and a diagnostic report for when something is wrong.')}
         />
       </nav>
       <StartAtLogin />

@@ -52,7 +52,7 @@ function OnlyHere({ onlyHere, outOfRoom }: StorageView): ReactNode {
                 <span className="grow">
                   <bdi>{excerpt || t('A photo')}</bdi>
                   <span className="hint">
-                    {person ? t('Message to {name}', { name: isolate(person.name) }) : t('Post')}
+                    {person ? t('Message to {name}', { name: isolate(person.name) }) : t('A post')}
                     {' · '}
                     {waiting === 'files'
                       ? t('The text is out, but not all files')

@@ -156,7 +156,7 @@ export default function ThreadScreen({ id }: ScreenProps): ReactNode {
   const back = (): void => (route.get().behind ? history.back() : go(''))
   return (
     <Page
-      title={t('Post')}
+      title={t('A post')}
       aside={<CirclesAside />}
       before={<IconButton label={t('Back')} icon={ArrowLeft} onPress={back} />}
     >

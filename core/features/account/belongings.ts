@@ -92,34 +92,21 @@ export class Belongings extends Part<Services> {
       if (content)
         keep(id, subject.kind, subjectId(successor, seed), this.#ruleOf(id, subject), seed, content)
     }
-    for (const archive of ownArchives.all()) {
-      const { id, salt, audience, name } = archive
-      if (!('rule' in audience) || !archiveContents.parts(archive)) stay.push(name)
-      else
-        keep(
-          id,
-          'archive',
-          archiveId(successor, salt),
-          audiences.attributes.rule(audience.rule),
-          none,
-          STORED_ARCHIVE.encode(archive),
-        )
+    for (const { id, ...archive } of ownArchives.all()) {
+      const { salt, audience, name } = archive
+      if ('rule' in audience && archiveContents.parts({ id, ...archive })) {
+        const rule = audiences.attributes.rule(audience.rule)
+        keep(id, 'archive', archiveId(successor, salt), rule, none, STORED_ARCHIVE.encode(archive))
+      } else stay.push(name)
     }
     for (const card of directoryOwner.own()) {
-      const [plan, authority] = [
-        directoryOwner.blueprint(card),
-        card.authority === identity.id ? 'me' : card.authority,
-      ]
-      if (!plan) stay.push(card.name)
-      else
-        keep(
-          card.id,
-          'directory',
-          card.id,
-          plan.rule,
-          none,
-          DIRECTORY.encode({ ...plan, name: card.name, authority }),
-        )
+      const { id, name } = card
+      const plan = directoryOwner.blueprint(card)
+      if (plan) {
+        const { rule, ...choices } = plan
+        const authority = card.authority === identity.id ? 'me' : card.authority
+        keep(id, 'directory', id, rule, none, DIRECTORY.encode({ ...choices, name, authority }))
+      } else stay.push(name)
     }
     return stay.map((name) => `${quoted(name)} cannot be moved from this device. Make it again.`)
   }

@@ -10,10 +10,13 @@ import type { Services } from './module.ts'
 import type { Offer } from './slots.ts'
 import { unlessUnreachable } from './tree.ts'
 
-const PROBLEMS: Record<HeaderProblem, string> = {
-  forged: 'is not signed by its administrator, so it was refused. Ask the administrator',
-  forked: 'was changed in two places at once. It goes on when an administrator next opens Kith',
-  'rolled-back': 'is older than the one that you have seen, so it was refused. Ask the administrator',
+const PROBLEMS: Record<HeaderProblem, (name: string) => string> = {
+  forged: (name) =>
+    `The newest header of ${name} is not signed by its administrator, so it was refused. Ask the administrator.`,
+  forked: (name) =>
+    `${name} was changed in two places at once. It goes on when an administrator next opens Kith.`,
+  'rolled-back': (name) =>
+    `The newest header of ${name} is older than the one that you have seen, so it was refused. Ask the administrator.`,
 }
 
 /** The epochs after `base` were on a branch that lost. Everyone from both branches has the key of `joined`. */
@@ -63,10 +66,7 @@ export class Headers extends Part<Services> {
     const problem = this.problem(group)
     if (!problem) return
     const name = quoted(this.get(group).header.name)
-    throw new KithError(
-      'group-header',
-      `${problem === 'forked' ? name : `The newest header of ${name}`} ${PROBLEMS[problem]}.`,
-    )
+    throw new KithError('group-header', PROBLEMS[problem](name))
   }
 
   branches(group: GroupId): Signed[] {
