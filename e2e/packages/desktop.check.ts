@@ -100,7 +100,7 @@ test("its window shows a friend's post, and takes a kith:// link from the comman
   const [address] = await eventually(() => /ws:\S+(?=\n)/.exec(app.stderr), 'the debugger')
   // Playwright hangs if it attaches while the page is being made.
   const list = `http://${new URL(address).host}/json/list`
-  await eventually(async () => /"title": "Kith"/.test(await (await fetch(list)).text()), 'the page')
+  await eventually(async () => /"title": ".*Kith"/.test(await (await fetch(list)).text()), 'the page')
   const [page] = (await chromium.connectOverCDP(address)).contexts()[0].pages()
   page.setDefaultTimeout(90_000)
   await page.getByText('From a pipe').waitFor()
