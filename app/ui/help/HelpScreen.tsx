@@ -15,6 +15,7 @@ function Contents(): ReactNode {
     network: t('Reaching your friends'),
     storage: t('Where your posts are kept'),
     moving: t('Moving in and out'),
+    account: t('Devices and safety'),
     'threat-model': t('Who can see what'),
     install: t('Installing, and starting at login'),
   }
