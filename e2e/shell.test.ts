@@ -201,7 +201,7 @@ test('the app opens a profile under the keychain, and ends with the command that
 test('a newcomer starts in the demo town, and can leave it while it is still filling', async (context) => {
   const { page } = await openDesktop(context, new Home())
   const banner = page.getByRole('complementary', { name: 'Demo' })
-  await banner.getByRole('button').click()
+  await banner.getByRole('button', { name: 'Make your own identity' }).click()
   await page.getByRole('button', { name: 'I have a recovery phrase' }).waitFor()
   expect(await banner.count()).toBe(0)
 })

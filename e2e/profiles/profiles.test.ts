@@ -11,7 +11,7 @@ import { contentsOf } from './contents.ts'
 const versions = readdirSync(import.meta.dirname).flatMap((name) => /^(.*)\.tar\.gz$/.exec(name)?.[1] ?? [])
 
 test.each(versions)(
-  'a profile of version %s opens whole, and a new friend gets its history',
+  'a profile of version %s opens whole, gives a new friend its history, and can be rescued',
   async (version) => {
     const [world, home] = [new World(), mkdtempSync(join(tmpdir(), 'kith-'))]
     onTestFinished(() => world.stop().finally(() => rmSync(home, { recursive: true })))
@@ -30,5 +30,14 @@ test.each(versions)(
     await ada.call('circles.add', { circle: 'Family', who: [cy.id] })
     const wall = await cy.call('feed.list', { from: 'Ada', pull: true })
     expect(wall.map(({ text }) => text)).toEqual(['Crème brûlée'])
+
+    const { id } = await ada.call('identity.rescue', {})
+    await ada.stop()
+    await ada.start()
+    await ada.call('sync', {})
+    const written = ({ posts }) => posts.map(({ text, time }) => [text, time])
+    expect(written(await contentsOf(ada))).toEqual(written(contents))
+    await cy.call('requests.answer', { who: id, approve: true })
+    expect(await cy.call('feed.list', { from: id, pull: true })).toMatchObject([{ text: 'Crème brûlée' }])
   },
 )

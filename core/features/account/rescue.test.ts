@@ -1,6 +1,8 @@
 import { afterEach, beforeAll, expect, test } from 'vitest'
+import Vips from 'wasm-vips'
 import { utf8 } from '../../base/bytes.ts'
 import { randomBytes } from '../../base/crypto.ts'
+import { LIMITS } from '../../base/limits.ts'
 import { slotOf } from '../../network/record.ts'
 import { World } from '../../sim/world.ts'
 import { findSgxHelper } from '../../spaces/group/sgx/build.ts'
@@ -417,4 +419,78 @@ test('a rescue with nobody in reach keeps unsent posts, and forgets nobody who h
   await confirm(bo, rescued)
   expect(texts(await wallOf(bo, ada))).toEqual(['Unsent'])
   expect(ada.node.account.retirements.of(old.id)).toBeDefined()
+})
+
+test('albums, events, polls, moderation, a picture and a large file come along, although the move is cut off', async () => {
+  const [ada, bo] = await family({ mode: 'serve', helps: false, length: 2 })
+  const vips = await Vips({ dynamicLibraries: [] })
+  const photo = (alt) => ({ name: 'a.jpg', data: vips.Image.gaussnoise(16, 16).jpegsaveBuffer(), alt })
+  const large = { name: 'film.bin', data: randomBytes(LIMITS.fileBytes + 1), alt: '' }
+  await ada.call('profile.setPicture', { picture: photo('') })
+  await ada.call('posts.create', { text: 'Film', to: 'public', attachments: [large] })
+  const { id: album } = await ada.call('albums.create', { name: 'Trip', attachments: [photo('one')] })
+  await ada.call('albums.add', { album, attachments: [photo('two')] })
+  const { id: event } = await ada.call('events.create', { title: 'Hike', at: '2099-05-01T10:00Z' })
+  const { id: poll } = await ada.call('openPolls.create', { question: 'Day?', options: ['Sat', 'Sun'] })
+  const { id: post } = await ada.call('posts.create', { text: 'Quarrel' })
+  await sync(bo)
+  await bo.call('events.answer', { event, answer: 'yes' })
+  await bo.call('openPolls.vote', { poll, options: ['Sun'] })
+  await bo.call('threads.comment', { post, text: 'Kind' })
+  const { id: comment } = await bo.call('threads.comment', { post, text: 'Rude' })
+  await ada.call('openPolls.close', { poll })
+  await ada.call('threads.get', { post, pull: true })
+  await ada.call('threads.hide', { post, comment, hidden: true })
+  await ada.call('threads.close', { post, closed: true })
+  for (const reader of [ada, bo]) await reader.call('bookmarks.set', { post, saved: true })
+  const feed = async () => (await bo.call('feed.list', { pull: true })).map(({ text }) => text)
+  const before = await feed()
+
+  const rescued = await ada.call('identity.rescue', {})
+  await ada.stop()
+  ada.id = rescued.id
+  const held = Promise.withResolvers()
+  const starting = ada.start({ holdUntil: held.promise })
+  await world.until(() => ada.running)
+  const moved = new Promise((resolve) => ada.node.account.posts.changed.on(resolve))
+  held.resolve()
+  await moved
+  expect((await ada.call('identity.move', {})).left).toBeGreaterThan(0)
+  await ada.stop()
+  await starting
+  await ada.start()
+  await world.until(async () => (await ada.call('identity.move', {})).left === 0)
+  await confirm(bo, rescued)
+
+  const posts = await wallOf(bo, ada)
+  const idOf = (text) => posts.findLast((each) => each.text === text).id
+  expect(texts(posts).filter((text) => text !== 'Trip' && text !== '')).toEqual([
+    'Quarrel',
+    'Day?',
+    'Hike',
+    'Film',
+  ])
+  expect(await feed()).toEqual(before)
+  for (const reader of [ada, bo]) {
+    expect(await reader.call('bookmarks.list', {})).toMatchObject([{ id: idOf('Quarrel') }])
+    const get = (method, input) => reader.call(method, { ...input, pull: true })
+    const [trip, other] = await reader.call('albums.list', {})
+    expect(other).toBeUndefined()
+    expect((await get('albums.get', { album: trip.id })).attachments.map(({ alt }) => alt)).toEqual([
+      'one',
+      'two',
+    ])
+    expect((await get('events.get', { event: idOf('Hike') })).yes).toContainEqual(
+      expect.objectContaining({ id: bo.id }),
+    )
+    expect(await get('openPolls.get', { poll: idOf('Day?') })).toMatchObject({
+      closed: true,
+      counts: { Sun: 1 },
+    })
+    const { closed, comments } = await get('threads.get', { post: idOf('Quarrel') })
+    expect([closed, texts(comments.filter(({ hidden }) => !hidden))]).toEqual([true, ['Kind']])
+    expect((await get('profile.get', { who: ada.id })).person.avatar).not.toBeNull()
+  }
+  const [{ id }] = posts.find(({ text }) => text === 'Film').attachments
+  expect(Buffer.from((await bo.call('media.read', { id })).data).equals(large.data)).toBe(true)
 })

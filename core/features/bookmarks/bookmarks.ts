@@ -17,6 +17,10 @@ export class Bookmarks extends Part<Services> {
   constructor(services: Services) {
     super(services)
     this.#table.changed.on(() => services.events.changed('bookmarks'))
+    services.republished.replaced.on(({ old, id }) => {
+      const row = this.#table.get(old)
+      if (row?.saved && !this.#table.get(id)) this.#table.set(id, row)
+    })
   }
 
   /** The most recently saved first. A post that is not on this device, or is by someone blocked, is left out. */

@@ -4,9 +4,10 @@ import type { Module } from '../../spaces/module.ts'
 import type { Services as ProfilesServices } from '../profiles/module.ts'
 import { Earlier, EARLIER_KIND } from './earlier.ts'
 import { Places } from './places.ts'
+import { Republished } from './republished.ts'
 import { Successors } from './successors.ts'
 
-const parts = { places: Places, successors: Successors, earlierLetters: Earlier }
+const parts = { places: Places, successors: Successors, earlierLetters: Earlier, republished: Republished }
 
 export interface Services extends ProfilesServices, Built<typeof parts> {}
 
