@@ -62,7 +62,7 @@ test('in the window, a result keeps its warning, and a poll gives no number whil
   const servers = ['--proxy', one, '--counter', other]
   await home.json('poll', 'create', 'Lunch?', '--option', 'Soup', '--option', 'Pie', ...servers)
   const ada = await open(context, home)
-  await expect(ada.post('Lunch?')).toContainText('So far: 0')
+  await expect(ada.post('Lunch?')).toContainText('So far: at least 0')
   await ada.go('Search')
   await ada.main.getByRole('searchbox').fill('butler')
   await ada.page.keyboard.press('Enter')
@@ -73,7 +73,7 @@ test('in the window, a result keeps its warning, and a poll gives no number whil
   await helpers[0].stop()
   await ada.go('Home')
   await ada.page.reload()
-  await expect(ada.post('Lunch?')).toContainText('cannot say how many')
+  await expect(ada.post('Lunch?')).toContainText('cannot find out just now how many')
   await expect(ada.post('Lunch?')).not.toContainText('So far')
 })
 

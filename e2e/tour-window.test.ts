@@ -69,7 +69,8 @@ async function open(context, url, language) {
 }
 
 test('axe finds nothing on any screen, and nothing sticks out', async (context) => {
-  const { url } = await serveScreens(new Home(), ['demo', '--friends', folder ? '12' : '3'])
+  // A smaller town has no group.
+  const { url } = await serveScreens(new Home(), ['demo', '--friends', '12'])
   for (const language of LANGUAGES) {
     const { page, screen, look, found } = await open(context, url, language)
     const go = (path) => page.evaluate((path) => (location.hash = `#/${path}`), path)

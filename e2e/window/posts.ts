@@ -125,6 +125,7 @@ test('the feed holds still under a reader who has scrolled, and offers what is n
   const reading = bo.post('brûlée')
   await bo.main.locator('.page').evaluate((page) => page.scrollTo(0, 400))
   await reading.focus()
+  await reading.evaluate((post) => post.scrollIntoView())
   await expect(bo.composer).not.toBeInViewport()
   const before = await reading.boundingBox()
   await ada.write('Hot off the press')
