@@ -7,7 +7,7 @@ import { button, expect, Screen } from './window/screen.ts'
 const arabic = { ...readCatalogue('window', 'ar'), ...readCatalogue('node', 'ar') }
 
 test("a newcomer picks Arabic, and reads the node's refusal in it, mirrored and in Kith's own font", async (context) => {
-  const { page } = await openBrowser(context, new Home('Nur'), ['app', '--no-demo'])
+  const { page } = await openBrowser(context, new Home(), ['app', '--no-demo'])
   const nur = new Screen(page, 'Nur')
   await button(page, 'Language: English').click()
   await nur.audit()
