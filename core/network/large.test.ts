@@ -1,5 +1,6 @@
 /** What only shows among hundreds of holders, where no node knows all the others. */
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest'
+import { AccountManager } from '../account-manager.ts'
 import { randomBytes } from '../base/crypto.ts'
 import { signerFrom } from '../base/keys.ts'
 import { DAY, HOUR, LIMITS, SECOND } from '../base/limits.ts'
@@ -58,6 +59,19 @@ test('a watched record reaches every holder that a reader may watch, and few str
     strays += holding(slot).length - LIMITS.holders
   }
   expect(strays / 40).toBeLessThan(5)
+})
+
+test('a key file is with all of its closest holders before a head can send anyone to read it', async () => {
+  const opened = vi.spyOn(AccountManager.prototype, 'require')
+  for (const node of nodes.slice(100, 104)) {
+    await node.settle('Ada', { scheme: 'cgw', length: 2 })
+    const { records } = opened.mock.results.at(-1).value
+    for (let file = 0; file < 10; file++) {
+      const slot = records.putSlot(signerFrom(randomBytes(32)), '', randomBytes(8), 'keys')
+      await records.flush()
+      expect(names(holding(slot))).toEqual(expect.arrayContaining(names(closestTo(slot).slice(0, 10))))
+    }
+  }
 })
 
 test('a holder that missed a version takes it when it repairs', async () => {

@@ -23,7 +23,7 @@ import {
 } from './record.ts'
 import { promised, spotCheck, type Offered } from './spread.ts'
 import { Watchers } from './watchers.ts'
-import { writeBy } from './writing.ts'
+import { findAllHolders, writeBy } from './writing.ts'
 
 /** A stage leaves only when peers have every record of the stages before it, so nothing points at nothing. */
 export const STAGES = { blocks: 1, vault: 2, keys: 3, heads: 4 } as const
@@ -244,8 +244,14 @@ export class Records {
     // The stages leave in turn, but the search for their holders need not.
     for (const { address, hidden } of waiting)
       if (!hidden && this.#holders.isUncharted?.(address)) void this.#holders.lookUp(address)
+    // A friend reads a key file once, as soon as the head changes, and may ask any of its holders.
+    const keyHolders = findAllHolders(
+      this.#holders,
+      waiting.filter(({ stage }) => stage === STAGES.keys),
+    )
     const flushed = { replicas: Infinity, superseded: false, alone: false }
-    for (const stage of Map.groupBy(waiting, (row) => row.stage).values()) {
+    for (const [number, stage] of Map.groupBy(waiting, (row) => row.stage)) {
+      if (number === STAGES.keys) await keyHolders
       // With nobody else to store them, a holder still serves its own records to whoever calls.
       const selfOnly = flushed.alone
       const runs = [...Map.groupBy(stage, (row) => row.hidden).values()].flatMap((alike) =>

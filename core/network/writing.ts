@@ -3,7 +3,7 @@ import { batches, getOrCreate } from '../base/collections.ts'
 import { unlessRefused } from '../base/errors.ts'
 import { LIMITS, SECOND } from '../base/limits.ts'
 import { routesOf, type Holders, type Peer } from './holders.ts'
-import { merge, verifyRecord, type DhtRecord } from './record.ts'
+import { merge, verifyRecord, type Address, type DhtRecord } from './record.ts'
 import type { Answer } from './wire.ts'
 
 /** Once every record is stored somewhere, how long a silence from the other holders is waited out. */
@@ -83,6 +83,12 @@ async function round(holders: Holders, writes: Write[], include: (peer: Peer) =>
   for (const [peer, mine] of byPeer) send(peer, mine).catch(enough.reject)
   heard()
   await enough.promise
+}
+
+/** Looks for the holders that the writer has not heard of. Whoever knows of fewer than a record has knows everyone. */
+export async function findAllHolders(holders: Holders, records: { address: Address }[]): Promise<void> {
+  const doubted = records.filter(({ address }) => holders.closest(address).length >= LIMITS.holders)
+  await Promise.all(doubted.map(({ address }) => holders.lookUp(address)))
 }
 
 /** A reader may be watching at any of the closest holders, also at one that the writer has not heard of. */
