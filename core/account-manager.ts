@@ -107,8 +107,11 @@ export class AccountManager {
   }
 
   async setPassphrase(current: string | undefined, passphrase: string): Promise<void> {
-    await this.#oneAtATime(() => this.#parts.home.setPassphrase(current, passphrase))
-    this.#parts.foundation.events.changed('status')
+    const { home, options, foundation } = this.#parts
+    const unlocker = { passphrase: current, keychain: options.keychain }
+    await this.#oneAtATime(() => home.setPassphrase(unlocker, passphrase)).finally(() =>
+      foundation.events.changed('status'),
+    )
   }
 
   checkPassphrase(passphrase: string): Promise<void> {

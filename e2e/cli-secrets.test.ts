@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { refused } from './support/expect.ts'
@@ -60,5 +60,19 @@ test('a profile under the keychain opens with it, and not without', async (conte
   expect(await home.json('status')).toMatchObject({ name, state: 'open' })
   expect(readFileSync(join(home.path, 'profile.db')).includes(name)).toBe(false)
   home.env = {}
+  await refused(home, ['status'], 'keychain')
+})
+
+test('a passphrase takes the keychain’s place, which then has no key to give', async (context) => {
+  const home = new Home()
+  home.env = await keychain(context)
+  await home.json('init', '--name', 'Ada', '--keychain')
+  const manifest = join(home.path, 'profile.json')
+  const before = readFileSync(manifest)
+  expect(await home.run(['passphrase'], { input: 'plum' })).toMatchObject({ status: 0 })
+  await refused(home, ['feed'], 'locked')
+  home.env = { ...home.env, KITH_PASSPHRASE: 'plum' }
+  expect(await home.json('status')).toMatchObject({ name: 'Ada', protection: 'passphrase' })
+  writeFileSync(manifest, before)
   await refused(home, ['status'], 'keychain')
 })

@@ -74,6 +74,8 @@ export class Home {
     if (!existsSync(path)) throw damagedProfile(path, 'missing')
     const key = (this.key = unlocker.profileKey ?? (await recoverKey(found.kept, unlocker)))
     if (found.schema < PROFILE_MIGRATIONS.length) this.#writeManifest(found.kept)
+    // A keychain that is out of reach must not keep the owner out, and is asked again at the next start.
+    await this.#leaveKeychain(unlocker).catch(() => {})
     return new Store({ path, migrations: PROFILE_MIGRATIONS, key })
   }
 
@@ -130,16 +132,26 @@ export class Home {
   }
 
   /** The database keeps its key, so this is one atomic write however much the profile holds. */
-  async setPassphrase(current: string | undefined, passphrase: string): Promise<void> {
+  async setPassphrase(current: Unlocker, passphrase: string): Promise<void> {
     const kept = this.#manifest?.kept
     if (!kept) throw noIdentity()
-    // The keychain would go on giving the key, so a passphrase would only seem to protect it.
-    if (kept.protection === 'keychain')
-      throw new KithError(
-        'keychain',
-        "The system's keychain protects this profile, so it takes no passphrase.",
-      )
-    this.#writeManifest(await keepKey(await recoverKey(kept, { passphrase: current }), { passphrase }))
+    const next = await keepKey(await recoverKey(kept, current), { passphrase })
+    const leaving = 'entry' in kept ? kept.entry : 'leaving' in kept ? kept.leaving : undefined
+    // The manifest comes first, so that a power cut never leaves the key in neither place.
+    this.#writeManifest({ ...next, ...(leaving && { leaving }) })
+    await this.#leaveKeychain(current)
+  }
+
+  /** While the keychain goes on giving the key, a passphrase only seems to protect it. */
+  async #leaveKeychain({ keychain }: Unlocker): Promise<void> {
+    const kept = this.#manifest?.kept
+    if (kept?.protection !== 'passphrase' || !kept.leaving || !keychain) return
+    await keychain.remove(kept.leaving).catch((cause: unknown) => {
+      const message =
+        "The passphrase is set, but the system's keychain still has the key. Unlock it, and start Kith again."
+      throw new KithError('keychain', message, { cause })
+    })
+    this.#writeManifest({ ...kept, leaving: undefined })
   }
 
   /** Throws unless `passphrase` opens the profile, or it has none. */

@@ -35,4 +35,8 @@ export const systemKeychain: Keychain = {
       throw new KithError('keychain', message, { cause })
     }
   },
+
+  async remove(entry) {
+    await (await open(entry)).deleteCredential()
+  },
 }

@@ -11,6 +11,8 @@ export interface Keychain {
   available(): Promise<boolean>
   get(entry: string): Promise<string | undefined>
   set(entry: string, secret: string): Promise<void>
+  /** An entry that is already gone is no error. */
+  remove(entry: string): Promise<void>
 }
 
 export interface Unlocker {
@@ -22,7 +24,14 @@ const hex = z.string().regex(/^([0-9a-f]{2}){16,128}$/)
 
 export const keptKey = z.discriminatedUnion('protection', [
   z.object({ protection: z.literal('none'), key: hex }),
-  z.object({ protection: z.literal('passphrase'), sealed: hex, salt: hex, cost: z.int().min(14).max(20) }),
+  z.object({
+    protection: z.literal('passphrase'),
+    sealed: hex,
+    salt: hex,
+    cost: z.int().min(14).max(20),
+    /** An entry of the keychain that may still hold the key, and has yet to be removed. */
+    leaving: hex.optional(),
+  }),
   z.object({ protection: z.literal('keychain'), entry: hex }),
 ])
 export type KeptKey = z.infer<typeof keptKey>

@@ -32,9 +32,9 @@ export function Locking(): ReactNode {
       lead={t('A locked Kith shows nothing without your passphrase. It also fetches no news.')}
     >
       {protection === 'keychain' && (
-        <Note>{t('Your system’s keychain opens Kith on this device, so lock your screen instead.')}</Note>
+        <Note>{t('Your system’s keychain opens Kith on this device. A passphrase takes its place.')}</Note>
       )}
-      {protection === 'none' && (
+      {(protection === 'none' || protection === 'keychain') && (
         <div className="row">
           <Button
             icon={Lock}

@@ -38,11 +38,9 @@ export function Identity({ status: { id, protection } }: { status: StatusView })
         <Button icon={Download} onPress={guarded(() => act(saveKit(isDemo)))}>
           {t('Save a recovery kit')}
         </Button>
-        {protection !== 'keychain' && (
-          <Button icon={Lock} onPress={() => showDialog(locking, <ChangePassphrase hasOne={hasOne} />)}>
-            {locking}
-          </Button>
-        )}
+        <Button icon={Lock} onPress={() => showDialog(locking, <ChangePassphrase hasOne={hasOne} />)}>
+          {locking}
+        </Button>
       </div>
       <Details summary={t('Your Kith id')}>
         <p className="hint">
