@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { test as plain } from 'vitest'
 import { findSgxHelper } from '../core/spaces/group/sgx/build.ts'
-import { person } from './support/kith.ts'
+import { Home, person } from './support/kith.ts'
 import { startNode } from './support/nodes.ts'
 import { scratch } from './support/processes.ts'
 import { openBrowser } from './support/windows.ts'
@@ -147,3 +147,30 @@ plain('someone who has an identity is offered a way back from the demo town', as
   await button(page.getByRole('complementary', { name: 'Demo' }), 'I have one already').click()
   await expect(page.getByRole('link', { name: 'Your profile' })).toContainText('Gus')
 })
+
+plain(
+  'someone whose identity is on another device goes from the demo town to restoring it',
+  async (context) => {
+    const { page } = await openBrowser(context, new Home(), ['demo', '--friends', '3'])
+    await button(page.getByRole('complementary', { name: 'Demo' }), 'I have one already').click()
+    await expect(page.getByRole('heading', { level: 1, name: /^Welcome/ })).toHaveText('Welcome back')
+  },
+)
+
+plain(
+  'someone who is locked out can read Help and make a report, and keeps what they typed',
+  async (context) => {
+    const home = await person('Gus')
+    await home.run(['passphrase'], { input: 'plum' })
+    const { page } = await openBrowser(context, home, ['app', '--no-demo'])
+    await page.getByLabel('Passphrase').fill('plum')
+    await page.getByRole('link', { name: 'Help' }).click()
+    await button(page, 'Make a report').click()
+    await expect(page.locator('.report')).toContainText('locked')
+    await page.getByRole('link', { name: 'Devices and safety' }).click()
+    await expect(page.getByRole('article')).toContainText('It protects the future only')
+    await page.getByRole('link', { name: 'Back', exact: true }).click()
+    await button(page, 'Unlock').click()
+    await expect(page.getByRole('link', { name: 'Your profile' })).toContainText('Gus')
+  },
+)

@@ -1,5 +1,7 @@
+import { ArrowLeft } from 'lucide-react'
 import { createContext, use, useEffect, useState, type ReactNode } from 'react'
 import { t } from '../lib/i18n.ts'
+import { href } from '../lib/router.ts'
 
 /** False while a screen waits, hidden, behind a post. */
 export const Showing = createContext(true)
@@ -51,6 +53,15 @@ export function Page({ title, untitled, lead, before, actions, aside, look, chil
       </div>
       {aside && <div className="page-aside">{aside}</div>}
     </div>
+  )
+}
+
+export function WayBack({ to, label }: { to: string; label: string }): ReactNode {
+  return (
+    <a className="way-back" href={href(to)}>
+      <ArrowLeft />
+      {label}
+    </a>
   )
 }
 

@@ -9,18 +9,19 @@ import { Boundary, Empty, Loading } from '../kit/states.tsx'
 import { complain } from '../kit/toasts.tsx'
 import { arrivedInvite, currentPage, shortcutsWanted } from '../lib/commands.ts'
 import { t } from '../lib/i18n.ts'
-import { quietly, switchDemo } from '../lib/node.ts'
+import { quietly } from '../lib/node.ts'
 import { useShellState } from '../lib/queries.ts'
 import { href, route, type Place } from '../lib/router.ts'
 import { useStore } from '../lib/store.ts'
 import { loadPreferences } from '../settings/preferences.ts'
+import { leaveDemo } from '../welcome/progress.ts'
 import { Navigation } from './Navigation.tsx'
 import { Nearby } from './Nearby.tsx'
 import { SCREENS } from './screens.ts'
 import { onShortcut, showShortcuts } from './shortcuts.tsx'
 
 function DemoBanner(): ReactNode {
-  const leave = useMutation({ mutationFn: () => switchDemo(false), onError: complain })
+  const leave = useMutation({ mutationFn: leaveDemo, onError: complain })
   return (
     <aside className="demo-banner" aria-label={t('Demo')}>
       <Drama />
@@ -28,10 +29,15 @@ function DemoBanner(): ReactNode {
         <strong>{t('This is a demo town.')}</strong> {t('Its people are fiction. The encryption is real.')}
       </p>
       <div className="row tight">
-        <Button className="small" isPending={leave.isPending} onPress={() => leave.mutate()}>
+        <Button className="small" isPending={leave.isPending} onPress={() => leave.mutate(false)}>
           {t('Make your own identity')}
         </Button>
-        <Button kind="quiet" className="small" isDisabled={leave.isPending} onPress={() => leave.mutate()}>
+        <Button
+          kind="quiet"
+          className="small"
+          isDisabled={leave.isPending}
+          onPress={() => leave.mutate(true)}
+        >
           {t('I have one already')}
         </Button>
       </div>

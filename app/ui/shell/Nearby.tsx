@@ -1,5 +1,5 @@
-import { ArrowLeft } from 'lucide-react'
 import type { ReactNode } from 'react'
+import { WayBack } from '../kit/Page.tsx'
 import { t } from '../lib/i18n.ts'
 import { href } from '../lib/router.ts'
 import { LINKS, type Screen } from './screens.ts'
@@ -8,14 +8,7 @@ import { LINKS, type Screen } from './screens.ts'
 export function Nearby({ screen: { path, under, link } }: { screen: Screen }): ReactNode {
   const parent = LINKS.find((each) => each.path === (under ?? path))
   if (!parent) return null
-  if (under !== undefined && link?.place !== 'tab') {
-    return (
-      <a className="way-back" href={href(under)}>
-        <ArrowLeft />
-        {parent.label}
-      </a>
-    )
-  }
+  if (under !== undefined && link?.place !== 'tab') return <WayBack to={under} label={parent.label} />
   const tabs = LINKS.filter((each) => each.under === parent.path && each.place === 'tab')
   if (tabs.length === 0) return null
   return (

@@ -1,7 +1,15 @@
 import './welcome.css'
-import type { ReactNode } from 'react'
+import { CircleHelp } from 'lucide-react'
+import { Activity, lazy, Suspense, type ReactNode } from 'react'
+import { LinkButton } from '../kit/Button.tsx'
 import { LanguagePicker } from '../kit/LanguagePicker.tsx'
+import { Above, WayBack } from '../kit/Page.tsx'
+import { Loading } from '../kit/states.tsx'
 import { t } from '../lib/i18n.ts'
+import { href, route } from '../lib/router.ts'
+import { useStore } from '../lib/store.ts'
+
+const HelpScreen = lazy(() => import('../help/HelpScreen.tsx'))
 
 const RINGS = [
   { x: 218, y: 236, r: 62, seats: [35, 160, 265] },
@@ -9,16 +17,13 @@ const RINGS = [
   { x: 200, y: 200, r: 182, seats: [15, 60, 135, 180, 228, 275, 305] },
 ]
 
-/** The frame of every screen that comes before Kith is open. */
-export function Stage({
-  title,
-  lead,
-  children,
-}: {
+interface Props {
   title: string
   lead: string
   children: ReactNode
-}): ReactNode {
+}
+
+function Scene({ title, lead, children }: Props): ReactNode {
   return (
     <main className="stage">
       <div className="stage-art">
@@ -40,8 +45,35 @@ export function Stage({
         <h1>{title}</h1>
         <p className="muted">{lead}</p>
         {children}
-        <LanguagePicker />
+        <div className="row stage-foot">
+          <LanguagePicker />
+          <LinkButton kind="quiet" icon={CircleHelp} href={href('help')}>
+            {t('Help')}
+          </LinkButton>
+        </div>
       </div>
     </main>
+  )
+}
+
+/** The frame of every screen that comes before Kith is open. What was typed waits behind Help. */
+export function Stage(props: Props): ReactNode {
+  const { screen, id } = useStore(route).now
+  const isHelping = screen === 'help'
+  return (
+    <>
+      <Activity mode={isHelping ? 'hidden' : 'visible'}>
+        <Scene {...props} />
+      </Activity>
+      {isHelping && (
+        <main className="stage-help">
+          <Suspense fallback={<Loading />}>
+            <Above value={<WayBack to="" label={t('Back')} />}>
+              <HelpScreen key={id} id={id} />
+            </Above>
+          </Suspense>
+        </main>
+      )}
+    </>
   )
 }

@@ -6,7 +6,7 @@ import { complain } from '../kit/toasts.tsx'
 import { t } from '../lib/i18n.ts'
 import { call, switchDemo } from '../lib/node.ts'
 import { refresh } from '../lib/queries.ts'
-import { PHRASE_OWED } from './progress.ts'
+import { cameToRestore, PHRASE_OWED } from './progress.ts'
 import { useProtection } from './protection.tsx'
 import { Restore } from './Restore.tsx'
 import { Stage } from './Stage.tsx'
@@ -47,7 +47,7 @@ function Create({ onRestore }: { onRestore: () => void }): ReactNode {
 }
 
 export default function Welcome(): ReactNode {
-  const [returning, setReturning] = useState(false)
+  const [returning, setReturning] = useState(cameToRestore)
   return returning ? (
     <Restore onBack={() => setReturning(false)} />
   ) : (
