@@ -96,7 +96,7 @@ async function showProgress(cli: Cli): Promise<void> {
 export const archiveCommands: Commands = (program, cli) => {
   const archive = program
     .command('archive')
-    .description('share and search archives, without showing the query')
+    .description('share and search archives, also called collections, without showing the query')
 
   withAgreement(archive.command('create <NAME>'))
     .description('make your posts, or some files, searchable by an audience or a group')

@@ -211,15 +211,8 @@ export function NewArchive(): ReactNode {
         <summary>{t('Advanced')}</summary>
         <div className="stack">
           <Switches value={switches} onChange={setSwitches} />
-          <HelperChoice role="index" placeholder={t('Kith picks one')} value={index} onChange={setIndex} />
-          {switches.router && (
-            <HelperChoice
-              role="router"
-              placeholder={t('Kith picks one')}
-              value={router}
-              onChange={setRouter}
-            />
-          )}
+          <HelperChoice role="index" value={index} onChange={setIndex} />
+          {switches.router && <HelperChoice role="router" value={router} onChange={setRouter} />}
         </div>
       </details>
       <Indexing />

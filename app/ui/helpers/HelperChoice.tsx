@@ -19,12 +19,18 @@ interface Props {
   role: keyof typeof LABELS
   label?: string
   /** What an empty field means. */
-  placeholder: string
+  placeholder?: string
   value: string
   onChange: (address: string) => void
 }
 
-export function HelperChoice({ role, label = LABELS[role], placeholder, value, onChange }: Props): ReactNode {
+export function HelperChoice({
+  role,
+  label = LABELS[role],
+  placeholder = t('Kith chooses'),
+  value,
+  onChange,
+}: Props): ReactNode {
   const known = (useKith('helpers.list', {}, { fresh: true }).data ?? []).filter(({ roles }) =>
     roles.includes(role),
   )

@@ -127,7 +127,7 @@ export function DirectoryEditor({
         />
         <HelperChoice
           role="box"
-          placeholder={old ? t('The same as before') : t('Kith picks one')}
+          placeholder={old ? t('The same as now') : undefined}
           value={box}
           onChange={setBox}
         />

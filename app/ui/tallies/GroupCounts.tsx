@@ -53,13 +53,8 @@ function Start({ group, kind }: { group: string; kind: Kind }): ReactNode {
       <details className="tally-more">
         <summary>{t('Choose who counts')}</summary>
         <div className="stack">
-          <HelperChoice role="proxy" placeholder={t('Kith chooses')} value={proxy} onChange={setProxy} />
-          <HelperChoice
-            role="counter"
-            placeholder={t('Kith chooses')}
-            value={counter}
-            onChange={setCounter}
-          />
+          <HelperChoice role="proxy" value={proxy} onChange={setProxy} />
+          <HelperChoice role="counter" value={counter} onChange={setCounter} />
         </div>
       </details>
     </AgreeingForm>

@@ -79,8 +79,8 @@ export function NewSecretPoll({ group, audience, question, lines, onDone }: Prop
       <details className="tally-more">
         <summary>{t('Choose who counts')}</summary>
         <div className="stack">
-          <HelperChoice role="proxy" placeholder={t('Kith chooses')} {...bind('proxy')} />
-          <HelperChoice role="counter" placeholder={t('Kith chooses')} {...bind('counter')} />
+          <HelperChoice role="proxy" {...bind('proxy')} />
+          <HelperChoice role="counter" {...bind('counter')} />
           <HelperChoice
             role="proxy"
             label={t('A third, who would have to collude too')}

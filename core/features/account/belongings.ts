@@ -115,7 +115,7 @@ export class Belongings extends Part<Services> {
     const sql = `SELECT iif(length(seed) > 0, ?, id) AS key, count(*) AS count FROM belongings GROUP BY 1`
     return this.services.store.all<Pick<Job, 'key' | 'count'>>(sql, WALL).map((job) => ({
       ...job,
-      title: job.key === WALL ? 'Moving your posts' : 'Moving an archive or a directory',
+      title: job.key === WALL ? 'Moving your posts' : 'Moving a collection or a directory',
     }))
   }
 

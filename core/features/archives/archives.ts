@@ -44,7 +44,7 @@ export interface Plan extends Addresses, ReadOptions {
 const untold = (id: string): string => `archive-untold/${id}`
 
 const WHY_NOT_PUBLIC =
-  'Each searcher needs keys of their own, so an archive cannot be public. Choose friends or a circle.'
+  'Each searcher needs keys of their own, so a collection cannot be public. Choose friends or a circle.'
 
 const warning = (names: string): string =>
   `Only people who can search it are free to keep it, so ${names} would, or others of them if one leaves: with an altered Kith they could work out who searches for what.`
@@ -170,7 +170,8 @@ export class Archives extends Part<Services> {
       standings.map(({ id, name }) => people.candidate(id, name)),
     )
     const person = member ?? people.resolve(who)
-    if (person === identity.id) throw new KithError('bad-id', 'That is you. To end the archive, delete it.')
+    if (person === identity.id)
+      throw new KithError('bad-id', 'That is you. To end the collection, delete it.')
     if (state === 'granted' && !standings.some(({ id }) => id === person)) {
       throw new KithError(
         'not-member',
@@ -203,15 +204,18 @@ export class Archives extends Part<Services> {
   }
 
   #freeName(given: string): string {
-    const [name, all] = [checkName(given, "An archive's name"), this.services.ownArchives.all()]
+    const [name, all] = [checkName(given, "A collection's name"), this.services.ownArchives.all()]
     if (all.some((each) => nameKey(each.name) === nameKey(name))) {
       throw new KithError(
         'bad-name',
-        `You already have an archive called ${quoted(name)}. Choose another name.`,
+        `You already have a collection called ${quoted(name)}. Choose another name.`,
       )
     }
     if (all.length < LIMITS.archives) return name
-    throw new KithError('too-large', `You have ${all.length} archives, which is the limit. Delete one first.`)
+    throw new KithError(
+      'too-large',
+      `You have ${all.length} collections, which is the limit. Delete one first.`,
+    )
   }
 
   async #audience(plan: Plan): Promise<Archive['audience']> {
@@ -243,7 +247,7 @@ export class Archives extends Part<Services> {
       const most = (LIMITS.archiveClients - 1).toLocaleString('en')
       throw new KithError(
         'too-large',
-        `An archive can be for ${most} people at most. Choose a smaller audience.`,
+        `A collection can be for ${most} people at most. Choose a smaller audience.`,
       )
     }
     const roles: Wanted[] = [
@@ -263,7 +267,7 @@ export class Archives extends Part<Services> {
     if (files.reduce((sum, { data }) => sum + data.length, 0) > LIMITS.archiveInputBytes) {
       throw new KithError(
         'too-large',
-        `The files are over ${LIMITS.archiveInputBytes / 2 ** 20} MiB in all. Make several archives.`,
+        `The files are over ${LIMITS.archiveInputBytes / 2 ** 20} MiB in all. Make several collections.`,
       )
     }
     const read = await compute(this.services.pool, 'read', files, { encoding, header })

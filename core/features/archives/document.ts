@@ -68,6 +68,6 @@ function inflate(bytes: Uint8Array): Uint8Array {
   try {
     return inflateRawSync(bytes, { maxOutputLength: LIMITS.archiveDocumentBytes })
   } catch (cause) {
-    throw new KithError('malformed', 'A document of the archive is damaged or too long.', { cause })
+    throw new KithError('malformed', 'A document of the collection is damaged or too long.', { cause })
   }
 }

@@ -24,7 +24,7 @@ export class DocumentKeys extends Part<Services> {
         const asker = archive && (await archiveAccess.clients(archive)).find((each) => each.id === client)
         const seed = asker && clientSeed(identity.agreer, asker.agreement, id, gateOf(archive.site.seed))
         if (!seed || !timingSafeEqual(ticket, clientSecret(seed, 'owner'))) {
-          throw new KithError('no-access', 'You have no access to this archive. Ask its owner.')
+          throw new KithError('no-access', 'You have no access to this collection. Ask its owner.')
         }
         return compute(
           services.pool,

@@ -50,7 +50,7 @@ function explained<T>(archive: Known, work: () => T): T {
   } catch (cause) {
     if (!(cause instanceof KithError) || cause.code !== 'bad-seal') throw cause
     const where = [archive.router?.address, archive.index.address].filter(Boolean).join(' or ')
-    throw new KithError('bad-seal', `The answer was altered at ${where}. Tell the archive's owner.`, {
+    throw new KithError('bad-seal', `The answer was altered at ${where}. Tell the collection's owner.`, {
       cause,
     })
   }
@@ -98,7 +98,7 @@ export class Searcher extends Part<Services> {
     for (let pages = 0; pages < MOST_PAGES; pages++) {
       const page = await pager(skip, Math.min(LIMITS.archivePage, limit + SPARE + skip))
       if (skip > 0 && page.edition !== edition)
-        throw new KithError('busy', 'The archive has just changed. Search again.')
+        throw new KithError('busy', 'The collection has just changed. Search again.')
       // We save every slot on disk, so refuse more than the documents and their dummies can account for.
       if (page.slots.length > Math.max(LEAST_KEYS, 2 * page.documents.length))
         throw new KithError('malformed', `The index server at ${archive.index.address} sent too many slots.`)

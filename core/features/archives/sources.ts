@@ -132,7 +132,10 @@ export async function readFiles(files: SourceFile[], options: ReadOptions): Prom
   }
   if (kept.length > LIMITS.archiveDocuments) {
     const [has, most] = [kept.length, LIMITS.archiveDocuments].map((n) => n.toLocaleString('en'))
-    throw new KithError('too-large', `That is ${has} documents, and an archive holds ${most}. Make several.`)
+    throw new KithError(
+      'too-large',
+      `That is ${has} documents, and a collection holds ${most}. Make several.`,
+    )
   }
   const runs = batches(kept, LIMITS.archiveBatchDocuments, LIMITS.archiveBatchBytes, ({ weight }) => weight)
   const sources = runs.map((run) => ({

@@ -122,7 +122,7 @@ export class Updater extends Part<Services> {
     return store.all<SiteRow>('SELECT * FROM archive_sites').flatMap(({ gate, archive }) => {
       const current = ownArchives.get(archive)
       const isUsed = this.#building.has(gate) || (current && gateOf(current.site.seed) === gate)
-      return isUsed ? [] : { key: gate, title: 'Clearing an old archive from its helpers' }
+      return isUsed ? [] : { key: gate, title: 'Clearing an old collection from its helpers' }
     })
   }
 

@@ -104,14 +104,17 @@ class Gate extends Part<Hosting> {
     const sql = 'SELECT onward FROM search_gates WHERE id = ? AND role = ?'
     const bytes = this.services.store.value<Uint8Array>(sql, gate, this.#role)
     if (bytes) return ONWARD.decode(bytes)
-    throw new KithError('not-found', 'It does not have this archive. Its owner may have moved or deleted it.')
+    throw new KithError(
+      'not-found',
+      'It does not have this collection. Its owner may have moved or deleted it.',
+    )
   }
 
   #grant(gate: string, ticket: Uint8Array): Grant {
     const sql = 'SELECT ratios FROM search_grants WHERE gate = ? AND ticket = ?'
     const bytes = this.services.store.value<Uint8Array>(sql, gate, handleOf(ticket))
     if (bytes) return GRANT.decode(bytes)
-    throw new KithError('no-access', 'You have no access to this archive. Ask its owner.')
+    throw new KithError('no-access', 'You have no access to this collection. Ask its owner.')
   }
 }
 

@@ -145,7 +145,7 @@ export class IndexServer {
         await breathe()
         turn = this.#clock.monotonic()
         if (this.store.get(search.index).edition !== index.edition) {
-          throw new KithError('busy', 'The archive has just changed. Search again.')
+          throw new KithError('busy', 'The collection has just changed. Search again.')
         }
       }
       const batch = this.store.load(search.index, id)

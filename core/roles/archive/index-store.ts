@@ -40,7 +40,10 @@ export class IndexStore extends Part<Hosting> {
   get(id: string): Index {
     const found = this.find(id)
     if (found) return found
-    throw new KithError('not-found', 'It does not have this archive. Its owner may have moved or deleted it.')
+    throw new KithError(
+      'not-found',
+      'It does not have this collection. Its owner may have moved or deleted it.',
+    )
   }
 
   /** An index's terms never change. Returns the batches that have arrived completely. */
@@ -72,7 +75,7 @@ export class IndexStore extends Part<Hosting> {
         store.number('SELECT count(*) FROM search_batches WHERE archive = ?', id) >=
         2 * LIMITS.archiveBatches
       )
-        throw new KithError('no-room', 'The archive has too many parts. Move it, or make several.')
+        throw new KithError('no-room', 'The collection has too many parts. Move it, or make several.')
       // A header is twice as long as a slot.
       roles.host.quota.charge(
         `index/${id}/${batch}`,
@@ -101,7 +104,7 @@ export class IndexStore extends Part<Hosting> {
     const { store } = this.services
     const [before, whole, wanted] = [this.get(id), new Set(this.#whole(id)), new Set(batches)]
     if (!wanted.isSubsetOf(whole))
-      throw new KithError('not-found', 'It lacks part of the archive. Try again.')
+      throw new KithError('not-found', 'It lacks part of the collection. Try again.')
     store.durably(() => {
       for (const batch of this.#all(id)) if (!wanted.has(batch)) this.#erase(id, batch)
       this.#save(id, { ...before, batches: [...wanted], edition: toHex(randomBytes(16)) })
