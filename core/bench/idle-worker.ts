@@ -2,7 +2,7 @@
 import { subscribe } from 'node:diagnostics_channel'
 import type { Socket } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { systemClock } from '../base/clock.ts'
+import { clockOn, systemClock } from '../base/clock.ts'
 import { HOUR, MINUTE } from '../base/limits.ts'
 import { KithNode } from '../node.ts'
 import { detail, type Detail } from './report.ts'
@@ -15,22 +15,24 @@ for (const name of ['net.client.socket', 'net.server.socket']) {
   subscribe(name, (message) => sockets.push((message as { socket: Socket }).socket))
 }
 
-let now = Date.now()
-const timers = new Set<{ at: number; task: () => void }>()
+const [start, timers] = [Date.now(), new Set<{ at: number; task: () => void }>()]
+let now = start
 const node = await KithNode.start({
   home,
   peers: [peer],
   mode: 'serve',
   loopback: true,
-  clock: {
-    ...systemClock,
+  clock: clockOn({
     now: () => now,
-    after(ms, task) {
+    monotonic: () => systemClock.monotonic() + now - start,
+    after(ms, task, options) {
+      // The clock jumps only when no work is running, so a timer that holds work up must run on real time.
+      if (options?.awaited) return systemClock.after(ms, task, options)
       const timer = { at: now + ms, task }
       timers.add(timer)
       return () => timers.delete(timer)
     },
-  },
+  }),
 })
 
 async function pass(ms: number): Promise<void> {

@@ -7,7 +7,8 @@ import { Crowd } from './feed-crowd.ts'
 import { type BenchOptions, type Detail, type Report } from './report.ts'
 
 const FULL = { friends: 300, holders: 30, quietMs: 4 * MINUTE }
-const QUICK = { friends: 10, holders: 3, quietMs: 2 * SECOND }
+/** Enough friends for their records to be stored in batches, as in the full run. */
+const QUICK = { friends: 20, holders: 3, quietMs: 2 * SECOND }
 
 export function benchIdle({ quick, progress }: BenchOptions): Promise<Report> {
   const { friends, holders, quietMs } = quick ? QUICK : FULL
