@@ -77,6 +77,10 @@ async function open(context, url, language) {
   async function look(name) {
     await expect(page.getByRole('heading').first()).toBeAttached()
     await expect(page.locator('.loading:visible')).toHaveCount(0)
+    const backwards = await page
+      .locator(':placeholder-shown')
+      .evaluateAll((all) => all.filter((each) => getComputedStyle(each).direction !== document.dir).length)
+    if (backwards > 0) found.push(`${name} has an empty field that runs the wrong way`)
     for (const width of WIDTHS) {
       await page.setViewportSize({ width, height: 820 })
       await screen

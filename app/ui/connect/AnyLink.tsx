@@ -1,6 +1,6 @@
 import { useState, type ReactNode } from 'react'
 import { Field } from '../kit/fields.tsx'
-import { t } from '../lib/i18n.ts'
+import { isolate, t } from '../lib/i18n.ts'
 import { Accept } from './Accept.tsx'
 import { Join } from './Join.tsx'
 
@@ -11,7 +11,7 @@ export default function AnyLink({ initial }: { initial: string }): ReactNode {
     <>
       <Field
         label={t('Paste the invite or link')}
-        placeholder="kith://…"
+        placeholder={isolate('kith://…')}
         rows={3}
         spellCheck="false"
         value={link}
