@@ -6,7 +6,8 @@ import { signerFrom } from '../base/keys.ts'
 import { DAY, HOUR, LIMITS, SECOND } from '../base/limits.ts'
 import { LightNetwork } from '../sim/light/light-network.ts'
 import { positionOfAddress, positionOfPeer } from './positions.ts'
-import { slotOf } from './record.ts'
+import { slotAddress, slotOf } from './record.ts'
+import { LOOKUP_GOOD_FOR_MS } from './routing.ts'
 import { write } from './writing.ts'
 
 const network = new LightNetwork(1)
@@ -61,17 +62,29 @@ test('a watched record reaches every holder that a reader may watch, and few str
   expect(strays / 40).toBeLessThan(5)
 })
 
-test('a key file is with all of its closest holders before a head can send anyone to read it', async () => {
+test('a key file reaches the holders that its writer has not heard of, before a head can send anyone to them', async () => {
   const opened = vi.spyOn(AccountManager.prototype, 'require')
-  for (const node of nodes.slice(100, 104)) {
-    await node.settle('Ada', { scheme: 'cgw', length: 2 })
-    const { records } = opened.mock.results.at(-1).value
-    for (let file = 0; file < 10; file++) {
-      const slot = records.putSlot(signerFrom(randomBytes(32)), '', randomBytes(8), 'keys')
-      await records.flush()
-      expect(names(holding(slot))).toEqual(expect.arrayContaining(names(closestTo(slot).slice(0, 10))))
-    }
+  const writer = nodes[100]
+  await writer.settle('Ada', { scheme: 'cgw', length: 2 })
+  const [{ records }, { place }] = [opened.mock.results.at(-1).value, writer]
+  let reached = 0
+  for (let file = 0; file < 12; file++) {
+    const signer = signerFrom(randomBytes(32))
+    const address = slotAddress(signer.publicKey, '')
+    await place.lookUp(address)
+    await clock.sleep(LOOKUP_GOOD_FOR_MS + SECOND)
+    const unknown = closestTo({ address })
+      .filter((node) => node !== writer)
+      .slice(0, 2)
+    for (const peer of names(unknown)) place.transport.hangUp(peer)
+    await clock.sleep(SECOND)
+    for (const peer of names(unknown)) place.routing.unreachable(peer)
+    const slot = records.putSlot(signer, '', randomBytes(8), 'keys')
+    await records.flush()
+    if (unknown.every((node) => holding(slot).includes(node))) reached++
   }
+  // Now and then the node's own upkeep has just made a look-up nearby, which stands in for a new one.
+  expect(reached).toBeGreaterThan(8)
 })
 
 test('a holder that missed a version takes it when it repairs', async () => {
