@@ -54,9 +54,9 @@ test('five friends search, look up, and run a secret poll in which no two voters
 
   // From here on Bo, who does not vote, has one visitor at a time.
   await closeAll(...others)
-  const { id: poll, proxies } = await ada.json(
-    ...['poll', 'create', 'Lunch?', '--option', 'Soup', '--option', 'Pie', '--yes'],
-  )
+  const made = await ada.json(...['poll', 'create', 'Lunch?', '--option', 'Soup', '--option', 'Pie', '--yes'])
+  const { id: poll, proxies, counters } = made
+  expect(counters[0].operator.id).toBe(bo.id)
   const proxy = others.find(({ id }) => id === proxies[0].operator.id)
   expect(proxy).toBeDefined()
   const voters = others.filter((each) => each !== proxy)

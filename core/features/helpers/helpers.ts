@@ -135,6 +135,8 @@ export class Helpers extends Part<Services> {
       if (isInsider((chosen[index] = found))) insiders.push(found)
     }
     if (conditions && insiders.length > 0 && !conditions.agreed) throw this.#propose(insiders, conditions)
+    // A yes is for one proposal. Kept, it would favour the same people for the next job, even while they are away.
+    if (conditions?.agreed) this.#proposed = []
     return (chosen as Offer[]).map(({ address, operator, inbox }) => ({ address, operator, inbox }))
   }
 
